@@ -1,0 +1,2 @@
+export * from "./adapter.ts";
+export * from "./send-failure.ts";

@@ -1,0 +1,18 @@
+import { WaybillError, type ErrorDetails } from "../base/index.ts";
+
+export interface RetryAdvice {
+  /** No retry on this transport can succeed. */
+  readonly permanent?: boolean;
+  /** The destination asked us to wait at least this long. */
+  readonly retryAfterMs?: number;
+}
+
+/** A failed send that says how to retry. Any other error is retried as the port's settings say. */
+export class SendFailure extends WaybillError {
+  readonly advice: RetryAdvice;
+
+  constructor(code: string, details: ErrorDetails & RetryAdvice) {
+    super(code, { blame: "environment", ...details });
+    this.advice = { permanent: details.permanent, retryAfterMs: details.retryAfterMs };
+  }
+}

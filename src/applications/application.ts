@@ -1,0 +1,115 @@
+import type { ReceiveEndpoint, ResolveEndpoint, SendEndpoint } from "../adapters/index.ts";
+import type { Limits } from "../base/index.ts";
+import type { Filter } from "../messages/index.ts";
+import type { ReceivePipeline, SendPipeline } from "../pipelines/index.ts";
+
+/** Everything that a node runs, compiled, from waybill.yaml and binding files alike. */
+export interface Application {
+  readonly name: string;
+  /** Relative paths in adapter settings start here. */
+  readonly baseFolder: string;
+  readonly receivePorts: readonly ReceivePort[];
+  readonly sendPorts: readonly SendPort[];
+  readonly sendPortGroups: readonly SendPortGroup[];
+  /** Every host that a location or send port names. */
+  readonly hosts: readonly Host[];
+  /** Keys of the properties that are never shown. */
+  readonly sensitiveProperties: ReadonlySet<string>;
+  readonly limits: Limits;
+  readonly tracking: { readonly keepMs: number };
+  readonly throttling: Throttling;
+}
+
+export interface Host {
+  readonly name: string;
+  /** It runs web receive locations and nothing else. */
+  readonly isolated: boolean;
+  /** It may publish a message under its sender's party and user. */
+  readonly trusted: boolean;
+}
+
+/** A node pushes back on its sources while it is past any of these. */
+export interface Throttling {
+  /** Accepted messages that are not committed yet. Default 10,000. */
+  readonly uncommittedMessages: number;
+  /** Resident memory. Default: 80% of what the process may use. */
+  readonly memoryBytes: number | undefined;
+  /** Free space beside the store and the spool. Default 64 MiB. */
+  readonly freeDiskBytes: number;
+}
+
+/** When a location takes input, or a transport sends. */
+export interface Schedule {
+  /** The first moment from `now` on at which it is open: `now` itself if it is open, Infinity if it never will be. */
+  opensAt(now: number): number;
+  /** For a `now` at which it is open, the moment that it closes, or Infinity. */
+  closesAt(now: number): number;
+}
+
+/** The pipelines of a port or location. A port's maps run inside them: after the receive pipeline, before the send one. */
+export interface Pipelines {
+  readonly receive: ReceivePipeline;
+  readonly send: SendPipeline;
+}
+
+interface Port {
+  readonly name: string;
+  readonly twoWay: boolean;
+  readonly routeFailedMessages: boolean;
+  /** Keep bodies after delivery, for as long as tracking is kept. */
+  readonly trackBodies: boolean;
+}
+
+export interface ReceivePort extends Port {
+  readonly locations: readonly ReceiveLocation[];
+}
+
+export interface ReceiveLocation {
+  readonly name: string;
+  readonly enabled: boolean;
+  readonly host: string;
+  readonly endpoint: ReceiveEndpoint;
+  /** On a one-way location, `send` is the pass-through. */
+  readonly pipelines: Pipelines;
+  readonly ordered: boolean;
+  readonly schedule: Schedule | undefined;
+}
+
+export type PortState = "unenlisted" | "stopped" | "started";
+
+export interface Transport {
+  /** A function on a dynamic port. */
+  readonly endpoint: SendEndpoint | ResolveEndpoint;
+  readonly retry: { readonly count: number; readonly intervalMs: number };
+  readonly schedule: Schedule | undefined;
+}
+
+export interface Ordering {
+  /** Order is kept for each value of this property, or else across the port. */
+  readonly by: string | undefined;
+  /** A message that finally fails holds up those behind it. Otherwise it is passed over. */
+  readonly stopOnFailure: boolean;
+}
+
+export interface SendPort extends Port {
+  readonly state: PortState;
+  readonly host: string;
+  readonly filter: Filter;
+  /** From 1 (first) to 10. Default 5. */
+  readonly priority: number;
+  readonly primary: Transport;
+  readonly backup: Transport | undefined;
+  /** On a one-way port, `receive` is the pass-through. */
+  readonly pipelines: Pipelines;
+  readonly ordering: Ordering | undefined;
+  /** How many messages one node sends at once. Default 64. */
+  readonly concurrency: number;
+}
+
+export interface SendPortGroup {
+  readonly name: string;
+  readonly state: PortState;
+  readonly filter: Filter;
+  /** Names of send ports. */
+  readonly members: readonly string[];
+}

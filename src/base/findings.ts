@@ -1,0 +1,39 @@
+import type { Place, WaybillError } from "./errors.ts";
+
+/**
+ * Why an artifact cannot run: it is `invalid`, uses something `unsupported`, or `needs-code` that the user can
+ * supply. A warning stops nothing.
+ */
+export type FindingKind = "invalid" | "unsupported" | "needs-code" | "warning";
+
+/** Something that `check` reports. */
+export interface Finding extends Place {
+  readonly code: string;
+  readonly kind: FindingKind;
+  /** What is wrong, then the remedy. */
+  readonly message: string;
+  readonly symbol?: string;
+}
+
+/** What a compiler returns. `value` is present exactly when every finding is a warning. */
+export interface Compiled<T> {
+  readonly value: T | undefined;
+  readonly findings: readonly Finding[];
+}
+
+export function blocks(finding: Finding): boolean {
+  return finding.kind !== "warning";
+}
+
+export function findingOf(error: WaybillError, kind: FindingKind = "invalid"): Finding {
+  const { code, file, line, column, symbol } = error;
+  return {
+    code,
+    kind,
+    message: error.hint ? `${error.message} ${error.hint}` : error.message,
+    file,
+    line,
+    column,
+    symbol,
+  };
+}

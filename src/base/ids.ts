@@ -1,0 +1,29 @@
+import { randomBytes } from "node:crypto";
+import type { Clock } from "./clock.ts";
+
+/** Gives a new lower-case GUID on each call. */
+export type NewId = () => string;
+
+const idsPerStamp = 0x1000;
+const counters = Array.from({ length: idsPerStamp }, (_, count) => count.toString(16).padStart(3, "0"));
+
+/** Version 7 GUIDs. Each sorts after the one before, so indexes grow at one end and files list in order. */
+export function createIds(clock: Clock, random: (size: number) => Buffer = randomBytes): NewId {
+  let stamp = 0;
+  let count = 0;
+  let head = "";
+  let tail = "";
+  return () => {
+    const now = Math.floor(clock.now());
+    if (now > stamp || count === idsPerStamp || head === "") {
+      stamp = Math.max(now, stamp + 1);
+      count = 0;
+      const time = stamp.toString(16).padStart(12, "0");
+      const bytes = random(8);
+      bytes[0] = 0x80 | (bytes[0]! & 0x3f);
+      head = `${time.slice(0, 8)}-${time.slice(8)}-7`;
+      tail = `-${bytes.toString("hex", 0, 2)}-${bytes.toString("hex", 2)}`;
+    }
+    return head + counters[count++] + tail;
+  };
+}

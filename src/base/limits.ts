@@ -1,0 +1,25 @@
+export const KiB = 1024;
+export const MiB = 1024 * KiB;
+export const GiB = 1024 * MiB;
+
+/** Bounds on input. Each is set under `limits` in waybill.yaml, and an error names the one that was passed. */
+export interface Limits {
+  readonly bodyBytes: number;
+  readonly httpBodyBytes: number;
+  /** A document that must be held as a tree. */
+  readonly treeBytes: number;
+  readonly xmlDepth: number;
+  /** All the text that one document's entities may expand to. */
+  readonly entityBytes: number;
+  /** One call of user code. */
+  readonly userCodeMs: number;
+}
+
+export const defaultLimits: Limits = {
+  bodyBytes: 4 * GiB,
+  httpBodyBytes: 256 * MiB,
+  treeBytes: 256 * MiB,
+  xmlDepth: 1_000,
+  entityBytes: 10 * MiB,
+  userCodeMs: 60_000,
+};

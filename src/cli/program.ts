@@ -1,0 +1,33 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { describeError, hasCode, WaybillError, type Blame } from "../base/index.ts";
+import { addMapCommands } from "./map-commands.ts";
+import { addPipelineCommands } from "./pipeline-commands.ts";
+import { addProjectCommands } from "./project-commands.ts";
+import { addSchemaCommands } from "./schema-commands.ts";
+
+const exitCodes: Readonly<Record<Blame, number>> = { input: 1, usage: 2, environment: 3 };
+
+/** Each command imports what it needs when it runs, so that the others start quickly. */
+export async function runProgram(argv: readonly string[]): Promise<void> {
+  const program = new Command("waybill").description(manifest.description).version(manifest.version).exitOverride();
+  program.showHelpAfterError("Add --help to see how to call it.");
+  addProjectCommands(program);
+  addSchemaCommands(program);
+  addPipelineCommands(program);
+  addMapCommands(program);
+
+  process.stdout.on("error", (error) => process.exit(hasCode(error, "EPIPE") ? 0 : report(error)));
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : exitCodes.usage;
+  const expected = error instanceof WaybillError || (error instanceof Error && "syscall" in error);
+  console.error(expected ? `error: ${describeError(error)}` : error);
+  return exitCodes[error instanceof WaybillError ? error.blame : "environment"];
+}

@@ -1,0 +1,39 @@
+import { bodyOf, type Body } from "./body.ts";
+import type { Context } from "./context.ts";
+
+export interface Part {
+  readonly name: string;
+  readonly body: Body;
+  /** Without parameters, such as `text/xml`. */
+  readonly contentType?: string | undefined;
+  readonly charset?: string | undefined;
+  /** Properties held on the part, such as `MIME.FileName`. */
+  readonly context?: Context | undefined;
+}
+
+/**
+ * A context and zero or more parts, of which the first is the body part. Until a message is published, whoever holds
+ * it may change its context. A published one never changes: a send port works on a copy.
+ */
+export interface Message {
+  readonly context: Context;
+  readonly parts: readonly Part[];
+}
+
+const emptyBody = bodyOf("");
+
+/** The bytes of the body part. */
+export function mainBody(message: Message): Body {
+  return message.parts[0]?.body ?? emptyBody;
+}
+
+/** The message with its body part changed. It shares the context and the other parts. */
+export function withBodyPart(message: Message, changes: Partial<Part> & Pick<Part, "body">): Message {
+  const [first, ...others] = message.parts;
+  return { context: message.context, parts: [{ name: "body", ...first, ...changes }, ...others] };
+}
+
+/** Root namespace, `#`, root name; the bare name where there is no namespace. */
+export function messageTypeOf(namespace: string, rootName: string): string {
+  return namespace === "" ? rootName : `${namespace}#${rootName}`;
+}

@@ -1,0 +1,53 @@
+import type { PropertyDefinition, PropertyType } from "./property-keys.ts";
+
+/** A property that Waybill itself sets or reads. */
+export interface SystemProperty extends PropertyDefinition {
+  /** Whether Waybill ever promotes it, so that a filter on it can match without help from a schema or component. */
+  readonly promoted: boolean;
+}
+
+function define(prefix: string, type: PropertyType, promoted: boolean, names: string): SystemProperty[] {
+  return names.split(/\s+/).map((name) => ({ key: `${prefix}.${name}`, type, promoted }));
+}
+
+export const systemProperties: readonly SystemProperty[] = [
+  ...define(
+    "BTS",
+    "text",
+    true,
+    `MessageType SchemaStrongName ReceivePortName ReceivePortID InboundTransportLocation InboundTransportType
+     SPID SPName SPGroupID SPTransportID EpmRRCorrelationToken CorrelationToken Operation
+     AckType AckID AckOwnerID AckSendPortID AckSendPortName AckOutboundTransportLocation
+     AckReceivePortID AckReceivePortName AckInboundTransportLocation AckFailureCode`,
+  ),
+  ...define("BTS", "number", true, "AckFailureCategory"),
+  ...define("BTS", "boolean", true, "RouteDirectToTP"),
+  ...define(
+    "BTS",
+    "text",
+    false,
+    `MessageID InterchangeID ReceiveLocationName SourcePartyID SourceParty SourcePartyQualifier DestinationParty
+     DestinationPartyQualifier OutboundTransportLocation OutboundTransportType AckDescription WindowsUser`,
+  ),
+  ...define("BTS", "number", false, "InterchangeSequenceNumber RetryCount RetryInterval"),
+  ...define("BTS", "boolean", false, "AckRequired SuspendAsNonResumable SuspendMessageOnMappingFailure"),
+  ...define(
+    "ErrorReport",
+    "text",
+    true,
+    `ErrorType FailureCode MessageType RoutingFailureReportID ReceivePortName InboundTransportLocation SendPortName
+     OutboundTransportLocation FailureMessageID FailureInstanceID FailureAdapter`,
+  ),
+  ...define("ErrorReport", "number", true, "FailureCategory"),
+  ...define("ErrorReport", "dateTime", true, "FailureTime"),
+  ...define("ErrorReport", "text", false, "Description"),
+  ...define("FILE", "text", false, "ReceivedFileName"),
+  ...define("FILE", "dateTime", false, "FileCreationTime"),
+  ...define("XMLNORM", "text", false, "SourceCharset TargetCharset"),
+  ...["HTTP", "FILE", "FTP", "SMTP", "SOAP", "WCF"].map((prefix): SystemProperty => ({
+    key: `${prefix}.Password`,
+    type: "text",
+    promoted: false,
+    sensitive: true,
+  })),
+];

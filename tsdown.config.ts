@@ -1,0 +1,19 @@
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { defineConfig } from "tsdown";
+
+// A file named *.entry.ts starts a program, thread or process of its own; `entryPath` finds it at run time.
+const entries = readdirSync("src", { recursive: true, encoding: "utf8" })
+  .filter((path) => path.endsWith(".entry.ts"))
+  .map((path) => [basename(path, ".entry.ts"), join("src", path)]);
+
+export default defineConfig({
+  entry: { index: "src/index.ts", ...Object.fromEntries(entries) },
+  copy: [{ from: "node_modules/tree-sitter-c-sharp/tree-sitter-c_sharp.wasm", to: "dist/assets" }],
+  platform: "node",
+  target: "node20.19",
+  fixedExtension: false,
+  sourcemap: true,
+  dts: false,
+  logLevel: "warn",
+});
