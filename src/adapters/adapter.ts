@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Clock, Limits, Logger } from "../base/index.ts";
+import type { Clock, Limits, Logger, WaybillError } from "../base/index.ts";
 import type { Context, Message, Spool } from "../messages/index.ts";
 
 /** Stored in the commit that stores a message. A second message with the same key is acknowledged but not published. */
@@ -16,6 +16,8 @@ export interface Submission {
   readonly receipt?: Receipt | undefined;
   /** What becomes of a message that fails in its pipeline, map or routing: it is stored, or its sender is told. */
   readonly onFailure: "suspend" | "refuse";
+  /** The adapter has found fault with it (an empty file), so it fails with this reason before its pipeline runs. */
+  readonly fault?: WaybillError | undefined;
   /** The sender's W3C trace context. */
   readonly traceparent?: string | undefined;
 }
@@ -118,6 +120,8 @@ export interface ReceiveEndpoint {
   readonly address: string;
   /** It polls a source that all nodes see, so only one node runs it at a time. */
   readonly polls: boolean;
+  /** The path that it serves on the node's shared listener, if it does. */
+  readonly route?: string | undefined;
   /** Takes input until `signal` aborts, and resolves once all that it took is settled. If it rejects it is started again. */
   receive(services: ReceiveServices): Promise<void>;
 }

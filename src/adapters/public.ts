@@ -1,1 +1,7 @@
+export { z } from "zod";
 export type * from "./adapter.ts";
+export type { BindingOptions } from "./binding-options.ts";
+export { defineAdapter } from "./definition.ts";
+export type * from "./definition.ts";
+export { field } from "./fields.ts";
+export { SendFailure } from "./send-failure.ts";
