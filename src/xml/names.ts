@@ -1,0 +1,24 @@
+export const xmlNamespace = "http://www.w3.org/XML/1998/namespace";
+export const xmlnsNamespace = "http://www.w3.org/2000/xmlns/";
+
+/** The name of an element or attribute. A missing prefix or namespace is "". Compare the fields, not the objects. */
+export interface XmlName {
+  readonly qualified: string;
+  readonly prefix: string;
+  readonly local: string;
+  readonly namespace: string;
+}
+
+/** V8 keeps one copy of each property key, and compares two of them by address. */
+export function interned(text: string): string {
+  return Object.keys({ [text]: 0 })[0]!;
+}
+
+export function xmlName(qualified: string, namespace = ""): XmlName {
+  const colon = qualified.indexOf(":");
+  if (colon < 0) return { qualified, prefix: "", local: qualified, namespace };
+  const prefix = interned(qualified.slice(0, colon));
+  return { qualified, prefix, local: interned(qualified.slice(colon + 1)), namespace };
+}
+
+export const noName = xmlName("");

@@ -1,0 +1,393 @@
+import { defaultLimits, type Limits, WaybillError } from "../../base/index.ts";
+import { isSpace } from "../characters.ts";
+import { escapeAttribute } from "../escape.ts";
+import { noName, type XmlName } from "../names.ts";
+import { Attributes } from "./attributes.ts";
+import { type AttributeLists, DtdParser } from "./dtd.ts";
+import { Entities, normalizeLineEnds, resolveReferences } from "./entities.ts";
+import { type NamespaceDeclaration, NamespaceScope, unknownPrefix } from "./namespace-scope.ts";
+import { malformed, quoted } from "./problems.ts";
+import { Holds, starved, XmlScanner } from "./scanner.ts";
+import type { Spelling } from "./spellings.ts";
+
+export const Token = {
+  /** Call `write` or `finish`, then `next` again. */
+  NeedInput: 0,
+  EndOfDocument: 1,
+  StartElement: 2,
+  /** It follows a self-closing tag too, and then has no bytes. */
+  EndElement: 3,
+  /** One text may come as several tokens. White space outside the root element gives none. */
+  Text: 4,
+  /** One section may come as several tokens. */
+  CData: 5,
+  Comment: 6,
+  /** Its target is in `name`. */
+  ProcessingInstruction: 7,
+  Declaration: 8,
+  Doctype: 9,
+} as const;
+export type Token = (typeof Token)[keyof typeof Token];
+
+export type DtdProcessing = "prohibit" | "ignore" | "parse";
+
+export interface XmlOptions {
+  readonly limits?: Limits;
+  /** What a DOCTYPE does. The default is "prohibit". Nothing external is read under any setting. */
+  readonly dtd?: DtdProcessing;
+  /** It beats the XML declaration, but not a byte order mark. */
+  readonly charset?: string;
+  /** For errors. */
+  readonly file?: string;
+}
+
+const S = "[ \\t\\r\\n]";
+const setting = (name: string, value: string): string => `${S}+${name}${S}*=${S}*(?:"(?:${value})"|'(?:${value})')`;
+const declaration = new RegExp(
+  `^${setting("version", "1\\.[0-9]+")}(?:${setting("encoding", "[A-Za-z][\\w.-]*")})?` +
+    `(?:${setting("standalone", "yes|no")})?${S}*$`,
+);
+const noDeclarations: readonly NamespaceDeclaration[] = [];
+
+/** Reads XML 1.0 with namespaces, a token at a time. What it says of a token holds until the next call of `next`. */
+export class XmlReader extends XmlScanner {
+  token: Token = Token.NeedInput;
+  name: XmlName = noName;
+  /** How many elements are open: 1 at the root's start tag, and 0 at its end tag. */
+  depth = 0;
+  /** The current start or end tag is that of `<a/>`. */
+  selfClosing = false;
+  /** Where the value of a text, CDATA section, comment or instruction lies in `buffer`. */
+  valueStart = 0;
+  valueEnd = 0;
+  /** For those who keep places in `buffer` instead of strings. Others use `attributeName` and the like. */
+  readonly attributes = new Attributes();
+  private readonly limits: Limits;
+  private readonly dtd: DtdProcessing;
+  private readonly scope = new NamespaceScope();
+  private readonly openSpellings: Spelling[] = [];
+  private readonly openNames: XmlName[] = [];
+  /** The depth at which each open entity was referred to. */
+  private readonly entityDepths: number[] = [];
+  private entityTable: Entities | undefined = undefined;
+  private attributeLists: AttributeLists | undefined = undefined;
+  private sawDoctype = false;
+  private sawRoot = false;
+  private inCData = false;
+
+  constructor(options: XmlOptions = {}) {
+    super(options.charset, options.file);
+    this.limits = options.limits ?? defaultLimits;
+    this.dtd = options.dtd ?? "prohibit";
+  }
+
+  next(): Token {
+    if (this.selfClosing) {
+      if (this.token === Token.StartElement) {
+        this.start = this.end;
+        return (this.token = this.closeElement());
+      }
+      this.selfClosing = false;
+    }
+    for (;;) {
+      try {
+        this.start = this.end;
+        const token = this.scanToken();
+        if (token !== undefined) return (this.token = token);
+        if (!this.final && this.start === this.buffer.length && !this.refill(this.limits)) break;
+      } catch (error) {
+        if (error !== starved) throw error instanceof WaybillError ? error.at(this.place()) : error;
+        if (!this.refill(this.limits)) break;
+      }
+    }
+    return (this.token = Token.NeedInput);
+  }
+
+  /** Reads on, checking everything, to the end tag of the open element at `depth`. After `NeedInput`, call it again. */
+  skipToEndOf(depth: number): Token {
+    while (this.depth >= depth) if (this.next() <= Token.EndOfDocument) break;
+    return this.token;
+  }
+
+  /** The value of a text, CDATA section, comment or instruction. */
+  text(): string {
+    let text = this.buffer.toString("utf8", this.valueStart, this.valueEnd);
+    if (this.holds & Holds.Return) text = normalizeLineEnds(text);
+    return this.holds & Holds.Reference ? resolveReferences(text) : text;
+  }
+
+  /** `text()` is just the bytes from `valueStart` to `valueEnd`, and they are ASCII. */
+  get isPlain(): boolean {
+    return this.holds === 0;
+  }
+
+  /** Namespace declarations are not counted. */
+  get attributeCount(): number {
+    return this.attributes.count;
+  }
+
+  attributeName(index: number): XmlName {
+    return this.attributes.slots[index]!.name;
+  }
+
+  attributeValue(index: number): string {
+    return this.attributes.slots[index]!.value(this.buffer);
+  }
+
+  attribute(local: string, namespace = ""): string | undefined {
+    for (let index = 0; index < this.attributes.count; index++) {
+      const name = this.attributeName(index);
+      if (name.local === local && name.namespace === namespace) return this.attributeValue(index);
+    }
+    return undefined;
+  }
+
+  /** What the current start tag declares. */
+  declaredNamespaces(): readonly NamespaceDeclaration[] {
+    return this.scope.depth === this.depth ? this.scope.declaredAt(this.depth) : noDeclarations;
+  }
+
+  /** Every namespace in scope, by prefix. */
+  namespaces(): Map<string, string> {
+    return this.scope.all();
+  }
+
+  resolvePrefix(prefix: string): string | undefined {
+    return this.scope.find(prefix);
+  }
+
+  get entities(): Entities {
+    return (this.entityTable ??= new Entities(this.limits.entityBytes));
+  }
+
+  /**
+   * Starts to keep the bytes from the current token on, for `takeCopy` and `stopCopy`. What a DTD supplies is written
+   * out, so the copy stands without it. `insert`, such as ` xmlns="urn:a"`, goes after the name of a start tag.
+   */
+  startCopy(insert = ""): void {
+    this.copied = [];
+    this.copyFrom = this.start;
+    if (this.token !== Token.StartElement) return;
+    if (this.attributeLists) this.copyTagAsRead(insert);
+    else if (insert !== "") {
+      this.copyUpTo(this.start + 1 + this.openSpellings[this.depth - 1]!.bytes.length);
+      this.copied.push(Buffer.from(insert));
+    }
+  }
+
+  /** Undefined if it only moved on. */
+  private scanToken(): Token | undefined {
+    const { buffer, start } = this;
+    if (start === buffer.length) return this.final ? this.endOfInput() : undefined;
+    if (this.inCData) return this.cdata(start);
+    if (buffer[start] !== 0x3c) return this.depth > 0 ? this.characters(start) : this.spaceOutsideRoot(start);
+    const second = this.byteAt(start + 1);
+    if (second === 0x2f) return this.endTag(start + 2);
+    if (second === 0x21) return this.exclamation(start + 2);
+    return second === 0x3f ? this.instruction(start + 2) : this.startTag(start + 1);
+  }
+
+  private characters(start: number): Token | undefined {
+    const end = this.scanText(start);
+    if (end > start) return this.value(Token.Text, start, end, end);
+    const entity = this.referenceBody(start);
+    this.end = start + Buffer.byteLength(entity) + 2;
+    this.enterText(this.entities.enter(entity));
+    this.entityDepths.push(this.depth);
+    return undefined;
+  }
+
+  private value(token: Token, start: number, end: number, tokenEnd: number): Token {
+    this.valueStart = start;
+    this.valueEnd = end;
+    this.end = tokenEnd;
+    return token;
+  }
+
+  private spaceOutsideRoot(start: number): undefined {
+    let at = start;
+    while (at < this.buffer.length && isSpace(this.buffer[at]!)) at++;
+    this.end = at;
+    if (at > start) return;
+    if (this.sawRoot) throw malformed("Text follows the root element.", "Remove what comes after its end tag.");
+    this.expected(at, '"<", but the document starts with other text', "Check that it is XML, and in this encoding.");
+  }
+
+  private startTag(nameStart: number): Token {
+    const { attributes } = this;
+    const spelling = this.nameAt(nameStart, "an element's name");
+    let at = nameStart + spelling.bytes.length;
+    attributes.count = 0;
+    let byte = this.byteAt(at);
+    while (byte !== 0x3e && byte !== 0x2f) {
+      if (!isSpace(byte)) this.expected(at, 'a space, ">" or "/>"');
+      byte = this.byteAt((at = this.skipSpace(at)));
+      if (byte !== 0x3e && byte !== 0x2f) byte = this.byteAt((at = this.scanAttribute(at)));
+    }
+    if (byte === 0x2f && this.byteAt(++at) !== 0x3e) this.expected(at, '">" after "/"');
+    this.selfClosing = byte === 0x2f;
+    this.end = at + 1;
+    return this.openElement(spelling);
+  }
+
+  private scanAttribute(start: number): number {
+    const spelling = this.nameAt(start, 'an attribute\'s name or ">"');
+    let at = this.skipSpace(start + spelling.bytes.length);
+    if (this.buffer[at] !== 0x3d) this.expected(at, `"=" after the attribute ${quoted(spelling.plain.qualified)}`);
+    const quote = this.buffer[(at = this.skipSpace(at + 1))]!;
+    if (quote !== 0x22 && quote !== 0x27) this.expected(at, "a value in quotes");
+    const end = this.scanAttributeValue(at + 1, quote);
+    this.attributes.add(spelling, at + 1, end, this.holds);
+    return end + 1;
+  }
+
+  private openElement(spelling: Spelling): Token {
+    const depth = this.depth++;
+    if (depth === 0 || depth >= this.limits.xmlDepth) this.checkDepth(depth);
+    if (this.attributes.count > 0 || this.attributeLists) this.resolveAttributes(spelling);
+    const { prefix } = spelling.plain;
+    const namespace = this.scope.find(prefix);
+    if (namespace === undefined) throw unknownPrefix(prefix);
+    this.openSpellings[depth] = spelling;
+    this.openNames[depth] = this.name = spelling.in(namespace);
+    if (this.attributeLists && this.copied) this.copyTagAsRead("");
+    return Token.StartElement;
+  }
+
+  private checkDepth(depth: number): void {
+    if (depth > 0) {
+      throw new WaybillError("limit.too-deep", {
+        message: `Elements nest more than ${this.limits.xmlDepth.toLocaleString("en-US")} deep.`,
+        hint: "Send a flatter document, or raise limits.xmlDepth in waybill.yaml.",
+      });
+    }
+    if (this.sawRoot) throw malformed("The document has a second root element.", "Put both inside one element.");
+    this.sawRoot = true;
+  }
+
+  private resolveAttributes(element: Spelling): void {
+    const { attributes, buffer } = this;
+    attributes.decode(buffer, this);
+    const declarations = this.attributeLists?.get(element.plain.qualified);
+    if (declarations) attributes.complete(buffer, declarations, this.entities);
+    attributes.resolve(buffer, this.scope, this.depth);
+  }
+
+  private copyTagAsRead(insert: string): void {
+    let tag = `<${this.name.qualified}${insert}`;
+    for (const { prefix, uri } of this.declaredNamespaces()) {
+      tag += ` xmlns${prefix && ":"}${prefix}="${escapeAttribute(uri)}"`;
+    }
+    for (let index = 0; index < this.attributeCount; index++) {
+      tag += ` ${this.attributeName(index).qualified}="${escapeAttribute(this.attributeValue(index))}"`;
+    }
+    this.copyUpTo(this.start);
+    this.copied?.push(Buffer.from(tag + (this.selfClosing ? "/>" : ">")));
+    this.copyFrom = this.end;
+  }
+
+  private endTag(nameStart: number): Token {
+    if (this.depth === 0 || (this.inEntity && this.depth === this.entityDepths.at(-1))) {
+      throw malformed("An end tag has no start tag.");
+    }
+    const open = this.openSpellings[this.depth - 1]!;
+    let at = nameStart + open.bytes.length;
+    const matches = at < this.buffer.length && open.standsAt(this.buffer, nameStart);
+    if (!matches || this.buffer[(at = this.skipSpace(at))] !== 0x3e) {
+      const found = this.nameAt(nameStart, "an element's name").plain.qualified;
+      if (found === open.plain.qualified) this.expected(at, '">"');
+      this.expected(this.start, `the end tag of ${quoted(open.plain.qualified)}, but found that of ${quoted(found)}`);
+    }
+    this.end = at + 1;
+    return this.closeElement();
+  }
+
+  private closeElement(): Token {
+    if (this.scope.depth === this.depth) this.scope.leave();
+    this.name = this.openNames[--this.depth]!;
+    return Token.EndElement;
+  }
+
+  private exclamation(at: number): Token {
+    if (this.standsAt(at, "--")) {
+      const end = this.scanUntil(at + 2, "--");
+      if (this.byteAt(end + 2) !== 0x3e)
+        this.fail(end, malformed('A comment holds "--".', "Put a space between them."));
+      return this.value(Token.Comment, at + 2, end, end + 3);
+    }
+    if (this.depth > 0 && this.standsAt(at, "[CDATA[")) return this.cdata(at + 7);
+    if (!this.sawRoot && !this.sawDoctype && this.standsAt(at, "DOCTYPE")) return this.doctype();
+    this.expected(this.start, `a comment${this.depth > 0 ? " or a CDATA section" : ""} after "<!"`);
+  }
+
+  private cdata(start: number): Token {
+    const end = this.scanUntil(start, "]]>", true);
+    this.inCData = this.buffer[end] !== 0x5d || this.buffer[end + 1] !== 0x5d || this.buffer[end + 2] !== 0x3e;
+    return this.value(Token.CData, start, end, this.inCData ? end : end + 3);
+  }
+
+  private instruction(nameStart: number): Token {
+    const { plain: target, bytes } = this.nameAt(nameStart, "an instruction's name");
+    const nameEnd = nameStart + bytes.length;
+    const start = this.skipSpace(nameEnd);
+    const end = this.scanUntil(start, "?>");
+    if (target.prefix !== "" || (start === nameEnd && end > start))
+      this.expected(nameEnd, "a plain name, then a space");
+    this.name = target;
+    if (target.local !== "xml" || this.startOffset !== this.origin || this.inEntity) {
+      if (!/^xml$/i.test(target.local)) return this.value(Token.ProcessingInstruction, start, end, end + 2);
+      throw malformed('"<?xml" must be the very first thing, in lower case.', "Remove what comes before it.");
+    }
+    if (!declaration.test(this.buffer.toString("latin1", nameEnd, end))) {
+      this.expected(start, 'a declaration such as <?xml version="1.0" encoding="utf-8"?>');
+    }
+    return this.value(Token.Declaration, start, end, end + 2);
+  }
+
+  private doctype(): Token {
+    if (this.dtd === "prohibit") {
+      throw new WaybillError("xml.doctype-prohibited", {
+        message: "The document has a DOCTYPE, and DTDs are prohibited.",
+        hint: "Remove it, or set DtdProcessing to Ignore or Parse.",
+      });
+    }
+    const { start } = this;
+    const end = this.skipDoctype(start + 2);
+    this.sawDoctype = true;
+    if (this.dtd === "parse") {
+      const text = normalizeLineEnds(this.buffer.toString("utf8", start, end));
+      const parser = new DtdParser(text, this.entities);
+      try {
+        parser.parse();
+      } catch (error) {
+        if (!(error instanceof WaybillError)) throw error;
+        const { file, line = 1 } = this.place();
+        const lines = text.slice(0, parser.reached).split("\n");
+        throw error.at({ file, line: line + lines.length - 1, column: lines.at(-1)!.length + 1 });
+      }
+      this.attributeLists = parser.attributeLists;
+    }
+    return this.value(Token.Doctype, start, start, end);
+  }
+
+  private endOfInput(): Token | undefined {
+    if (this.inCData) this.starve();
+    if (this.depth > (this.entityDepths.at(-1) ?? 0)) {
+      const open = quoted(this.openNames[this.depth - 1]!.qualified);
+      const whole = this.inEntity ? "entity" : "document";
+      throw malformed(`The ${whole} ends before the end tag of ${open}.`, "Check that it was not cut short.");
+    }
+    if (!this.sawRoot) throw malformed("The document has no root element.", "Check that it is not empty.");
+    if (!this.inEntity) return Token.EndOfDocument;
+    this.entityDepths.pop();
+    this.entities.leave();
+    this.leaveText();
+    return undefined;
+  }
+}
+
+/** A reader over a whole document. A string is already decoded, so the encoding that it declares does not count. */
+export function readerOf(document: Buffer | string, options?: XmlOptions): XmlReader {
+  if (typeof document !== "string") return new XmlReader(options).finish(document);
+  return new XmlReader({ ...options, charset: "utf-8" }).finish(Buffer.from(document));
+}

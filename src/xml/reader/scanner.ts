@@ -1,0 +1,179 @@
+import type { WaybillError } from "../../base/index.ts";
+import { describeCodePoint, isSpace, isXmlCharacter } from "../characters.ts";
+import { badBytes } from "../encodings.ts";
+import { characterOf, predefinedEntities, referenceAt } from "./entities.ts";
+import { XmlInput } from "./input.ts";
+import { badCharacter, badReference, malformed, quoted } from "./problems.ts";
+import { type Spelling, spellingAt } from "./spellings.ts";
+
+/** Thrown, and caught by the reader, when a token runs past the window. It is made once, as a stack trace is dear. */
+export const starved = new Error("The reader needs more input.");
+
+/** What the bytes of a value hold, besides plain ASCII. */
+export const Holds = { NonAscii: 1, Return: 2, Reference: 4, TabOrNewline: 8 } as const;
+
+function byteClass(test: (byte: number) => boolean): Uint8Array {
+  return Uint8Array.from({ length: 256 }, (_, byte) => Number(test(byte)));
+}
+
+const plainExcept = (stops: string): Uint8Array =>
+  byteClass((byte) => byte < 0x80 && isXmlCharacter(byte) && !stops.includes(String.fromCharCode(byte)));
+
+const nameBytes = byteClass((byte) => byte >= 0x80 || /[\w.:-]/.test(String.fromCharCode(byte)));
+const plainInText = plainExcept("<&]\r");
+const plainInAttribute = plainExcept("<&\"'\t\n\r");
+const plainInMarkup = plainExcept("]?-\r");
+
+/** The longest run that must be seen whole: a character, a line end, or "]]>". */
+const lookahead = 4;
+
+/** Finds the ends of names and values, and checks their characters. Each method returns where it stopped. */
+export class XmlScanner extends XmlInput {
+  /** What the last value held, as bits of `Holds`. */
+  protected holds = 0;
+
+  protected byteAt(at: number): number {
+    return at < this.buffer.length ? this.buffer[at]! : this.starve();
+  }
+
+  protected starve(): never {
+    if (!this.final) throw starved;
+    if (this.inEntity) throw malformed("An entity ends in the middle of markup.");
+    throw malformed("The document ends in the middle of markup.", "Check that it was not cut short.");
+  }
+
+  protected fail(at: number, error: WaybillError): never {
+    throw error.at(this.placeOf(at));
+  }
+
+  protected expected(at: number, what: string, hint?: string): never {
+    this.fail(at, malformed(`Expected ${what}.`, hint));
+  }
+
+  protected standsAt(at: number, text: string): boolean {
+    for (let index = 0; index < text.length; index++) {
+      if (this.byteAt(at + index) !== text.charCodeAt(index)) return false;
+    }
+    return true;
+  }
+
+  protected skipSpace(at: number): number {
+    while (isSpace(this.byteAt(at))) at++;
+    return at;
+  }
+
+  protected skipName(at: number): number {
+    while (nameBytes[this.byteAt(at)] === 1) at++;
+    return at;
+  }
+
+  protected nameAt(at: number, what: string): Spelling {
+    const end = this.skipName(at);
+    if (end === at) this.expected(at, what, this.buffer[at - 1] === 0x3c ? 'Write a plain "<" as "&lt;".' : undefined);
+    const spelling = spellingAt(this.buffer, at, end);
+    if (spelling.valid) return spelling;
+    while (at < end) at = this.skipCharacter(at);
+    this.fail(end - spelling.bytes.length, malformed(`${quoted(spelling.plain.qualified)} is not a valid XML name.`));
+  }
+
+  /** To the next tag or reference to a declared entity. A text that runs past the window stops short of its edge. */
+  protected scanText(start: number): number {
+    const { buffer } = this;
+    const limit = this.final ? buffer.length : buffer.length - lookahead;
+    let at = start;
+    this.holds = 0;
+    while (at < limit) {
+      const byte = buffer[at]!;
+      if (plainInText[byte] === 1) at++;
+      else if (byte === 0x3c) return at;
+      else if (byte === 0x26) {
+        if (at > start && !this.final && buffer.indexOf(0x3b, at) < 0) return at;
+        const body = this.referenceBody(at);
+        if (body[0] === "#") characterOf(body);
+        else if (!predefinedEntities.has(body)) return at;
+        this.holds |= Holds.Reference;
+        at += body.length + 2;
+      } else if (byte === 0x5d && buffer[at + 1] === 0x5d && buffer[at + 2] === 0x3e) {
+        this.fail(at, malformed('Text holds "]]>".', 'Write it as "]]&gt;".'));
+      } else at = this.skipCharacter(at);
+    }
+    return at > start ? at : this.starve();
+  }
+
+  /** What stands between the "&" at `start` and its ";". */
+  protected referenceBody(start: number): string {
+    const end = this.skipName(this.byteAt(start + 1) === 0x23 ? start + 2 : start + 1);
+    if (this.buffer[end] !== 0x3b) this.fail(start, badReference());
+    return referenceAt(this.buffer.toString("utf8", start, end + 1), 0);
+  }
+
+  /** To the closing quote. References are checked when the value is decoded. */
+  protected scanAttributeValue(at: number, quote: number): number {
+    const { buffer } = this;
+    this.holds = 0;
+    while (at < buffer.length) {
+      const byte = buffer[at]!;
+      if (plainInAttribute[byte] === 1) at++;
+      else if (byte === quote) return at;
+      else {
+        if (byte === 0x3c) this.expected(at, "the attribute's closing quote", 'Write a "<" in a value as "&lt;".');
+        if (byte === 0x26) this.holds |= Holds.Reference;
+        else if (byte < 0x20) this.holds |= Holds.TabOrNewline;
+        at = this.skipCharacter(at);
+      }
+    }
+    return this.starve();
+  }
+
+  /** To `terminator`, which starts with "]", "?" or "-". With `inPieces`, it may stop short of the window's edge. */
+  protected scanUntil(start: number, terminator: string, inPieces = false): number {
+    const { buffer } = this;
+    const limit = this.final ? buffer.length : buffer.length - lookahead;
+    let at = start;
+    this.holds = 0;
+    while (at < limit) {
+      if (plainInMarkup[buffer[at]!] === 1) at++;
+      else if (this.standsAt(at, terminator)) return at;
+      else at = this.skipCharacter(at);
+    }
+    return inPieces && !this.final && at > start ? at : this.starve();
+  }
+
+  /** Past one character or line end, which must be valid UTF-8 and allowed in XML. */
+  protected skipCharacter(at: number): number {
+    const lead = this.buffer[at]!;
+    if (lead === 0x0d) {
+      if (!this.inEntity) this.holds |= Holds.Return;
+      return this.buffer[at + 1] === 0x0a ? at + 2 : at + 1;
+    }
+    let code = lead;
+    let end = at + 1;
+    if (lead >= 0x80) {
+      const trailing = lead >= 0xf0 ? 3 : lead >= 0xe0 ? 2 : 1;
+      let valid = lead >= 0xc2 && lead <= 0xf4;
+      for (code &= 0x3f >> trailing; valid && end <= at + trailing; end++) {
+        const byte = this.byteAt(end);
+        valid = (byte & 0xc0) === 0x80;
+        code = (code << 6) | (byte & 0x3f);
+      }
+      if (!valid || code < (trailing === 3 ? 0x10000 : trailing === 2 ? 0x800 : 0)) this.fail(at, badBytes("utf-8"));
+      this.holds |= Holds.NonAscii;
+    }
+    if (!isXmlCharacter(code)) this.fail(at, badCharacter(describeCodePoint(code)));
+    return end;
+  }
+
+  /** Past the ">" of a document type declaration, whatever its literals, comments and instructions hold. */
+  protected skipDoctype(at: number): number {
+    for (let inSubset = false; ;) {
+      const byte = this.byteAt(at);
+      if (byte === 0x3e && !inSubset) return at + 1;
+      if (byte === 0x22 || byte === 0x27) {
+        for (at++; this.byteAt(at) !== byte;) at = this.skipCharacter(at);
+      } else if (this.standsAt(at, "<!--")) at = this.scanUntil(at + 4, "-->") + 2;
+      else if (this.standsAt(at, "<?")) at = this.scanUntil(at + 2, "?>") + 1;
+      else if (byte === 0x5b || byte === 0x5d) inSubset = byte === 0x5b;
+      at = this.skipCharacter(at);
+    }
+  }
+}
