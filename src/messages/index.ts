@@ -1,5 +1,6 @@
 export * from "./body.ts";
 export * from "./context.ts";
+export * from "./filter-parser.ts";
 export * from "./filter.ts";
 export * from "./message.ts";
 export * from "./property-keys.ts";
