@@ -3,7 +3,12 @@ import { expect, test } from "vitest";
 import { WaybillError } from "../base/index.ts";
 import { parseFilter } from "./filter-parser.ts";
 
-const declared = { Total: { type: "number" }, Due: { type: "dateTime" }, Zip: { type: "text" }, Pin: { sensitive: true } };
+const declared = {
+  Total: { type: "number" },
+  Due: { type: "dateTime" },
+  Zip: { type: "text" },
+  Pin: { sensitive: true },
+};
 const parse = (text) => parseFilter(text, (name) => ({ key: name, ...declared[name] }));
 const names = (text) => parse(text).map((group) => group.map((term) => term.property).join(""));
 
@@ -67,7 +72,9 @@ test("the groups mean what the expression means", () => {
   const { expression } = fc.letrec((tie) => ({
     expression: fc.oneof(
       { maxDepth: 3 },
-      fc.constantFrom(..."abcde").map((name) => ({ text: `${name} exists`, holds: (present) => present.includes(name) })),
+      fc
+        .constantFrom(..."abcde".split(""))
+        .map((name) => ({ text: `${name} exists`, holds: (present) => present.includes(name) })),
       fc.tuple(tie("expression"), fc.constantFrom("and", "or"), tie("expression")).map(([left, word, right]) => ({
         text: `(${left.text} ${word} ${right.text})`,
         holds: (present) => [left, right][word === "and" ? "every" : "some"]((side) => side.holds(present)),
@@ -75,7 +82,7 @@ test("the groups mean what the expression means", () => {
     ),
   }));
   fc.assert(
-    fc.property(expression, fc.subarray([..."abcde"]), ({ text, holds }, present) => {
+    fc.property(expression, fc.subarray("abcde".split("")), ({ text, holds }, present) => {
       expect(parse(text).some((group) => group.every((term) => present.includes(term.property)))).toBe(holds(present));
     }),
     { seed: 1, numRuns: 500 },
@@ -83,7 +90,23 @@ test("the groups mean what the expression means", () => {
 });
 
 test("any text gives a filter or one of our errors", () => {
-  const piece = fc.constantFrom("a", "Total", " ", "(", ")", "==", "<", "&", '"', "'", "1", " and ", " or ", " exists", "\n");
+  const piece = fc.constantFrom(
+    "a",
+    "Total",
+    " ",
+    "(",
+    ")",
+    "==",
+    "<",
+    "&",
+    '"',
+    "'",
+    "1",
+    " and ",
+    " or ",
+    " exists",
+    "\n",
+  );
   fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       try {

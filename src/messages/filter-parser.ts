@@ -31,7 +31,8 @@ export function filterTest(property: ReturnType<FindProperty>, operator: Operato
   if (property.sensitive) refuse(`${key} is sensitive, so it is never promoted and no filter can test it.`);
   if (operator === "exists") return { property: key, operator, type, value: "" };
   const value = parseScalar(constant.text, type) ?? refuse(`${key} must be compared with ${typeNames[type]}.`);
-  if (operator === "&" && !Number.isSafeInteger(value)) refuse(`& tests the bits of a whole number; ${key} is not given one.`);
+  if (operator === "&" && !Number.isSafeInteger(value))
+    refuse(`& tests the bits of a whole number; ${key} is not given one.`);
   return { property: key, operator, type, value };
 }
 
