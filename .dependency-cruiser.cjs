@@ -5,11 +5,11 @@ const rows = [
   ["messages", "schemas"],
   ["maps", "pipelines"],
   ["messagebox"],
-  ["adapters", "tracking"],
+  ["adapters"],
   ["applications", "stores"],
   ["workers", "ports"],
   ["hosts", "operations"],
-  ["cli"],
+  ["api", "cli"],
 ];
 const inAnyOf = (folders) => `^src/(${folders.join("|")})/`;
 

@@ -15,5 +15,5 @@ export default defineConfig({
   fixedExtension: false,
   sourcemap: true,
   dts: false,
-  logLevel: "warn",
+  checks: { ineffectiveDynamicImport: false },
 });

@@ -48,3 +48,10 @@ export function sleep(clock: Clock, delayMs: number, signal?: AbortSignal): Prom
 export function backoffMs(failures: number, firstMs: number, longestMs: number): number {
   return Math.min(longestMs, firstMs * 2 ** Math.min(failures - 1, 30));
 }
+
+/** Waits for `work`, but no longer than `limitMs`. True if it ended in time. */
+export async function within(clock: Clock, limitMs: number, work: Promise<unknown>): Promise<boolean> {
+  const ended = new AbortController();
+  await Promise.race([work.finally(() => ended.abort()), sleep(clock, limitMs, ended.signal)]);
+  return ended.signal.aborted;
+}

@@ -18,12 +18,21 @@ export function createIds(clock: Clock, random: (size: number) => Buffer = rando
     if (now > stamp || count === idsPerStamp || head === "") {
       stamp = Math.max(now, stamp + 1);
       count = 0;
-      const time = stamp.toString(16).padStart(12, "0");
       const bytes = random(8);
       bytes[0] = 0x80 | (bytes[0]! & 0x3f);
-      head = `${time.slice(0, 8)}-${time.slice(8)}-7`;
+      head = `${idFloor(stamp)}-7`;
       tail = `-${bytes.toString("hex", 0, 2)}-${bytes.toString("hex", 2)}`;
     }
     return head + counters[count++] + tail;
   };
+}
+
+/** Sorts before every id made at `time` or later, and after every earlier one. */
+export function idFloor(time: number): string {
+  const stamp = Math.max(0, Math.floor(time)).toString(16).padStart(12, "0");
+  return `${stamp.slice(0, 8)}-${stamp.slice(8)}`;
+}
+
+export function timeOfId(id: string): number {
+  return Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16);
 }

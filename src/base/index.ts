@@ -5,4 +5,5 @@ export * from "./findings.ts";
 export * from "./ids.ts";
 export * from "./limits.ts";
 export * from "./logger.ts";
+export * from "./nearest.ts";
 export * from "./sources.ts";
