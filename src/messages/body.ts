@@ -1,7 +1,7 @@
-import { MiB, WaybillError } from "../base/index.ts";
+import { KiB, WaybillError } from "../base/index.ts";
 
 /** A body up to this size is held in memory and stored in its message's row. */
-export const inlineBodyBytes = 1 * MiB;
+export const inlineBodyBytes = 256 * KiB;
 
 /** The bytes of a part. They never change, and can be read any number of times. */
 export interface Body {

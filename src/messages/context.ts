@@ -7,7 +7,7 @@ import { WaybillError } from "../base/index.ts";
 export type Scalar = string | number | boolean;
 export type PropertyValue = Scalar | readonly Scalar[];
 
-const longestPromotedValue = 256;
+export const longestPromotedValue = 256;
 
 /** A message's properties, by key (see `propertyKey`). Subscriptions see the promoted ones alone. */
 export class Context {

@@ -2,6 +2,7 @@ export * from "./body.ts";
 export * from "./context.ts";
 export * from "./filter-parser.ts";
 export * from "./filter.ts";
+export * from "./filter-tests.ts";
 export * from "./message.ts";
 export * from "./property-keys.ts";
 export * from "./scalars.ts";

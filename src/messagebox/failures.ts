@@ -1,0 +1,23 @@
+import { codeOf, describeError, WaybillError } from "../base/index.ts";
+import type { Context } from "../messages/index.ts";
+import type { Failure } from "./step.ts";
+
+/** The fault is this machine's or the store's, so it says nothing about the message. */
+export function isOutage(error: unknown): boolean {
+  return /^(store\.|node\.|ENOSPC$|EDQUOT$|EMFILE$|ENFILE$|EIO$)/.test(codeOf(error));
+}
+
+const longestReason = 4_000;
+
+export function failureOf(error: unknown): Failure {
+  // PostgreSQL's text cannot hold a NUL.
+  return { code: codeOf(error), reason: describeError(error).slice(0, longestReason).replaceAll("\0", "\uFFFD") };
+}
+
+export function noSubscriber(service: string, context: Context): WaybillError {
+  const type = context.text("BTS.MessageType");
+  return new WaybillError("routing.no-subscriber", {
+    message: `Nothing subscribes to this ${type === undefined ? "message" : `${type} message`} from "${service}".`,
+    hint: "Correct the message, or add a send port whose filter matches its promoted properties.",
+  });
+}

@@ -1,0 +1,13 @@
+export type { Consumer } from "./dispatcher.ts";
+export * from "./failures.ts";
+export * from "./interventions.ts";
+export * from "./keys.ts";
+export * from "./message-box.ts";
+export * from "./message-codec.ts";
+export * from "./queues.ts";
+export * from "./records.ts";
+export * from "./staging.ts";
+export type * from "./step.ts";
+export type * from "./store.ts";
+export * from "./subscription-index.ts";
+export type * from "./tracking.ts";

@@ -1,0 +1,30 @@
+/**
+ * - `send`: for a send port. `held`: the same, through a stopped group. `urgent`: the same, released by hand.
+ * - `receive`, `response`: an input that a location, or a two-way send port, must process again.
+ * - `batch`, `response-batch`: the documents of their large inputs, accepted but not all published yet.
+ * - `reply`: for the session whose caller waits.
+ * - `stray`: a finished message that lost its destination, and is routed afresh.
+ */
+export type QueueKind =
+  "send" | "held" | "urgent" | "receive" | "response" | "batch" | "response-batch" | "reply" | "stray";
+
+export interface QueueName {
+  readonly kind: QueueKind;
+  /** The port, location or session. */
+  readonly service: string;
+  readonly group?: string | undefined;
+}
+
+export function queueOf(kind: QueueKind, service: string, group?: string): string {
+  const queue = `${kind}:${encodeURIComponent(service)}`;
+  return group === undefined ? queue : `${queue}:${encodeURIComponent(group)}`;
+}
+
+export function parseQueue(queue: string): QueueName {
+  const [kind, service = "", group] = queue.split(":").map(decodeURIComponent);
+  return { kind: kind as QueueKind, service, group };
+}
+
+export function isSendQueue({ kind }: QueueName): boolean {
+  return kind === "send" || kind === "held" || kind === "urgent";
+}

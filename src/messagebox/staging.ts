@@ -1,0 +1,69 @@
+import { MiB, type NewId } from "../base/index.ts";
+import { inlineBodyBytes, type Body, type Message, type Part } from "../messages/index.ts";
+import { StoredBody } from "./message-codec.ts";
+import type { BodyStore } from "./store.ts";
+
+const chunkBytes = 1 * MiB;
+
+/** The large bodies of one step, written to the store ahead of the commit that reveals them. */
+export class Staging {
+  readonly #store: BodyStore;
+  readonly #sessionId: string;
+  readonly #newId: NewId;
+  readonly #begun: string[] = [];
+
+  constructor(store: BodyStore, sessionId: string, newId: NewId) {
+    this.#store = store;
+    this.#sessionId = sessionId;
+    this.#newId = newId;
+  }
+
+  /** The message, with each body that is too large for its row moved to the store. */
+  async stage(message: Message): Promise<Message> {
+    const parts: Part[] = [];
+    for (const part of message.parts)
+      parts.push(isStorable(part) ? part : { ...part, body: await this.#write(part.body) });
+    return { context: message.context, parts };
+  }
+
+  async begin(): Promise<string> {
+    const id = this.#newId();
+    this.#begun.push(id);
+    await this.#store.begin(id, this.#sessionId);
+    return id;
+  }
+
+  /** Call when the step has ended, either way. What no message refers to is then swept. */
+  release(): void {
+    // If the store is away, they are swept when the session ends.
+    for (const id of this.#begun.splice(0)) this.#store.abandon(id).catch(() => {});
+  }
+
+  async #write(body: Body): Promise<Body> {
+    const id = await this.begin();
+    let index = 0;
+    let held: Buffer[] = [];
+    let heldBytes = 0;
+    for await (const chunk of body.chunks()) {
+      for (let at = 0; at < chunk.length;) {
+        const piece = chunk.subarray(at, (at += chunkBytes - heldBytes));
+        held.push(piece);
+        heldBytes += piece.length;
+        if (heldBytes < chunkBytes) continue;
+        await this.#store.writeChunk(id, index++, Buffer.concat(held));
+        held = [];
+        heldBytes = 0;
+      }
+    }
+    if (heldBytes > 0) await this.#store.writeChunk(id, index, Buffer.concat(held));
+    return new StoredBody(this.#store, id, body.size);
+  }
+}
+
+export function needsStaging(message: Message): boolean {
+  return !message.parts.every(isStorable);
+}
+
+function isStorable({ body }: Part): boolean {
+  return body instanceof StoredBody || (body.bytes !== undefined && body.size <= inlineBodyBytes);
+}

@@ -1,0 +1,232 @@
+import type {
+  Delivery,
+  DeliveryRef,
+  DeliveryStatus,
+  KeyRecord,
+  Lane,
+  MessageRecord,
+  NewMessageRecord,
+} from "./records.ts";
+import type { TrackedEvent, TrackingEvent } from "./tracking.ts";
+
+/**
+ * What the message box needs of a database. A store holds SQL and no decisions. Its failures are `WaybillError`s whose
+ * code starts with `store.`.
+ */
+export interface Store {
+  /** For people: it holds no password. */
+  readonly address: string;
+  /** The folder whose free space the store depends on, if it is on this machine. */
+  readonly folder: string | undefined;
+  readonly bodies: BodyStore;
+  readonly deployments: DeploymentStore;
+  readonly reports: Reports;
+  readonly upkeep: Upkeep;
+  /**
+   * Call before serving. A store that admits one server refuses a second, and ends the sessions that the last one left.
+   */
+  admitServer(): Promise<void>;
+  openSession(id: string, node: NodeDescription): Promise<Session>;
+  /** Commits a batch that holds no leases, such as an operator's. */
+  commit(batch: Batch): Promise<void>;
+  /** Tells other nodes that these queues have work. It is a hint, sent after the commit, and may be lost. */
+  notify(queues: Iterable<string>): void;
+  close(): Promise<void>;
+}
+
+export interface NodeDescription {
+  readonly name: string;
+  /** Empty if it runs every host. */
+  readonly hosts: readonly string[];
+}
+
+/** One life of a node. Leases and roles belong to it, and end with it. It has one batch in flight. */
+export interface Session {
+  readonly id: string;
+  /**
+   * Resolves once the batch is durable, with the deliveries that it claimed. It rejects with
+   * - `store.fenced` if the session has been ended,
+   * - `store.moved` if the deployment is no longer `turn.version`,
+   * - `store.unknown` if the batch may or may not have committed: call `settle`;
+   * and after any other error nothing was written.
+   */
+  commit(batch: Batch, turn: Turn): Promise<readonly Claimed[]>;
+  /** Bars a batch of unknown outcome from committing later, then gives its claims, or undefined if it did not commit. */
+  settle(batchNumber: number): Promise<readonly Claimed[] | undefined>;
+  /** Says that the node is alive, without waiting behind its commits. Rejects with `store.fenced` if it was ended. */
+  beat(): Promise<Pulse>;
+  /** Ends the sessions that have been silent this long by the store's clock, frees their work, and gives their names. */
+  takeOver(silentMs: number): Promise<readonly string[]>;
+  /** True if this session holds the role, which only one can. */
+  acquireRole(role: string): Promise<boolean>;
+  releaseRole(role: string): Promise<void>;
+  /** `wake` gets the queues of each notification. What is missed is found by the next beat. */
+  listen(wake: (queues: readonly string[]) => void): void;
+  /** Ends the session, and frees what it still holds. */
+  close(): Promise<void>;
+}
+
+export interface Turn {
+  /** Rises with each batch of the session. */
+  readonly batchNumber: number;
+  /** The deployment that the batch was routed by. */
+  readonly version: number;
+}
+
+export interface Pulse {
+  /** The store's clock. */
+  readonly now: number;
+  readonly version: number;
+  /** When the first unleased work of each queue is due. */
+  readonly due: readonly { readonly queue: string; readonly dueAt: number }[];
+  /** Read after `due`. */
+  readonly sessions: readonly string[];
+}
+
+/** One transaction: take the locks, read what they guard, decide in memory, write the net result, then claim. */
+export interface Batch {
+  readonly locks: Locks;
+  /** Called at most once. If it throws, nothing is written and its error is passed on. */
+  decide(locked: Locked): Changes;
+}
+
+/** Taken in this order, after the session and the deployment. A key is locked whether or not its row exists. */
+export interface Locks {
+  readonly keys: readonly string[];
+  /** The lanes that the keys name are locked with these. */
+  readonly lanes: readonly string[];
+  readonly deliveries: readonly DeliveryRef[];
+}
+
+/** Those of the locked rows that exist, read after all the locks were held. */
+export interface Locked {
+  readonly keys: readonly KeyRecord[];
+  readonly lanes: readonly LockedLane[];
+  readonly deliveries: readonly Delivery[];
+}
+
+export interface LockedLane extends Lane {
+  /** The lowest position that it holds. */
+  readonly head: number | null;
+}
+
+/** No row is named twice. */
+export interface Changes {
+  /** The time of the events, and the time by which claimed work is due. */
+  readonly now: number;
+  readonly messages: readonly NewMessageRecord[];
+  readonly addedDeliveries: readonly Delivery[];
+  readonly changedDeliveries: readonly Delivery[];
+  /** A message goes, now or at the next sweep, with its last delivery, unless it is kept. */
+  readonly endedDeliveries: readonly DeliveryRef[];
+  /** New or changed. */
+  readonly lanes: readonly Lane[];
+  readonly endedLanes: readonly string[];
+  /** New or changed. */
+  readonly keys: readonly KeyRecord[];
+  readonly removedKeys: readonly string[];
+  readonly events: readonly TrackingEvent[];
+  readonly claims: readonly Claim[];
+}
+
+/** Leases up to `limit` due deliveries, oldest first: those outside lanes, then the heads of lanes. It skips what is locked. */
+export interface Claim {
+  readonly queue: string;
+  readonly limit: number;
+}
+
+export interface Claimed {
+  /** The queue of the claim. For the head of a lane this may differ from the delivery's own. */
+  readonly queue: string;
+  readonly delivery: Delivery;
+  readonly message: MessageRecord;
+}
+
+/** Large bodies, written in chunks before the commit that reveals them. */
+export interface BodyStore {
+  /** The body is safe from sweeping until a message refers to it, it is abandoned, or its session ends. */
+  begin(bodyId: string, sessionId: string): Promise<void>;
+  writeChunk(bodyId: string, index: number, bytes: Buffer): Promise<void>;
+  readChunk(bodyId: string, index: number): Promise<Buffer | undefined>;
+  abandon(bodyId: string): Promise<void>;
+}
+
+export interface Deployment {
+  /** Rises each time another bundle becomes the current one. */
+  readonly version: number;
+  readonly hash: string;
+  /** Facts about the bundle, as JSON. */
+  readonly manifest: string;
+}
+
+export interface NewDeployment extends Omit<Deployment, "version"> {
+  readonly files: ReadonlyMap<string, Buffer>;
+}
+
+/** Read while no batch can commit. */
+export interface DeploymentState {
+  /** Every deployment, oldest first. */
+  readonly history: readonly Deployment[];
+  /** How long each session has been silent. */
+  readonly silencesMs: readonly number[];
+  /** Deliveries that are not suspended, by queue. */
+  readonly unfinished: readonly QueueCount[];
+}
+
+export interface QueueCount {
+  readonly queue: string;
+  readonly count: number;
+}
+
+export interface DeploymentStore {
+  history(): Promise<readonly Deployment[]>;
+  files(hash: string): Promise<Map<string, Buffer>>;
+  /** Makes `deployment` the current one if `accept` says so, and gives the current one. */
+  deploy(deployment: NewDeployment, accept: (state: DeploymentState) => boolean): Promise<Deployment>;
+}
+
+export interface DeliveryQuery {
+  readonly status?: DeliveryStatus | undefined;
+  readonly messageId?: string | undefined;
+  /** Rows come in the order of their ids, from after this one. */
+  readonly after?: DeliveryRef | undefined;
+  readonly limit: number;
+}
+
+export interface ListedDelivery extends Delivery {
+  readonly header: string;
+  /** For a delivery in a lane: whether it is first, and when the lane is due. */
+  readonly isHead: boolean;
+  readonly laneWakeAt: number | null;
+}
+
+export interface Books {
+  /** Deliveries ever made, and ever ended. */
+  readonly opened: number;
+  readonly closed: number;
+  readonly held: Readonly<Record<DeliveryStatus, number>>;
+  readonly trackingEvents: number;
+  readonly storeBytes: number;
+  /** Each broken rule, with how many rows break it and one of them. */
+  readonly faults: readonly { readonly rule: string; readonly count: number; readonly example: string }[];
+}
+
+export interface Reports {
+  deliveries(query: DeliveryQuery): Promise<readonly ListedDelivery[]>;
+  message(id: string): Promise<MessageRecord | undefined>;
+  events(messageId: string): Promise<readonly TrackedEvent[]>;
+  backlog(): Promise<readonly (QueueCount & { readonly status: DeliveryStatus })[]>;
+  /** All from one moment. */
+  books(): Promise<Books>;
+}
+
+/** Each call is one small step, so that traffic flows between them. */
+export interface Upkeep {
+  /** Removes some expired receipts and unreferenced messages and bodies. True if there may be more. */
+  sweep(now: number): Promise<boolean>;
+  /**
+   * Looks at the next messages after the id `after`, and purges the tracking and kept bodies of those that ended before
+   * `cutoff`. Gives the id to go on from, or undefined at the end.
+   */
+  purge(cutoff: number, after: string): Promise<string | undefined>;
+}

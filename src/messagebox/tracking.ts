@@ -1,0 +1,29 @@
+export type EventKind =
+  | "received"
+  | "split"
+  | "published"
+  | "repeat-ignored"
+  | "sent"
+  | "consumed"
+  | "send-failed"
+  | "moved-to-backup"
+  | "interrupted"
+  | "replied"
+  | "failure-routed"
+  | "suspended"
+  | "resumed"
+  | "reprocessed"
+  | "terminated";
+
+/** One hop of a message, written in the commit that makes it true. It never holds a body or a written property. */
+export interface TrackingEvent {
+  readonly messageId: string;
+  readonly kind: EventKind;
+  /** The location or port. */
+  readonly service: string;
+  readonly detail?: Readonly<Record<string, unknown>> | undefined;
+}
+
+export interface TrackedEvent extends TrackingEvent {
+  readonly at: number;
+}
