@@ -1,0 +1,16 @@
+export type SqlValue = string | number | Buffer | null;
+
+/** Runs SQL that both databases understand, with parameters written `$1`, `$2`. Integers come back as numbers. */
+export interface Sql {
+  query<Row = never>(text: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
+}
+
+/** What the shared queries need of a database. */
+export interface Database extends Sql {
+  /** An expression for the database's clock, in milliseconds since 1970. */
+  readonly nowSql: string;
+  /** Reads that all see one moment. */
+  snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  /** A transaction during which no batch can commit. */
+  exclusively<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+}

@@ -1,0 +1,75 @@
+import { Worker } from "node:worker_threads";
+import { codeOf, describeError, entryPath, WaybillError, type ErrorDetails } from "../../base/index.ts";
+import type { SqliteConnection } from "./connection.ts";
+
+export type Method = keyof SqliteConnection;
+
+/** Calls a connection, wherever it runs. Calls are answered in order. */
+export type Link = <M extends Method>(
+  method: M,
+  args: Parameters<SqliteConnection[M]>,
+  transfer?: readonly ArrayBuffer[],
+) => Promise<ReturnType<SqliteConnection[M]>>;
+
+export type Answer = { readonly value: unknown } | { readonly code: string; readonly details: ErrorDetails };
+
+const hints: Readonly<Record<string, string>> = {
+  SQLITE_FULL: "Free some space on its disk.",
+  SQLITE_BUSY: "Another program is holding it locked: close that program.",
+  SQLITE_CANTOPEN: "Check that the path is a file in a folder that this user may write to.",
+  SQLITE_READONLY: "Let this user write to the file and its folder.",
+  SQLITE_NOTADB: "Give --store a Waybill store, or a file that does not exist yet.",
+  SQLITE_CORRUPT: "Restore it from a backup.",
+  SQLITE_IOERR: "Check its disk, which may be full.",
+};
+
+/** Opens the connection on first use, and turns each failure into an answer with the transaction rolled back. */
+export function answering(path: string, open: () => SqliteConnection): (method: Method, args: unknown[]) => Answer {
+  let connection: SqliteConnection | undefined;
+  return (method, args) => {
+    try {
+      if (method === "close" && !connection) return { value: undefined };
+      connection ??= open();
+      return { value: Reflect.apply(connection[method], connection, args) };
+    } catch (error) {
+      connection?.rollBack();
+      if (error instanceof WaybillError)
+        return { code: error.code, details: { message: error.message, hint: error.hint } };
+      const hint = hints[codeOf(error).split("_", 2).join("_")];
+      return { code: "store.failed", details: { message: `The store ${path} failed: ${describeError(error)}.`, hint } };
+    }
+  };
+}
+
+function valueOf(answer: Answer): never {
+  if ("value" in answer) return answer.value as never;
+  throw new WaybillError(answer.code, { ...answer.details, blame: "environment" });
+}
+
+/** On the calling thread, for commands that have nothing else to do. */
+export async function directLink(path: string): Promise<Link> {
+  const { SqliteConnection } = await import("./connection.ts");
+  const answer = answering(path, () => new SqliteConnection(path));
+  return async (method, args) => valueOf(answer(method, args));
+}
+
+/** In a thread of its own, so that messages are read and sent while a commit is synced. */
+export function threadLink(path: string): Link {
+  // Its heap holds one batch at a time.
+  const worker = new Worker(entryPath("sqlite-thread"), {
+    workerData: path,
+    resourceLimits: { maxYoungGenerationSizeMb: 8 },
+  });
+  const waiting: ((answer: Answer) => void)[] = [];
+  let ended: Answer | undefined;
+  const end = (why: string): void => {
+    ended ??= { code: "store.closed", details: { message: `The store ${path} is closed: ${why}.` } };
+    for (const resolve of waiting.splice(0)) resolve(ended);
+  };
+  worker.on("message", (answer: Answer) => waiting.shift()!(answer));
+  worker.on("error", (error) => end(describeError(error))).on("exit", () => end("its thread has ended"));
+  return async (method, args, transfer) => {
+    if (!ended) worker.postMessage([method, args], transfer);
+    return valueOf(ended ?? (await new Promise<Answer>((resolve) => waiting.push(resolve))));
+  };
+}

@@ -1,0 +1,69 @@
+import type { Changes, Claim, Delivery } from "../../messagebox/index.ts";
+import type { SqlValue } from "../sql/database.ts";
+
+/**
+ * `Changes` as flat lists of column values and one run of bytes, which cross to the database's thread at a third of the
+ * cost of objects.
+ */
+export interface PackedChanges {
+  readonly now: number;
+  /** id, kept, header, length of its share of `bytes` */
+  readonly messages: SqlValue[];
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  readonly bodyReferences: SqlValue[];
+  readonly addedDeliveries: SqlValue[];
+  readonly changedDeliveries: SqlValue[];
+  readonly endedDeliveries: SqlValue[];
+  readonly lanes: SqlValue[];
+  readonly endedLanes: readonly string[];
+  readonly keys: SqlValue[];
+  readonly removedKeys: readonly string[];
+  readonly events: SqlValue[];
+  readonly opened: number;
+  readonly closed: number;
+  readonly claims: readonly Claim[];
+}
+
+export function packChanges(changes: Changes): PackedChanges {
+  const bytes = Buffer.allocUnsafeSlow(changes.messages.reduce((sum, message) => sum + message.bytes.length, 0));
+  const bodyReferences: SqlValue[] = [];
+  let offset = 0;
+  const messages = pack(changes.messages, (message, values) => {
+    values.push(message.id, Number(message.kept), message.header, message.bytes.length);
+    bytes.set(message.bytes, offset);
+    offset += message.bytes.length;
+    for (const body of message.bodies) bodyReferences.push(body, message.id);
+  });
+  return {
+    now: changes.now,
+    messages,
+    bytes,
+    bodyReferences,
+    addedDeliveries: pack(changes.addedDeliveries, packDelivery),
+    changedDeliveries: pack(changes.changedDeliveries, packDelivery),
+    endedDeliveries: pack(changes.endedDeliveries, (ended, values) => values.push(ended.messageId, ended.ordinal)),
+    lanes: pack(changes.lanes, (lane, values) =>
+      values.push(lane.id, lane.queue, lane.owner, lane.wakeAt, lane.tail, lane.pending),
+    ),
+    endedLanes: changes.endedLanes,
+    keys: pack(changes.keys, (row, values) => values.push(row.key, row.target, row.expiresAt)),
+    removedKeys: changes.removedKeys,
+    events: pack(changes.events, ({ messageId, kind, service, detail }, values) =>
+      values.push(messageId, kind, service, detail ? JSON.stringify(detail) : null),
+    ),
+    opened: changes.addedDeliveries.length,
+    closed: changes.endedDeliveries.length,
+    claims: changes.claims,
+  };
+}
+
+function packDelivery(row: Delivery, values: SqlValue[]): void {
+  values.push(row.queue, row.owner, row.dueAt, row.key, row.lane, row.position, row.interruptions);
+  values.push(row.progress && JSON.stringify(row.progress), row.cause, row.reason, row.messageId, row.ordinal);
+}
+
+function pack<Row>(rows: readonly Row[], add: (row: Row, values: SqlValue[]) => void): SqlValue[] {
+  const values: SqlValue[] = [];
+  for (const row of rows) add(row, values);
+  return values;
+}

@@ -1,0 +1,62 @@
+import type { Database, Sql, SqlValue } from "../sql/database.ts";
+import type { Link } from "./link.ts";
+
+/** One connection, lent to one transaction at a time. */
+export class SqliteDatabase implements Database {
+  readonly nowSql = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
+  readonly #link: Link;
+  readonly #unguarded: Sql;
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(link: Link) {
+    this.#link = link;
+    this.#unguarded = {
+      query: async <Row>(text: string, parameters: readonly SqlValue[] = []) =>
+        (await link("query", [text, parameters])).map(withBuffer) as Row[],
+    };
+  }
+
+  /** Runs `work` when all earlier work has ended. */
+  inTurn<T>(work: (link: Link) => Promise<T>): Promise<T> {
+    const result = this.#last.then(() => work(this.#link));
+    this.#last = result.catch(() => {});
+    return result;
+  }
+
+  query<Row>(text: string, parameters?: readonly SqlValue[]): Promise<Row[]> {
+    return this.inTurn(() => this.#unguarded.query<Row>(text, parameters));
+  }
+
+  snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.#transaction("BEGIN", work);
+  }
+
+  exclusively<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.#transaction("BEGIN IMMEDIATE", work);
+  }
+
+  #transaction<T>(begin: string, work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.inTurn(async (link) => {
+      const sql = this.#unguarded;
+      await sql.query(begin);
+      try {
+        const result = await work(sql);
+        await sql.query("COMMIT");
+        return result;
+      } catch (error) {
+        await link("rollBack", []);
+        throw error;
+      }
+    });
+  }
+}
+
+/** A Buffer that crosses between threads arrives as a plain Uint8Array. */
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+function withBuffer(row: unknown): unknown {
+  const { bytes } = row as { bytes?: unknown };
+  return bytes instanceof Uint8Array ? { ...(row as object), bytes: asBuffer(bytes) } : row;
+}
