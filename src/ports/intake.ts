@@ -1,0 +1,159 @@
+import type { Outcome } from "../adapters/index.ts";
+import { backoffMs, sleep } from "../base/index.ts";
+import {
+  failureOf,
+  isOutage,
+  type Consumer,
+  type Delivery,
+  type Lease,
+  type Staging,
+  type Step,
+  type TrackingEvent,
+} from "../messagebox/index.ts";
+import type { Message } from "../messages/index.ts";
+import { describe, together, type Effects } from "./derived-messages.ts";
+import {
+  publishDocument,
+  publishDocuments,
+  reportOn,
+  routeInboundFailure,
+  setAside,
+  type Source,
+} from "./inbound-effects.ts";
+import { Interchange } from "./interchange.ts";
+import { pipelineRun, type PortServices } from "./port-services.ts";
+import { unpackBatch } from "./unpack-batch.ts";
+
+export interface Arrival {
+  readonly id: string;
+  readonly input: Message;
+  readonly onFailure: "suspend" | "refuse";
+  /** It has failed already, so its pipeline is not run. */
+  readonly fault?: unknown;
+  /** The rest of the step that stores it: a receipt, or the end of the send that it answers. */
+  readonly step: Step;
+  /** The suspended delivery that it is a second try of. */
+  readonly resumes?: Delivery | undefined;
+}
+
+const resumedAtOnce = 64;
+
+/** Takes a source's inputs through its pipeline into the message box. Each is stored whole, in one commit, or not at all. */
+export class Intake {
+  readonly #source: Source;
+  readonly #services: PortServices;
+
+  constructor(source: Source, services: PortServices) {
+    this.#source = source;
+    this.#services = services;
+  }
+
+  /** For inputs that an operator has resumed, and for large batches, which are published one after another. */
+  consumers(stopping: AbortSignal): Consumer[] {
+    const { queue, batchQueue } = this.#source;
+    return [
+      { queues: [queue], concurrency: resumedAtOnce, handle: (lease) => this.#resume(lease) },
+      {
+        queues: [batchQueue],
+        concurrency: 1,
+        handle: (lease) => unpackBatch(this.#services.box, this.#source, lease, stopping),
+      },
+    ];
+  }
+
+  async accept(arrival: Arrival): Promise<Outcome> {
+    const { box } = this.#services;
+    const { name, pipeline } = this.#source;
+    const { id, input, fault, step } = arrival;
+    const run = pipelineRun(this.#services);
+    const staging = box.stage();
+    const interchange = new Interchange(box, staging, name);
+    try {
+      try {
+        if (fault !== undefined) throw fault;
+        await pipeline.receive({ context: input.context.clone(), parts: input.parts }, run, interchange.add);
+      } catch (error) {
+        if (isOutage(error)) throw error;
+        return await this.#fail(arrival, error, interchange, staging);
+      }
+      const effects = interchange.isPaged
+        ? await this.#acceptBatch(arrival, interchange)
+        : this.#publishAll(arrival, interchange);
+      const repeatOf = await box.commit(withEffects(step, effects));
+      return repeatOf === undefined
+        ? { status: "published", messageId: id }
+        : { status: "repeat", messageId: repeatOf };
+    } finally {
+      run.spool.release();
+      staging.release();
+    }
+  }
+
+  /** Resolves once none of the input's documents still waits to be published. */
+  async published(messageId: string, stopping: AbortSignal): Promise<void> {
+    const { store, clock } = this.#services.box;
+    for (let looks = 1; ; looks++) {
+      const [first] = await store.reports.deliveries({ messageId, limit: 1 });
+      if (first?.queue !== this.#source.batchQueue) return;
+      await sleep(clock, backoffMs(looks, 20, 500), stopping);
+      stopping.throwIfAborted();
+    }
+  }
+
+  #publishAll({ id, input, resumes }: Arrival, { documents }: Interchange): Effects {
+    const { box } = this.#services;
+    const interchangeId = input.context.text("BTS.InterchangeID")!;
+    // The only document of an input keeps its id.
+    if (documents.length === 1 && !resumes) return publishDocument(box, this.#source, id, documents[0]!, interchangeId);
+    const published = publishDocuments(box, this.#source, id, documents, interchangeId);
+    return together({ events: [this.#arrived(id, input, resumes)] }, published);
+  }
+
+  async #acceptBatch({ id, input, resumes }: Arrival, interchange: Interchange): Promise<Effects> {
+    const { name: service, batchQueue: queue } = this.#source;
+    const { batch, holds } = await interchange.close();
+    const batchId = resumes ? this.#services.box.newId() : id;
+    const message = { context: input.context, parts: [] };
+    return {
+      publish: [{ id: batchId, message, service, holds, targets: [{ queue, progress: { batch } }] }],
+      events: [{ ...this.#arrived(id, input, resumes), ...(resumes && { detail: { as: batchId } }) }],
+    };
+  }
+
+  async #fail(arrival: Arrival, error: unknown, { unroutable }: Interchange, staging: Staging): Promise<Outcome> {
+    const { box } = this.#services;
+    const source = this.#source;
+    const { id, input, step, resumes, onFailure } = arrival;
+    if (onFailure === "refuse" && !source.routeFailedMessages) return { status: "refused", error };
+
+    const failed = { id, message: await staging.stage(input), failure: failureOf(error), unroutable };
+    const routed = routeInboundFailure(box, source, failed);
+    if (!routed && onFailure === "refuse") return { status: "refused", error };
+    const arrived = { events: [this.#arrived(id, input, resumes)] };
+    const repeatOf = await box.commit(
+      resumes && !routed
+        ? { settle: { delivery: resumes, as: "suspended", failure: failed.failure, progress: reportOn(box, failed) } }
+        : withEffects(step, together(arrived, routed ?? setAside(box, source, source.queue, failed))),
+    );
+    return repeatOf === undefined
+      ? { status: "failed", messageId: id, error }
+      : { status: "repeat", messageId: repeatOf };
+  }
+
+  async #resume({ delivery, message }: Lease): Promise<void> {
+    const step: Step = { settle: { delivery, as: "ended" } };
+    await this.accept({ id: delivery.messageId, input: message, onFailure: "suspend", step, resumes: delivery });
+  }
+
+  #arrived(messageId: string, input: Message, resumes: Delivery | undefined): TrackingEvent {
+    const service = this.#source.name;
+    return resumes
+      ? { messageId, kind: "reprocessed", service }
+      : { messageId, kind: "received", service, detail: describe(input.context) };
+  }
+}
+
+function withEffects(step: Step, effects: Effects): Step {
+  const { publish, events } = step.publish || step.events ? together(step, effects) : effects;
+  return { receipt: step.receipt, settle: step.settle, publish, events };
+}

@@ -1,0 +1,113 @@
+import { SendFailure } from "../adapters/index.ts";
+import type { SendPort, Transport } from "../applications/index.ts";
+import {
+  deliveryId,
+  failureOf,
+  type Lease,
+  type MessageBox,
+  type Step,
+  type TrackingEvent,
+} from "../messagebox/index.ts";
+import type { Context } from "../messages/index.ts";
+import { derive, routeFailure, together } from "./derived-messages.ts";
+import { acknowledgement, type Scene } from "./notices.ts";
+import { addressToCaller } from "./port-properties.ts";
+
+/** One try at sending a delivery. */
+export interface SendAttempt {
+  readonly box: MessageBox;
+  readonly port: SendPort;
+  readonly transport: Transport;
+  readonly lease: Lease;
+  scene: Scene;
+}
+
+const longestRetryAfterMs = 60 * 60_000;
+
+export function sentStep({ box, port, lease, scene }: SendAttempt, replyId?: string): Step {
+  const { delivery, message } = lease;
+  const { messageId } = delivery;
+  const to = delivery.progress?.onBackup || typeof port.primary.endpoint === "function" ? scene.address : undefined;
+  const detail = (to ?? replyId) === undefined ? undefined : { to, reply: replyId };
+  const step: Step = {
+    settle: { delivery, as: "ended" },
+    events: [{ messageId, kind: "sent", service: port.name, detail }],
+  };
+  if (!message.context.flag("BTS.AckRequired")) return step;
+  const ack = acknowledgement({ id: messageId, instanceId: deliveryId(delivery), message }, scene);
+  return { ...step, ...together(step, derive(box, ack, port.name, messageId)) };
+}
+
+/** A component of the pipeline chose to send nothing. */
+export function consumedStep({ port, lease: { delivery } }: SendAttempt): Step {
+  return {
+    settle: { delivery, as: "ended" },
+    events: [{ messageId: delivery.messageId, kind: "consumed", service: port.name }],
+  };
+}
+
+/** After the adapter has failed: a retry, the backup transport, or the end of trying. */
+export function failedStep(attempt: SendAttempt, error: unknown): Step {
+  const { box, port, transport, lease } = attempt;
+  const { delivery, message } = lease;
+  const { messageId } = delivery;
+  const { attempts: before = 0, onBackup } = delivery.progress ?? {};
+  const { permanent, retryAfterMs = 0 } = error instanceof SendFailure ? error.advice : {};
+  const { count, intervalMs } = retryOf(transport, message.context);
+  const { code, reason } = failureOf(error);
+  const attempts = before + 1;
+  const failed: TrackingEvent = {
+    messageId,
+    kind: "send-failed",
+    service: port.name,
+    detail: { attempt: attempts, code, reason },
+  };
+  const now = box.clock.now();
+
+  if (attempts <= count && !permanent) {
+    const dueAt = now + Math.ceil(Math.max(intervalMs, Math.min(retryAfterMs, longestRetryAfterMs)));
+    const progress = { attempts, onBackup, sent: true, lastError: reason };
+    return { settle: { delivery, as: "waiting", dueAt, progress }, events: [failed] };
+  }
+  if (port.backup && !onBackup) {
+    const progress = { onBackup: true, sent: true, lastError: reason };
+    const moved: TrackingEvent = { messageId, kind: "moved-to-backup", service: port.name };
+    return { settle: { delivery, as: "waiting", dueAt: now, progress }, events: [failed, moved] };
+  }
+  const last = givenUpStep(attempt, error, true);
+  return { ...last, ...together({ events: [failed] }, last) };
+}
+
+/** The message is suspended or routed as failed, and whoever waits to hear of it gets a NACK. */
+export function givenUpStep({ box, port, lease, scene }: SendAttempt, error: unknown, reachedAdapter: boolean): Step {
+  const { delivery, message } = lease;
+  const failure = failureOf(error);
+  const failed = { id: delivery.messageId, instanceId: deliveryId(delivery), message, failure, at: box.clock.now() };
+  const nack = acknowledgement(failed, scene, failure);
+  if (port.twoWay) addressToCaller(nack.context, message.context);
+  const isAwaited = message.context.flag("BTS.AckRequired") || nack.context.promoted.has("BTS.RouteDirectToTP");
+  const nacked = isAwaited ? derive(box, nack, port.name, failed.id) : undefined;
+
+  const routed = port.routeFailedMessages ? routeFailure(box, failed, scene, port.name) : undefined;
+  if (routed) return { ...together(routed, nacked), settle: { delivery, as: "ended" } };
+  const progress = { sent: reachedAdapter || mayHaveBeenSent(lease) };
+  return {
+    ...together(nacked),
+    settle: { delivery, as: "suspended", failure, progress, passOver: port.ordering?.stopOnFailure !== true },
+  };
+}
+
+export function mayHaveBeenSent({ delivery }: Lease): boolean {
+  return delivery.interruptions > 0 || delivery.progress?.sent === true;
+}
+
+/** A dynamic port takes its retries from the message, like the rest of its settings. */
+function retryOf({ endpoint, retry }: Transport, context: Context): Transport["retry"] {
+  if (typeof endpoint !== "function") return retry;
+  const count = Number(context.read("BTS.RetryCount"));
+  const minutes = Number(context.read("BTS.RetryInterval"));
+  return {
+    count: count >= 0 ? Math.min(count, 1_000) : retry.count,
+    intervalMs: minutes >= 0 ? Math.min(minutes, 525_600) * 60_000 : retry.intervalMs,
+  };
+}
