@@ -1,0 +1,228 @@
+import { describeError, hasCode, sleep, within } from "../base/index.ts";
+import { MessageBox, parseQueue, queueOf, type Deployment, type Pulse, type Session } from "../messagebox/index.ts";
+import { compileRoutes, Replies, RunningPorts, strayConsumer } from "../ports/index.ts";
+import type { Activity } from "./activity.ts";
+import { keepHouse } from "./housekeeping.ts";
+import type { NodeOptions, Runnable } from "./node-options.ts";
+import { StoreClock } from "./store-clock.ts";
+import { Throttle } from "./throttle.ts";
+
+const beatMs = 1_000;
+export const defaultTakeoverMs = 10_000;
+
+interface Generation {
+  readonly deployment: Deployment;
+  readonly runnable: Runnable;
+  readonly ports: RunningPorts;
+}
+
+/** A node's work under one session. If the session is lost, all of this is dropped and the node starts another. */
+export class Shift {
+  readonly box: MessageBox;
+  /** Resolves, with the cause, if the session is lost. */
+  readonly lost: Promise<unknown>;
+  current: Generation;
+
+  readonly #options: NodeOptions;
+  readonly #session: Session;
+  readonly #activity: Activity;
+  readonly #clock: StoreClock;
+  readonly #replies: Replies;
+  readonly #throttle: Throttle;
+  readonly #ended = new AbortController();
+  readonly #retiring = new Map<Generation, Promise<void>>();
+  readonly #stopConsumers: (() => Promise<void>)[] = [];
+  #loops: Promise<unknown> = Promise.resolve();
+  #adopting: Promise<void> | undefined;
+  #unreachable: string | undefined;
+  #draining = false;
+  #lose!: (cause: unknown) => void;
+
+  constructor(options: NodeOptions, session: Session, activity: Activity, deployment: Deployment, runnable: Runnable) {
+    const { store, newId, log } = options;
+    this.#options = options;
+    this.#session = session;
+    this.#activity = activity;
+    this.#clock = new StoreClock(options.clock);
+    this.#throttle = new Throttle(log);
+    this.lost = new Promise((resolve) => (this.#lose = resolve));
+    this.box = new MessageBox({
+      store,
+      session,
+      newId,
+      log,
+      clock: this.#clock,
+      routes: compileRoutes(runnable.application, deployment.version),
+      onMoved: () => this.adopt(),
+      onLost: this.#lose,
+      onCommitted: (events) => activity.record(events),
+    });
+    this.#replies = new Replies(this.box);
+    this.#stopConsumers.push(this.box.serve(this.#replies.consumer(queueOf("reply", session.id))));
+    this.current = this.#generation(deployment, runnable);
+  }
+
+  /** Why this node takes no input now, if it does not. */
+  pressure(): string | undefined {
+    const { box, current } = this;
+    return (
+      box.trouble ??
+      this.#unreachable ??
+      this.#throttle.reason(box.uncommitted, current.runnable.application.throttling)
+    );
+  }
+
+  /** Resolves once the locations are receiving. */
+  async start(): Promise<void> {
+    const { store, log } = this.#options;
+    const { signal } = this.#ended;
+    const keepMs = (): number => this.current.runnable.application.tracking.keepMs;
+    // Before any input, so that it cannot overtake the work that is waiting.
+    await this.#beat();
+    this.#session.listen((queues) => this.box.wake(queues.map((queue) => ({ queue, dueAt: 0 }))));
+    const housekeeping = keepHouse({
+      upkeep: store.upkeep,
+      session: this.#session,
+      clock: this.#clock,
+      log,
+      signal,
+      keepMs,
+    });
+    this.#loops = Promise.all([this.#keepBeating(), housekeeping]);
+    await this.#adopting;
+    if (this.current.ports.locations.length === 0) await this.current.ports.startReceiving(undefined);
+  }
+
+  /** Moves to the store's current deployment, without dropping a request. */
+  adopt(): Promise<void> {
+    return (this.#adopting ??= this.#adoptCurrent().finally(() => (this.#adopting = undefined)));
+  }
+
+  /** Takes no more input, and gives the work under way `graceMs` to end. */
+  async drain(graceMs: number): Promise<void> {
+    const clock = this.#clock;
+    const deadline = clock.now() + graceMs;
+    this.#draining = true;
+    const generations = [this.current, ...this.#retiring.keys()];
+    const received = Promise.all(generations.map(({ ports }) => ports.stopReceiving()));
+    await within(clock, graceMs / 2, received);
+    this.#replies.abandon();
+    const stopped = [
+      ...generations.map(({ ports }) => ports.stopWorking()),
+      ...this.#stopConsumers.map((stop) => stop()),
+    ];
+    const worked = Promise.all([received, ...stopped]);
+    if (await within(clock, deadline - clock.now(), worked)) return;
+    await within(clock, 1_000, Promise.all([worked, ...generations.map(({ ports }) => ports.close())]));
+  }
+
+  /** Drops whatever is left. The session's leases are freed when it is closed. */
+  async end(): Promise<void> {
+    this.#draining = true;
+    this.#ended.abort();
+    this.box.close();
+    this.#replies.abandon();
+    const closed = [this.current, ...this.#retiring.keys()].flatMap(({ ports, runnable }) => [
+      ports.stopReceiving(),
+      ports.close(),
+      runnable.close(),
+    ]);
+    await within(this.#clock, 1_000, Promise.allSettled([this.#loops, ...closed]));
+  }
+
+  #generation(deployment: Deployment, runnable: Runnable): Generation {
+    const { routing, spoolFolder, hosts } = this.#options;
+    const { application } = runnable;
+    const runsHost = (name: string): boolean => hosts.length === 0 || hosts.includes(name);
+    const locations = application.receivePorts.flatMap((port) => port.locations).filter(({ host }) => runsHost(host));
+    routing.expectRoutes(locations.flatMap(({ endpoint }) => endpoint.route ?? []));
+    const ports = new RunningPorts(
+      {
+        application,
+        box: this.box,
+        roles: this.#session,
+        spoolFolder,
+        pressure: () => this.pressure(),
+        serve: (path, handler, signal) => routing.serve(path, handler, signal),
+      },
+      this.#replies,
+      runsHost,
+    );
+    return { deployment, runnable, ports };
+  }
+
+  async #adoptCurrent(): Promise<void> {
+    const { store, log, load } = this.#options;
+    const deployment = (await store.deployments.history()).at(-1)!;
+    if (deployment.version === this.current.deployment.version) return;
+    const runnable = await load(deployment);
+    this.box.routes = compileRoutes(runnable.application, deployment.version);
+    if (this.#draining) return runnable.close();
+
+    const before = this.current;
+    this.#retiring.set(before, this.#retire(before));
+    this.current = this.#generation(deployment, runnable);
+    log.info(
+      { version: deployment.version },
+      `Now running deployment ${deployment.version} of ${runnable.application.name}.`,
+    );
+    // Not awaited: the old locations stop only when their commits go through, and those may be waiting for this.
+    void this.current.ports.startReceiving(before.ports);
+    this.#beat().catch(() => {});
+  }
+
+  async #retire(generation: Generation): Promise<void> {
+    const { ports, runnable } = generation;
+    await Promise.all([ports.stopReceiving(), ports.stopWorking()]);
+    await Promise.allSettled([ports.close(), runnable.close()]);
+    this.#retiring.delete(generation);
+  }
+
+  async #keepBeating(): Promise<void> {
+    const { log, takeoverMs = defaultTakeoverMs } = this.#options;
+    const { signal } = this.#ended;
+    let reachableSince = -Infinity;
+    for (await sleep(this.#clock, beatMs, signal); !signal.aborted; await sleep(this.#clock, beatMs, signal)) {
+      try {
+        await this.#beat();
+        this.#unreachable = undefined;
+        // After an outage of the store, the others are given time to say that they are alive.
+        if (this.#options.clock.now() - reachableSince < takeoverMs / 2) continue;
+        const nodes = await this.#session.takeOver(takeoverMs);
+        for (const node of nodes) log.warn({ node }, `Node ${node} has gone silent, so its work is taken over.`);
+        if (nodes.length > 0) await this.#beat();
+      } catch (error) {
+        if (hasCode(error, "store.fenced")) return this.#lose(error);
+        if (this.#unreachable === undefined && !signal.aborted) log.error({}, describeError(error));
+        this.#unreachable = describeError(error);
+        reachableSince = this.#options.clock.now();
+      }
+    }
+  }
+
+  async #beat(): Promise<void> {
+    this.#activity.beat();
+    const askedAt = this.#clock.now();
+    const pulse = await this.#session.beat();
+    this.#clock.observe(askedAt, pulse.now);
+    if (pulse.version > this.box.routes.version) this.adopt().catch(this.#lose);
+    if (!this.#draining) this.#serveOrphans(pulse);
+    this.box.wake(pulse.due);
+    this.#throttle.update(
+      await this.#options.measure(),
+      this.box.uncommitted,
+      this.current.runnable.application.throttling,
+    );
+  }
+
+  /** Any node may take the queues that no port owns. */
+  #serveOrphans({ due, sessions }: Pulse): void {
+    for (const { queue } of due) {
+      if (this.box.serves(queue)) continue;
+      const { kind, service } = parseQueue(queue);
+      if (kind === "stray") this.#stopConsumers.push(this.box.serve(strayConsumer(this.box, queue)));
+      if (kind === "reply" && !sessions.includes(service))
+        this.#stopConsumers.push(this.box.serve(this.#replies.consumer(queue)));
+    }
+  }
+}
