@@ -3,6 +3,8 @@ import type { Sql } from "./database.ts";
 
 /** What only one kind of database can say about itself. */
 export interface Audit {
+  /** Runs first, in the same transaction. */
+  readonly setupSql?: string;
   readonly storeBytesSql: string;
   /** Selects the ids of the messages that await a sweep. */
   readonly garbageSql?: string;
@@ -46,6 +48,7 @@ function rules({ garbageSql, rules: more }: Audit): Record<string, string> {
 }
 
 export async function readBooks(sql: Sql, audit: Audit): Promise<Books> {
+  if (audit.setupSql) await sql.query(audit.setupSql);
   const [totals] = await sql.query<Pick<Books, "opened" | "closed" | "trackingEvents" | "storeBytes">>(`
     SELECT CAST(sum(opened) AS bigint) AS opened, CAST(sum(closed) AS bigint) AS closed,
       (SELECT count(*) FROM tracking) AS "trackingEvents", (${audit.storeBytesSql}) AS "storeBytes"

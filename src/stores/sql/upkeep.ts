@@ -5,11 +5,12 @@ import type { Sql } from "./database.ts";
 const rowsPerStep = 1_000;
 const chunksPerStep = 16;
 
-export function upkeep(sql: Sql): Upkeep {
+/** `skipLockedSql` keeps the sweep from waiting for a row that a batch holds, in a database that locks rows. */
+export function upkeep(sql: Sql, skipLockedSql = ""): Upkeep {
   return {
     async sweep(now) {
       const receipts = await sql.query(
-        `DELETE FROM keys WHERE expires_at <= $1 AND key IN (SELECT key FROM keys WHERE expires_at <= $1 LIMIT $2) RETURNING 1`,
+        `DELETE FROM keys WHERE key IN (SELECT key FROM keys WHERE expires_at <= $1 LIMIT $2 ${skipLockedSql}) RETURNING 1`,
         [now, rowsPerStep],
       );
       return (await sweepBody(sql)) || receipts.length === rowsPerStep;

@@ -1,0 +1,29 @@
+import type { Database, Sql } from "../sql/database.ts";
+import { excludeBatchesSql } from "./locks.ts";
+import { Pool } from "./pool.ts";
+import type { Server } from "./server.ts";
+
+const connections = 4;
+const patienceMs = 60_000;
+// The books are checked against every row of the store.
+const snapshotPatienceMs = 30 * 60_000;
+
+const snapshotSql = `
+  BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = '10min'`;
+
+/** The connections for everything but the commits and beats of sessions. */
+export class PostgresDatabase extends Pool implements Database {
+  readonly nowSql = "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS bigint)";
+
+  constructor(server: Server) {
+    super(server, connections, { name: "waybill", patienceMs });
+  }
+
+  snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.transaction(snapshotSql, work, snapshotPatienceMs);
+  }
+
+  exclusively<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.transaction(`BEGIN; ${excludeBatchesSql}`, work);
+  }
+}

@@ -1,0 +1,74 @@
+import { systemClock, WaybillError, within } from "../../base/index.ts";
+import type { Store } from "../../messagebox/index.ts";
+import { bodyStore } from "../sql/bodies.ts";
+import type { Audit } from "../sql/books.ts";
+import type { Sql } from "../sql/database.ts";
+import { deploymentStore } from "../sql/deployments.ts";
+import { reports } from "../sql/reports.ts";
+import { insertSession } from "../sql/sessions.ts";
+import { commitBatch } from "./commit.ts";
+import { Notifier } from "./notifier.ts";
+import { openDatabase } from "./open-database.ts";
+import type { PostgresDatabase } from "./postgres-database.ts";
+import { PostgresSession } from "./postgres-session.ts";
+import { postgresUpkeep } from "./postgres-upkeep.ts";
+import { serverAt, type Server } from "./server.ts";
+import { ChangeWriter } from "./write-changes.ts";
+
+const audit: Audit = {
+  // These queries read whole tables, whatever the statistics say of their size.
+  setupSql: "SET LOCAL enable_seqscan = on; SET LOCAL enable_nestloop = off",
+  storeBytesSql: `
+    SELECT CAST(sum(pg_total_relation_size(oid)) AS bigint) FROM pg_class
+    WHERE relnamespace = 'waybill'::regnamespace AND relkind = 'r'`,
+  garbageSql: "SELECT message_id FROM garbage",
+};
+
+const lastNotificationMs = 500;
+
+export async function postgresStore(url: string, mayCreate: boolean): Promise<Store> {
+  const server = serverAt(url);
+  const database = await openDatabase(server, mayCreate);
+  const notifier = new Notifier(database);
+  const writer = new ChangeWriter();
+  const sessions = new Map<string, PostgresSession>();
+  return {
+    address: server.address,
+    folder: undefined,
+    bodies: bodyStore(database),
+    deployments: deploymentStore(database),
+    reports: reports(database, audit),
+    upkeep: postgresUpkeep(database),
+    admitServer: () => checkConnectionsAreOwn(database, server),
+    async openSession(id, node) {
+      await database.transaction("BEGIN", (sql) => insertSession(sql, database.nowSql, id, node));
+      const session = new PostgresSession(id, { server, database, notifier, onClosed: () => sessions.delete(id) });
+      sessions.set(id, session);
+      return session;
+    },
+    async commit(batch) {
+      await database.lend((connection) => commitBatch(connection, writer, batch, undefined));
+    },
+    notify: (queues) => notifier.notify(queues),
+    async close() {
+      await within(systemClock, lastNotificationMs, notifier.flushed());
+      await Promise.all([database.close(), ...[...sessions.values()].map((session) => session.disconnect())]);
+    },
+  };
+}
+
+/** A pooler that lends by the transaction would lose each connection's settings, synchronous commits among them. */
+async function checkConnectionsAreOwn(database: PostgresDatabase, { address }: Server): Promise<void> {
+  const backend = async (sql: Sql): Promise<number> =>
+    (await sql.query<{ pid: number }>("SELECT pg_backend_pid() AS pid"))[0]!.pid;
+  const isOwn = await database.lend(async (first) => {
+    const pid = await backend(first);
+    return (await backend(database)) !== pid && (await backend(first)) === pid;
+  });
+  if (isOwn) return;
+  throw new WaybillError("store.pooled", {
+    message: `The store ${address} is behind a pooler that shares one connection between its clients.`,
+    hint: "Connect to PostgreSQL directly, or set PgBouncer's pool_mode to session.",
+    blame: "environment",
+  });
+}
