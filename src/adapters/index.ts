@@ -5,3 +5,6 @@ export { dynamicEndpoints } from "./dynamic.ts";
 export * from "./fields.ts";
 export * from "./rivalry.ts";
 export * from "./send-failure.ts";
+export * from "./built-in.ts";
+export { HttpListener, type ListenerOptions } from "./http/listener.ts";
+export * from "./sandbox.ts";
