@@ -1,1 +1,4 @@
+export { PipelineCompiler } from "./compiler.ts";
 export * from "./pipeline.ts";
+export * from "./request.ts";
+export { passThruReceive, passThruTransmit } from "./runner.ts";

@@ -37,6 +37,9 @@ export interface ReceivePipeline extends Pipeline {
 }
 
 export interface SendPipeline extends Pipeline {
-  /** It must leave `message` as it is, context included, as other ports share it. */
-  send(message: Message, run: PipelineRun): Promise<Message>;
+  /**
+   * It must leave `message` as it is, context included, as other ports share it. Undefined means that a user's
+   * component consumed the message, so there is nothing to send.
+   */
+  send(message: Message, run: PipelineRun): Promise<Message | undefined>;
 }

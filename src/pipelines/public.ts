@@ -1,1 +1,2 @@
 export type * from "./pipeline.ts";
+export * from "./user-component.ts";

@@ -1,0 +1,70 @@
+import type { MessageMap } from "../maps/index.ts";
+import { bodyOf, withBodyPart, type Context } from "../messages/index.ts";
+import { badSettings } from "./component.ts";
+import type { MessageTypes } from "./message-types.ts";
+import { formatOf } from "./sniff.ts";
+import { converter, type Step } from "./step.ts";
+import { promoteFrom } from "./xml/disassembler.ts";
+import { fieldsOf, promotedBy } from "./xml/fields.ts";
+import { readXml } from "./xml/reading.ts";
+
+/** Runs the one of a port's maps that takes the message's type, and marks the result with its own type and fields. */
+export function portMapStep(maps: readonly MessageMap[], types: MessageTypes): Step {
+  const bySource = indexBySource(maps);
+  const targets = new Set(maps.flatMap(({ targetTypes }) => targetTypes));
+  const step = converter(async (message, run) => {
+    const sourceType = message.context.text("BTS.MessageType") ?? "";
+    const map = bySource.get(sourceType)!;
+    const [output = Buffer.alloc(0)] = await map.transform([await readXml(message, run)], run);
+    const context = message.context.clone();
+    forgetType(context, sourceType, types);
+    // A stylesheet may write text, which has no type.
+    if (formatOf(output) !== "XML") {
+      return withBodyPart(
+        { ...message, context },
+        { body: bodyOf(output), contentType: "text/plain", charset: undefined },
+      );
+    }
+    const mapped = withBodyPart({ ...message, context }, { body: bodyOf(output), charset: undefined });
+    return promoteFrom(mapped, run, (messageType) => types.deployed(messageType, context));
+  });
+  return {
+    promotes: promotedBy(types.catalog.documents.filter(({ messageType }) => targets.has(messageType))),
+    isUserCode: maps.some(({ runsUserCode }) => runsUserCode),
+    recovers: (message, recoverable) => recoverable && message.context.flag("BTS.SuspendMessageOnMappingFailure"),
+    run: (message, run, emit, alone) =>
+      bySource.has(message.context.text("BTS.MessageType") ?? "")
+        ? step.run(message, run, emit, alone)
+        : emit({ message }),
+  };
+}
+
+/** The source's fields stay readable, for demotion and file names, but no longer route the message. */
+function forgetType(context: Context, messageType: string, types: MessageTypes): void {
+  const source =
+    types.catalog.byTypeName(context.text("BTS.SchemaStrongName") ?? "") ?? types.deployed(messageType, context);
+  for (const { key, property } of source ? fieldsOf(source) : []) {
+    const value = context.read(key);
+    if (property && value !== undefined) context.write(key, value);
+    else context.remove(key);
+  }
+  context.remove("BTS.MessageType").remove("BTS.SchemaStrongName");
+}
+
+function indexBySource(maps: readonly MessageMap[]): Map<string, MessageMap> {
+  const bySource = new Map<string, MessageMap>();
+  for (const map of maps) {
+    const [source, ...others] = map.sourceTypes;
+    if (source === undefined || others.length > 0 || map.targetTypes.length > 1) {
+      throw badSettings(
+        `The map ${map.name} does not turn one known type into one message.`,
+        "A port can use no other.",
+      );
+    }
+    const rival = bySource.get(source);
+    if (rival)
+      throw badSettings(`The maps ${rival.name} and ${map.name} both take ${source}.`, "Keep one on the port.");
+    bySource.set(source, map);
+  }
+  return bySource;
+}

@@ -1,0 +1,185 @@
+import { didYouMean, WaybillError, type Finding, type Place } from "../base/index.ts";
+import { badSettings, findingAt, unsupported, type StandardComponent, type Workshop } from "./component.ts";
+import type { MessageTypes } from "./message-types.ts";
+import { isRecord, settingsFromYaml, stageIds } from "./plan.ts";
+import type { GivenSetting, Plan, PlaceOf, PlannedComponent } from "./plan.ts";
+import type { PipelineEnvironment } from "./request.ts";
+import type { LabelledStep, Stage } from "./runner.ts";
+import { simplified } from "./settings.ts";
+import { findStandardComponent, refuseBusinessToBusiness, standardComponentNames } from "./standard-components.ts";
+import type { Step } from "./step.ts";
+import { userStep } from "./user-step.ts";
+
+/** What the designer saves for its own use. */
+const designerProperty = /^(HiddenProperties|\w+Spec(Target)?Namespaces?)$/;
+
+/** Lays a port's overrides over a plan, then makes its steps. */
+export class StageBuilder {
+  readonly #plan: Plan;
+  readonly #environment: PipelineEnvironment;
+  readonly #types: MessageTypes;
+  readonly #findings: Finding[];
+
+  constructor(plan: Plan, environment: PipelineEnvironment, types: MessageTypes, findings: Finding[]) {
+    this.#plan = plan;
+    this.#environment = environment;
+    this.#types = types;
+    this.#findings = findings;
+  }
+
+  /** A binding file lists the components of each stage in order, so a repeated one is told apart by its turn. */
+  overrideFromBindings(overrides: readonly PlannedComponent[]): void {
+    const unmatched = new Set(this.#plan.components);
+    for (const { name, stageId, settings, place } of overrides) {
+      const target = [...unmatched].find((planned) => planned.stageId === stageId && this.#isCalled(planned, name));
+      if (target) {
+        unmatched.delete(target);
+        target.settings.push(...settings);
+      } else if (settings.length > 0) {
+        const message = `The port has settings for ${name}, which is not in that stage of ${this.#plan.name}. Remove them.`;
+        this.#findings.push({ code: "pipeline.stale-settings", kind: "warning", message, symbol: name, ...place });
+      }
+    }
+  }
+
+  /** A key is a component's name, with its settings below it, or a setting for every component that has it. */
+  overrideFromYaml(values: Readonly<Record<string, unknown>>, from: string, placeOf: PlaceOf): void {
+    const { components } = this.#plan;
+    for (const given of settingsFromYaml(values, from, placeOf)) {
+      const named = components.filter((planned) => this.#isCalled(planned, given.name));
+      if (named.length > 0 && isRecord(given.value)) {
+        const settings = settingsFromYaml(given.value, from, (key) => placeOf(given.name, key));
+        for (const planned of named) planned.settings.push(...settings);
+        continue;
+      }
+      const owners = components.filter((planned) => this.#hasSetting(planned, given.name));
+      for (const planned of owners) planned.settings.push(given);
+      if (owners.length > 0) continue;
+      const known = components.flatMap((planned) => this.#settingNames(planned));
+      this.#findings.push(findingAt(unknownSetting(this.#plan.name, given.name, known), given.place));
+    }
+  }
+
+  build({ onPort }: { onPort: boolean }): Stage[] {
+    const stages: LabelledStep[][] = [];
+    const uses = new Map<string, number>();
+    let afterDisassembler = false;
+    for (const planned of this.#plan.components) {
+      const standard = this.#standard(planned);
+      const name = standard?.name ?? planned.name;
+      const turn = uses.set(name, (uses.get(name) ?? 0) + 1).get(name)!;
+      const step = this.#attempt(planned.place, () =>
+        standard ? this.#standardStep(planned, standard, onPort) : this.#userStep(planned),
+      );
+      if (!step) continue;
+      const disassembles = planned.stageId ? planned.stageId === stageIds.disassemble : !!standard?.isDisassembler;
+      if (!disassembles || !afterDisassembler) stages.push([]);
+      stages.at(-1)!.push({ label: turn > 1 ? `${name} ${turn}` : name, step });
+      afterDisassembler = disassembles;
+    }
+    return stages;
+  }
+
+  #standardStep(planned: PlannedComponent, component: StandardComponent, onPort: boolean): Step | undefined {
+    const { direction } = this.#plan;
+    if (component.direction !== direction) {
+      throw badSettings(`${component.name} cannot run in a ${direction} pipeline.`, "Remove it from this one.");
+    }
+    const findingsBefore = this.#findings.length;
+    const values = Object.fromEntries(Object.entries(component.settings).map(([key, { fallback }]) => [key, fallback]));
+    // A value that a later one replaces is never read, so a port can mend what a .btp got wrong.
+    const latest = new Map(planned.settings.map((given) => [keyOf(component, given.name) ?? given.name, given]));
+    for (const [key, given] of latest) this.#attempt(given.place, () => this.#read(component, key, given, values));
+    if (this.#findings.length > findingsBefore) return undefined;
+
+    const report = (code: string, kind: Finding["kind"], message: string): void =>
+      void this.#findings.push({ code, kind, message, ...planned.place });
+    const workshop: Workshop = {
+      types: this.#types,
+      baseFolder: this.#environment.baseFolder,
+      lacks: (message) => report("pipeline.missing-setting", onPort ? "invalid" : "warning", message),
+      warn: (code, message) => report(code, "warning", message),
+    };
+    return component.create(values, workshop);
+  }
+
+  #read(component: StandardComponent, key: string, given: GivenSetting, values: Record<string, unknown>): void {
+    const { name, value, from } = given;
+    const isEmpty = value === undefined || value === null || (typeof value === "string" && value.trim() === "");
+    if (Object.hasOwn(component.settings, key)) {
+      try {
+        if (!isEmpty) values[key] = component.settings[key]!.read(value, this.#types, from);
+      } catch (error) {
+        if (!(error instanceof WaybillError) || error.code !== "pipeline.bad-setting") throw error;
+        throw new WaybillError(error.code, { message: `${name} of ${component.name} ${error.message}`, symbol: name });
+      }
+    } else if (!given.isBizTalk) throw unknownSetting(component.name, name, Object.keys(component.settings));
+    else if (!isEmpty && value !== false && value !== 0 && !designerProperty.test(name)) {
+      const message = `The property ${name} of ${component.className} is not supported.`;
+      throw unsupported(name, message, "Clear it, or supply the component in TypeScript.");
+    }
+  }
+
+  #userStep({ name, stageId, settings, place }: PlannedComponent): Step | undefined {
+    const { components } = this.#environment;
+    const load = components?.get(name);
+    if (load) return userStep(name, load, Object.fromEntries(settings.map((given) => [given.name, given.value])));
+    refuseBusinessToBusiness(name);
+    const remedy = `Write it in TypeScript, and name the file in waybill.yaml under "components: { ${name}: <file> }".`;
+    if (stageId === undefined) {
+      const hint = didYouMean(name, [...standardComponentNames, ...(components?.keys() ?? [])]) ?? remedy;
+      throw new WaybillError("pipeline.unknown-component", {
+        message: `There is no component ${name}.`,
+        hint,
+        symbol: name,
+      });
+    }
+    const message = `The component ${name} is .NET code. ${remedy}`;
+    this.#findings.push({ code: "pipeline.needs-component", kind: "needs-code", message, symbol: name, ...place });
+    return undefined;
+  }
+
+  /** A user's component may stand in for a standard one too. */
+  #standard({ name }: PlannedComponent): StandardComponent | undefined {
+    return this.#environment.components?.has(name) ? undefined : findStandardComponent(name);
+  }
+
+  #isCalled(planned: PlannedComponent, name: string): boolean {
+    const standard = this.#standard(planned);
+    return [planned.name, standard?.name, standard?.className].includes(name);
+  }
+
+  #hasSetting(planned: PlannedComponent, name: string): boolean {
+    const standard = this.#standard(planned);
+    return standard ? keyOf(standard, name) !== undefined : this.#settingNames(planned).includes(name);
+  }
+
+  #settingNames(planned: PlannedComponent): string[] {
+    const standard = this.#standard(planned);
+    return standard ? Object.keys(standard.settings) : planned.settings.map(({ name }) => name);
+  }
+
+  #attempt<T>(place: Place, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof WaybillError)) throw error;
+      this.#findings.push(findingAt(error, place));
+      return undefined;
+    }
+  }
+}
+
+/** A setting answers to its own name and to BizTalk's. */
+function keyOf({ settings }: StandardComponent, name: string): string | undefined {
+  const wanted = simplified(name);
+  return Object.keys(settings).find((key) => [key, settings[key]!.property ?? key].map(simplified).includes(wanted));
+}
+
+function unknownSetting(owner: string, name: string, known: readonly string[]): WaybillError {
+  return new WaybillError("pipeline.unknown-setting", {
+    message: `${owner} has no setting "${name}".`,
+    hint: didYouMean(name, known) ?? (known.length > 0 ? `It has ${known.join(", ")}.` : "Remove it."),
+    symbol: name,
+  });
+}

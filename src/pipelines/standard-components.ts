@@ -1,0 +1,20 @@
+import { unsupported, type StandardComponent } from "./component.ts";
+import { anonymousParty, partyResolution } from "./party.ts";
+import { xmlAssembler } from "./xml/assembler.ts";
+import { xmlDisassembler } from "./xml/disassembler.ts";
+
+/** Where two share a class name, a .btp gets the first. */
+const components: readonly StandardComponent[] = [xmlDisassembler, xmlAssembler, partyResolution, anonymousParty];
+
+export const standardComponentNames = components.map(({ name }) => name);
+
+export function findStandardComponent(name: string): StandardComponent | undefined {
+  return components.find((component) => component.name === name || component.className === name);
+}
+
+/** Throws for the pipelines and components of BizTalk's EDI and AS2 support. */
+export function refuseBusinessToBusiness(typeName: string): void {
+  if (!/^Microsoft\.BizTalk\.Edi(Int)?\./i.test(typeName)) return;
+  const message = `${typeName} belongs to ${/EdiInt|AS2/i.test(typeName) ? "AS2" : "EDI"}, which is not supported.`;
+  throw unsupported(typeName, message, "Use another pipeline, or supply its components in TypeScript.");
+}

@@ -1,0 +1,146 @@
+import { codeOf, describeError, WaybillError } from "../base/index.ts";
+import { mainBody, tooLarge, withBodyPart, type Message } from "../messages/index.ts";
+import { textOf, wholeText } from "./bodies.ts";
+import type { Disassembled, PipelineRun } from "./pipeline.ts";
+import { isRecord } from "./plan.ts";
+import type { ComponentLoader } from "./request.ts";
+import { simplified } from "./settings.ts";
+import type { Step } from "./step.ts";
+import type { ComponentTools, PipelineComponent } from "./user-component.ts";
+
+type Settings = Record<string, unknown>;
+
+export function userStep(name: string, load: ComponentLoader, given: Settings): Step {
+  let loaded: Promise<{ component: PipelineComponent; settings: Settings }> | undefined;
+  const prepare = async (
+    message: Message,
+    run: PipelineRun,
+    resumed: boolean,
+  ): Promise<[PipelineComponent, ComponentTools<Settings>]> => {
+    const { component, settings } = await (loaded ??= loadComponent(name, load, given));
+    return [component, toolsFor(name, settings, message, run, resumed)];
+  };
+
+  /** Only what the component itself throws is blamed on it, and not what later steps do. */
+  async function* outcomes(message: Message, run: PipelineRun, resumed: boolean): AsyncIterable<Disassembled> {
+    try {
+      const [component, tools] = await prepare(message, run, resumed);
+      const result = await component.execute(message, tools);
+      if (result === null) return;
+      for await (const outcome of isIterable(result) ? result : [result ?? message]) yield checked(name, outcome);
+    } catch (error) {
+      throw blamed(name, error);
+    }
+  }
+
+  return {
+    isUserCode: true,
+    promotes: "unknown",
+    async run(message, run, emit, alone) {
+      for await (const outcome of outcomes(message, run, alone)) await emit(outcome);
+    },
+    async probe(message, run) {
+      try {
+        const [component, tools] = await prepare(message, run, false);
+        return (await component.probe?.(message, tools)) ?? true;
+      } catch (error) {
+        throw blamed(name, error);
+      }
+    },
+  };
+}
+
+async function loadComponent(
+  name: string,
+  load: ComponentLoader,
+  given: Settings,
+): Promise<{ component: PipelineComponent; settings: Settings }> {
+  const component = (await load()) as PipelineComponent | undefined;
+  if (typeof component?.execute !== "function") {
+    throw misuse(
+      `The file of the component ${name} does not export one.`,
+      "Write: export default defineComponent({ execute }).",
+    );
+  }
+  const defaults = component.settings ?? {};
+  const settings = { ...defaults };
+  for (const [spelling, value] of Object.entries(given)) {
+    const key = Object.keys(defaults).find((known) => simplified(known) === simplified(spelling)) ?? spelling;
+    const type = defaults[key] === undefined || defaults[key] === null ? typeof value : typeof defaults[key];
+    if (value === undefined || value === null || (value === "" && type !== "string")) continue;
+    settings[key] = type === "string" && typeof value === "number" ? String(value) : value;
+    if (typeof settings[key] !== type)
+      throw misuse(`The setting ${spelling} of ${name} must be a ${type}.`, "Correct it.");
+  }
+  return { component, settings };
+}
+
+function toolsFor(
+  name: string,
+  settings: Settings,
+  message: Message,
+  run: PipelineRun,
+  resumed: boolean,
+): ComponentTools<Settings> {
+  const { log, limits, spool } = run;
+  return {
+    settings,
+    log,
+    limits,
+    resumed,
+    chunks: () => mainBody(message).chunks(),
+    lines: () => linesOf(message, limits.treeBytes),
+    text: () => wholeText(message.parts[0], limits.treeBytes),
+    async withBody(content, part) {
+      let charset = message.parts[0]?.charset;
+      async function* bytes(): AsyncIterable<Uint8Array> {
+        for await (const piece of typeof content === "string" || content instanceof Uint8Array ? [content] : content) {
+          if (typeof piece === "string") charset = "utf-8";
+          yield typeof piece === "string" ? Buffer.from(piece) : piece;
+        }
+      }
+      const body = await spool.collect(bytes());
+      return withBodyPart({ ...message, context: message.context.clone() }, { body, charset, ...part });
+    },
+    reject: (document, reason) => ({
+      message: document,
+      error: new WaybillError("pipeline.rejected", {
+        message: `The component ${name} rejected the document: ${reason}`,
+      }),
+    }),
+  };
+}
+
+async function* linesOf(message: Message, longest: number): AsyncIterable<string> {
+  let rest = "";
+  for await (const text of textOf(message.parts[0])) {
+    const lines = text.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop()!;
+    if (rest.length > longest) throw tooLarge("treeBytes", longest);
+    for (const line of lines) yield line.endsWith("\r") ? line.slice(0, -1) : line;
+  }
+  if (rest !== "") yield rest;
+}
+
+function isIterable(result: unknown): result is AsyncIterable<unknown> | Iterable<unknown> {
+  return typeof result === "object" && result !== null && (Symbol.asyncIterator in result || Symbol.iterator in result);
+}
+
+function checked(name: string, outcome: unknown): Disassembled {
+  if (isRecord(outcome) && outcome.context && Array.isArray(outcome.parts))
+    return { message: outcome as unknown as Message };
+  if (isRecord(outcome) && outcome.message && outcome.error) return outcome as unknown as Disassembled;
+  throw misuse(`The component ${name} gave something that is not a message.`, "Make messages with withBody(content).");
+}
+
+function blamed(name: string, cause: unknown): unknown {
+  // A full disk under the spool is no fault of the component, or of the message.
+  if (cause instanceof WaybillError || codeOf(cause) === "ENOSPC") return cause;
+  const message = `The component ${name} failed: ${describeError(cause).replace(/\.?$/, ".")}`;
+  return new WaybillError("pipeline.component-failed", { message, symbol: name, cause });
+}
+
+function misuse(message: string, hint: string): WaybillError {
+  return new WaybillError("pipeline.bad-component", { message, hint, blame: "usage" });
+}
