@@ -1,3 +1,11 @@
 export * from "./application.ts";
+export { describeFinding, type Artifact, type Status } from "./artifacts.ts";
+export { checkFolder } from "./check/check-folder.ts";
+export { editorSchema } from "./settings/editor-schema.ts";
+export type { Bundle } from "./bundle.ts";
+export type { Changes } from "./changes.ts";
+export type { FolderOptions } from "./folder.ts";
+export * from "./load.ts";
+export * from "./open-library.ts";
 export { folderSources } from "./sources/project-sources.ts";
 export { sourcesAround } from "./sources/sources-around.ts";

@@ -1,3 +1,19 @@
 import type { Command } from "commander";
+import type { CheckOptions } from "./check.ts";
 
-export function addProjectCommands(_program: Command): void {}
+export function addProjectCommands(program: Command): void {
+  program
+    .command("init")
+    .description("make a small working project, without overwriting anything")
+    .argument("[dir]", "the project's folder", ".")
+    .action(async (folder: string) => (await import("./init.ts")).init(folder));
+
+  program
+    .command("check")
+    .description("say of every artifact in a folder whether it runs, and if not, why")
+    .argument("[dir]", "the application's folder", ".")
+    .option("--json", "print the report as JSON")
+    .option("--bindings <file>", "use this binding file in place of any in the folder")
+    .option("--env <name>", "lay waybill.<name>.yaml over the settings")
+    .action(async (folder: string, options: CheckOptions) => (await import("./check.ts")).check(folder, options));
+}

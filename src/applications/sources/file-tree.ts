@@ -34,6 +34,8 @@ export interface Listing {
 export interface ScanOptions {
   /** Whether to leave out a folder, given its path from the root. */
   readonly skip?: (folder: string) => boolean;
+  /** Sees the files of each folder before those below it are looked at. */
+  readonly visit?: (files: readonly string[]) => void;
   /** The scan ends after this many folders, nearest first. */
   readonly mostFolders?: number;
 }
@@ -82,12 +84,13 @@ export class Disk {
   }
 
   /** The files in and below `start`, leaving out dot-folders, packages, build output and sandboxes. */
-  scan(start: string, { skip, mostFolders = Infinity }: ScanOptions = {}): string[] {
-    const paths: string[] = [];
+  scan(start: string, { skip, visit, mostFolders = Infinity }: ScanOptions = {}): string[] {
+    const paths: string[][] = [];
     const queue = [start];
     const visited = new Set<string>();
     for (const folder of queue) {
       if (visited.size >= mostFolders) break;
+      if (folder !== start && skip?.(folder)) continue;
       // A link may lead back to a folder that has been seen.
       const identity = identityOf(resolve(this.root, folder));
       if (visited.has(identity)) continue;
@@ -96,13 +99,15 @@ export class Disk {
       const listing = this.list(folder);
       if (folder !== start && isSandbox(listing)) continue;
       const prefix = folder === "." ? "" : `${folder}/`;
-      for (const name of listing.files) paths.push(prefix + name);
+      const files = listing.files.map((name) => prefix + name);
+      visit?.(files);
+      paths.push(files);
       for (const name of listing.folders) {
         const child = this.pathOf(resolve(this.root, folder, name));
-        if (!isIgnoredFolder(name) && !isBuildOutput(name, listing) && !skip?.(child)) queue.push(child);
+        if (!isIgnoredFolder(name) && !isBuildOutput(name, listing)) queue.push(child);
       }
     }
-    return paths.sort();
+    return paths.flat().sort();
   }
 
   tree(listPaths: () => readonly string[]): FileTree {

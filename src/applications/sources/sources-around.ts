@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, posix, resolve } from "node:path";
 import { WaybillError, type Sources } from "../../base/index.ts";
+import { isSettingsFile } from "../settings/files.ts";
 import { Disk } from "./file-tree.ts";
 import { isProjectFile } from "./project-file.ts";
 import { ProjectSources } from "./project-sources.ts";
@@ -15,15 +16,13 @@ const mostFoldersInOneSearch = 3_000;
  * lists its solution. A name is looked for in the file's project, then its solution, then the folders just above.
  */
 export function sourcesAround(file: string): { sources: Sources; path: string } {
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
-    throw new WaybillError("file.missing", { message: "There is no such file.", file });
-  const disk = new Disk(dirname(resolve(file)));
+  const disk = diskAround(file);
   const folders = foldersAbove(disk);
   const holding = (test: (name: string) => boolean): number =>
     folders.findIndex((folder) => disk.list(folder).files.some(test));
 
   const project = holding(isProjectFile);
-  const marked = holding((name) => /\.slnx?$|^waybill\.ya?ml$/i.test(name));
+  const marked = holding((name) => /\.slnx?$/i.test(name) || isSettingsFile(name));
   const solution = Math.min(Math.max(marked, project < 0 ? 0 : project + 1), folders.length - 1);
   const scan = (level: number): readonly string[] => {
     const folder = folders[level];
@@ -42,6 +41,18 @@ export function sourcesAround(file: string): { sources: Sources; path: string } 
     for (let level = solution + 1; level <= last; level++) yield scan(level);
   }
   return { sources: new ProjectSources(tree, rings()), path: basename(file) };
+}
+
+/** The nearest folder above a file that has a waybill.yaml. */
+export function applicationAround(file: string): string | undefined {
+  const disk = diskAround(file);
+  const folder = foldersAbove(disk).find((above) => disk.list(above).files.some(isSettingsFile));
+  return folder && resolve(disk.root, folder);
+}
+
+function diskAround(file: string): Disk {
+  if (statSync(file, { throwIfNoEntry: false })?.isFile()) return new Disk(dirname(resolve(file)));
+  throw new WaybillError("file.missing", { message: "There is no such file.", file });
 }
 
 /** The root and its ancestors up to the top of the repository, short of any that holds the user's other work. */

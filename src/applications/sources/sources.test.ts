@@ -1,14 +1,14 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { folderWith, utf16 } from "../test-support/folders.ts";
-import { memorySources, projectText } from "../test-support/memory-sources.ts";
+import { scratchFolder } from "../../base/test-support/scratch.ts";
+import { memorySources, projectText, utf16 } from "../test-support/memory-sources.ts";
 import { folderSources } from "./project-sources.ts";
 import { sourcesAround } from "./sources-around.ts";
 
 test("finds a type through a UTF-16 project with Windows paths in another letter case", () => {
   const sources = folderSources(
-    folderWith({
+    scratchFolder({
       "A/A.btproj": utf16(
         projectText("Acme", ["TYPES %28v1%29\\Order.XSD"]).replace(
           "</ItemGroup>",
@@ -66,13 +66,13 @@ test("a file that no project lists goes by its name, if that is unique", () => {
 
 test("leaves out packages, dot-folders, build output and sandboxes, and survives a loop of links", () => {
   const skipped = ["node_modules/a.xsd", ".git/a.xsd", "p/bin/a.xsd", "try/store.db", "try/in/a.xsd", "try/out/a.xsd"];
-  const folder = folderWith(Object.fromEntries([...skipped, "p/p.btproj", "bin/a.xsd"].map((path) => [path, ""])));
+  const folder = scratchFolder(Object.fromEntries([...skipped, "p/p.btproj", "bin/a.xsd"].map((path) => [path, ""])));
   symlinkSync(folder, join(folder, "p/loop"));
   expect(folderSources(folder).paths()).toEqual(["bin/a.xsd", "p/p.btproj"]);
 });
 
 test("around one file are its project, its references and its siblings, up to the top of the repository", () => {
-  const folder = folderWith({
+  const folder = scratchFolder({
     "repo/.git/HEAD": "",
     "repo/app/Maps/Maps.btproj": projectText("Maps", ["in\\M.btm"], ["..\\..\\..\\far\\Far.btproj"]),
     "repo/app/Maps/in/M.btm": "",

@@ -19,3 +19,5 @@ export function projectText(namespace: string, files: string[], references: stri
   <ItemGroup>${items.join("")}${references.map((path) => `<ProjectReference Include="${path}"/>`).join("")}</ItemGroup>
 </Project>`;
 }
+
+export const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, "utf16le");

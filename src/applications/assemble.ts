@@ -1,0 +1,32 @@
+import type { Finding } from "../base/index.ts";
+import type { SchemaLoader } from "../schemas/index.ts";
+import type { Application } from "./application.ts";
+import { compileApplication, type Target } from "./compile/compile-application.ts";
+import { Library } from "./compile/library.ts";
+import { mergeLayers } from "./settings/layers.ts";
+import type { Layer, Workspace } from "./workspace.ts";
+
+export interface Assembly {
+  /** Undefined if a file could not be read at all. Otherwise it holds every part that can run. */
+  readonly application: Application | undefined;
+  readonly library: Library;
+  readonly findings: readonly Finding[];
+}
+
+/** Lays files of settings over one another, in order, and compiles the result. */
+export async function assemble(
+  workspace: Workspace,
+  layers: readonly Layer[],
+  schemas: SchemaLoader,
+  target: Omit<Target, "baseFolder">,
+): Promise<Assembly> {
+  const { baseFolder } = workspace;
+  const library = new Library(workspace, schemas);
+  const read = layers.flatMap(({ findings }) => findings);
+  if (layers.some(({ value }) => value === undefined)) return { application: undefined, library, findings: read };
+
+  const settings = mergeLayers(layers.map(({ value }) => value!));
+  const { application, findings } = await compileApplication(settings, library, { ...target, baseFolder });
+  const all = [...read, ...findings];
+  return { application, library, findings: all.map((finding) => workspace.variables.redact(finding)) };
+}

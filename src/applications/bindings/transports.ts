@@ -1,0 +1,52 @@
+import { adapterForTransportType, translateBinding, type Adapter, type BindingValue } from "../../adapters/index.ts";
+import type { XmlElement } from "../../xml/index.ts";
+import { Placed, type SettingFinding } from "../settings/setting.ts";
+import type { Variables } from "../settings/variables.ts";
+import { embedded, orRefusal, part, text } from "./elements.ts";
+
+export interface Translation {
+  readonly adapters: readonly Adapter[];
+  readonly variables: Variables;
+}
+
+const nullType = "1";
+const booleanType = "11";
+
+/** The `adapter` key and the adapter's own settings, from a `ReceiveLocation` or a send port's transport. */
+export function adapterSettingsOf(
+  owner: XmlElement,
+  direction: "receive" | "send",
+  { adapters, variables }: Translation,
+): Record<string, Placed> {
+  const prefix = direction === "receive" ? "ReceiveLocation" : "";
+  const type = part(owner, `${prefix}TransportType`);
+  const typeName = type?.attribute("Name");
+  if (type === undefined || !typeName) return {};
+  // An adapter takes the address apart, so it must be whole by now.
+  const address = variables.fillText(text(owner, "Address") ?? "");
+  const adapter = adapterForTransportType(adapters, typeName);
+  const definition = adapter?.[direction];
+  // With its address, two files that differ in nothing else are still seen to conflict.
+  if (adapter === undefined || definition === undefined)
+    return { adapter: new Placed(typeName, type.place), address: new Placed(address, type.place) };
+
+  const data = part(owner, `${prefix}TransportTypeData`) ?? type;
+  const options = orRefusal(data, () => [...optionsIn(embedded(data))]);
+  if (options instanceof Placed) return { adapter: new Placed(adapter.name, type.place, options.findings) };
+  const { settings, problems } = translateBinding(definition, address, options);
+  const { place } = part(owner, "Address") ?? type;
+  const findingsOn = (wanted: string | undefined): SettingFinding[] =>
+    problems.flatMap(({ key, ...problem }) => (key === wanted ? { ...problem, ...data.place } : []));
+  const keys = new Set([...Object.keys(settings), ...problems.flatMap(({ key }) => key ?? [])]);
+  return {
+    adapter: new Placed(adapter.name, type.place, findingsOn(undefined)),
+    ...Object.fromEntries([...keys].map((key) => [key, new Placed(settings[key], place, findingsOn(key))])),
+  };
+}
+
+function* optionsIn(customProps: XmlElement | undefined): Iterable<[string, BindingValue]> {
+  for (const option of customProps?.children ?? []) {
+    const type = option.attribute("vt");
+    yield [option.local, type === nullType ? null : type === booleanType ? /1|true/i.test(option.text) : option.text];
+  }
+}

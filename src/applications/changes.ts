@@ -1,0 +1,29 @@
+import { resolve, sep } from "node:path";
+import type { Bundle } from "./bundle.ts";
+import type { ApplicationFolder } from "./folder.ts";
+import { maySniff, sniffFile } from "./sources/sniff.ts";
+
+/** What a watcher needs to know of a loaded folder. Paths are absolute. */
+export interface Changes {
+  /** The folder, and the files outside it that the application uses. */
+  readonly watched: readonly string[];
+  /** A file or folder that need not be watched, such as a port's folder or the sandbox. */
+  readonly ignores: (path: string) => boolean;
+  /** Whether adding, changing or removing this file may change the application. */
+  readonly callsForReload: (path: string) => boolean;
+}
+
+const sourceFile = /\.(ya?ml|btproj|xsd|btm|btp|odx|xslt?|cs|[cm]?[jt]s|json)$/i;
+
+export function changesOf(folder: ApplicationFolder, bundle: Bundle): Changes {
+  const used = new Set([...bundle.files.keys(), ...folder.workspace.modules.inputs].map((path) => folder.fileOf(path)));
+  const watched = [bundle.baseFolder, ...[...used].filter((file) => !file.startsWith(bundle.baseFolder + sep))];
+  const ignores = (path: string): boolean => !used.has(resolve(path)) && folder.ignores(resolve(path));
+  return {
+    watched,
+    ignores,
+    callsForReload: (path) =>
+      used.has(resolve(path)) ||
+      (!ignores(path) && (sourceFile.test(path) || (maySniff(path) && sniffFile(path) === "bindings"))),
+  };
+}

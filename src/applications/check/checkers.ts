@@ -1,0 +1,64 @@
+import { WaybillError, type Finding, type Sources } from "../../base/index.ts";
+import type { SchemaLoader } from "../../schemas/index.ts";
+import { parseElement } from "../../xml/index.ts";
+import type { Library } from "../compile/library.ts";
+import { isProjectFile, kindOfFile } from "../sources/project-file.ts";
+
+export interface Compilers {
+  readonly sources: Sources;
+  readonly schemas: SchemaLoader;
+  readonly library: Library;
+}
+
+/** Compiles one file as far as running it would. It may also throw the one thing that is wrong. */
+export type Checker = (path: string, compilers: Compilers) => readonly Finding[] | Promise<readonly Finding[]>;
+
+export const checkers = {
+  project: checkProject,
+  schema: (path, { schemas }) => schemas.load(path).findings,
+  pipeline: (path, { library }) => library.pipelines.check(path),
+  map: notYet("map", "maps", "mapsource"),
+  orchestration: checkOrchestration,
+  policy: notYet("policy", "rule policies", "ruleset"),
+  vocabulary: notYet("vocabulary", "rule vocabularies", "vocabulary"),
+  bam: notYet("bam", "BAM definitions", "Activity"),
+  "tracking-profile": notYet("tracking-profile", "BAM tracking profiles", "TrackingProfile"),
+} as const satisfies Record<string, Checker>;
+
+export function kindByName(path: string): keyof typeof checkers | undefined {
+  return kindOfFile(path) ?? (isProjectFile(path) ? "project" : /\.btt$/i.test(path) ? "tracking-profile" : undefined);
+}
+
+function checkProject(path: string, { sources }: Compilers): Finding[] {
+  const root = parseElement(sources.read(path), { file: path });
+  if (root.is("Project") || root.is("VisualStudioProject")) return [];
+  const message = `This is not a BizTalk project: its root is ${root.local}, not Project.`;
+  return [{ code: "project.not-a-project", kind: "invalid", message, ...root.place }];
+}
+
+/** For a kind of XML file that cannot run yet. The first element called `named` gives the artifact's name. */
+function notYet(kind: string, plural: string, named: string): Checker {
+  return (path, { sources }) => {
+    const root = parseElement(sources.read(path), { file: path });
+    const element = root.descendants(named)[0] ?? root;
+    return [unsupported(kind, plural, element.attribute("name") ?? element.attribute("Name"), element.line)];
+  };
+}
+
+function checkOrchestration(path: string, { sources }: Compilers): Finding[] {
+  // Only ASCII matters here, and this reads it from UTF-16 too.
+  const text = sources.read(path).toString("latin1").replaceAll("\0", "");
+  if (!/^\W*(#if __DESIGNER_DATA|module\s)/m.test(text)) {
+    const message = "This is not an orchestration: it has neither designer data nor an XLANG/s module.";
+    throw new WaybillError("orchestration.malformed", { message, line: 1 });
+  }
+  const service = /^[ \t]*(?:internal|public|private)\s+service\s+(\w+)/m.exec(text);
+  return [
+    unsupported("orchestration", "orchestrations", service?.[1], text.slice(0, service?.index ?? 0).split("\n").length),
+  ];
+}
+
+function unsupported(kind: string, plural: string, symbol: string | undefined, line: number | undefined): Finding {
+  const message = `Waybill cannot run ${plural} yet${symbol ? `, so ${symbol} will not run` : ""}.`;
+  return { code: `${kind}.unsupported`, kind: "unsupported", message, symbol, line };
+}

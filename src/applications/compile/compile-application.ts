@@ -1,0 +1,110 @@
+import { basename } from "node:path";
+import { builtInAdapters } from "../../adapters/index.ts";
+import type { Finding } from "../../base/index.ts";
+import type { Application } from "../application.ts";
+import { applicationSchema, generalSchema, orchestrationSchema } from "../settings/schema.ts";
+import { keepEntries, withoutEntriesOf, type Setting } from "../settings/setting.ts";
+import { Advisor } from "./advice.ts";
+import { Hosts } from "./hosts.ts";
+import type { Library } from "./library.ts";
+import { Properties } from "./properties.ts";
+import { ReceivePortCompiler } from "./receive-ports.ts";
+import type { Scope } from "./scope.ts";
+import { compileGroup, compileSendPort } from "./send-ports.ts";
+import { Unit, unitsOf } from "./unit.ts";
+import { Verdicts, type Purpose } from "./verdicts.ts";
+
+export interface Target {
+  readonly purpose: Purpose;
+  readonly baseFolder: string;
+  readonly sandbox: string | undefined;
+}
+
+const collections = Object.keys(applicationSchema.shape).filter((key) => !(key in generalSchema.shape));
+
+/** The application, with every part of it that can run, and the findings about all its parts. */
+export async function compileApplication(
+  settings: Setting,
+  library: Library,
+  { purpose, baseFolder, sandbox }: Target,
+): Promise<{ application: Application; findings: Finding[] }> {
+  const verdicts = new Verdicts(purpose);
+  // Keys that begin with x- are the user's, for YAML anchors.
+  const root = new Unit(
+    "",
+    "The application",
+    keepEntries(settings, (key) => !key.startsWith("x-")),
+  );
+  const general = root.read(applicationSchema, withoutEntriesOf(root.setting, collections)) ?? generalSchema.parse({});
+  verdicts.admit(root);
+
+  const adapters = builtInAdapters;
+  const hosts = new Hosts(
+    settings,
+    adapters.map(({ name }) => name),
+    verdicts,
+  );
+  await library.declare(settings, verdicts);
+  const scope: Scope = { baseFolder, sandbox, adapters, hosts, library, properties: new Properties(library), verdicts };
+  const ports = compilePorts(settings, scope);
+  refuseOrchestrations(settings, verdicts);
+
+  const application = {
+    name: general.name ?? basename(baseFolder),
+    baseFolder,
+    ...ports,
+    hosts: hosts.all,
+    sensitiveProperties: scope.properties.sensitive,
+    limits: general.limits,
+    tracking: { keepMs: general.tracking.keep },
+    throttling: { memoryBytes: undefined, ...general.throttling },
+  };
+  return { application, findings: verdicts.findings };
+}
+
+function compilePorts(
+  settings: Setting,
+  scope: Scope,
+): Pick<Application, "receivePorts" | "sendPorts" | "sendPortGroups"> {
+  const receiving = new ReceivePortCompiler(scope);
+  const receivePorts = receiving.compile(settings);
+  const sending = unitsOf(settings, "sendPorts", "Send port").map((unit) => ({
+    unit,
+    port: compileSendPort(unit, scope),
+  }));
+  const byName = new Map(sending.map(({ unit, port }) => [unit.name, port]));
+  const grouping = unitsOf(settings, "sendPortGroups", "Send port group").map((unit) => ({
+    unit,
+    group: compileGroup(unit, byName, scope),
+  }));
+  const sendPorts = sending.flatMap(({ port }) => port ?? []);
+
+  // A location that is left out might have promoted anything.
+  const pipelines = [...receivePorts.flatMap(({ locations }) => locations), ...sendPorts].map(
+    (owner) => owner.pipelines.receive,
+  );
+  const promotions = receiving.complete ? pipelines.map(({ promotes }) => promotes) : ["unknown" as const];
+  const advisor = new Advisor(
+    receiving.listeners,
+    promotions,
+    scope.library.declaredProperties.keys(),
+    scope.baseFolder,
+  );
+  for (const { unit, port } of sending) if (port && port.state !== "unenlisted") advisor.onSendPort(unit, port);
+  for (const { unit, group } of grouping)
+    if (group && group.state !== "unenlisted") advisor.onFilter(unit, group.filter);
+  for (const { unit } of [...sending, ...grouping]) scope.verdicts.admit(unit);
+  return { receivePorts, sendPorts, sendPortGroups: grouping.flatMap(({ group }) => group ?? []) };
+}
+
+function refuseOrchestrations(settings: Setting, verdicts: Verdicts): void {
+  for (const unit of unitsOf(settings, "orchestrations", "Orchestration")) {
+    const enlisted = unit.read(orchestrationSchema)?.state !== "unenlisted";
+    const message = enlisted
+      ? "Waybill cannot run orchestrations yet. To run the ports without it, give it `state: unenlisted` under `orchestrations` in waybill.yaml."
+      : "It is not enlisted, and Waybill cannot run orchestrations yet.";
+    const kind = enlisted ? "unsupported" : "warning";
+    unit.add({ code: "orchestration.unsupported", kind, message, symbol: unit.name, ...unit.placeOf() });
+    verdicts.admit(unit);
+  }
+}

@@ -1,0 +1,99 @@
+import { rivalry, sandboxReceive, type Source } from "../../adapters/index.ts";
+import type { ReceiveLocation, ReceivePort } from "../application.ts";
+import { defaultHost, locationSchema, receivePortSchema } from "../settings/schema.ts";
+import { withoutEntriesOf, type Setting } from "../settings/setting.ts";
+import { readWithAdapter } from "./endpoints.ts";
+import { compilePipelines, refuseReplySettings } from "./port-pipelines.ts";
+import { compileSchedule } from "./schedules.ts";
+import type { Scope } from "./scope.ts";
+import { unitsOf, type Unit } from "./unit.ts";
+
+/** An enabled location, with what other ports must know of it. */
+export interface Listener {
+  readonly port: string;
+  readonly location: ReceiveLocation;
+  readonly source: Source | undefined;
+  /** How long a caller waits for its reply. */
+  readonly waitMs: number | undefined;
+}
+
+export class ReceivePortCompiler {
+  readonly listeners: Listener[] = [];
+  /** No location has been left out. */
+  complete = true;
+  readonly #scope: Scope;
+  readonly #portsByLocation = new Map<string, string>();
+  readonly #bySource = new Map<string, Listener[]>();
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  compile(settings: Setting): ReceivePort[] {
+    return unitsOf(settings, "receivePorts", "Receive port").flatMap((unit) => this.#port(unit) ?? []);
+  }
+
+  #port(unit: Unit): ReceivePort | undefined {
+    const port = unit.read(receivePortSchema, withoutEntriesOf(unit.setting, ["locations"]));
+    const twoWay = unit.flag("twoWay") === true;
+    if (!twoWay) refuseReplySettings(unit);
+    if (port?.maps?.length || port?.replyMaps?.length)
+      unit.report("unsupported", "port.maps", "Maps on ports are not supported.", "maps");
+    const units = unitsOf(unit.setting, "locations", "Receive location");
+    const runs = this.#scope.verdicts.admit(unit, units.some(isEnabled));
+    const locations = units.flatMap((location) => this.#location(location, unit.name, twoWay) ?? []);
+    this.complete &&= runs && locations.length === units.length;
+    if (port === undefined || !runs) return undefined;
+    return {
+      name: unit.name,
+      twoWay,
+      routeFailedMessages: port.routeFailedMessages,
+      trackBodies: port.trackBodies,
+      locations,
+    };
+  }
+
+  #location(unit: Unit, portName: string, twoWay: boolean): ReceiveLocation | undefined {
+    const scope = this.#scope;
+    const { sandbox } = scope;
+    const { port: settings, adapter } = readWithAdapter(unit, locationSchema, { direction: "receive", twoWay }, scope);
+    const endpoint =
+      sandbox === undefined ? adapter?.definition.endpoint(adapter.settings) : sandboxReceive(sandbox, unit.name);
+    const isWeb = endpoint === undefined || endpoint.route !== undefined;
+    const host = sandbox === undefined ? scope.hosts.assign(unit, "receive", isWeb) : defaultHost;
+    if (!twoWay) refuseReplySettings(unit);
+    const pipelines = settings && compilePipelines(unit, settings, "receive", scope);
+    const schedule = compileSchedule(unit, settings?.schedule, scope);
+    const enabled = sandbox !== undefined || isEnabled(unit);
+    const source = enabled ? adapter?.definition.source?.(adapter.settings, scope.baseFolder) : undefined;
+    this.#checkRivals(unit, portName, source);
+    if (!scope.verdicts.admit(unit, enabled) || !settings || !endpoint || !pipelines) return undefined;
+
+    const location = { name: unit.name, enabled, host, endpoint, pipelines, ordered: settings.ordered, schedule };
+    const timeout = adapter?.settings["timeout"];
+    const listener = {
+      port: portName,
+      location,
+      source,
+      waitMs: twoWay && typeof timeout === "number" ? timeout : undefined,
+    };
+    if (enabled) this.listeners.push(listener);
+    if (source) this.#bySource.set(source.place, [...(this.#bySource.get(source.place) ?? []), listener]);
+    return location;
+  }
+
+  #checkRivals(unit: Unit, portName: string, source: Source | undefined): void {
+    const otherPort = this.#portsByLocation.get(unit.name);
+    if (otherPort === undefined) this.#portsByLocation.set(unit.name, portName);
+    else unit.report("invalid", "port.name-taken", `Receive port "${otherPort}" has a location of the same name.`);
+    if (source === undefined) return;
+    for (const other of this.#bySource.get(source.place) ?? []) {
+      const problem = rivalry(source, other.source!, other.location.name);
+      if (problem) unit.report(problem.kind, problem.code, problem.message);
+    }
+  }
+}
+
+function isEnabled(location: Unit): boolean {
+  return location.flag("enabled") !== false;
+}

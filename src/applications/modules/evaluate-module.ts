@@ -1,0 +1,41 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import { entryPath } from "../../base/index.ts";
+
+/** A user's module with its imports. It holds no path of the machine that built it. */
+export interface BuiltModule {
+  readonly code: string;
+  readonly sourceMap: string;
+}
+
+/** What built code calls the `waybill` library. */
+export const libraryName = "__waybill";
+
+/** Runs a module in this thread, and gives its default export. Stack traces name the user's own files and lines. */
+export async function evaluateModule(
+  { code, sourceMap }: BuiltModule,
+  path: string,
+  baseFolder: string,
+): Promise<unknown> {
+  const urlOf = (file: string): string => pathToFileURL(file).href;
+  const prelude = [
+    code.includes(libraryName) ? `import * as ${libraryName} from ${JSON.stringify(urlOf(entryPath("index")))};` : "",
+    // CommonJS packages require Node's own modules.
+    `import { createRequire as __createRequire } from "node:module";`,
+    `const require = __createRequire(${JSON.stringify(resolve(baseFolder, path))});`,
+  ].join("");
+  const located = JSON.stringify({ ...(JSON.parse(sourceMap) as object), sourceRoot: urlOf(join(baseFolder, sep)) });
+  // Node applies source maps only to modules that come from files.
+  const folder = await mkdtemp(join(tmpdir(), "waybill-module-"));
+  try {
+    const file = join(folder, "module.mjs");
+    await writeFile(`${file}.map`, located);
+    await writeFile(file, `${prelude}${code}\n//# sourceMappingURL=module.mjs.map\n`);
+    process.setSourceMapsEnabled(true);
+    return ((await import(/* @vite-ignore */ urlOf(file))) as { default: unknown }).default;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,62 @@
+import type { Compiled, Sources } from "../../base/index.ts";
+import { settingsFile } from "../settings/files.ts";
+import { joinPath } from "../sources/file-tree.ts";
+import { buildModule } from "./build-module.ts";
+import { evaluateModule, type BuiltModule } from "./evaluate-module.ts";
+
+/** A user's TypeScript or JavaScript, compiled but not yet run. */
+export interface UserModule {
+  readonly path: string;
+  readonly built: BuiltModule;
+  /** Evaluates it on the first call, and gives its default export. Call it only where users' code may run. */
+  readonly load: () => Promise<unknown>;
+}
+
+/** An application's modules. From a folder they are built; a bundle holds them built, and not their sources. */
+export class Modules {
+  /** What was built, as files for a bundle. */
+  readonly files = new Map<string, Buffer>();
+  /** The files that they were built from. */
+  readonly inputs = new Set<string>();
+  readonly #sources: Sources;
+  readonly #baseFolder: string;
+  readonly #compiled = new Map<string, Promise<Compiled<UserModule>>>();
+
+  constructor(sources: Sources, baseFolder: string) {
+    this.#sources = sources;
+    this.#baseFolder = baseFolder;
+  }
+
+  /** `written` is its path as waybill.yaml gives it. */
+  compile(written: string): Promise<Compiled<UserModule>> {
+    const path = joinPath(settingsFile, written);
+    if (!this.#compiled.has(path)) this.#compiled.set(path, this.#compile(path));
+    return this.#compiled.get(path)!;
+  }
+
+  async #compile(path: string): Promise<Compiled<UserModule>> {
+    const stored = `.built/${encodeURIComponent(path)}.json`;
+    const { value: built, findings } = this.#sources.paths().includes(stored)
+      ? { value: JSON.parse(this.#sources.read(stored).toString()) as BuiltModule, findings: [] }
+      : await this.#build(path);
+    if (built === undefined) return { value: undefined, findings };
+    this.files.set(stored, Buffer.from(JSON.stringify({ code: built.code, sourceMap: built.sourceMap })));
+    let evaluated: Promise<unknown> | undefined;
+    return {
+      value: { path, built, load: () => (evaluated ??= evaluateModule(built, path, this.#baseFolder)) },
+      findings,
+    };
+  }
+
+  async #build(path: string): Promise<Compiled<BuiltModule>> {
+    const file = this.#sources.findFile(path, settingsFile);
+    if (file === undefined)
+      return {
+        value: undefined,
+        findings: [{ code: "file.missing", kind: "invalid", message: `There is no file ${path}.` }],
+      };
+    const compiled = await buildModule(file, this.#baseFolder);
+    for (const input of compiled.value?.inputs ?? [file]) this.inputs.add(input);
+    return compiled;
+  }
+}

@@ -1,0 +1,50 @@
+import { statSync } from "node:fs";
+import { dirname, relative, resolve, sep } from "node:path";
+import type { Finding, Sources } from "../base/index.ts";
+import { SchemaLoader } from "../schemas/index.ts";
+import { Library } from "./compile/library.ts";
+import { Verdicts } from "./compile/verdicts.ts";
+import { ApplicationFolder } from "./folder.ts";
+import { Modules } from "./modules/modules.ts";
+import { settingsFile } from "./settings/files.ts";
+import { mergeLayers } from "./settings/layers.ts";
+import type { Environment } from "./settings/variables.ts";
+import { applicationAround, sourcesAround } from "./sources/sources-around.ts";
+
+export interface OpenLibrary {
+  /** Its `pipelines` know the message types and modules of waybill.yaml. */
+  readonly library: Library;
+  readonly sources: Sources;
+  /** Among the sources: the file that was given, or waybill.yaml for a folder. */
+  readonly path: string;
+  readonly findings: readonly Finding[];
+}
+
+/** An application without its ports, for a command that runs one pipeline or map. A file need not be in an application. */
+export async function openLibrary(folderOrFile: string, environment: Environment = process.env): Promise<OpenLibrary> {
+  const isFolder = statSync(folderOrFile, { throwIfNoEntry: false })?.isDirectory() === true;
+  const folder = isFolder ? folderOrFile : applicationAround(folderOrFile);
+  if (folder === undefined) {
+    const { sources, path } = sourcesAround(folderOrFile);
+    const baseFolder = dirname(resolve(folderOrFile));
+    const library = new Library(
+      { sources, baseFolder, modules: new Modules(sources, baseFolder) },
+      new SchemaLoader(sources),
+    );
+    return { library, sources, path, findings: [] };
+  }
+
+  const { workspace } = new ApplicationFolder({ folder, environment });
+  const layers = workspace.settingsLayers(undefined);
+  const library = new Library(workspace, new SchemaLoader(workspace.sources));
+  const verdicts = new Verdicts("check");
+  await library.declare(mergeLayers(layers.flatMap(({ value }) => value ?? [])), verdicts);
+  return {
+    library,
+    sources: workspace.sources,
+    path: isFolder ? settingsFile : relative(folder, folderOrFile).replaceAll(sep, "/"),
+    findings: [...layers, verdicts]
+      .flatMap(({ findings }) => findings)
+      .map((finding) => workspace.variables.redact(finding)),
+  };
+}

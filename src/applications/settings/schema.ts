@@ -1,0 +1,198 @@
+import { z } from "zod";
+import { field } from "../../adapters/index.ts";
+import { scheduleSchema } from "./schedule-schema.ts";
+
+export const defaultHost = "default";
+
+const state = z
+  .enum(["started", "stopped", "unenlisted"])
+  .default("started")
+  .describe("When `stopped` its messages wait. When `unenlisted` it subscribes to none.");
+const description = z.string().optional().describe("A note for people.");
+const filter = z.string().optional().describe('The messages that it subscribes to, such as `Region == "EU"`.');
+const host = field.text("The host that runs it. Without one, the adapter's handler or else `default`.").optional();
+const adapter = field.text("The adapter, such as `file` or `http`. Its own settings stand beside this key.").optional();
+
+function named<T extends z.ZodType>(entry: T, text: string): z.ZodOptional<z.ZodRecord<z.ZodString, T>> {
+  return z.record(z.string(), entry).optional().describe(text);
+}
+
+const pipelineChoice = z.union([z.string().min(1), z.array(z.unknown())], {
+  error: "Write the name of a pipeline, the path of a .btp file, or a list of components.",
+});
+
+/** The shape is the same for receive locations and send ports; only which pipeline receives differs. */
+function pipelines(main: string, reply: string): typeof pipelineKeys {
+  return {
+    ...pipelineKeys,
+    pipeline: pipelineKeys.pipeline.describe(
+      `A pipeline's name, a .btp file or a list of components. Without one, ${main}.`,
+    ),
+    replyPipeline: pipelineKeys.replyPipeline.describe(
+      `The same for replies, on a two-way port. Without one, ${reply}.`,
+    ),
+  };
+}
+
+const pipelineKeys = {
+  pipeline: pipelineChoice.optional(),
+  pipelineSettings: named(z.unknown(), "Settings of its components for this use, such as `preserveBom: false`."),
+  pipelineData: z.string().optional().describe("Such settings as a binding file holds them."),
+  replyPipeline: pipelineChoice.optional(),
+  replyPipelineSettings: named(z.unknown(), "As `pipelineSettings`."),
+  replyPipelineData: z.string().optional().describe("As `pipelineData`."),
+};
+
+const portKeys = {
+  description,
+  twoWay: field.flag("Each message is answered by a reply.").default(false),
+  maps: z.array(z.string()).optional().describe("Maps by path or .NET name. The one for the message's type runs."),
+  replyMaps: z.array(z.string()).optional().describe("The same for replies, on a two-way port."),
+  routeFailedMessages: field
+    .flag("Publish a failed message with `ErrorReport` properties, instead of suspending it.")
+    .default(false),
+  trackBodies: field.flag("Keep bodies after delivery, for as long as tracking is kept.").default(false),
+};
+
+export const locationSchema = z.strictObject({
+  description,
+  adapter,
+  enabled: field.flag("It takes input.").default(true),
+  host,
+  ...pipelines("PassThruReceive", "PassThruTransmit"),
+  ordered: field.flag("Publish one message at a time, in the source's order.").default(false),
+  schedule: scheduleSchema.optional().describe("When it takes input."),
+});
+
+export const receivePortSchema = z.strictObject({
+  ...portKeys,
+  locations: named(locationSchema, "Its receive locations, by name."),
+});
+
+export const transportSchema = z.strictObject({
+  adapter,
+  retry: z
+    .strictObject({
+      count: field.integer("How often a failed send is tried again.", 0, 1_000).default(3),
+      interval: field.duration("The wait between attempts.").prefault("5m"),
+    })
+    .prefault({}),
+  schedule: scheduleSchema.optional().describe("When it sends. At other times messages wait, and use no retries."),
+});
+
+const orderingSchema = z.strictObject({
+  by: field.text("Keep order for each value of this property, rather than across the port.").optional(),
+  stopOnFailure: field.flag("A message that finally fails holds up those behind it.").default(true),
+});
+
+export const sendPortSchema = z.strictObject({
+  ...portKeys,
+  filter,
+  state,
+  host,
+  ...transportSchema.shape,
+  dynamic: field.flag("Send to each message's `BTS.OutboundTransportLocation`. It takes no `adapter`.").default(false),
+  backup: transportSchema.optional().describe("The transport that takes over when the retries have run out."),
+  ...pipelines("PassThruTransmit", "PassThruReceive"),
+  ordered: z
+    .union([field.flag(""), orderingSchema], { error: "Write true, false, or `{ by: <property> }`." })
+    .default(false)
+    .describe("Send one message at a time, in the order of publication."),
+  priority: field.integer("From 1 (first) to 10.", 1, 10).default(5),
+  concurrency: field.integer("How many messages one node sends at once.", 1, 10_000).default(64),
+});
+
+export const groupSchema = z.strictObject({
+  description,
+  filter,
+  state,
+  members: z.array(z.string()).default([]).describe("The names of the send ports that each get its messages."),
+});
+
+export const messageSchema = z.strictObject({
+  description,
+  type: field.text("Its message type. For XML that is `namespace#Root`.").optional(),
+  schema: field.text("An .xsd file, or a JSON Schema.").optional(),
+  root: field.text("Which root of the .xsd, if it has several.").optional(),
+  format: z.enum(["xml", "json"]).optional().describe("Without one, `json` with a JSON Schema and otherwise `xml`."),
+  promote: named(
+    z.union(
+      [
+        z.string(),
+        z.strictObject({
+          path: field.text("The path of the field. Steps match by local name."),
+          type: z.enum(["text", "number", "boolean", "dateTime"]).optional().describe("How filters compare it."),
+        }),
+      ],
+      { error: "Write the path of a field, or `{ path, type }`." },
+    ),
+    "The properties that filters can test, each with the path of its field.",
+  ),
+});
+
+export const moduleSchema = z.string().min(1);
+
+export const hostSchema = z.strictObject({
+  isolated: field.flag("It runs web receive locations and nothing else.").default(false),
+  trusted: field.flag("It may publish a message under its sender's party and user.").default(false),
+});
+
+export const handlerSchema = z.strictObject({
+  receive: field.text("The host of the adapter's receive locations, unless they name one.").optional(),
+  send: field.text("The host of its send ports, unless they name one.").optional(),
+});
+
+export const orchestrationSchema = z.strictObject({ state });
+
+const positive = (quantity: ReturnType<typeof field.size>): typeof quantity =>
+  quantity.refine((value) => value > 0, "must be more than 0").describe(quantity.description ?? "");
+
+/** The keys that are not lists of named things. */
+export const generalSchema = z.strictObject({
+  name: field.text("The application's name. Without one, that in its bindings or else its folder's.").optional(),
+  description,
+  limits: z
+    .strictObject({
+      bodyBytes: positive(field.size("The largest body.")).prefault("4GB"),
+      httpBodyBytes: positive(field.size("The largest body over HTTP.")).prefault("256MB"),
+      treeBytes: positive(field.size("The largest document to be mapped or validated.")).prefault("256MB"),
+      xmlDepth: field.integer("The deepest nesting of XML elements.", 1, 1_000_000).default(1_000),
+      entityBytes: field.size("All the text that one document's entities may expand to.").prefault("10MB"),
+      userCodeMs: positive(field.duration("The longest call of a map, script or component.")).prefault("60s"),
+    })
+    .prefault({}),
+  tracking: z
+    .strictObject({ keep: field.duration("How long events and tracked bodies are kept.").prefault("7d") })
+    .prefault({}),
+  throttling: z
+    .strictObject({
+      uncommittedMessages: field
+        .integer("A node pushes back on its sources while this many messages wait for a commit.", 1, 10_000_000)
+        .default(10_000),
+      memoryBytes: positive(
+        field.size("Or while it uses this much memory. Without it, 80% of what it may use."),
+      ).optional(),
+      freeDiskBytes: field.size("Or while less than this is free beside the store or the spool.").prefault("64MB"),
+    })
+    .prefault({}),
+});
+
+/** All of waybill.yaml. The loader checks each named thing by itself, so that one fault hides no other. */
+export const applicationSchema = z.strictObject({
+  ...generalSchema.shape,
+  messages: named(messageSchema, "Message types, by name."),
+  receivePorts: named(receivePortSchema, "Receive ports, by name."),
+  sendPorts: named(sendPortSchema, "Send ports, by name."),
+  sendPortGroups: named(groupSchema, "Send port groups, by name."),
+  components: named(
+    moduleSchema,
+    "Modules with pipeline components, by their name or the .NET class that they stand in for.",
+  ),
+  hosts: named(hostSchema, "Hosts, by name. `default` always exists."),
+  handlers: named(handlerSchema, "The hosts that each adapter runs in, by the adapter's name."),
+  orchestrations: named(orchestrationSchema, "The orchestrations of binding files, by .NET name."),
+});
+
+export type PipelineSettings = z.output<z.ZodObject<typeof pipelineKeys>>;
+export type TransportSettings = z.output<typeof transportSchema>;
+export type SendPortSettings = z.output<typeof sendPortSchema>;
