@@ -1,3 +1,40 @@
-import type { Command } from "commander";
+import { InvalidArgumentError, type Command } from "commander";
+import type * as Actions from "./schema-actions.ts";
 
-export function addSchemaCommands(_program: Command): void {}
+const actions = (): Promise<typeof Actions> => import("./schema-actions.ts");
+
+export function addSchemaCommands(program: Command): void {
+  const schema = program.command("schema").description("Parse, write, validate, sample and infer with a schema");
+  const withSchema = (name: string, description: string): Command =>
+    schema
+      .command(name)
+      .description(description)
+      .argument("<schema>", "an .xsd file")
+      .option("--root <name>", "which root to use, where the schema has several");
+  const charset = "--charset <name>";
+
+  withSchema("parse", "Print a flat file as XML")
+    .argument("<file>", "the flat file, or - for standard input")
+    .option(charset, "the file's encoding, instead of the schema's code page")
+    .action(async (path, file, options) => (await actions()).parse(path, file, options));
+
+  withSchema("write", "Print an XML document as a flat file")
+    .argument("<file>", "the XML document, or - for standard input")
+    .option(charset, "the encoding to write, instead of the schema's code page")
+    .option("--truncate", "cut a value that is too long for its field, rather than fail")
+    .action(async (path, file, options) => (await actions()).write(path, file, options));
+
+  withSchema("validate", "Check XML documents or flat files against a schema")
+    .argument("<files...>", "the files, or - for standard input")
+    .option(charset, "a flat file's encoding, instead of the schema's code page")
+    .action(async (path, files, options) => (await actions()).validate(path, files, options));
+
+  withSchema("sample", "Print a valid instance of a schema")
+    .option("--seed <number>", "another number gives another instance", parseSeed, 1)
+    .action(async (path, options) => (await actions()).sample(path, options));
+}
+
+function parseSeed(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number.");
+}

@@ -50,6 +50,11 @@ export class ComponentSet implements Components {
     return definition && this.#filled(this.#globalElement(definition));
   }
 
+  elements(): Element[] {
+    const definitions = this.#definitions.all().filter(({ space }) => space === "element");
+    return this.#filled(definitions.map((definition) => this.#globalElement(definition)));
+  }
+
   type(name: QName): Type | undefined {
     const definition = this.#definitions.find("type", name);
     if (definition) return this.#filled(this.#globalType(definition));

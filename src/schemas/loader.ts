@@ -3,7 +3,9 @@ import type { Compiled, DotNetType, Finding, Sources } from "../base/index.ts";
 import type { XmlElement } from "../xml/index.ts";
 import { RootAnnotations } from "./annotations.ts";
 import { builtInSchemas } from "./built-in-schemas.ts";
+import { anyType } from "./built-in-types.ts";
 import { ComponentSet } from "./component-set.ts";
+import { flatFileOf } from "./flat-file/read-layout.ts";
 import { messageTypeOf, type Element } from "./model.ts";
 import { classNameOf, defineProperty } from "./properties.ts";
 import { infoOf, missingSchema, SchemaFiles, type SchemaFile } from "./schema-file.ts";
@@ -76,6 +78,7 @@ export class SchemaLoader {
       documents.push({ messageType: messageTypeOf(root), ...names, schema, root, promotions, distinguished, bodyPath });
       findings.push(...annotations.findings);
     }
+    if (kind === "flat-file" && !findings.some(blocks)) findings.push(...documents.flatMap(layoutFindings));
     return { value: findings.some(blocks) ? undefined : schema, findings };
   }
 
@@ -90,6 +93,22 @@ function attempt(compile: () => Compiled<Schema>): Compiled<Schema> {
   } catch (error) {
     if (!(error instanceof WaybillError)) throw error;
     return { value: undefined, findings: [findingOf(error)] };
+  }
+}
+
+/** A global element that is only a field is there to be referred to, so it needs no layout of its own. */
+function layoutFindings(document: DocumentType): Finding[] {
+  try {
+    if (document.root?.type.kind === "complex" && document.root.type !== anyType) flatFileOf(document);
+    return [];
+  } catch (error) {
+    if (!(error instanceof WaybillError)) throw error;
+    return [
+      findingOf(
+        error.at({ file: document.schema?.path }),
+        error.code.endsWith("unsupported") ? "unsupported" : "invalid",
+      ),
+    ];
   }
 }
 

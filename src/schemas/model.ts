@@ -115,6 +115,7 @@ export type Type = ComplexType | SimpleType;
 /** Every global component that a schema can see, through imports and includes. */
 export interface Components {
   element(name: QName): Element | undefined;
+  elements(): readonly Element[];
   type(name: QName): Type | undefined;
   /** The named complex types that derive from `type`, directly or not, in schema order. */
   derivedTypes(type: Type): readonly ComplexType[];

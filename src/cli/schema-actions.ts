@@ -1,0 +1,162 @@
+import { once } from "node:events";
+import { createReadStream, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { sourcesAround } from "../applications/index.ts";
+import { blocks, defaultLimits as limits, describeError, didYouMean, MiB, WaybillError } from "../base/index.ts";
+import { tooLarge } from "../messages/index.ts";
+import {
+  elementsIn,
+  flatFileOf,
+  loadSampler,
+  messageTypeOf,
+  readFlatFile,
+  SchemaLoader,
+  validatorFor,
+  writeFlatFile,
+} from "../schemas/index.ts";
+import type { Chunks, Element, FlatFile, Schema } from "../schemas/index.ts";
+import { findEncoding, utf8 } from "../xml/index.ts";
+import { Progress } from "./progress.ts";
+
+export interface SchemaOptions {
+  readonly root?: string;
+  readonly charset?: string;
+  readonly truncate?: boolean;
+}
+
+export async function parse(path: string, file: string, { root, charset }: SchemaOptions): Promise<void> {
+  const document = flatFileAt(path, root);
+  await about(file, () => print(xmlOf(read(file), document, charset), Buffer.from("\n")));
+}
+
+export async function write(path: string, file: string, { root, charset, truncate }: SchemaOptions): Promise<void> {
+  const layout = flatFileAt(path, root);
+  const encoding = charset === undefined ? (layout.encoding ?? utf8) : findEncoding(charset);
+  await about(file, () => print(writeFlatFile(layout, read(file), { limits, encoding, truncate })));
+}
+
+export async function validate(path: string, files: readonly string[], options: SchemaOptions): Promise<void> {
+  const schema = loadSchema(path);
+  for (const file of files) {
+    const violations = await about(file, () => violationsIn(file, schema, path, options)).catch((error: unknown) => {
+      if (error instanceof WaybillError && error.blame === "input") return [error];
+      throw error;
+    });
+    for (const violation of violations) console.error(`error: ${describeError(violation.at({ file }))}`);
+    if (violations.length > 0) process.exitCode = 1;
+    else console.log(`${file} is valid.`);
+  }
+}
+
+export async function sample(path: string, { root, seed }: SchemaOptions & { readonly seed: number }): Promise<void> {
+  const schema = loadSchema(path);
+  const { sampleOf } = await loadSampler();
+  process.stdout.write(sampleOf(schema, rootOf(schema, root, path), seed));
+}
+
+async function violationsIn(
+  file: string,
+  schema: Schema,
+  path: string,
+  options: SchemaOptions,
+): Promise<WaybillError[]> {
+  const bytes = await whole(read(file));
+  const validator = await validatorFor(schema);
+  const isXml = /^\s*<[?!\p{L}_]/u.test(
+    bytes
+      .toString("latin1", 0, 200)
+      .replace(/^[\xbb\xbf\xef\xfe\xff]+/, "")
+      .replaceAll("\0", ""),
+  );
+  if (schema.kind !== "flat-file" || isXml) return validator.violations(bytes, limits);
+  const xml = await whole(xmlOf([bytes], layoutOf(schema, options.root, path), options.charset));
+  // The lines of the XML mean nothing to someone who has only the flat file. The path gives the record and the field.
+  return validator.violations(xml, limits).map(({ code, message }) => new WaybillError(code, { message }));
+}
+
+async function* xmlOf(chunks: Chunks, document: FlatFile, charset: string | undefined): AsyncGenerator<Buffer> {
+  for await (const pieces of readFlatFile(chunks, { document, charset, limits })) {
+    for (const piece of pieces) if (piece.role === "document") yield piece.xml;
+  }
+}
+
+export function loadSchema(file: string): Schema {
+  const { sources, path } = sourcesAround(file);
+  const { value, findings } = new SchemaLoader(sources).load(path);
+  if (value) return value;
+  const errors = findings.filter((finding) => blocks(finding) || finding.code === "schema.not-found");
+  const [last, ...earlier] = errors
+    .map((finding) => new WaybillError(finding.code, { ...finding, file: join(dirname(file), finding.file ?? path) }))
+    .reverse();
+  for (const error of earlier.reverse()) console.error(`error: ${describeError(error)}`);
+  throw last!;
+}
+
+/** With no name, the first root that no other refers to. */
+function rootOf({ elements, documents, components }: Schema, name: string | undefined, file: string): Element {
+  const roots = documents.flatMap(({ root }) => root ?? []);
+  const named = (element: Element): boolean => element.name === name;
+  const root =
+    name === undefined
+      ? (outermost(roots) ?? elements[0])
+      : (elements.find(named) ?? components.elements().find(named));
+  if (root) return root;
+  const names = elements.map((element) => element.name);
+  throw new WaybillError("schema.unknown-root", {
+    message: name === undefined ? "The schema declares no root element." : `The schema has no root "${name}".`,
+    hint:
+      names.length === 0
+        ? "Use a schema that does."
+        : (didYouMean(name ?? "", names) ?? `Its roots are ${names.slice(0, 20).join(", ")}.`),
+    blame: name === undefined ? "input" : "usage",
+    file,
+  });
+}
+
+function outermost(roots: readonly Element[]): Element | undefined {
+  const inner = new Set(
+    roots.flatMap(({ type }) => (type.kind === "complex" ? elementsIn(type.content) : [])).map(({ ref }) => ref),
+  );
+  return roots.find((root) => root.type.kind === "complex" && !inner.has(root)) ?? roots[0];
+}
+
+function flatFileAt(path: string, root: string | undefined): FlatFile {
+  return layoutOf(loadSchema(path), root, path);
+}
+
+function layoutOf(schema: Schema, name: string | undefined, path: string): FlatFile {
+  const root = rootOf(schema, name, path);
+  return flatFileOf({ schema, root, messageType: messageTypeOf(root) });
+}
+
+/** Names the file in whatever goes wrong with it. */
+export async function about<T>(file: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof WaybillError ? error.at({ file: file === "-" ? "standard input" : file }) : error;
+  }
+}
+
+export function read(file: string): AsyncIterable<Buffer> {
+  if (file === "-") return new Progress("Bytes read:", 0).track(process.stdin);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (stats === undefined || stats.isDirectory())
+    throw new WaybillError("file.missing", { message: "There is no such file." });
+  return new Progress(file, stats.size).track(createReadStream(file, { highWaterMark: MiB / 4 }));
+}
+
+export async function whole(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    if ((size += chunk.length) > limits.treeBytes) throw tooLarge("treeBytes", limits.treeBytes);
+    parts.push(chunk);
+  }
+  return Buffer.concat(parts);
+}
+
+async function print(chunks: AsyncIterable<Buffer>, ending?: Buffer): Promise<void> {
+  for await (const chunk of chunks) if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
+  if (ending) process.stdout.write(ending);
+}

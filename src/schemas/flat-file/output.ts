@@ -1,0 +1,54 @@
+import { KiB } from "../../base/index.ts";
+
+const largestSlab = 256 * KiB;
+
+/** Bytes under construction. Many small documents are cut from one slab, with no copy. */
+export class Output {
+  bytes = Buffer.alloc(0);
+  /** The first byte that has not been taken, and the first that has not been written. */
+  start = 0;
+  end = 0;
+  /** Added to a position in `bytes`, it gives one that stays true when the slab changes. */
+  offset = 0;
+
+  reserve(count: number): void {
+    if (this.end + count > this.bytes.length) this.#grow(count);
+  }
+
+  /** There must be room. */
+  put(text: Uint8Array): void {
+    const { bytes } = this;
+    let { end } = this;
+    for (let index = 0; index < text.length; index++) bytes[end++] = text[index]!;
+    this.end = end;
+  }
+
+  putText(text: string, roomAfter: number): void {
+    this.reserve(text.length * 3 + roomAfter);
+    this.end += this.bytes.write(text, this.end);
+  }
+
+  /** Moves what was written from `from` on back to `to`, ahead of what stands there. */
+  moveBack(from: number, to: number): void {
+    const { bytes, end } = this;
+    const moved = Buffer.from(bytes.subarray(from, end));
+    bytes.copyWithin(to + moved.length, to, from);
+    moved.copy(bytes, to);
+  }
+
+  take(end: number): Buffer {
+    const taken = this.bytes.subarray(this.start, end);
+    this.start = end;
+    return taken;
+  }
+
+  #grow(count: number): void {
+    const kept = this.end - this.start;
+    const slab = Buffer.allocUnsafe(Math.max(2 * (kept + count), KiB, Math.min(4 * this.bytes.length, largestSlab)));
+    this.bytes.copy(slab, 0, this.start, this.end);
+    this.offset += this.start;
+    this.bytes = slab;
+    this.start = 0;
+    this.end = kept;
+  }
+}

@@ -1,0 +1,103 @@
+import type * as Libxml from "libxml2-wasm";
+import { findingOf, WaybillError, type Finding, type Limits } from "../../base/index.ts";
+import { decodeText, readerOf, Token, utf8 } from "../../xml/index.ts";
+import type { Schema } from "../schema.ts";
+import { flatten } from "./flatten.ts";
+import { describeViolation, withoutNamespaces } from "./violations.ts";
+
+export interface Validator {
+  /** The first few ways in which a document breaks its schema. Throws if it is not XML, or is past a limit. */
+  violations(document: Buffer, limits: Limits): WaybillError[];
+  /** Throws the first violation. */
+  validate(document: Buffer, limits: Limits): void;
+}
+
+const mostViolations = 20;
+const validators = new WeakMap<Schema, Promise<Validator>>();
+
+/** What keeps documents from being validated against a schema that is otherwise fine. */
+export function validationFindings(schema: Schema): Finding[] {
+  try {
+    flatten(schema.file);
+    return [];
+  } catch (error) {
+    if (!(error instanceof WaybillError)) throw error;
+    return [findingOf(error, "unsupported")];
+  }
+}
+
+export function validatorFor(schema: Schema): Promise<Validator> {
+  const validator = validators.get(schema) ?? createValidator(schema);
+  validators.set(schema, validator);
+  return validator;
+}
+
+async function createValidator(schema: Schema): Promise<Validator> {
+  const [libxml, { XmlErrorStruct }] = await Promise.all([
+    import("libxml2-wasm"),
+    import("libxml2-wasm/lib/libxml2.mjs"),
+  ]);
+  const compiled = compile(libxml, schema);
+  const { XML_PARSE_NOENT, XML_PARSE_NO_XXE, XML_PARSE_NONET, XML_PARSE_HUGE, XML_PARSE_BIG_LINES, XML_PARSE_COMPACT } =
+    libxml.ParseOption;
+  const option =
+    XML_PARSE_NOENT | XML_PARSE_NO_XXE | XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_BIG_LINES | XML_PARSE_COMPACT;
+
+  function violations(bytes: Buffer, limits: Limits): WaybillError[] {
+    const text = checkedUtf8(bytes, limits);
+    // The library finds the path of every error by counting siblings, which takes hours for a million bad rows.
+    const nodeOf = XmlErrorStruct.node;
+    let errors = 0;
+    XmlErrorStruct.node = (error) => (errors++ < mostViolations ? nodeOf(error) : 0);
+    let document: Libxml.XmlDocument | undefined;
+    try {
+      compiled.validate((document = libxml.XmlDocument.fromBuffer(text, { encoding: "utf-8", option })));
+      return [];
+    } catch (cause) {
+      if (!(cause instanceof libxml.XmlLibError)) throw cause;
+      return cause.details.slice(0, mostViolations).map((detail) => describeViolation(detail, document));
+    } finally {
+      XmlErrorStruct.node = nodeOf;
+      document?.dispose();
+    }
+  }
+
+  function validate(bytes: Buffer, limits: Limits): void {
+    const [first] = violations(bytes, limits);
+    if (first) throw first;
+  }
+  return { violations, validate };
+}
+
+/** libxml2 can reach no file or address but the documents that it is handed here. */
+function compile(libxml: typeof Libxml, schema: Schema): Libxml.XsdValidator {
+  const documents = [...flatten(schema.file)].map(([name, text]) => [name, Buffer.from(text)] as const);
+  const [url, main] = documents[0]!;
+  libxml.xmlRegisterInputProvider(new libxml.XmlBufferInputProvider(Object.fromEntries(documents)));
+  try {
+    const document = libxml.XmlDocument.fromBuffer(main, { url });
+    const validator = libxml.XsdValidator.fromDoc(document);
+    // The validator points into its document, which would otherwise be collected first.
+    return Object.assign(validator, { document });
+  } catch (cause) {
+    if (!(cause instanceof libxml.XmlLibError)) throw cause;
+    const reason = withoutNamespaces(cause.details.find(({ level }) => level > 1)?.message ?? cause.message).trim();
+    const message = `The schema breaks a rule of XSD, so nothing can be validated against it. ${reason}`;
+    throw new WaybillError("schema.invalid", { message, hint: "Correct the schema.", file: schema.path, cause });
+  } finally {
+    libxml.xmlCleanupInputProvider();
+  }
+}
+
+/** Our own reader goes first, so that limits, encodings and errors are the same as everywhere else. */
+function checkedUtf8(bytes: Buffer, limits: Limits): Buffer {
+  if (bytes.length > limits.treeBytes) {
+    throw new WaybillError("limit.too-large", {
+      message: `The document is larger than ${limits.treeBytes.toLocaleString("en-US")} bytes, so it cannot be validated.`,
+      hint: "Split it, or raise limits.treeBytes in waybill.yaml.",
+    });
+  }
+  const reader = readerOf(bytes, { limits, dtd: "parse" });
+  while (reader.next() !== Token.EndOfDocument);
+  return reader.encoding === utf8 ? bytes : Buffer.from(decodeText(bytes, reader.encoding));
+}
