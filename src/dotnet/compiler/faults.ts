@@ -1,0 +1,80 @@
+import type { Finding, FindingKind, Place } from "../../base/index.ts";
+import type { Type } from "../types/type.ts";
+
+/** Stops the compiling of one statement, and becomes a finding. */
+export class Fault extends Error {
+  readonly kind: FindingKind;
+  readonly code: string;
+  readonly symbol: string | undefined;
+  /** Set by the innermost piece of syntax that it passes through. */
+  place: Place | undefined;
+
+  constructor(kind: FindingKind, code: string, message: string, symbol?: string) {
+    super(message);
+    this.kind = kind;
+    this.code = code;
+    this.symbol = symbol;
+  }
+
+  get finding(): Finding {
+    const { kind, code, message, symbol } = this;
+    return { kind, code, message, symbol, ...this.place };
+  }
+}
+
+export function invalid(message: string): Fault {
+  return new Fault("invalid", "csharp.invalid", `${message} Correct the C#.`);
+}
+
+export function unsupported(what: string): Fault {
+  const message = `This C# uses ${what}, which is not supported. Rewrite it, or supply the member in TypeScript.`;
+  return new Fault("unsupported", "csharp.unsupported", message, what);
+}
+
+export function missingType(name: string): Fault {
+  const message = `${name} is neither in Waybill's .NET library nor in the application's C#. Add its source, or supply it in TypeScript.`;
+  return new Fault("needs-code", "csharp.missing-type", message, name);
+}
+
+export function missingMember(owner: Type, name: string, argumentList = ""): Fault {
+  const absent = firstMissing(owner.ancestors);
+  if (absent) return missingType(absent.name);
+  const symbol = name === ".ctor" ? owner.name : `${owner.kind === "array" ? "System.Array" : owner.name}.${name}`;
+  const where = owner.isFromSource ? "the application's C#" : "Waybill's .NET library";
+  const message = `${name === ".ctor" ? "new " : ""}${symbol}${argumentList} is not in ${where}. Supply it in TypeScript.`;
+  return new Fault("needs-code", "csharp.missing-member", message, symbol);
+}
+
+/** The first of these types, or of their arguments, whose name resolved to nothing. */
+export function firstMissing(types: readonly Type[]): Type | undefined {
+  for (const type of types) {
+    const found = type.kind === "missing" ? type : firstMissing(type.typeArguments);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Types do not fit together. If one of them is absent, that is the cause to report. */
+export function mismatch(message: string, ...types: Type[]): Fault {
+  const absent = firstMissing(types.flatMap((type) => type.ancestors));
+  return absent ? missingType(absent.name) : invalid(message);
+}
+
+export function located<T>(place: Place, compile: () => T): T {
+  try {
+    return compile();
+  } catch (error) {
+    if (error instanceof Fault) error.place ??= place;
+    throw error;
+  }
+}
+
+/** Gives the fault instead of throwing it. */
+export function attempt<T>(compile: () => T): T | Fault {
+  try {
+    return compile();
+  } catch (error) {
+    if (error instanceof Fault) return error;
+    throw error;
+  }
+}

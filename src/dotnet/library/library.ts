@@ -1,0 +1,31 @@
+import type { TypeDefinition } from "../types/definition.ts";
+import { characterTypes } from "./characters.ts";
+import { convertTypes } from "./convert.ts";
+import { cultureTypes } from "./cultures.ts";
+import { dateTypes } from "./dates.ts";
+import { dictionaryTypes } from "./dictionaries.ts";
+import { exceptionTypes } from "./exceptions.ts";
+import { linqTypes } from "./linq.ts";
+import { listTypes } from "./lists.ts";
+import { numberTypes } from "./numbers.ts";
+import { objectTypes } from "./objects.ts";
+import { regexTypes } from "./regex.ts";
+import { stringBuilderType } from "./string-builder.ts";
+import { stringTypes } from "./strings.ts";
+
+/** All of .NET that compiled code can reach. Nothing in it touches a file, a process or a socket. */
+export const library: readonly TypeDefinition[] = [
+  ...objectTypes,
+  ...exceptionTypes,
+  ...numberTypes,
+  ...characterTypes,
+  ...stringTypes,
+  stringBuilderType,
+  ...convertTypes,
+  ...dateTypes,
+  ...cultureTypes,
+  ...listTypes,
+  ...dictionaryTypes,
+  ...linqTypes,
+  ...regexTypes,
+];

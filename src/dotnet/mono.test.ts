@@ -1,0 +1,23 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { hasMono, runOnMono, runOnWaybill } from "./test-support/mono.ts";
+
+const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8");
+const casesIn = (name) =>
+  fixture(name)
+    .split("\n")
+    .filter((line) => line && !line.startsWith("#"));
+
+const isSkipped = !hasMono && process.env.CI !== "true";
+if (isSkipped) console.warn("Mono is not installed, so C# is not compared with it.");
+
+describe.skipIf(isSkipped)("against Mono", () => {
+  test("every case gives the same value, or the same exception", async () => {
+    const cases = [...casesIn("language.txt"), ...casesIn("library.txt")];
+    const samples = fixture("Samples.cs");
+    const expected = runOnMono(cases, samples);
+    const actual = await runOnWaybill(cases, samples);
+    const results = cases.map((code, index) => ({ code, mono: expected[index], waybill: actual[index] }));
+    expect(results.filter(({ mono, waybill }) => mono !== waybill)).toEqual([]);
+  });
+});

@@ -1,0 +1,125 @@
+import { posix } from "node:path";
+import iconv from "iconv-lite";
+import { type Sources, WaybillError } from "../../base/index.ts";
+import type { ParseCSharp } from "../syntax/parser.ts";
+import type { TypeDeclaration } from "../syntax/tree.ts";
+
+// What BizTalk's build writes beside its artifacts is not helper code.
+const helperFile = /(?<!\.(?:btm|xsd|btp|odx))\.cs$/i;
+const declarationPattern =
+  /\b(?:class|struct|interface|enum)\s+@?([\p{L}\w]+)|\bdelegate\s[^;({]*?(\w+)\s*(?:<[\w\s,]*>\s*)?\(|\bnamespace\s+([\p{L}\w.]+)|(\w+)\s*(?:<[\w\s,]*>\s*)?\(\s*this\s/gu;
+
+interface Scan {
+  readonly filesByType: Map<string, Set<string>>;
+  readonly filesByExtensionMethod: Map<string, Set<string>>;
+  readonly namespaces: Set<string>;
+}
+
+/** The types in an application's C# files. A quick scan says where a name may be, and only those files are parsed. */
+export class SourceIndex {
+  private readonly sources: Sources | undefined;
+  private readonly parse: ParseCSharp;
+  private readonly parsed = new Map<string, readonly TypeDeclaration[] | WaybillError>();
+  private scanned: Scan | undefined;
+
+  constructor(sources: Sources | undefined, parse: ParseCSharp) {
+    this.sources = sources;
+    this.parse = parse;
+  }
+
+  /** The declaration nearest to `from`, with its other parts if it is partial. */
+  find(fullName: string, arity: number, from = ""): TypeDeclaration[] {
+    const found = this.typesIn(this.scan.filesByType.get(lastPart(fullName))).filter(
+      (type) => fullNameOf(type) === fullName && type.typeParameters.length === arity,
+    );
+    const nearest = nearestTo(from, found)[0];
+    if (!nearest?.modifiers.has("partial")) return nearest ? [nearest] : [];
+    const project = this.projectOf(nearest);
+    return found.filter((type) => type.modifiers.has("partial") && this.projectOf(type) === project);
+  }
+
+  withExtensionMethod(name: string): TypeDeclaration[] {
+    return this.typesIn(this.scan.filesByExtensionMethod.get(name));
+  }
+
+  isNamespace(name: string): boolean {
+    return this.scan.namespaces.has(name);
+  }
+
+  /** Why a file that seems to declare this type could not be read. */
+  syntaxErrorFor(typeName: string): WaybillError | undefined {
+    const paths = [...(this.scan.filesByType.get(lastPart(typeName)) ?? [])];
+    return paths.map((path) => this.parsed.get(path)).find((result) => result instanceof WaybillError);
+  }
+
+  private projectOf({ at }: TypeDeclaration): string | undefined {
+    const folders = this.sources!.paths()
+      .filter((path) => /\.csproj$/i.test(path))
+      .map((path) => posix.dirname(path));
+    return folders.filter((folder) => at.file!.startsWith(`${folder}/`)).sort((a, b) => b.length - a.length)[0];
+  }
+
+  private typesIn(paths: Iterable<string> = []): TypeDeclaration[] {
+    return [...paths].flatMap((file) => {
+      if (!this.parsed.has(file)) {
+        try {
+          this.parsed.set(file, this.parse(this.text(file), { file }));
+        } catch (error) {
+          if (!(error instanceof WaybillError)) throw error;
+          this.parsed.set(file, error);
+        }
+      }
+      const result = this.parsed.get(file)!;
+      return result instanceof WaybillError ? [] : result;
+    });
+  }
+
+  private get scan(): Scan {
+    if (this.scanned) return this.scanned;
+    const scan: Scan = { filesByType: new Map(), filesByExtensionMethod: new Map(), namespaces: new Set() };
+    const add = (files: Map<string, Set<string>>, name: string, path: string): unknown =>
+      files.set(name, (files.get(name) ?? new Set<string>()).add(path));
+    for (const path of this.sources?.paths().filter((each) => helperFile.test(each)) ?? []) {
+      let outer: string | undefined;
+      for (const [, type, delegate, namespace, method] of this.text(path).matchAll(declarationPattern)) {
+        if (method) add(scan.filesByExtensionMethod, method, path);
+        else if (!namespace) add(scan.filesByType, type ?? delegate!, path);
+        else {
+          // The scan cannot tell whether a second namespace is inside the first, so it allows for both.
+          for (const name of outer ? [namespace, `${outer}.${namespace}`] : [namespace]) {
+            for (const prefix of prefixesOf(name)) scan.namespaces.add(prefix);
+          }
+          outer ??= namespace;
+        }
+      }
+    }
+    return (this.scanned = scan);
+  }
+
+  /** As the C# compiler reads a file: by its byte-order mark, else as UTF-8, else in the Windows code page. */
+  private text(path: string): string {
+    const bytes = this.sources!.read(path);
+    const text = iconv.decode(bytes, bytes[0]! >= 0xfe ? "utf16" : "utf8");
+    return text.includes("\ufffd") && bytes[0]! < 0xef ? iconv.decode(bytes, "windows-1252") : text;
+  }
+}
+
+export function fullNameOf({ namespace, name }: TypeDeclaration): string {
+  return namespace.name ? `${namespace.name}.${name}` : name;
+}
+
+/** `A.B` gives `A` and `A.B`. */
+export function prefixesOf(dotted: string): string[] {
+  return dotted.split(".").map((_, index, parts) => parts.slice(0, index + 1).join("."));
+}
+
+export function lastPart(dotted: string): string {
+  return dotted.slice(dotted.lastIndexOf(".") + 1);
+}
+
+function nearestTo(from: string, types: readonly TypeDeclaration[]): TypeDeclaration[] {
+  const steps = from.split("/");
+  const shared = ({ at }: TypeDeclaration): number =>
+    [...at.file!.split("/"), ""].findIndex((step, index) => step !== steps[index]);
+  return types.toSorted((a, b) => shared(b) - shared(a));
+}
