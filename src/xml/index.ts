@@ -1,4 +1,4 @@
-export { isBlank, isLocalName, isQualifiedName } from "./characters.ts";
+export * from "./characters.ts";
 export { parseElement, type XmlAttribute, XmlElement } from "./element.ts";
 export {
   type ChunkDecoder,
@@ -12,7 +12,10 @@ export {
 } from "./encodings.ts";
 export * from "./escape.ts";
 export * from "./names.ts";
-export type { NamespaceDeclaration } from "./reader/namespace-scope.ts";
+export { type NamespaceDeclaration, NamespaceScope } from "./reader/namespace-scope.ts";
 export * from "./reader/reader.ts";
 export { detectXmlEncoding } from "./reader/transcoder.ts";
 export * from "./writer.ts";
+export * from "./parse-tree.ts";
+export * from "./tree.ts";
+export * from "./xpath/index.ts";

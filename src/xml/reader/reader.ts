@@ -1,5 +1,5 @@
 import { defaultLimits, type Limits, WaybillError } from "../../base/index.ts";
-import { isSpace } from "../characters.ts";
+import { isBlank, isSpace } from "../characters.ts";
 import { escapeAttribute } from "../escape.ts";
 import { noName, type XmlName } from "../names.ts";
 import { Attributes } from "./attributes.ts";
@@ -119,6 +119,13 @@ export class XmlReader extends XmlScanner {
   /** `text()` is just the bytes from `valueStart` to `valueEnd`, and they are ASCII. */
   get isPlain(): boolean {
     return this.holds === 0;
+  }
+
+  /** `text()` is nothing but white space. */
+  get isBlank(): boolean {
+    if (this.holds & Holds.Reference) return isBlank(this.text());
+    for (let at = this.valueStart; at < this.valueEnd; at++) if (!isSpace(this.buffer[at]!)) return false;
+    return true;
   }
 
   /** Namespace declarations are not counted. */
