@@ -1,0 +1,69 @@
+import type { Finding } from "../../base/index.ts";
+import { biztalkNamespace } from "../../schemas/index.ts";
+import { functoidNamespace, standInNamespace } from "../functoids/catalog.ts";
+import { Block } from "./block.ts";
+import { Expressions } from "./expressions.ts";
+import { Grid, plays } from "./grid.ts";
+import { Loops } from "./loops.ts";
+import type { MapFile } from "./map-file.ts";
+import { print, tag, type Markup, type Printed } from "./markup.ts";
+import { Prefixes } from "./prefixes.ts";
+import { inlineCSharpNamespace, Scripts } from "./scripts.ts";
+import type { Side } from "./sides.ts";
+import { TargetWalk } from "./target-walk.ts";
+
+export interface GeneratedStylesheet extends Printed {
+  /** The .NET class that each extension namespace stands for. */
+  readonly classes: ReadonlyMap<string, string>;
+  readonly hasUserCode: boolean;
+  readonly findings: readonly Finding[];
+}
+
+/** The XSLT 1.0 that does what a map's links and functoids say. */
+export function generateStylesheet(file: MapFile, source: Side, target: Side): GeneratedStylesheet {
+  const { options } = file;
+  const grid = new Grid(file, source.root, target.root);
+  const scripts = new Scripts(file);
+  const prefixes = new Prefixes(source, target, scripts.inlineXslt);
+  const shop = { grid, loops: new Loops(grid, options), prefixes, scripts, options };
+  const expressions = new Expressions(shop, source.root);
+  const body: Markup[] = [];
+  const walk = new TargetWalk(shop, expressions);
+  const block = new Block(body, { context: source.root, rows: new Map(), branches: [] });
+  if (walk.isMade(target.root, block)) walk.write(target.root, block);
+  else grid.report("map.no-links", "warning", "No link reaches the target, so the map makes nothing. Draw one.", { file: file.path });
+
+  const root = prefixes.path(undefined, source.root);
+  const instructions = options.copyInstructions ? [tag("xsl:copy-of", { select: "processing-instruction()" })] : [];
+  const content = [
+    tag("xsl:output", options.output),
+    tag("xsl:template", { match: "/" }, [...instructions, tag("xsl:apply-templates", { select: root })]),
+    tag("xsl:template", { match: root }, [...expressions.prologue, ...body]),
+    ...scripts.templates(),
+    ...scripts.csharp(),
+  ];
+
+  const classes = [...scripts.classes].map(([prefix, className]) => ({ prefix, namespace: `${biztalkNamespace}/${prefix}`, className }));
+  const hasCustom = grid.functoids.some((functoid) => plays(functoid, "custom"));
+  const declarations: { prefix: string; namespace: string; inOutput?: boolean }[] = [
+    ...prefixes.declarations(),
+    { prefix: "functoid", namespace: functoidNamespace },
+    { prefix: "var", namespace: `${biztalkNamespace}/var` },
+    { prefix: "msxsl", namespace: "urn:schemas-microsoft-com:xslt" },
+    { prefix: "userCSharp", namespace: inlineCSharpNamespace },
+    ...(hasCustom ? [{ prefix: "standIn", namespace: standInNamespace }] : []),
+    ...classes,
+  ];
+  const attributes = {
+    version: "1.0",
+    "xmlns:xsl": "http://www.w3.org/1999/XSL/Transform",
+    ...Object.fromEntries(declarations.map(({ prefix, namespace }) => [`xmlns:${prefix}`, namespace])),
+    "exclude-result-prefixes": declarations.flatMap(({ prefix, inOutput }) => (inOutput ? [] : [prefix])).join(" "),
+  };
+  return {
+    ...print(tag("xsl:stylesheet", attributes, content)),
+    classes: new Map(classes.map(({ namespace, className }) => [namespace, className])),
+    hasUserCode: hasCustom || scripts.inlineXslt !== "" || grid.functoids.some((functoid) => plays(functoid, "script", "xpath")),
+    findings: grid.findings,
+  };
+}

@@ -1,0 +1,1 @@
+export const partsNamespace = "http://schemas.microsoft.com/BizTalk/2003/aggschema";
