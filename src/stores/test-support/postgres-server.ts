@@ -47,10 +47,13 @@ export class PostgresServer {
     await this.sql(`CREATE ROLE app LOGIN PASSWORD '${password}'`);
   }
 
-  /** Its own default is not to sync commits, which Waybill must overrule. */
+  /** Its default is to answer before a commit is written, which Waybill must overrule. No test cuts the power. */
   async start() {
     const settings = [`port=${this.port}`, "listen_addresses=127.0.0.1", "unix_socket_directories="];
-    const flags = [...settings, "synchronous_commit=off", "deadlock_timeout=100ms"].flatMap((each) => ["-c", each]);
+    const flags = [...settings, "synchronous_commit=off", "fsync=off", "deadlock_timeout=100ms"].flatMap((each) => [
+      "-c",
+      each,
+    ]);
     const server = spawn(join(programs!, "postgres"), ["-D", "data", ...flags], {
       cwd: this.#folder,
       stdio: ["ignore", "ignore", "pipe"],
