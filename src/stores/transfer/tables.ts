@@ -1,0 +1,32 @@
+export interface Table {
+  readonly name: string;
+  readonly key: readonly string[];
+  readonly columns: readonly string[];
+  /** Fewer where rows are large, which bounds the memory of a copy. */
+  readonly rowsPerPage: number;
+  /** Selects the rows that are worth copying. */
+  readonly whereSql?: string;
+}
+
+function table(name: string, key: string, others: string, rowsPerPage = 250): Table {
+  return { name, key: key.split(" "), columns: `${key} ${others}`.trim().split(" "), rowsPerPage };
+}
+
+/** The columns that both stores have. A table comes after those that it refers to. */
+export const tables: readonly Table[] = [
+  table("deployments", "version", "hash manifest", 32),
+  table("bundle_files", "hash path", "bytes", 8),
+  table("sessions", "id", "node hosts opened closed"),
+  {
+    ...table("messages", "id", "kept header bytes", 64),
+    // The rest only await a sweep.
+    whereSql: "(kept OR (SELECT 1 FROM deliveries WHERE message_id = id LIMIT 1) IS NOT NULL)",
+  },
+  table("deliveries", "message_id ordinal", "queue owner due_at key lane position interruptions progress cause reason"),
+  table("lanes", "id", "queue owner wake_at tail pending"),
+  table("keys", "key", "target expires_at"),
+  table("bodies", "id", "session"),
+  table("chunks", "body_id ordinal", "bytes", 4),
+  table("body_references", "body_id message_id", ""),
+  table("tracking", "message_id at serial", "kind service detail"),
+];
