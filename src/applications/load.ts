@@ -89,13 +89,24 @@ async function load(
     new SchemaLoader(workspace.sources),
     target,
   );
-  const all = [...findings, ...library.warnings, ...(layers.length === 0 ? [nothingToRun(workspace)] : [])];
+  const all = [...findings, ...library.warnings, ...idleness(application, layers, workspace)];
   return { application: sandbox === undefined && all.some(blocks) ? undefined : application, findings: all };
 }
 
-function nothingToRun({ baseFolder }: Workspace): Finding {
-  const message = `There is no waybill.yaml and no binding file in ${baseFolder}. \`waybill init\` makes a project to start from.`;
-  return { code: "application.empty", kind: "invalid", message };
+function idleness(
+  application: Application | undefined,
+  layers: readonly Layer[],
+  { baseFolder }: Workspace,
+): Finding[] {
+  if (layers.length === 0) {
+    const message = `There is no waybill.yaml and no binding file in ${baseFolder}. \`waybill init\` makes a project to start from.`;
+    return [{ code: "application.empty", kind: "invalid", message }];
+  }
+  // BizTalk often exports its locations disabled.
+  const locations = application?.receivePorts.flatMap((port) => port.locations) ?? [];
+  if (locations.length === 0 || locations.some(({ enabled }) => enabled)) return [];
+  const message = "Every receive location is disabled, so nothing comes in. Give one `enabled: true` in waybill.yaml.";
+  return [{ code: "application.no-input", kind: "warning", message }];
 }
 
 function sortOut(

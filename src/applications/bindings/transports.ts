@@ -1,7 +1,7 @@
 import { adapterForTransportType, translateBinding, type Adapter, type BindingValue } from "../../adapters/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import { Placed, type SettingFinding } from "../settings/setting.ts";
-import type { Variables } from "../settings/variables.ts";
+import { unsetPlaceholder, type Variables } from "../settings/variables.ts";
 import { embedded, orRefusal, part, text } from "./elements.ts";
 
 export interface Translation {
@@ -22,8 +22,12 @@ export function adapterSettingsOf(
   const type = part(owner, `${prefix}TransportType`);
   const typeName = type?.attribute("Name");
   if (type === undefined || !typeName) return {};
+  const { place } = part(owner, "Address") ?? type;
+  const unset: SettingFinding[] = [];
   // An adapter takes the address apart, so it must be whole by now.
-  const address = variables.fillText(text(owner, "Address") ?? "");
+  const address = variables.fillText(text(owner, "Address") ?? "", (name) =>
+    unset.push(...unsetPlaceholder(name, place)),
+  );
   const adapter = adapterForTransportType(adapters, typeName);
   const definition = adapter?.[direction];
   // With its address, two files that differ in nothing else are still seen to conflict.
@@ -34,13 +38,18 @@ export function adapterSettingsOf(
   const options = orRefusal(data, () => [...optionsIn(embedded(data))]);
   if (options instanceof Placed) return { adapter: new Placed(adapter.name, type.place, options.findings) };
   const { settings, problems } = translateBinding(definition, address, options);
-  const { place } = part(owner, "Address") ?? type;
   const findingsOn = (wanted: string | undefined): SettingFinding[] =>
     problems.flatMap(({ key, ...problem }) => (key === wanted ? { ...problem, ...data.place } : []));
   const keys = new Set([...Object.keys(settings), ...problems.flatMap(({ key }) => key ?? [])]);
   return {
     adapter: new Placed(adapter.name, type.place, findingsOn(undefined)),
-    ...Object.fromEntries([...keys].map((key) => [key, new Placed(settings[key], place, findingsOn(key))])),
+    ...Object.fromEntries(
+      // The first setting stands for the address.
+      [...keys].map((key, index) => [
+        key,
+        new Placed(settings[key], place, [...findingsOn(key), ...(index === 0 ? unset : [])]),
+      ]),
+    ),
   };
 }
 

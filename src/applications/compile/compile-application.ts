@@ -3,7 +3,7 @@ import { builtInAdapters } from "../../adapters/index.ts";
 import type { Finding } from "../../base/index.ts";
 import type { Application } from "../application.ts";
 import { applicationSchema, generalSchema, orchestrationSchema } from "../settings/schema.ts";
-import { keepEntries, withoutEntriesOf, type Setting } from "../settings/setting.ts";
+import { entriesOf, keepEntries, withoutEntriesOf, type Setting } from "../settings/setting.ts";
 import { Advisor } from "./advice.ts";
 import { Hosts } from "./hosts.ts";
 import type { Library } from "./library.ts";
@@ -36,6 +36,8 @@ export async function compileApplication(
     keepEntries(settings, (key) => !key.startsWith("x-")),
   );
   const general = root.read(applicationSchema, withoutEntriesOf(root.setting, collections)) ?? generalSchema.parse({});
+  if (settings.value !== null && entriesOf(settings).size === 0)
+    root.report("invalid", "application.empty", "Its settings are empty. `waybill init` shows how they begin.");
   verdicts.admit(root);
 
   const adapters = builtInAdapters;

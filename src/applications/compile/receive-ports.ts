@@ -70,7 +70,7 @@ export class ReceivePortCompiler {
     if (!scope.verdicts.admit(unit, enabled) || !settings || !endpoint || !pipelines) return undefined;
 
     const location = { name: unit.name, enabled, host, endpoint, pipelines, ordered: settings.ordered, schedule };
-    const timeout = adapter?.settings["timeout"];
+    const timeout = adapter?.settings["replyTimeout"];
     const listener = {
       port: portName,
       location,

@@ -78,7 +78,7 @@ export function compileGroup(
       );
   }
   const members = [...new Set(group?.members)].filter((member) => ports.get(member) !== undefined);
-  if (!unit.failed && isEnlisted(unit) && members.every((member) => ports.get(member)?.state === "unenlisted"))
+  if (isEnlisted(unit) && group?.members.every((member) => ports.get(member)?.state === "unenlisted"))
     unit.report("warning", "group.no-members", "It has no enlisted member, so it sends nothing.", "members");
   if (!scope.verdicts.admit(unit, isEnlisted(unit)) || !group) return undefined;
   return { name: unit.name, state: stateIn(scope, group.state), filter, members };

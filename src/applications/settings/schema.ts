@@ -45,22 +45,22 @@ const pipelineKeys = {
 
 const portKeys = {
   description,
-  twoWay: field.flag("Each message is answered by a reply.").default(false),
+  twoWay: field.flag("Each message is answered by a reply.").prefault(false),
   maps: z.array(z.string()).optional().describe("Maps by path or .NET name. The one for the message's type runs."),
   replyMaps: z.array(z.string()).optional().describe("The same for replies, on a two-way port."),
   routeFailedMessages: field
     .flag("Publish a failed message with `ErrorReport` properties, instead of suspending it.")
-    .default(false),
-  trackBodies: field.flag("Keep bodies after delivery, for as long as tracking is kept.").default(false),
+    .prefault(false),
+  trackBodies: field.flag("Keep bodies after delivery, for as long as tracking is kept.").prefault(false),
 };
 
 export const locationSchema = z.strictObject({
   description,
   adapter,
-  enabled: field.flag("It takes input.").default(true),
+  enabled: field.flag("It takes input.").prefault(true),
   host,
   ...pipelines("PassThruReceive", "PassThruTransmit"),
-  ordered: field.flag("Publish one message at a time, in the source's order.").default(false),
+  ordered: field.flag("Publish one message at a time, in the source's order.").prefault(false),
   schedule: scheduleSchema.optional().describe("When it takes input."),
 });
 
@@ -73,7 +73,7 @@ export const transportSchema = z.strictObject({
   adapter,
   retry: z
     .strictObject({
-      count: field.integer("How often a failed send is tried again.", 0, 1_000).default(3),
+      count: field.integer("How often a failed send is tried again.", 0, 1_000).prefault(3),
       interval: field.duration("The wait between attempts.").prefault("5m"),
     })
     .prefault({}),
@@ -82,7 +82,7 @@ export const transportSchema = z.strictObject({
 
 const orderingSchema = z.strictObject({
   by: field.text("Keep order for each value of this property, rather than across the port.").optional(),
-  stopOnFailure: field.flag("A message that finally fails holds up those behind it.").default(true),
+  stopOnFailure: field.flag("A message that finally fails holds up those behind it.").prefault(true),
 });
 
 export const sendPortSchema = z.strictObject({
@@ -91,15 +91,15 @@ export const sendPortSchema = z.strictObject({
   state,
   host,
   ...transportSchema.shape,
-  dynamic: field.flag("Send to each message's `BTS.OutboundTransportLocation`. It takes no `adapter`.").default(false),
+  dynamic: field.flag("Send to each message's `BTS.OutboundTransportLocation`. It takes no `adapter`.").prefault(false),
   backup: transportSchema.optional().describe("The transport that takes over when the retries have run out."),
   ...pipelines("PassThruTransmit", "PassThruReceive"),
   ordered: z
     .union([field.flag(""), orderingSchema], { error: "Write true, false, or `{ by: <property> }`." })
-    .default(false)
+    .prefault(false)
     .describe("Send one message at a time, in the order of publication."),
-  priority: field.integer("From 1 (first) to 10.", 1, 10).default(5),
-  concurrency: field.integer("How many messages one node sends at once.", 1, 10_000).default(64),
+  priority: field.integer("From 1 (first) to 10.", 1, 10).prefault(5),
+  concurrency: field.integer("How many messages one node sends at once.", 1, 10_000).prefault(64),
 });
 
 export const groupSchema = z.strictObject({
@@ -133,8 +133,8 @@ export const messageSchema = z.strictObject({
 export const moduleSchema = z.string().min(1);
 
 export const hostSchema = z.strictObject({
-  isolated: field.flag("It runs web receive locations and nothing else.").default(false),
-  trusted: field.flag("It may publish a message under its sender's party and user.").default(false),
+  isolated: field.flag("It runs web receive locations and nothing else.").prefault(false),
+  trusted: field.flag("It may publish a message under its sender's party and user.").prefault(false),
 });
 
 export const handlerSchema = z.strictObject({
@@ -156,7 +156,7 @@ export const generalSchema = z.strictObject({
       bodyBytes: positive(field.size("The largest body.")).prefault("4GB"),
       httpBodyBytes: positive(field.size("The largest body over HTTP.")).prefault("256MB"),
       treeBytes: positive(field.size("The largest document to be mapped or validated.")).prefault("256MB"),
-      xmlDepth: field.integer("The deepest nesting of XML elements.", 1, 1_000_000).default(1_000),
+      xmlDepth: field.integer("The deepest nesting of XML elements.", 1, 1_000_000).prefault(1_000),
       entityBytes: field.size("All the text that one document's entities may expand to.").prefault("10MB"),
       userCodeMs: positive(field.duration("The longest call of a map, script or component.")).prefault("60s"),
     })
@@ -168,7 +168,7 @@ export const generalSchema = z.strictObject({
     .strictObject({
       uncommittedMessages: field
         .integer("A node pushes back on its sources while this many messages wait for a commit.", 1, 10_000_000)
-        .default(10_000),
+        .prefault(10_000),
       memoryBytes: positive(
         field.size("Or while it uses this much memory. Without it, 80% of what it may use."),
       ).optional(),

@@ -20,11 +20,8 @@ export class Variables {
     return this.#fill(settings, (name, place) => [unsetFinding(name, place)]);
   }
 
-  /** A master binding file has placeholders by design, so it is sound without them, though it cannot run. */
   fillBindings(settings: Setting): Setting {
-    return this.#fill(settings, (name, place) =>
-      name === undefined ? [] : [{ ...unsetFinding(name, place), kind: "warning", needsOverlay: true }],
-    );
+    return this.#fill(settings, unsetPlaceholder);
   }
 
   redact(finding: Finding): Finding {
@@ -54,6 +51,11 @@ export class Variables {
       return { ...leaf, value, findings, filled: true };
     });
   }
+}
+
+/** A master binding file has placeholders by design, so it is sound without their values, though it cannot run. */
+export function unsetPlaceholder(name: string | undefined, place: Place): SettingFinding[] {
+  return name === undefined ? [] : [{ ...unsetFinding(name, place), kind: "warning", needsOverlay: true }];
 }
 
 function unsetFinding(unset: string | undefined, place: Place): Finding {

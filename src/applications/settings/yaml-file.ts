@@ -12,7 +12,9 @@ const hints: Readonly<Partial<Record<YAMLError["code"], string>>> = {
   MULTIPLE_DOCS: "Remove the `---` line.",
 };
 
-export function readYaml(text: string, file: string): Compiled<Setting> {
+export function readYaml(saved: string, file: string): Compiled<Setting> {
+  // YAML ends a line at a lone CR, but the library does not.
+  const text = saved.replace(/\r(?!\n)/g, "\n");
   const lines = new LineCounter();
   // The library's own search for repeated keys takes quadratic time.
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, uniqueKeys: false });
@@ -28,7 +30,9 @@ export function readYaml(text: string, file: string): Compiled<Setting> {
   // What follows the first syntax error is mostly its echo.
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
   if (error !== undefined) {
-    refuse(describeSyntaxError(error), placeAt(error.pos[0]));
+    const noBreakSpace = text.search(/(?<=^ *|:)\u00a0/m);
+    if (noBreakSpace < 0) refuse(describeSyntaxError(error), placeAt(error.pos[0]));
+    else refuse("This is a no-break space, as pasted from a web page. Type a plain space.", placeAt(noBreakSpace));
     return { value: undefined, findings };
   }
 
