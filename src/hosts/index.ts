@@ -1,4 +1,5 @@
 export { measureMachine } from "./measure.ts";
 export type * from "./node-options.ts";
 export * from "./node.ts";
-export { defaultTakeoverMs } from "./shift.ts";
+export * from "./runnable.ts";
+export * from "./spool-folder.ts";

@@ -1,5 +1,13 @@
 import { describeError, hasCode, sleep, within } from "../base/index.ts";
-import { MessageBox, parseQueue, queueOf, type Deployment, type Pulse, type Session } from "../messagebox/index.ts";
+import {
+  defaultTakeoverMs,
+  MessageBox,
+  parseQueue,
+  queueOf,
+  type Deployment,
+  type Pulse,
+  type Session,
+} from "../messagebox/index.ts";
 import { compileRoutes, Replies, RunningPorts, strayConsumer } from "../ports/index.ts";
 import type { Activity } from "./activity.ts";
 import { keepHouse } from "./housekeeping.ts";
@@ -8,7 +16,6 @@ import { StoreClock } from "./store-clock.ts";
 import { Throttle } from "./throttle.ts";
 
 const beatMs = 1_000;
-export const defaultTakeoverMs = 10_000;
 
 interface Generation {
   readonly deployment: Deployment;

@@ -13,6 +13,8 @@ export interface MessageBoxOptions extends Omit<CommitOptions, "routes"> {
   readonly routes: Routes;
 }
 
+/** How long a session may be silent before its work is taken over. */
+export const defaultTakeoverMs = 10_000;
 const outageRetryMs = 2_000;
 
 /** A node's view of the message box, for the life of one session. */

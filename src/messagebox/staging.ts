@@ -1,5 +1,5 @@
 import { MiB, type NewId } from "../base/index.ts";
-import { inlineBodyBytes, type Body, type Message, type Part } from "../messages/index.ts";
+import { inlineBodyBytes, mapBodies, type Body, type Message } from "../messages/index.ts";
 import { StoredBody } from "./message-codec.ts";
 import type { BodyStore } from "./store.ts";
 
@@ -19,11 +19,8 @@ export class Staging {
   }
 
   /** The message, with each body that is too large for its row moved to the store. */
-  async stage(message: Message): Promise<Message> {
-    const parts: Part[] = [];
-    for (const part of message.parts)
-      parts.push(isStorable(part) ? part : { ...part, body: await this.#write(part.body) });
-    return { context: message.context, parts };
+  stage(message: Message): Promise<Message> {
+    return mapBodies(message, (body) => (isStorable(body) ? body : this.#write(body)));
   }
 
   async begin(): Promise<string> {
@@ -61,9 +58,9 @@ export class Staging {
 }
 
 export function needsStaging(message: Message): boolean {
-  return !message.parts.every(isStorable);
+  return !message.parts.every(({ body }) => isStorable(body));
 }
 
-function isStorable({ body }: Part): boolean {
+function isStorable(body: Body): boolean {
   return body instanceof StoredBody || (body.bytes !== undefined && body.size <= inlineBodyBytes);
 }

@@ -87,7 +87,7 @@ export interface Pulse {
 export interface Batch {
   readonly locks: Locks;
   /** Called at most once. If it throws, nothing is written and its error is passed on. */
-  decide(locked: Locked): Changes;
+  readonly decide: (locked: Locked) => Changes;
 }
 
 /** Taken in this order, after the session and the deployment. A key is locked whether or not its row exists. */

@@ -14,7 +14,10 @@ export class Context {
   readonly #promoted: Map<string, PropertyValue>;
   readonly #written: Map<string, PropertyValue>;
 
-  constructor(promoted?: Iterable<[string, PropertyValue]>, written?: Iterable<[string, PropertyValue]>) {
+  constructor(
+    promoted?: Iterable<readonly [string, PropertyValue]>,
+    written?: Iterable<readonly [string, PropertyValue]>,
+  ) {
     this.#promoted = new Map(promoted);
     this.#written = new Map(written);
   }

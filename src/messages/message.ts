@@ -33,6 +33,13 @@ export function withBodyPart(message: Message, changes: Partial<Part> & Pick<Par
   return { context: message.context, parts: [{ name: "body", ...first, ...changes }, ...others] };
 }
 
+/** The message with each of its bodies replaced, one after another. It shares the context. */
+export async function mapBodies(message: Message, change: (body: Body) => Body | Promise<Body>): Promise<Message> {
+  const parts: Part[] = [];
+  for (const part of message.parts) parts.push({ ...part, body: await change(part.body) });
+  return { context: message.context, parts };
+}
+
 /** Root namespace, `#`, root name; the bare name where there is no namespace. */
 export function messageTypeOf(namespace: string, rootName: string): string {
   return namespace === "" ? rootName : `${namespace}#${rootName}`;

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { mkdtemp, open, rm, type FileHandle } from "node:fs/promises";
+import { link, mkdtemp, open, rm, type FileHandle } from "node:fs/promises";
 import { join } from "node:path";
 import { MiB } from "../base/index.ts";
 import { bodyOf, inlineBodyBytes, tooLarge, type Body } from "./body.ts";
@@ -60,6 +60,13 @@ export class Spool {
     }
   }
 
+  /** Keeps a file of another spool on the same disk for as long as this one lasts. */
+  async adopt({ path, size }: FileBody): Promise<FileBody> {
+    const own = await this.#newPath();
+    await link(path, own);
+    return new FileBody(own, size);
+  }
+
   /** A folder for this job's files, made on first use. */
   folder(): Promise<string> {
     return (this.#folder ??= mkdtemp(join(this.#parent, "job-")));
@@ -72,8 +79,11 @@ export class Spool {
   }
 
   async #create(): Promise<{ path: string; handle: FileHandle }> {
-    const name = String(this.#files++);
-    const path = join(await this.folder(), name);
+    const path = await this.#newPath();
     return { path, handle: await open(path, "wx", 0o600) };
+  }
+
+  async #newPath(): Promise<string> {
+    return join(await this.folder(), String(this.#files++));
   }
 }

@@ -110,7 +110,9 @@ export class Reception {
   async #answer(reply: Message, replyId: string, options: RequestOptions): Promise<void> {
     const run = pipelineRun(this.#services);
     try {
-      await options.respond(await this.#location.pipelines.send.send(reply, run), replyId);
+      // A reply that a component consumes is an empty one, as the caller still needs an answer.
+      const sent = (await this.#location.pipelines.send.send(reply, run)) ?? { context: reply.context, parts: [] };
+      await options.respond(sent, replyId);
     } finally {
       run.spool.release();
     }

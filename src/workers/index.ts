@@ -1,0 +1,2 @@
+export { offload } from "./offload.ts";
+export { WorkerPool } from "./worker-pool.ts";

@@ -1,0 +1,144 @@
+import type { Application, Bundle, Pipelines } from "../applications/index.ts";
+import { codeOf, describeError, WaybillError, type Blame, type Logger } from "../base/index.ts";
+import {
+  bodyOf,
+  Context,
+  FileBody,
+  mapBodies,
+  type Spool,
+  type Body,
+  type Message,
+  type Part,
+  type PropertyValue,
+} from "../messages/index.ts";
+
+/** The first thing that a worker is sent. */
+export interface Setup {
+  readonly bundle: Bundle;
+  readonly baseFolder: string;
+  readonly sandbox: string | undefined;
+  /** Its own: for its spool and its slot. */
+  readonly folder: string;
+}
+
+/** The worker writes the ids of the jobs that it is running here, so that they can be read when it cannot answer. */
+export const slotFile = "running";
+
+export type ToWorker =
+  | {
+      readonly kind: "run";
+      readonly id: number;
+      readonly owner: string;
+      readonly direction: keyof Pipelines;
+      readonly message: WireMessage;
+    }
+  /** The documents that it sent have been taken. */
+  | { readonly kind: "taken"; readonly id: number }
+  /** The job is not wanted any more, or its files are not. */
+  | { readonly kind: "drop"; readonly id: number };
+
+export type FromWorker =
+  | { readonly kind: "ready" }
+  | {
+      readonly kind: "log";
+      readonly level: keyof Logger;
+      readonly fields: Record<string, unknown>;
+      readonly text: string;
+    }
+  | {
+      readonly kind: "documents";
+      readonly id: number;
+      readonly documents: readonly WireDocument[];
+      readonly last: boolean;
+    }
+  | { readonly kind: "failed"; readonly id: number; readonly error: WireError };
+
+export interface WireDocument {
+  readonly message: WireMessage;
+  readonly error?: WireError | undefined;
+  readonly recoverable?: boolean | undefined;
+}
+
+type WireContext = readonly [promoted: ReadonlyMap<string, PropertyValue>, written: ReadonlyMap<string, PropertyValue>];
+type WireBody = Buffer | { readonly path: string; readonly size: number };
+
+export interface WireMessage {
+  readonly context: WireContext;
+  readonly parts: readonly (Omit<Part, "body" | "context"> & {
+    readonly body: WireBody;
+    readonly context: WireContext | undefined;
+  })[];
+}
+
+export interface WireError {
+  readonly code: string;
+  readonly message: string;
+  readonly blame: Blame;
+}
+
+/** The pipelines of every location and send port, by a name that a node and its workers agree on. */
+export function pipelinesByOwner({ receivePorts, sendPorts }: Application): Map<string, Pipelines> {
+  return new Map([
+    ...receivePorts.flatMap(({ locations }) =>
+      locations.map(({ name, pipelines }) => [locationOwner(name), pipelines] as const),
+    ),
+    ...sendPorts.map(({ name, pipelines }) => [portOwner(name), pipelines] as const),
+  ]);
+}
+
+export const locationOwner = (name: string): string => `location ${name}`;
+export const portOwner = (name: string): string => `port ${name}`;
+
+export function canCross({ parts }: Message): boolean {
+  return parts.every(({ body }) => isLocal(body));
+}
+
+export function hasFiles({ parts }: WireMessage): boolean {
+  return parts.some(({ body }) => !Buffer.isBuffer(body));
+}
+
+/** Copies the bodies that cannot cross, such as those in the store, to the spool. */
+export function spooled(message: Message, spool: Spool): Promise<Message> {
+  return mapBodies(message, (body) => (isLocal(body) ? body : spool.collect(body.chunks())));
+}
+
+function isLocal(body: Body): boolean {
+  return body.bytes !== undefined || body instanceof FileBody;
+}
+
+/** Every body must be in memory or in a file. */
+export function toWire({ context, parts }: Message): WireMessage {
+  return {
+    context: [context.promoted, context.written],
+    parts: parts.map(({ name, body, contentType, charset, context: own }) => ({
+      name,
+      contentType,
+      charset,
+      body: body.bytes ?? { path: (body as FileBody).path, size: body.size },
+      context: own && [own.promoted, own.written],
+    })),
+  };
+}
+
+export function fromWire({ context, parts }: WireMessage): Message {
+  return {
+    context: new Context(...context),
+    parts: parts.map(({ body, context: own, ...rest }) => ({
+      ...rest,
+      body: Buffer.isBuffer(body) ? bodyOf(body) : new FileBody(body.path, body.size),
+      context: own && new Context(...own),
+    })),
+  };
+}
+
+export function errorToWire(error: unknown): WireError {
+  return {
+    code: codeOf(error),
+    message: describeError(error),
+    blame: error instanceof WaybillError ? error.blame : "input",
+  };
+}
+
+export function errorFromWire({ code, ...details }: WireError): WaybillError {
+  return new WaybillError(code, details);
+}

@@ -1,0 +1,254 @@
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import type { Pipelines } from "../applications/index.ts";
+import { GiB, MiB, WaybillError, type Logger } from "../base/index.ts";
+import {
+  errorFromWire,
+  hasFiles,
+  type FromWorker,
+  type Setup,
+  type WireDocument,
+  type WireMessage,
+} from "./protocol.ts";
+import { mostWorkerBytes, WorkerProcess } from "./worker-process.ts";
+
+export interface Job {
+  readonly owner: string;
+  readonly direction: keyof Pipelines;
+  /** For people: the pipeline's name. */
+  readonly name: string;
+  readonly message: WireMessage;
+  readonly bytes: number;
+  /** Takes some of the documents. More come only when it has resolved. */
+  take(documents: readonly WireDocument[]): Promise<void>;
+}
+
+interface Ticket {
+  readonly job: Job;
+  readonly resolve: () => void;
+  readonly reject: (error: unknown) => void;
+  /** It was running beside others when a worker died, so it gets a worker to itself. */
+  alone: boolean;
+  hasOutput: boolean;
+  isBeingTaken: boolean;
+  /** The time that it has spent running, as the watchdog has seen it. */
+  spentMs: number;
+  /** Why its worker was killed, if it was to blame. */
+  verdict?: WaybillError;
+}
+
+interface Seat {
+  readonly worker: WorkerProcess;
+  readonly tickets: Map<number, Ticket>;
+  /** It takes no new jobs: it is stuck in one, or has one that must run alone. */
+  isTaken: boolean;
+  isKilled: boolean;
+  idleMs: number;
+}
+
+const watchMs = 100;
+const stalledMs = 400;
+const spareIdleMs = 10_000;
+// Another worker is started when each has this many jobs.
+const jobsPerWorker = 16;
+const usualWorkers = Math.min(8, Math.max(1, availableParallelism() - 1));
+const mostWorkers = usualWorkers + 8;
+// A job that streams is given longer for each megabyte. One that never yields is not.
+const allowanceMsPerMiB = 10_000;
+
+/** Runs jobs in other processes, so that one that loops, hangs or takes all memory fails alone. */
+export class WorkerPool {
+  readonly #setup: Setup;
+  readonly #limitMs: number;
+  readonly #log: Logger;
+  readonly #seats = new Set<Seat>();
+  #waiting: Ticket[] = [];
+  #watchdog: NodeJS.Timeout | undefined;
+  #lastId = 0;
+  #closed = false;
+
+  constructor(setup: Setup, limitMs: number, log: Logger) {
+    this.#setup = setup;
+    this.#limitMs = limitMs;
+    this.#log = log;
+  }
+
+  /** Starts a worker now, so that the first message does not wait for one. */
+  warmUp(): void {
+    if (this.#seats.size === 0) this.#addSeat();
+  }
+
+  run(job: Job): Promise<void> {
+    return new Promise((resolve, reject) =>
+      this.#assign({ job, resolve, reject, alone: false, hasOutput: false, isBeingTaken: false, spentMs: 0 }),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearInterval(this.#watchdog);
+    this.#assignWaiting();
+    for (const seat of this.#seats) this.#kill(seat);
+    await Promise.all([...this.#seats].map(({ worker }) => worker.exited));
+  }
+
+  #assign(ticket: Ticket): void {
+    if (this.#closed) return ticket.reject(outage("The node is stopping."));
+    const seat = this.#seatFor(ticket);
+    if (!seat) return void this.#waiting.push(ticket);
+    const id = ++this.#lastId;
+    const { owner, direction, message } = ticket.job;
+    if (seat.tickets.size === 0) seat.worker.lastHeardAt = performance.now();
+    ticket.spentMs = 0;
+    seat.tickets.set(id, ticket);
+    seat.isTaken = ticket.alone;
+    seat.worker.send({ kind: "run", id, owner, direction, message });
+  }
+
+  #seatFor({ alone }: Ticket): Seat | undefined {
+    let best: Seat | undefined;
+    let open = 0;
+    for (const seat of this.#seats) {
+      if (seat.isTaken || seat.isKilled) continue;
+      open++;
+      // The oldest that has room, so that spare ones fall idle.
+      if (seat.tickets.size < (alone ? 1 : jobsPerWorker)) return seat;
+      if (!best || seat.tickets.size < best.tickets.size) best = seat;
+    }
+    if ((alone || open < usualWorkers) && this.#seats.size < mostWorkers) return this.#addSeat();
+    return alone ? undefined : best;
+  }
+
+  #addSeat(): Seat {
+    const setup = { ...this.#setup, folder: join(this.#setup.folder, String(++this.#lastId)) };
+    const worker = new WorkerProcess(setup, {
+      message: (message) => this.#hear(seat, message),
+      exit: (running, how) => this.#mourn(seat, running, how),
+    });
+    const seat: Seat = { worker, tickets: new Map(), isTaken: false, isKilled: false, idleMs: 0 };
+    this.#seats.add(seat);
+    // After the workers' mail has been read, in case it is this thread that was busy.
+    this.#watchdog ??= setInterval(() => setImmediate(() => this.#watch()), watchMs).unref();
+    return seat;
+  }
+
+  #hear(seat: Seat, message: FromWorker): void {
+    if (message.kind === "log") return this.#log[message.level](message.fields, message.text);
+    const ticket = message.kind === "ready" ? undefined : seat.tickets.get(message.id);
+    if (!ticket || message.kind === "ready") return;
+    const { id } = message;
+    const end = (): void => {
+      seat.tickets.delete(id);
+      if (seat.tickets.size === 0) seat.isTaken = false;
+      this.#assignWaiting();
+    };
+    if (message.kind === "failed") {
+      end();
+      return ticket.reject(errorFromWire(message.error));
+    }
+    const { documents, last } = message;
+    if (last) end();
+    ticket.hasOutput = ticket.isBeingTaken = true;
+    ticket.job.take(documents).then(
+      () => {
+        ticket.isBeingTaken = false;
+        if (!last) return seat.worker.send({ kind: "taken", id });
+        if (documents.some((document) => hasFiles(document.message))) seat.worker.send({ kind: "drop", id });
+        ticket.resolve();
+      },
+      (error: unknown) => {
+        end();
+        seat.worker.send({ kind: "drop", id });
+        ticket.reject(error);
+      },
+    );
+  }
+
+  #watch(): void {
+    for (const seat of this.#seats) {
+      if (seat.isKilled || !seat.worker.isReady) continue;
+      seat.idleMs = seat.tickets.size === 0 ? seat.idleMs + watchMs : 0;
+      if (seat.idleMs > spareIdleMs && [...this.#seats][0] !== seat) this.#kill(seat);
+      if (seat.tickets.size > 0) this.#examine(seat);
+    }
+  }
+
+  #examine(seat: Seat): void {
+    const { worker, tickets } = seat;
+    const silentMs = performance.now() - worker.lastHeardAt;
+    const running = worker.running();
+    const suspects = running.flatMap((id) => tickets.get(id) ?? []);
+    if (silentMs > stalledMs && !seat.isTaken) this.#clearOut(seat, running);
+    for (const ticket of suspects) if (!ticket.isBeingTaken) ticket.spentMs += watchMs;
+
+    const isStuck = silentMs > this.#limitMs;
+    const overdue = suspects.filter(
+      ({ job, spentMs }) => spentMs > this.#limitMs + (job.bytes / MiB) * allowanceMsPerMiB,
+    );
+    // When it is stuck, any of them may be the cause.
+    const blamed = silentMs > stalledMs && suspects.length > 1 ? [] : isStuck ? suspects : overdue;
+    for (const ticket of blamed) ticket.verdict = tooSlow(ticket.job, this.#limitMs);
+    if (isStuck || blamed.length > 0 || worker.residentBytes() > mostWorkerBytes) this.#kill(seat);
+  }
+
+  /** Moves the jobs that are queued behind a long one to other workers. */
+  #clearOut(seat: Seat, running: readonly number[]): void {
+    seat.isTaken = true;
+    for (const [id, ticket] of seat.tickets) {
+      if (running.includes(id) || ticket.hasOutput) continue;
+      seat.tickets.delete(id);
+      seat.worker.send({ kind: "drop", id });
+      this.#assign(ticket);
+    }
+    if (seat.tickets.size === 0) seat.isTaken = false;
+  }
+
+  #kill(seat: Seat): void {
+    seat.isKilled = true;
+    seat.worker.kill();
+  }
+
+  #mourn(seat: Seat, running: readonly number[], how: string): void {
+    this.#seats.delete(seat);
+    const suspects = running.flatMap((id) => seat.tickets.get(id) ?? []);
+    const isSolved = suspects.some(({ verdict }) => verdict);
+    for (const ticket of seat.tickets.values()) {
+      const isSuspect = !isSolved && (suspects.length === 0 || suspects.includes(ticket));
+      if (this.#closed || !seat.worker.isReady)
+        ticket.reject(outage(`A worker process ended before its work did (${how}).`));
+      else if (ticket.verdict) ticket.reject(ticket.verdict);
+      else if (isSuspect && (ticket.alone || suspects.length === 1)) ticket.reject(crashed(ticket.job, how));
+      // Some of its documents have been taken, so it must start again from its source.
+      else if (ticket.hasOutput)
+        ticket.reject(outage("Another message ended the worker process that this one was in."));
+      else this.#assign(Object.assign(ticket, { alone: isSuspect }));
+    }
+    seat.tickets.clear();
+    this.#assignWaiting();
+  }
+
+  #assignWaiting(): void {
+    if (this.#waiting.length === 0) return;
+    const waiting = this.#waiting;
+    this.#waiting = [];
+    for (const ticket of waiting) this.#assign(ticket);
+  }
+}
+
+function tooSlow({ name }: Job, limitMs: number): WaybillError {
+  return new WaybillError("limit.too-slow", {
+    message: `Pipeline ${name} or its map did not finish this message within ${limitMs / 1_000} s, and was stopped.`,
+    hint: "Look for an endless loop or wait in its code, or raise limits.userCodeMs in waybill.yaml.",
+  });
+}
+
+function crashed({ name }: Job, how: string): WaybillError {
+  return new WaybillError("worker.crashed", {
+    message: `Pipeline ${name} or its map ended its worker process (${how}) on this message.`,
+    hint: `It may have used more than ${mostWorkerBytes / GiB} GB of memory, or thrown outside a promise: see the node's log.`,
+  });
+}
+
+function outage(message: string): WaybillError {
+  return new WaybillError("node.no-worker", { message, blame: "environment" });
+}
