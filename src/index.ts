@@ -4,3 +4,4 @@ export type { Body, Message, Part, PropertyValue } from "./messages/index.ts";
 export * from "./adapters/public.ts";
 export * from "./pipelines/public.ts";
 export * from "./maps/public.ts";
+export * from "./dotnet/public.ts";

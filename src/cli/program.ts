@@ -1,10 +1,12 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { describeError, hasCode, WaybillError, type Blame } from "../base/index.ts";
+import { addInstanceCommands } from "./instance-commands.ts";
 import { addMapCommands } from "./map-commands.ts";
 import { addPipelineCommands } from "./pipeline-commands.ts";
 import { addProjectCommands } from "./project-commands.ts";
 import { addSchemaCommands } from "./schema-commands.ts";
+import { addServerCommands } from "./server-commands.ts";
 
 const exitCodes: Readonly<Record<Blame, number>> = { input: 1, usage: 2, environment: 3 };
 
@@ -12,7 +14,9 @@ const exitCodes: Readonly<Record<Blame, number>> = { input: 1, usage: 2, environ
 export async function runProgram(argv: readonly string[]): Promise<void> {
   const program = new Command("waybill").description(manifest.description).version(manifest.version).exitOverride();
   program.showHelpAfterError("Add --help to see how to call it.");
+  addServerCommands(program);
   addProjectCommands(program);
+  addInstanceCommands(program);
   addSchemaCommands(program);
   addPipelineCommands(program);
   addMapCommands(program);

@@ -1,0 +1,52 @@
+import { InvalidArgumentError, Option, type Command } from "commander";
+import type { FolderOptions } from "./deploy.ts";
+import type { ServeOptions } from "./server.ts";
+import { storeOption } from "./store-option.ts";
+
+const defaultPort = 7440;
+
+function portNumber(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("A port is a whole number from 0 to 65535.");
+}
+
+function withFolderOptions(command: Command): Command {
+  return command
+    .argument("[dir]", "the application's folder", ".")
+    .option("--bindings <file>", "use this binding file, and none that is found in the folder")
+    .option("--env <name>", "lay waybill.<name>.yaml over the configuration");
+}
+
+function withServeOptions(command: Command): Command {
+  return command
+    .addOption(storeOption())
+    .addOption(
+      new Option("--port <number>", "for HTTP receive locations; 0 picks one")
+        .argParser(portNumber)
+        .default(defaultPort),
+    )
+    .option("--listen <address>", "the address that --port listens on", "127.0.0.1")
+    .option(
+      "--admin-port <number>",
+      "for health and metrics (default: 7441, or a free one if that is taken)",
+      portNumber,
+    )
+    .option("--admin-listen <address>", "the address that --admin-port listens on", "127.0.0.1");
+}
+
+export function addServerCommands(program: Command): void {
+  withServeOptions(withFolderOptions(program.command("run")))
+    .description("deploy a folder and run every host")
+    .action(async (dir: string, options: FolderOptions & ServeOptions) => (await import("./run.ts")).run(dir, options));
+  withServeOptions(withFolderOptions(program.command("dev")))
+    .description("the same as run, reloading on save and logging every message")
+    .option("--sandbox <dir>", "contact no configured address: receive from <dir>/in and send to <dir>/out")
+    .action(async (dir: string, options: FolderOptions & ServeOptions) => (await import("./dev.ts")).dev(dir, options));
+  withFolderOptions(program.command("deploy"))
+    .description("store a deployment, which running nodes pick up")
+    .addOption(storeOption())
+    .action(async (dir: string, options: FolderOptions) => (await import("./deploy.ts")).deployFolder(dir, options));
+  withServeOptions(program.command("host [name...]"))
+    .description("run these hosts, or all, of the store's deployment")
+    .action(async (names: string[], options: ServeOptions) => (await import("./run.ts")).host(names, options));
+}

@@ -1,0 +1,162 @@
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { HttpListener } from "../adapters/index.ts";
+import { healthRoutes } from "../api/index.ts";
+import { describeFinding, loadBundle, type Application } from "../applications/index.ts";
+import { createIds, didYouMean, hasCode, systemClock, WaybillError, type Logger } from "../base/index.ts";
+import {
+  createSpoolFolder,
+  measureMachine,
+  removeFolder,
+  WaybillNode,
+  withWorkers,
+  type Runnable,
+} from "../hosts/index.ts";
+import type { Deployment, Store } from "../messagebox/index.ts";
+import { deploy, storedBundle } from "../operations/index.ts";
+import { runnableOf, type LoadedFolder } from "./deploy.ts";
+import { createLogger } from "./logger.ts";
+import { withStore, type StoreOptions } from "./store-option.ts";
+import { print } from "./terminal.ts";
+
+export interface ServeOptions extends StoreOptions {
+  readonly port: number;
+  readonly listen: string;
+  readonly adminPort?: number;
+  readonly adminListen: string;
+  readonly sandbox?: string;
+}
+
+export interface Plan {
+  /** Empty for all. */
+  readonly hosts: readonly string[];
+  /** Loads the folder to deploy first. Without it, the store's deployment runs. */
+  readonly load?: () => Promise<LoadedFolder>;
+  readonly logsEveryHop?: boolean;
+  /** Runs beside the node. It gives a function that ends it. */
+  readonly beside?: (server: Server, loaded: LoadedFolder) => Promise<() => Promise<void>>;
+}
+
+const defaultAdminPort = 7441;
+const closeGraceMs = 500;
+
+/** Runs a node until the process is told to stop. */
+export async function serve(options: ServeOptions, plan: Plan): Promise<void> {
+  const stopped = stopSignal();
+  const log = await createLogger();
+  // A mistake in the configuration is told before anything starts.
+  const loaded = await plan.load?.();
+  await withStore(options, "serve", async (store) => {
+    const undo: (() => Promise<void>)[] = [];
+    try {
+      await store.admitServer();
+      const spoolFolder = await createSpoolFolder(store.folder);
+      undo.push(() => removeFolder(spoolFolder));
+      const listener = await HttpListener.open({ host: options.listen, port: options.port, log });
+      undo.push(() => listener.close(closeGraceMs));
+      const admin = await openAdminListener(options, log);
+      undo.push(() => admin.close(closeGraceMs));
+
+      const server = new Server({ store, log, spoolFolder, listener, sandbox: options.sandbox }, plan);
+      for (const [path, handler] of Object.entries(healthRoutes(server.node, store))) admin.serve(path, handler);
+      if (loaded) await server.deploy(loaded, true);
+      await server.node.start();
+      undo.push(() => server.node.stop());
+      if (loaded && plan.beside) undo.push(await plan.beside(server, loaded));
+
+      await print(`ready ${listener.url} admin ${admin.url}\n`);
+      log.info({}, `Stopping on ${await stopped}, once the work in hand is done.`);
+    } finally {
+      for (const step of undo.reverse()) await step();
+    }
+  });
+}
+
+interface Parts {
+  readonly store: Store;
+  readonly log: Logger;
+  readonly spoolFolder: string;
+  readonly listener: HttpListener;
+  readonly sandbox: string | undefined;
+}
+
+/** A node on this machine, with the real clock, disk and network. */
+export class Server {
+  readonly node: WaybillNode;
+  readonly log: Logger;
+  readonly #parts: Parts;
+  readonly #hosts: readonly string[];
+  readonly #newId = createIds(systemClock);
+  #own: LoadedFolder | undefined;
+
+  constructor(parts: Parts, { hosts, logsEveryHop }: Plan) {
+    const { store, log, spoolFolder, listener } = parts;
+    this.#parts = parts;
+    this.#hosts = hosts;
+    this.log = log;
+    this.node = new WaybillNode({
+      name: `${hostname()}:${process.pid}`,
+      hosts,
+      store,
+      log,
+      logsEveryHop,
+      spoolFolder,
+      clock: systemClock,
+      newId: this.#newId,
+      routing: listener,
+      load: (deployment) => this.#load(deployment),
+      measure: () => measureMachine([spoolFolder]),
+    });
+  }
+
+  async deploy(loaded: LoadedFolder, onStart: boolean): Promise<void> {
+    const { store, log, sandbox } = this.#parts;
+    for (const warning of loaded.warnings) log.warn({ code: warning.code }, describeFinding(warning));
+    for (const problem of loaded.problems)
+      log.error({ code: problem.code }, `Not started: ${describeFinding(problem)}`);
+    this.#own = loaded;
+    const current = await deploy(store, loaded.application, loaded.bundle, { sandbox: sandbox !== undefined, onStart });
+    if (current.hash === loaded.bundle.hash) return;
+    log.warn(
+      {},
+      `The other nodes run a later deployment than this folder, so this one does too. \`waybill deploy\` would roll them back.`,
+    );
+  }
+
+  async #load(deployment: Deployment): Promise<Runnable> {
+    const { store, log, sandbox, spoolFolder } = this.#parts;
+    const own = this.#own;
+    const options = { environment: process.env, baseFolder: own?.application.baseFolder, sandbox };
+    const { application, bundle } =
+      own?.bundle.hash === deployment.hash
+        ? own
+        : runnableOf(await loadBundle(await storedBundle(store, deployment, sandbox !== undefined), options));
+    for (const name of this.#hosts) checkHost(application, name);
+    return withWorkers(application, bundle, { sandbox, log, workersFolder: join(spoolFolder, this.#newId()) });
+  }
+}
+
+function checkHost({ name, hosts }: Application, wanted: string): void {
+  const names = hosts.map((host) => host.name);
+  if (names.includes(wanted)) return;
+  throw new WaybillError("host.unknown", {
+    message: `The application ${name} has no host "${wanted}".`,
+    hint: didYouMean(wanted, names) ?? `It has ${names.join(", ")}.`,
+  });
+}
+
+async function openAdminListener({ adminListen: host, adminPort }: ServeOptions, log: Logger): Promise<HttpListener> {
+  try {
+    return await HttpListener.open({ host, port: adminPort ?? defaultAdminPort, log });
+  } catch (error) {
+    if (adminPort !== undefined || !hasCode((error as Error).cause, "EADDRINUSE")) throw error;
+    return HttpListener.open({ host, port: 0, log });
+  }
+}
+
+/** A later signal changes nothing: npm and shells pass on one that the whole process group has had already. */
+function stopSignal(): Promise<string> {
+  return new Promise((resolve) => {
+    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, resolve);
+  });
+}

@@ -1,0 +1,29 @@
+import { once } from "node:events";
+
+/** Writes a result, waiting while whoever reads it is behind. */
+export async function print(output: string | Buffer): Promise<void> {
+  if (!process.stdout.write(output)) await once(process.stdout, "drain");
+}
+
+/** Text from a message must not steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\r\n\t]+/g, " ").replace(/\p{Cc}/gu, "\uFFFD");
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString("en-US")} ${count === 1 ? one : many}`;
+}
+
+/** Lines of cells, with each column but the last padded to its widest. */
+export function columns(rows: readonly (readonly string[])[], indent = ""): string {
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]!.length))) ?? [];
+  return rows
+    .map(
+      (row) =>
+        `${indent}${row
+          .map((cell, column) => printable(cell).padEnd(widths[column]!))
+          .join("  ")
+          .trimEnd()}\n`,
+    )
+    .join("");
+}

@@ -1,0 +1,22 @@
+import { MiB } from "../base/index.ts";
+import { verify, type Verification } from "../operations/index.ts";
+import { withStore, type StoreOptions } from "./store-option.ts";
+import { counted, print } from "./terminal.ts";
+
+export async function verifyStore(options: StoreOptions & { readonly json?: boolean }): Promise<void> {
+  const verification = await withStore(options, "inspect", verify);
+  await print(options.json ? `${JSON.stringify(verification, undefined, 2)}\n` : describe(verification));
+  if (verification.discrepancies.length > 0) process.exitCode = 1;
+}
+
+function describe({ opened, closed, held, trackingEvents, storeBytes, discrepancies }: Verification): string {
+  const states = Object.entries({ ended: closed, ...held }).map(([state, count]) => counted(count, state, state));
+  return [
+    `${counted(opened, "delivery", "deliveries")}: ${states.join(", ")}.`,
+    `The store takes ${(storeBytes / MiB).toFixed(1)} MB, with ${counted(trackingEvents, "tracking event")}.`,
+    ...(discrepancies.length > 0
+      ? discrepancies.map((one) => `Discrepancy: ${one}`)
+      : ["Every message is accounted for."]),
+    "",
+  ].join("\n");
+}

@@ -1,0 +1,104 @@
+import { timeOfId, WaybillError } from "../base/index.ts";
+import {
+  decodeHeader,
+  deliveryId,
+  parseQueue,
+  statusOf,
+  type DeliveryStatus,
+  type ListedDelivery,
+  type Store,
+} from "../messagebox/index.ts";
+
+/** One piece of unfinished work: a message on its way to one port, or an input that failed. */
+export interface Instance {
+  readonly id: string;
+  readonly status: DeliveryStatus;
+  /** The port or location. */
+  readonly service: string;
+  /** Why it is suspended, or why it waits if that is more than its turn. */
+  readonly reason: string | null;
+  /** The code of the error that suspended it, the same for all that failed in the same way. */
+  readonly code: string | null;
+  readonly messageId: string;
+  readonly messageType: string | null;
+  readonly since: string;
+}
+
+export interface InstanceFilter {
+  readonly status?: DeliveryStatus | undefined;
+  readonly service?: string | undefined;
+  readonly code?: string | undefined;
+  readonly messageId?: string | undefined;
+}
+
+const rowsPerPage = 500;
+
+/** In pages, oldest first, so that a million cost no more memory than a few. */
+export async function* findDeliveries(store: Store, filter: InstanceFilter): AsyncIterable<readonly ListedDelivery[]> {
+  const { status, service, code, messageId } = filter;
+  const isWanted = ({ queue, cause }: ListedDelivery): boolean =>
+    (service === undefined || parseQueue(queue).service.toLowerCase() === service.toLowerCase()) &&
+    (code === undefined || cause === code);
+  for (let page: readonly ListedDelivery[] | undefined; !page || page.length === rowsPerPage;) {
+    page = await store.reports.deliveries({ status, messageId, after: page?.at(-1), limit: rowsPerPage });
+    const wanted = page.filter(isWanted);
+    if (wanted.length > 0) yield wanted;
+  }
+}
+
+export async function* listInstances(
+  store: Store,
+  filter: InstanceFilter,
+  now: number,
+): AsyncIterable<readonly Instance[]> {
+  for await (const page of findDeliveries(store, filter)) yield page.map((delivery) => instanceOf(delivery, now));
+}
+
+/** Reads an instance's id, or a message's, in any letter case and with or without braces. */
+export function parseId(text: string): { messageId: string; ordinal: number | undefined } {
+  const [, messageId, ordinal] =
+    /^\{?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\}?(?:\.(\d+))?$/i.exec(text.trim()) ?? [];
+  if (messageId !== undefined)
+    return { messageId: messageId.toLowerCase(), ordinal: ordinal === undefined ? undefined : Number(ordinal) };
+  throw new WaybillError("instance.bad-id", {
+    message: `"${text}" is not the id of an instance or a message.`,
+    hint: "Copy one from `waybill instances list`.",
+  });
+}
+
+/** The instance with this id or, for the id of a message, all of its instances. */
+export async function deliveriesOf(store: Store, id: string): Promise<ListedDelivery[]> {
+  const { messageId, ordinal } = parseId(id);
+  const found: ListedDelivery[] = [];
+  for await (const page of findDeliveries(store, { messageId })) found.push(...page);
+  return found.filter((delivery) => ordinal === undefined || delivery.ordinal === ordinal);
+}
+
+export function instanceOf(delivery: ListedDelivery, now: number): Instance {
+  const { messageId } = delivery;
+  return {
+    id: deliveryId(delivery),
+    status: statusOf(delivery),
+    service: parseQueue(delivery.queue).service,
+    reason: delivery.reason ?? whyWaiting(delivery, now),
+    code: delivery.cause,
+    messageId,
+    messageType: decodeHeader(delivery.header).context.text("BTS.MessageType") ?? null,
+    since: new Date(timeOfId(messageId)).toISOString(),
+  };
+}
+
+function whyWaiting(
+  { owner, lane, isHead, dueAt, laneWakeAt, progress, queue }: ListedDelivery,
+  now: number,
+): string | null {
+  if (progress?.batch)
+    return `${progress.batch.nextPage} of the ${progress.batch.pages} pages of this batch are published.`;
+  if (owner !== null) return null;
+  if (lane !== null && !isHead) return "It waits behind an earlier message on an ordered port.";
+  const nextAt = dueAt ?? laneWakeAt ?? 0;
+  const { group } = parseQueue(queue);
+  if (nextAt <= now) return group === undefined ? null : `It came through the group ${group}, which was stopped.`;
+  const next = `It is tried next at ${new Date(nextAt).toISOString()}.`;
+  return progress?.lastError === undefined ? next : `${progress.lastError} ${next}`;
+}

@@ -1,0 +1,66 @@
+import { WaybillError } from "../base/index.ts";
+import { decodeMessage, type RoutingFailureReport, type Store, type TrackedEvent } from "../messagebox/index.ts";
+import { mainBody, type Body, type Message, type PropertyValue } from "../messages/index.ts";
+import { manifestOf } from "./manifest.ts";
+import { deliveriesOf, instanceOf, parseId, type Instance } from "./instances.ts";
+
+type Properties = Readonly<Record<string, PropertyValue>>;
+
+/** All that is known of a message. After delivery that is its events, and its content only if a port asked to keep it. */
+export interface MessageDetails {
+  readonly messageId: string;
+  readonly instances: readonly (Instance & { readonly routingFailureReport?: RoutingFailureReport | undefined })[];
+  readonly context: { readonly promoted: Properties; readonly written: Properties } | null;
+  readonly parts: readonly {
+    readonly name: string;
+    readonly size: number;
+    readonly contentType?: string | undefined;
+  }[];
+  readonly events: readonly (Omit<TrackedEvent, "at" | "messageId"> & { readonly at: string })[];
+}
+
+export async function messageDetails(store: Store, id: string, now: number): Promise<MessageDetails> {
+  const { messageId } = parseId(id);
+  const deliveries = await deliveriesOf(store, id);
+  const events = await store.reports.events(messageId);
+  const message = await storedMessage(store, messageId);
+  if (!message && events.length === 0) throw unknownId(id);
+
+  // Of every deployment, since the message may be older than the current one.
+  const sensitive = new Set(
+    (await store.deployments.history()).flatMap((deployment) => manifestOf(deployment).sensitive),
+  );
+  const shown = (properties: ReadonlyMap<string, PropertyValue>): Properties =>
+    Object.fromEntries([...properties].filter(([key]) => !sensitive.has(key)));
+  return {
+    messageId,
+    instances: deliveries.map((delivery) => ({
+      ...instanceOf(delivery, now),
+      routingFailureReport: delivery.progress?.report,
+    })),
+    context: message ? { promoted: shown(message.context.promoted), written: shown(message.context.written) } : null,
+    parts: message?.parts.map(({ name, body, contentType }) => ({ name, size: body.size, contentType })) ?? [],
+    events: events.map(({ at, kind, service, detail }) => ({ at: new Date(at).toISOString(), kind, service, detail })),
+  };
+}
+
+export async function messageBody(store: Store, id: string): Promise<Body> {
+  const message = await storedMessage(store, parseId(id).messageId);
+  if (message) return mainBody(message);
+  throw new WaybillError("instance.no-body", {
+    message: `The store has no body for ${id}.`,
+    hint: "A body is kept after delivery only where a port sets trackBodies.",
+  });
+}
+
+export function unknownId(id: string): WaybillError {
+  return new WaybillError("instance.unknown", {
+    message: `There is no instance ${id}.`,
+    hint: "It may have ended. `waybill instances list` shows those that have not.",
+  });
+}
+
+async function storedMessage(store: Store, messageId: string): Promise<Message | undefined> {
+  const record = await store.reports.message(messageId);
+  return record && decodeMessage(record, store.bodies);
+}
