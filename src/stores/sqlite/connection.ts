@@ -35,9 +35,9 @@ export class SqliteConnection {
   readonly #statements = new Map<string, Sqlite.Statement>();
   #serverLock: Sqlite.Database | undefined;
 
-  constructor(path: string) {
+  constructor(path: string, now: () => number = Date.now) {
     this.#path = path;
-    this.#database = openFile(path);
+    this.#database = openFile(path).function("now_ms", now);
   }
 
   query(text: string, parameters: readonly SqlValue[]): unknown[] {

@@ -47,9 +47,9 @@ function valueOf(answer: Answer): never {
 }
 
 /** On the calling thread, for commands that have nothing else to do. */
-export async function directLink(path: string): Promise<Link> {
+export async function directLink(path: string, now?: () => number): Promise<Link> {
   const { SqliteConnection } = await import("./connection.ts");
-  const answer = answering(path, () => new SqliteConnection(path));
+  const answer = answering(path, () => new SqliteConnection(path, now));
   return async (method, args) => valueOf(answer(method, args));
 }
 

@@ -3,7 +3,7 @@ import type { Link } from "./link.ts";
 
 /** One connection, lent to one transaction at a time. */
 export class SqliteDatabase implements Database {
-  readonly nowSql = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
+  readonly nowSql = "now_ms()";
   readonly #link: Link;
   readonly #unguarded: Sql;
   #last: Promise<unknown> = Promise.resolve();
