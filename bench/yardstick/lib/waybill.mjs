@@ -1,0 +1,11 @@
+// Runs this checkout's build. $WAYBILL names another command line, such as "node --cpu-prof dist/cli.js".
+import { fileURLToPath } from "node:url";
+
+const inCheckout = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
+
+export const workloads = ["route"];
+
+export function command({ workload, store, port }) {
+  const [program, ...words] = process.env.WAYBILL?.split(" ") ?? [process.execPath, inCheckout("dist/cli.js")];
+  return [program, [...words, "run", inCheckout(`bench/apps/${workload}`), "--store", store, "--port", port]];
+}

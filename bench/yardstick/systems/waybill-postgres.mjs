@@ -1,0 +1,2 @@
+export { command, workloads } from "../lib/waybill.mjs";
+export const server = "postgres";
