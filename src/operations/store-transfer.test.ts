@@ -123,8 +123,11 @@ function backups(newAddress: () => Promise<string>) {
   test("a copy that fails halfway leaves the store empty, to be tried again", async () => {
     const [from, to] = [aFile(), await newAddress()];
     const { keptId } = await fill(from);
-    const failAtChunks = (table: string) => expect(table).not.toBe("chunks");
-    await expect(copyStore(from, to, failAtChunks)).rejects.toThrow("chunks");
+    let copied = 0;
+    const failHalfway = (rows: number, total: number) => {
+      if ((copied += rows) > total / 2) throw new Error("halfway");
+    };
+    await expect(copyStore(from, to, failHalfway)).rejects.toThrow("halfway");
     await copyStore(from, to, quietly);
     await expectIntact(to, keptId);
   });

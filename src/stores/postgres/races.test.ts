@@ -209,9 +209,9 @@ describeOnPostgres("races in the message box", (server) => {
       const { a, b, proxy, fallSilent, waiters } = await raceTrack(server);
       await a.commit([]);
       const wire = proxy.latest("commits");
-      const { commit } = a.session;
+      const commit = a.session.commit.bind(a.session);
       a.session.commit = (batch, turn) =>
-        commit.call(a.session, { ...batch, decide: (locked) => (wire.stall(), batch.decide(locked)) }, turn);
+        commit({ ...batch, decide: (locked) => (wire.stall(), batch.decide(locked)) }, turn);
       const frozen = codeOfFailure(a.commit([inLane("frozen")]));
       await until(() => expect(wire.held).not.toEqual([]));
       wire.deliver(20);
@@ -297,9 +297,11 @@ describeOnPostgres("races in the message box", (server) => {
           queues: [port],
           concurrency: 20,
           async handle({ delivery, message }) {
-            if (message.context.read("Text") !== "poison") return void (await box.commit(ending({ delivery })));
-            hasCrashed = true;
-            box.close();
+            if (message.context.read("Text") !== "poison") await box.commit(ending({ delivery }));
+            else {
+              hasCrashed = true;
+              box.close();
+            }
           },
         });
         box.wake([{ queue: port, dueAt: 0 }]);

@@ -79,7 +79,7 @@ export async function raceTrack(server: PostgresServer) {
       sql("UPDATE heartbeats SET at = 0 WHERE session = $1", session.id),
 
     /** `first` goes as far as the gate. `second` must then come to wait for it, and both go on. */
-    async collide<A, B>(first: () => Promise<A>, second: () => Promise<B>) {
+    collide: async <A, B>(first: () => Promise<A>, second: () => Promise<B>) => {
       await shutGate();
       const one = first();
       await waiters(1);
@@ -90,7 +90,7 @@ export async function raceTrack(server: PostgresServer) {
     },
 
     /** `first` goes as far as the gate, and `second` must run to its end meanwhile. */
-    async overtake<A, B>(first: () => Promise<A>, second: () => Promise<B>) {
+    overtake: async <A, B>(first: () => Promise<A>, second: () => Promise<B>) => {
       await shutGate();
       const one = first();
       await waiters(1);
@@ -100,7 +100,7 @@ export async function raceTrack(server: PostgresServer) {
     },
 
     /** A real message box on a new session, whose connections go through `proxy`. */
-    async openBox() {
+    openBox: async () => {
       const [store] = stores;
       const session = await store.openSession(newId(), { name: "box", hosts: [] });
       const box: MessageBox = new MessageBox({

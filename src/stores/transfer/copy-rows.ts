@@ -13,7 +13,8 @@ export interface Transferred {
   readonly trackingEvents: number;
 }
 
-export type OnProgress = (table: string, copied: number, total: number) => void;
+/** Called with the number of rows that have just been copied, and the number in the whole store. */
+export type OnProgress = (rows: number, total: number) => void;
 
 type Row = Readonly<Record<string, SqlValue | boolean>>;
 
@@ -22,13 +23,13 @@ export function copyRows(from: Site, to: Site, onProgress: OnProgress): Promise<
   return from.database.snapshot(async (source) => {
     const totals = await countRows(source);
     if (totals.get("deployments") === 0) throw unused(from.address);
+    const total = [...totals.values()].reduce((sum, count) => sum + count);
     await to.database.exclusively(async (target) => {
       await ensureEmpty(target, to.address);
       for (const table of tables) {
-        let copied = 0;
         for await (const rows of pagesOf(source, table)) {
           await insert(target, table, rows);
-          onProgress(table.name, (copied += rows.length), totals.get(table.name)!);
+          onProgress(rows.length, total);
         }
       }
       const [books] = await source.query<{ opened: number; closed: number }>("SELECT opened, closed FROM books");
