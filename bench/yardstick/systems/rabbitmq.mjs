@@ -8,9 +8,8 @@ export async function main({ store, front }) {
   const consumer = await (await connect(store, { noDelay: true })).createChannel();
   await publisher.assertQueue("orders", { durable: true, arguments: { "x-queue-type": "classic" } });
   await consumer.prefetch(300);
-  await consumer.consume("orders", async (message) => {
-    await front.deliver(message.properties.type, message.content);
-    consumer.ack(message);
+  await consumer.consume("orders", (message) => {
+    void front.deliver(message.properties.type, message.content).then(() => consumer.ack(message));
   });
   await front.serve({
     "/orders": (fields, body) =>
