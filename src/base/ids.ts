@@ -12,16 +12,15 @@ export function createIds(clock: Clock, random: (size: number) => Buffer = rando
   let stamp = 0;
   let count = 0;
   let head = "";
-  let tail = "";
+  const bytes = random(8);
+  bytes[0] = 0x80 | (bytes[0]! & 0x3f);
+  const tail = `-${bytes.toString("hex", 0, 2)}-${bytes.toString("hex", 2)}`;
   return () => {
     const now = Math.floor(clock.now());
-    if (now > stamp || count === idsPerStamp || head === "") {
+    if (now > stamp || count === idsPerStamp) {
       stamp = Math.max(now, stamp + 1);
       count = 0;
-      const bytes = random(8);
-      bytes[0] = 0x80 | (bytes[0]! & 0x3f);
       head = `${idFloor(stamp)}-7`;
-      tail = `-${bytes.toString("hex", 0, 2)}-${bytes.toString("hex", 2)}`;
     }
     return head + counters[count++] + tail;
   };
