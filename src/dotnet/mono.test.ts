@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { generatedCases } from "./test-support/generated-cases.ts";
 import { hasMono, runOnMono, runOnWaybill } from "./test-support/mono.ts";
 
 const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8");
@@ -13,7 +14,7 @@ if (isSkipped) console.warn("Mono is not installed, so C# is not compared with i
 
 describe.skipIf(isSkipped)("against Mono", () => {
   test("every case gives the same value, or the same exception", async () => {
-    const cases = [...casesIn("language.txt"), ...casesIn("library.txt")];
+    const cases = [...casesIn("language.txt"), ...casesIn("library.txt"), ...generatedCases(5, 60)];
     const samples = fixture("Samples.cs");
     const expected = runOnMono(cases, samples);
     const actual = await runOnWaybill(cases, samples);

@@ -4,14 +4,21 @@ import { convertTypes } from "./convert.ts";
 import { cultureTypes } from "./cultures.ts";
 import { dateTypes } from "./dates.ts";
 import { dictionaryTypes } from "./dictionaries.ts";
+import { diagnosticTypes } from "./diagnostics.ts";
+import { encodingTypes } from "./encodings.ts";
+import { escapingTypes } from "./escaping.ts";
 import { exceptionTypes } from "./exceptions.ts";
+import { guidTypes } from "./guids.ts";
 import { linqTypes } from "./linq.ts";
 import { listTypes } from "./lists.ts";
 import { numberTypes } from "./numbers.ts";
 import { objectTypes } from "./objects.ts";
 import { regexTypes } from "./regex.ts";
+import { streamTypes } from "./streams.ts";
 import { stringBuilderType } from "./string-builder.ts";
 import { stringTypes } from "./strings.ts";
+import { timeZoneTypes } from "./time-zones.ts";
+import { xmlConvertTypes } from "./xml-convert.ts";
 
 /** All of .NET that compiled code can reach. Nothing in it touches a file, a process or a socket. */
 export const library: readonly TypeDefinition[] = [
@@ -28,4 +35,11 @@ export const library: readonly TypeDefinition[] = [
   ...dictionaryTypes,
   ...linqTypes,
   ...regexTypes,
+  ...timeZoneTypes,
+  ...guidTypes,
+  ...encodingTypes,
+  ...streamTypes,
+  ...escapingTypes,
+  ...xmlConvertTypes,
+  ...diagnosticTypes,
 ];

@@ -1,5 +1,6 @@
 import { type DateFormat, invariantCulture } from "./culture.ts";
 import { type DateFields, fullYear, offsetOf } from "./date-fields.ts";
+import { daysInMonth } from "./date-time.ts";
 
 const isoPattern = /^(\d{4})-(\d\d)-(\d\d)(?:T(\d\d):(\d\d):(\d\d))?$/;
 const timePattern = /(?:(?<=\d)T)?(?<!\d)(\d{1,2}) ?: ?(\d{1,2})(?: ?: ?(\d{1,2})(?:[.,](\d+))?)?(?![\d:])/i;
@@ -71,11 +72,12 @@ function readNumbers(numbers: readonly string[], fields: DateFields, info: DateF
   const yearAt = numbers.findIndex((number) => number.length > 2);
   let order: string;
   if (fields.month !== undefined) {
+    const lastDay = daysInMonth(fullYear(Number(numbers[1])), fields.month);
     if (numbers.length === 1) order = yearAt === 0 || Number(numbers[0]) > 31 ? "y" : "d";
-    else order = yearAt === 0 || (yearAt < 0 && (cultureOrder === "yMd" || Number(numbers[0]) > 31)) ? "yd" : "dy";
+    else order = yearAt === 0 || (yearAt < 0 && (cultureOrder === "yMd" || Number(numbers[0]) > lastDay)) ? "yd" : "dy";
   } else if (numbers.length === 2) order = yearAt < 0 ? cultureOrder.replace("y", "") : yearAt === 0 ? "yM" : "My";
   else order = yearAt === 0 ? "yMd" : yearAt < 0 ? cultureOrder : `${cultureOrder.replace("y", "")}y`;
-  if (order.length !== numbers.length) return false;
+  if (order.length !== numbers.length || (order === "yM" && fields.hour !== undefined)) return false;
   return numbers.every((number, index) => {
     if (order[index] === "y") fields.year = number.length > 2 ? Number(number) : fullYear(Number(number));
     else fields[order[index] === "M" ? "month" : "day"] = Number(number);

@@ -52,6 +52,8 @@ export class Decimal {
   }
 
   multiply(other: Decimal): Decimal {
+    // .NET keeps the scale of a zero product only on its short path, for factors of 32 bits.
+    if ((this.units === 0n || other.units === 0n) && magnitude(this.units + other.units) >> 32n) return Decimal.zero;
     return required(fitted(this.units * other.units, 1n, this.scale + other.scale));
   }
 

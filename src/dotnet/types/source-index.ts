@@ -1,6 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
-import iconv from "iconv-lite";
 import { type Sources, WaybillError } from "../../base/index.ts";
+import { Encoding } from "../runtime/encoding.ts";
 import type { ParseCSharp } from "../syntax/parser.ts";
 import type { TypeDeclaration } from "../syntax/tree.ts";
 
@@ -99,8 +100,7 @@ export class SourceIndex {
   /** As the C# compiler reads a file: by its byte-order mark, else as UTF-8, else in the Windows code page. */
   private text(path: string): string {
     const bytes = this.sources!.read(path);
-    const text = iconv.decode(bytes, bytes[0]! >= 0xfe ? "utf16" : "utf8");
-    return text.includes("\ufffd") && bytes[0]! < 0xef ? iconv.decode(bytes, "windows-1252") : text;
+    return new Encoding(isUtf8(bytes) ? "utf-8" : "windows-1252").decodeMarked(bytes);
   }
 }
 
