@@ -3,7 +3,7 @@ import { chmod, copyFile, mkdir, mkdtemp, open, rename, rm, writeFile } from "no
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { WaybillError } from "../base/index.ts";
-import { defaultTakeoverMs } from "../hosts/index.ts";
+import { defaultTakeoverMs } from "../messagebox/index.ts";
 import { copyRows, isPostgresAddress, withSite, type OnProgress, type Transferred } from "../stores/index.ts";
 
 // A backup holds every message, and the secrets of every deployment.

@@ -14,10 +14,10 @@ const collectGarbageSql = `
       SELECT message_id FROM taken t WHERE (SELECT 1 FROM deliveries WHERE message_id = t.message_id LIMIT 1) IS NULL)))
   SELECT count(*) AS count FROM taken`;
 
-/** A vacuum reads a table's indexes whole, so the larger the table, the more dead rows it waits for. */
+/** A vacuum reads a table's indexes whole, so a larger table waits for more dead rows, and a huge one for autovacuum. */
 const litteredTablesSql = `
   SELECT relname AS name FROM pg_class
-  WHERE oid = ANY ('{messages, deliveries, garbage, lanes, keys}'::regclass[])
+  WHERE oid = ANY ('{messages, deliveries, garbage, lanes, keys, tracking}'::regclass[]) AND pg_indexes_size(oid) < 256 * 2 ^ 20
     AND pg_stat_get_dead_tuples(oid) > 2000 + pg_stat_get_live_tuples(oid) / 5`;
 
 export function postgresUpkeep(sql: Sql): Upkeep {
