@@ -1,15 +1,16 @@
 // A folder imports from its own row or those above it, through the other folder's index.ts, and never in a cycle.
 const rows = [
   ["base"],
-  ["xml", "dotnet"],
+  ["xml", "dotnet", "databases"],
   ["messages", "schemas"],
-  ["maps", "pipelines"],
+  ["maps", "pipelines", "rules"],
+  ["orchestrations"],
   ["messagebox"],
   ["adapters"],
   ["applications", "stores"],
-  ["workers", "ports"],
+  ["workers", "ports", "instances"],
   ["hosts", "operations"],
-  ["api", "cli"],
+  ["api", "cli", "testing"],
 ];
 const inAnyOf = (folders) => `^src/(${folders.join("|")})/`;
 

@@ -1,0 +1,2 @@
+export type * from "./orchestration.ts";
+export * from "./subscription-keys.ts";
