@@ -100,8 +100,10 @@ function searches([name, search]: [string, typeof indexOf]): Members {
   };
   return {
     ...optional(`int ${name}`, ["string!"], range, search),
-    ...optional(`int ${name}`, ["char"], range, (text: string, code: number, start?: number, count?: number) =>
-      search(text, String.fromCharCode(code), start, count),
+    ...optional(`int ${name}`, ["char"], range, (text: string, code: number, start?: number, count?: number) => {
+      if (search === lastIndexOf && text !== "" && start === text.length) throw outOfRange("startIndex");
+      return search(text, String.fromCharCode(code), start, count);
+    },
     ),
     ...overloads(
       [0, 1, 2].map(

@@ -51,7 +51,7 @@ function durationFromXml(text: string): TimeSpan {
       text.trim(),
     );
   if (!match) throw badFormat(`The string '${text}' is not a valid TimeSpan value.`);
-  const [years, months, days, hours, minutes, seconds] = match.slice(2, 8).map((part = "0") => Number(part)) as [
+  const [years, months, days, hours, minutes, seconds] = match.slice(2, 8).map((part) => Number(part || 0)) as [
     number,
     number,
     number,

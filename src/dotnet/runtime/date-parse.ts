@@ -77,7 +77,7 @@ function readNumbers(numbers: readonly string[], fields: DateFields, info: DateF
     else order = yearAt === 0 || (yearAt < 0 && (cultureOrder === "yMd" || Number(numbers[0]) > lastDay)) ? "yd" : "dy";
   } else if (numbers.length === 2) order = yearAt < 0 ? cultureOrder.replace("y", "") : yearAt === 0 ? "yM" : "My";
   else order = yearAt === 0 ? "yMd" : yearAt < 0 ? cultureOrder : `${cultureOrder.replace("y", "")}y`;
-  if (order.length !== numbers.length || (order === "yM" && fields.hour !== undefined)) return false;
+  if (order.length !== numbers.length || (!order.includes("d") && fields.hour !== undefined)) return false;
   return numbers.every((number, index) => {
     if (order[index] === "y") fields.year = number.length > 2 ? Number(number) : fullYear(Number(number));
     else fields[order[index] === "M" ? "month" : "day"] = Number(number);

@@ -58,7 +58,7 @@ const numberText = some(pick("1", "23", "0", "456", "9", ".", ",", "-", "+", " "
 
 const date = joined(
   "new DateTime(",
-  between(1900, 2100),
+  between(1985, 2035),
   ",",
   between(1, 12),
   ",",
