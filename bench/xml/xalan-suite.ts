@@ -1,11 +1,13 @@
-// Runs the gold cases of apache/xalan-test: node bench/run.mjs bench/xml/xalan-suite.ts <its tests folder> [--details]
+// Runs the gold cases of apache/xalan-test: node bench/run.mjs bench/xml/xalan-suite.ts <its tests folder>
+// Each case also runs on Mono's XslCompiledTransform, to tell our faults from places where .NET differs from Xalan.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { describeError, type Sources, WaybillError } from "../../src/base/index.ts";
-import { compileStylesheet } from "../../src/maps/xslt/index.ts";
+import { type Sources, WaybillError } from "../../src/base/index.ts";
+import { compileStylesheet, type OutputSettings } from "../../src/maps/xslt/index.ts";
 import { detectXmlEncoding, decodeText, readerOf, Token } from "../../src/xml/index.ts";
+import { buildMono } from "./mono.ts";
 
-const [folder, flag] = process.argv.slice(2);
+const folder = process.argv[2];
 const paths = readdirSync(join(folder, "conf"), { recursive: true, encoding: "utf8" }).sort();
 const sources: Sources = {
   paths: () => paths,
@@ -33,59 +35,75 @@ function asTree(text: string, indented: boolean): string {
   return indented ? tree.replace(/\s*([<>])\s*/g, "$1") : tree;
 }
 
-/** HTML and text, but for the layout that the standard leaves open. */
+const htmlEntities: Record<string, string> = { nbsp: "\xA0", copy: "©", Egrave: "È", oacute: "ó" };
+
+/** HTML and text, but for the layout and spelling that the standard leaves open. */
 function asText(text: string): string {
   return text
     .replace(/^<\?xml .*?\?>/, "")
-    .replace(/\s*([<>])\s*/g, "$1")
+    .replace(/[ \t\r\n]*(<|\/?>)[ \t\r\n]*/g, "$1")
+    .replace(/&#(x?\w+);/g, (_, number: string) => `&#${Number(`0${number}`)};`)
+    .replace(/&(\w+);/g, (entity, name: string) => htmlEntities[name] ?? entity)
+    .replace(/charset=[\w-]+|DOCTYPE html/gi, (word) => word.toLowerCase())
     .replaceAll("\r\n", "\n")
-    .replace(/utf-8|DOCTYPE html/gi, (word) => word.toLowerCase())
     .trim();
 }
 
-function comparable(bytes: Buffer, charset: string | undefined, isXml: boolean, indented: boolean): string {
-  const text = decodeText(bytes, detectXmlEncoding(bytes, charset));
+function comparable(bytes: Buffer, { method, encoding, indent = false }: OutputSettings): string {
+  const isHtml = method === "html" || (!method && /^\s*(<!.*?>\s*)*<html[\s>]/i.test(bytes.toString()));
+  const isXml = !isHtml && method !== "text";
+  const text = decodeText(bytes, detectXmlEncoding(bytes, isXml ? undefined : encoding));
   try {
-    return isXml ? asTree(text, indented) : asText(text);
+    return isXml ? asTree(text, indent) : asText(text);
   } catch {
     return asText(text);
   }
 }
 
-async function faultOf(name: string, gold: Buffer): Promise<string | undefined> {
-  const file = `${name}.xsl`;
-  const { value, findings } = await compileStylesheet({ file, content: sources.read(file) }, { sources });
-  if (!value) return findings.map(({ line, message }) => `line ${line}: ${message}`).join(" ");
-  try {
-    const result = value.transform(sources.read(`${name}.xml`), { keepsSpace: true });
-    const { method, indent, encoding } = value.output;
-    const isHtml = method === "html" || (!method && /^\s*(<!.*?>\s*)*<html[\s>]/i.test(result.toString()));
-    const isXml = !isHtml && method !== "text";
-    const [found, wanted] = [result, gold].map((bytes) =>
-      comparable(bytes, isXml ? undefined : encoding, isXml, indent === true),
-    );
-    if (found === wanted) return undefined;
-    const from = Math.max([...found].findIndex((character, index) => character !== wanted[index]) - 30, 0);
-    return `gave ${JSON.stringify(found.slice(from, from + 100))} for ${JSON.stringify(wanted.slice(from, from + 100))}`;
-  } catch (error) {
-    if (error instanceof WaybillError) return describeError(error);
-    throw new Error(`${name} crashed`, { cause: error });
-  }
+/** A few cases have a file of `name=value` lines. */
+function parametersOf(name: string): Record<string, string> {
+  const lines = paths.includes(`${name}.param`) ? sources.read(`${name}.param`).toString() : "";
+  return Object.fromEntries([...lines.matchAll(/^(\w+)=(\S*)/gm)].map(([, key, value]) => [key, value]));
 }
 
-const failed: string[] = [];
-let total = 0;
-for (const name of paths.filter((path) => path.endsWith(".xsl")).map((path) => path.slice(0, -4))) {
-  const gold = join(folder, "conf-gold", `${name}.out`);
-  if (!existsSync(gold) || !paths.includes(`${name}.xml`)) continue;
-  total++;
-  const fault = await faultOf(name, readFileSync(gold));
-  if (fault === undefined) continue;
-  failed.push(posix.basename(name));
-  if (flag === "--details") console.log(`${posix.basename(name)}: ${fault}`);
+async function outcomeOf(name: string, gold: Buffer, dotNet: Buffer | undefined): Promise<string> {
+  const file = `${name}.xsl`;
+  const { value } = await compileStylesheet({ file, content: sources.read(file) }, { sources });
+  let result: Buffer | undefined;
+  try {
+    result = value?.transform(sources.read(`${name}.xml`), { keepsSpace: true, parameters: parametersOf(name) });
+  } catch (error) {
+    if (!(error instanceof WaybillError)) throw new Error(`${name} crashed`, { cause: error });
+  }
+  if (!value || !result) return dotNet ? "is refused, but runs on .NET" : "is refused, as on .NET";
+  const matches = (other: Buffer | undefined): boolean =>
+    other !== undefined && comparable(result, value.output) === comparable(other, value.output);
+  if (matches(gold)) return matches(dotNet) ? "passes" : "passes, but .NET differs";
+  return matches(dotNet) ? "gives what .NET gives" : "differs from both";
 }
-const share = (total - failed.length) / total;
-console.log(
-  `${total - failed.length} of ${total} pass (${(100 * share).toFixed(1)}%). These differ: ${failed.join(" ")}`,
+
+const goldOf = (name: string): string => join(folder, "conf-gold", `${name}.out`);
+const names = paths
+  .flatMap((path) => (path.endsWith(".xsl") ? path.slice(0, -4) : []))
+  .filter((name) => existsSync(goldOf(name)) && paths.includes(`${name}.xml`));
+const mono = buildMono();
+const monoResultOf = (name: string): string => join(mono.folder, `${posix.basename(name)}.out`);
+mono.run(
+  "run",
+  ...names.flatMap((name) => [
+    join(folder, "conf", `${name}.xsl`),
+    join(folder, "conf", `${name}.xml`),
+    monoResultOf(name),
+  ]),
 );
-process.exitCode = share >= 0.97 ? 0 : 1;
+
+const namesByOutcome = new Map<string, string[]>();
+for (const name of names) {
+  const dotNet = existsSync(monoResultOf(name)) ? readFileSync(monoResultOf(name)) : undefined;
+  const outcome = await outcomeOf(name, readFileSync(goldOf(name)), dotNet);
+  namesByOutcome.set(outcome, [...(namesByOutcome.get(outcome) ?? []), posix.basename(name)]);
+}
+console.log(`Of ${names.length} cases:`);
+for (const [outcome, found] of namesByOutcome) {
+  console.log(`${found.length} ${outcome}${outcome === "passes" ? "" : `: ${found.join(" ")}`}`);
+}

@@ -11,7 +11,7 @@ export interface TreeOptions extends XmlOptions {
   readonly dropsSpace?: boolean;
 }
 
-const bytesPerNode = 12;
+const bytesPerNode = 10;
 
 /** A document as a tree whose root is node 0. */
 export function parseTree(document: Buffer | string, options: TreeOptions = {}): XmlTree {
@@ -87,10 +87,19 @@ class TreeParser {
   private element(): void {
     const { tree, reader } = this;
     const element = (this.open = tree.add(NodeKind.Element, this.open, reader.name, 0, 0));
-    const declared = reader.declaredNamespaces();
-    for (let index = 0; index < declared.length; index++) {
-      tree.addText(NodeKind.Namespace, element, xmlName(declared[index]!.prefix), declared[index]!.uri);
+    if (reader.declaresNamespaces) this.namespaces(element);
+    if (reader.attributeCount > 0) this.attributes(element);
+    tree.startChildren(element);
+  }
+
+  private namespaces(element: XmlNode): void {
+    for (const { prefix, uri } of this.reader.declaredNamespaces()) {
+      this.tree.addText(NodeKind.Namespace, element, xmlName(prefix), uri);
     }
+  }
+
+  private attributes(element: XmlNode): void {
+    const { tree, reader } = this;
     const { slots, count } = reader.attributes;
     for (let index = 0; index < count; index++) {
       const slot = slots[index]!;
@@ -103,7 +112,6 @@ class TreeParser {
         this.elementsById!.set(tree.text(attribute), element);
       }
     }
-    tree.startChildren(element);
   }
 
   /** Joins a run of texts and CDATA sections into one node, and gives the token that follows. */

@@ -1,4 +1,5 @@
 import { noName, type XmlName, xmlName, xmlNamespace } from "./names.ts";
+import type { NamespaceDeclaration } from "./reader/namespace-scope.ts";
 
 /** The kinds from `Element` on are those that can be children. */
 export const NodeKind = {
@@ -17,16 +18,17 @@ export type NodeKind = (typeof NodeKind)[keyof typeof NodeKind];
 export type XmlNode = number;
 export const noNode: XmlNode = -1;
 
-// The fields of a node. A root or an element keeps its first child in `valueStart`. Another node's value is either a
+// The fields of a node. Its kind is in the low bits of `parent`. A root or an element keeps its first child in `valueStart`. Another node's value is either a
 // range of `source`, or one of `strings`, whose index is then in `valueEnd`.
-const kindField = 0;
-const parentField = 1;
-const endField = 2;
-const valueStartField = 3;
-const valueEndField = 4;
-const fields = 5;
+const parentField = 0;
+const endField = 1;
+const valueStartField = 2;
+const valueEndField = 3;
+const fields = 4;
+const kindBits = 3;
 const inStrings = -1;
-const noNamespaces: ReadonlyMap<string, string> = new Map();
+const mostNamesSetAside = 2 ** 22;
+const noNamespaces: readonly NamespaceDeclaration[] = [];
 
 /**
  * One or more documents as rows of integers. An element is followed by its namespace declarations, its attributes and
@@ -39,22 +41,25 @@ export class XmlTree {
   declarations: Map<XmlNode, DocumentDeclarations> | undefined = undefined;
   /** For elements with many children, the lists of children that have been asked for. */
   childLists: Map<XmlNode, Map<string, readonly XmlNode[]>> | undefined = undefined;
+  size = 0;
+  private capacity: number;
   private rows: Int32Array;
   private readonly names: XmlName[] = [];
   private readonly strings: string[] = [];
-  private namespacesByElement: Map<XmlNode, Map<string, string>> | undefined = undefined;
+  private namespacesByElement: Map<XmlNode, readonly NamespaceDeclaration[]> | undefined = undefined;
   private namespaceNodes: Map<XmlNode, readonly XmlNode[]> | undefined = undefined;
 
   constructor(expectedNodes = 16) {
-    this.rows = allocateRows(expectedNodes);
+    this.rows = allocateRows((this.capacity = expectedNodes));
+    this.names.length = Math.min(expectedNodes, mostNamesSetAside);
   }
 
-  get size(): number {
-    return this.names.length;
+  get hasNamespaceAxis(): boolean {
+    return this.namespaceNodes !== undefined;
   }
 
   kind(node: XmlNode): NodeKind {
-    return this.rows[node * fields + kindField] as NodeKind;
+    return (this.rows[node * fields + parentField]! & ((1 << kindBits) - 1)) as NodeKind;
   }
 
   name(node: XmlNode): XmlName {
@@ -62,7 +67,7 @@ export class XmlTree {
   }
 
   parent(node: XmlNode): XmlNode {
-    return this.rows[node * fields + parentField]!;
+    return this.rows[node * fields + parentField]! >> kindBits;
   }
 
   /** The number after its last descendant. */
@@ -102,29 +107,36 @@ export class XmlTree {
     return noNode;
   }
 
-  /** The namespaces in scope at a node, by prefix, outermost first. `xml` is not among them. */
-  namespaces(node: XmlNode): ReadonlyMap<string, string> {
+  /** The namespaces in scope at a node, outermost first. `xml` is not among them. */
+  namespaces(node: XmlNode): readonly NamespaceDeclaration[] {
     let declaring = node;
     while (declaring !== noNode && !this.declaresNamespaces(declaring)) declaring = this.parent(declaring);
     if (declaring === noNode) return noNamespaces;
-    let inScope = (this.namespacesByElement ??= new Map<XmlNode, Map<string, string>>()).get(declaring);
-    if (inScope) return inScope;
-    inScope = new Map(this.namespaces(this.parent(declaring)));
+    const known = this.namespacesByElement?.get(declaring);
+    if (known) return known;
+    const inScope = new Map(this.namespaces(this.parent(declaring)).map(({ prefix, uri }) => [prefix, uri]));
     for (let inner = declaring + 1; inner < this.firstChild(declaring); inner++) {
       if (this.kind(inner) === NodeKind.Namespace) inScope.set(this.name(inner).local, this.ownText(inner));
     }
     if (inScope.get("") === "") inScope.delete("");
-    this.namespacesByElement.set(declaring, inScope);
-    return inScope;
+    const declarations = Array.from(inScope, ([prefix, uri]) => ({ prefix, uri }));
+    (this.namespacesByElement ??= new Map()).set(declaring, declarations);
+    return declarations;
   }
 
-  /** An element's nodes on XPath's namespace axis. They are made when first asked for, so they sort last. */
+  resolvePrefix(node: XmlNode, prefix: string): string | undefined {
+    return (
+      this.namespaces(node).find((declared) => declared.prefix === prefix)?.uri ?? (prefix === "" ? "" : undefined)
+    );
+  }
+
+  /** An element's nodes on XPath's namespace axis. They are made when first asked for, so their numbers are out of order. */
   namespaceAxis(element: XmlNode): readonly XmlNode[] {
     if (this.kind(element) !== NodeKind.Element) return [];
     let nodes = (this.namespaceNodes ??= new Map()).get(element) as readonly XmlNode[] | undefined;
     if (!nodes) {
-      const inScope = [...this.namespaces(element), ["xml", xmlNamespace] as const];
-      nodes = inScope.map(([prefix, uri]) => this.addText(NodeKind.Namespace, element, xmlName(prefix), uri));
+      const inScope = [...this.namespaces(element), { prefix: "xml", uri: xmlNamespace }];
+      nodes = inScope.map(({ prefix, uri }) => this.addText(NodeKind.Namespace, element, xmlName(prefix), uri));
       this.namespaceNodes.set(element, nodes);
     }
     return nodes;
@@ -132,12 +144,12 @@ export class XmlTree {
 
   /** Adds a node whose value is a range of `source`. */
   add(kind: NodeKind, parent: XmlNode, name: XmlName, valueStart: number, valueEnd: number): XmlNode {
-    const node = this.names.push(name) - 1;
+    const node = this.size++;
     const at = node * fields;
-    if (at === this.rows.length) this.grow();
+    if (node === this.capacity) this.grow();
+    this.names[node] = name;
     const { rows } = this;
-    rows[at + kindField] = kind;
-    rows[at + parentField] = parent;
+    rows[at + parentField] = (parent << kindBits) | kind;
     rows[at + endField] = node + 1;
     rows[at + valueStartField] = valueStart;
     rows[at + valueEndField] = valueEnd;
@@ -174,7 +186,7 @@ export class XmlTree {
   }
 
   private grow(): void {
-    const rows = allocateRows(this.size * 2);
+    const rows = allocateRows((this.capacity *= 2));
     rows.set(this.rows);
     this.rows = rows;
   }

@@ -4,6 +4,7 @@ import { Position } from "./position.ts";
 import { Transcoder } from "./transcoder.ts";
 
 const noBytes = Buffer.alloc(0);
+const noView: DataView = new DataView(noBytes.buffer);
 
 interface Suspended {
   readonly buffer: Buffer;
@@ -18,6 +19,10 @@ export class XmlInput {
   buffer: Buffer = noBytes;
   start = 0;
   end = 0;
+  /** The same bytes as `buffer`, for reading four at a time. */
+  protected view = noView;
+  /** Its length, which is much cheaper to read from here. */
+  protected length = 0;
   /** Nothing follows `buffer`. */
   protected final = false;
   /** The inputs that entity references have interrupted, outermost first. */
@@ -106,7 +111,7 @@ export class XmlInput {
 
   /** Moves the window on to the token at `start`, if enough has been written to make another try worthwhile. */
   protected refill(limits: Limits): boolean {
-    const keptBytes = this.buffer.length - this.start;
+    const keptBytes = this.length - this.start;
     this.end = this.start;
     if (keptBytes > limits.treeBytes) {
       throw new WaybillError("limit.too-large", {
@@ -122,7 +127,7 @@ export class XmlInput {
       this.countUpTo(this.buffer, this.start);
     }
     if (keptBytes > 0) this.queue.unshift(this.buffer.subarray(this.start));
-    this.buffer = this.queue.length === 1 ? this.queue[0]! : Buffer.concat(this.queue);
+    this.show(this.queue.length === 1 ? this.queue[0]! : Buffer.concat(this.queue));
     this.discardedBytes += this.start;
     this.start = this.end = this.copyFrom = this.positionAt = this.queuedBytes = 0;
     this.queue = [];
@@ -138,7 +143,7 @@ export class XmlInput {
   protected enterText(text: string): void {
     this.copyUpTo(this.start);
     this.suspended.push({ buffer: this.buffer, referenceStart: this.start, referenceEnd: this.end, final: this.final });
-    this.buffer = Buffer.from(text);
+    this.show(Buffer.from(text));
     this.start = this.end = this.copyFrom = 0;
     this.final = true;
   }
@@ -146,9 +151,15 @@ export class XmlInput {
   protected leaveText(): void {
     this.copyUpTo(this.end);
     const { buffer, referenceEnd, final } = this.suspended.pop()!;
-    this.buffer = buffer;
+    this.show(buffer);
     this.start = this.end = this.copyFrom = referenceEnd;
     this.final = final;
+  }
+
+  private show(buffer: Buffer): void {
+    this.buffer = buffer;
+    this.length = buffer.length;
+    this.view = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
   }
 
   private countUpTo(buffer: Buffer, at: number): Position {

@@ -19,7 +19,9 @@ export class NamespaceScope {
   /** The depth of the innermost element that declares anything. */
   depth = 0;
   private readonly bindings: Binding[] = [];
-  private prefixed: Map<string, string> | undefined;
+  private prefixed: Map<string, string> | undefined = undefined;
+  private lastPrefix = "";
+  private lastUri: string | undefined = undefined;
 
   bind(prefix: string, uri: string, depth: number): void {
     this.bindings.push({ prefix, uri, depth, hidden: this.find(prefix) });
@@ -38,7 +40,9 @@ export class NamespaceScope {
 
   find(prefix: string): string | undefined {
     if (prefix === "") return this.defaultUri;
-    return this.prefixed?.get(prefix) ?? (prefix === "xml" ? xmlNamespace : undefined);
+    if (prefix === this.lastPrefix) return this.lastUri;
+    this.lastPrefix = prefix;
+    return (this.lastUri = this.prefixed?.get(prefix) ?? (prefix === "xml" ? xmlNamespace : undefined));
   }
 
   declaredAt(depth: number): readonly NamespaceDeclaration[] {
@@ -52,6 +56,7 @@ export class NamespaceScope {
   }
 
   private set(prefix: string, uri: string | undefined): void {
+    this.lastPrefix = "";
     if (prefix === "") this.defaultUri = uri ?? "";
     else if (uri === undefined) this.prefixed?.delete(prefix);
     else (this.prefixed ??= new Map()).set(prefix, uri);

@@ -1,3 +1,8 @@
+/** Whether all four bytes are from 0x20 to 0x7F. */
+function isPrintableAscii(word: number): boolean {
+  return (((word - 0x20202020) | word) & 0x80808080) === 0;
+}
+
 /** Counts lines and characters through UTF-8 bytes. */
 export class Position {
   line = 1;
@@ -6,7 +11,12 @@ export class Position {
 
   advance(buffer: Buffer, start: number, end: number): this {
     let { line, column, afterReturn } = this;
+    const view = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
     for (let at = start; at < end; at++) {
+      for (; at + 4 < end && isPrintableAscii(view.getInt32(at)); at += 4) {
+        column += 4;
+        afterReturn = false;
+      }
       const byte = buffer[at]!;
       if (byte === 0x0a || byte === 0x0d) {
         if (byte === 0x0d || !afterReturn) line++;

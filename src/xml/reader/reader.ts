@@ -8,7 +8,7 @@ import { Entities, normalizeLineEnds, resolveReferences } from "./entities.ts";
 import { type NamespaceDeclaration, NamespaceScope, unknownPrefix } from "./namespace-scope.ts";
 import { malformed, quoted } from "./problems.ts";
 import { Holds, starved, XmlScanner } from "./scanner.ts";
-import type { Spelling } from "./spellings.ts";
+import { After, type Spelling } from "./spellings.ts";
 
 export const Token = {
   /** Call `write` or `finish`, then `next` again. */
@@ -67,10 +67,13 @@ export class XmlReader extends XmlScanner {
   private readonly scope = new NamespaceScope();
   private readonly openSpellings: Spelling[] = [];
   private readonly openNames: XmlName[] = [];
-  /** The depth at which each open entity was referred to. */
-  private readonly entityDepths: number[] = [];
+  /** The depth at which the innermost open entity was referred to, or 0; and the same for the entities around it. */
+  private entityDepth = 0;
+  private readonly outerEntityDepths: number[] = [];
   private entityTable: Entities | undefined = undefined;
   private attributeLists: AttributeLists | undefined = undefined;
+  /** The last tag, from which the next name is guessed. */
+  private cue = 0;
   private sawDoctype = false;
   private sawRoot = false;
   private inCData = false;
@@ -94,7 +97,7 @@ export class XmlReader extends XmlScanner {
         this.start = this.end;
         const token = this.scanToken();
         if (token !== undefined) return (this.token = token);
-        if (!this.final && this.start === this.buffer.length && !this.refill(this.limits)) break;
+        if (!this.final && this.start === this.length && !this.refill(this.limits)) break;
       } catch (error) {
         if (error !== starved) throw error instanceof WaybillError ? error.at(this.place()) : error;
         if (!this.refill(this.limits)) break;
@@ -149,9 +152,13 @@ export class XmlReader extends XmlScanner {
     return undefined;
   }
 
+  get declaresNamespaces(): boolean {
+    return this.scope.depth === this.depth;
+  }
+
   /** What the current start tag declares. */
   declaredNamespaces(): readonly NamespaceDeclaration[] {
-    return this.scope.depth === this.depth ? this.scope.declaredAt(this.depth) : noDeclarations;
+    return this.declaresNamespaces ? this.scope.declaredAt(this.depth) : noDeclarations;
   }
 
   /** Every namespace in scope, by prefix. */
@@ -177,7 +184,7 @@ export class XmlReader extends XmlScanner {
     if (this.token !== Token.StartElement) return;
     if (this.attributeLists) this.copyTagAsRead(insert);
     else if (insert !== "") {
-      this.copyUpTo(this.start + 1 + this.openSpellings[this.depth - 1]!.bytes.length);
+      this.copyUpTo(this.start + 1 + this.openSpellings[this.depth - 1]!.length);
       this.copied.push(Buffer.from(insert));
     }
   }
@@ -185,7 +192,7 @@ export class XmlReader extends XmlScanner {
   /** Undefined if it only moved on. */
   private scanToken(): Token | undefined {
     const { buffer, start } = this;
-    if (start === buffer.length) return this.final ? this.endOfInput() : undefined;
+    if (start === this.length) return this.final ? this.endOfInput() : undefined;
     if (this.inCData) return this.cdata(start);
     if (buffer[start] !== 0x3c) return this.depth > 0 ? this.characters(start) : this.spaceOutsideRoot(start);
     const second = this.byteAt(start + 1);
@@ -196,12 +203,15 @@ export class XmlReader extends XmlScanner {
 
   private characters(start: number): Token | undefined {
     const end = this.scanText(start);
-    if (end > start) return this.value(Token.Text, start, end, end);
+    return end > start ? this.value(Token.Text, start, end, end) : this.enterEntity(start);
+  }
+
+  private enterEntity(start: number): undefined {
     const entity = this.referenceBody(start);
     this.end = start + Buffer.byteLength(entity) + 2;
     this.enterText(this.entities.enter(entity));
-    this.entityDepths.push(this.depth);
-    return undefined;
+    this.outerEntityDepths.push(this.entityDepth);
+    this.entityDepth = this.depth;
   }
 
   private value(token: Token, start: number, end: number, tokenEnd: number): Token {
@@ -213,7 +223,7 @@ export class XmlReader extends XmlScanner {
 
   private spaceOutsideRoot(start: number): undefined {
     let at = start;
-    while (at < this.buffer.length && isSpace(this.buffer[at]!)) at++;
+    while (at < this.length && isSpace(this.buffer[at]!)) at++;
     this.end = at;
     if (at > start) return;
     if (this.sawRoot) throw malformed("Text follows the root element.", "Remove what comes after its end tag.");
@@ -221,25 +231,31 @@ export class XmlReader extends XmlScanner {
   }
 
   private startTag(nameStart: number): Token {
+    const spelling = this.likelyNameAt(nameStart, this.cue, "an element's name");
+    const at = nameStart + spelling.length;
+    this.attributes.count = 0;
+    this.end = (this.buffer[at] === 0x3e ? at : this.scanRestOfTag(at, spelling)) + 1;
+    return this.openElement(spelling);
+  }
+
+  private scanRestOfTag(at: number, element: Spelling): number {
     const { attributes } = this;
-    const spelling = this.nameAt(nameStart, "an element's name");
-    let at = nameStart + spelling.bytes.length;
-    attributes.count = 0;
     let byte = this.byteAt(at);
     while (byte !== 0x3e && byte !== 0x2f) {
       if (!isSpace(byte)) this.expected(at, 'a space, ">" or "/>"');
       byte = this.byteAt((at = this.skipSpace(at)));
-      if (byte !== 0x3e && byte !== 0x2f) byte = this.byteAt((at = this.scanAttribute(at)));
+      if (byte === 0x3e || byte === 0x2f) break;
+      const previous = attributes.count > 0 ? attributes.slots[attributes.count - 1]!.spelling : element;
+      byte = this.byteAt((at = this.scanAttribute(at, previous.cue + After.Name)));
     }
     if (byte === 0x2f && this.byteAt(++at) !== 0x3e) this.expected(at, '">" after "/"');
     this.selfClosing = byte === 0x2f;
-    this.end = at + 1;
-    return this.openElement(spelling);
+    return at;
   }
 
-  private scanAttribute(start: number): number {
-    const spelling = this.nameAt(start, 'an attribute\'s name or ">"');
-    let at = this.skipSpace(start + spelling.bytes.length);
+  private scanAttribute(start: number, cue: number): number {
+    const spelling = this.likelyNameAt(start, cue, 'an attribute\'s name or ">"');
+    let at = this.skipSpace(start + spelling.length);
     if (this.buffer[at] !== 0x3d) this.expected(at, `"=" after the attribute ${quoted(spelling.plain.qualified)}`);
     const quote = this.buffer[(at = this.skipSpace(at + 1))]!;
     if (quote !== 0x22 && quote !== 0x27) this.expected(at, "a value in quotes");
@@ -252,9 +268,9 @@ export class XmlReader extends XmlScanner {
     const depth = this.depth++;
     if (depth === 0 || depth >= this.limits.xmlDepth) this.checkDepth(depth);
     if (this.attributes.count > 0 || this.attributeLists) this.resolveAttributes(spelling);
-    const { prefix } = spelling.plain;
-    const namespace = this.scope.find(prefix);
-    if (namespace === undefined) throw unknownPrefix(prefix);
+    const namespace = this.scope.find(spelling.plain.prefix);
+    if (namespace === undefined) throw unknownPrefix(spelling.plain.prefix);
+    this.cue = spelling.cue + After.StartTag;
     this.openSpellings[depth] = spelling;
     this.openNames[depth] = this.name = spelling.in(namespace);
     if (this.attributeLists && this.copied) this.copyTagAsRead("");
@@ -294,24 +310,27 @@ export class XmlReader extends XmlScanner {
   }
 
   private endTag(nameStart: number): Token {
-    if (this.depth === 0 || (this.inEntity && this.depth === this.entityDepths.at(-1))) {
-      throw malformed("An end tag has no start tag.");
-    }
+    if (this.depth === this.entityDepth) throw malformed("An end tag has no start tag.");
     const open = this.openSpellings[this.depth - 1]!;
-    let at = nameStart + open.bytes.length;
-    const matches = at < this.buffer.length && open.standsAt(this.buffer, nameStart);
-    if (!matches || this.buffer[(at = this.skipSpace(at))] !== 0x3e) {
-      const found = this.nameAt(nameStart, "an element's name").plain.qualified;
-      if (found === open.plain.qualified) this.expected(at, '">"');
+    const at = nameStart + open.length;
+    const isUsual = open.standsAt(this.view, nameStart, this.length) && this.buffer[at] === 0x3e;
+    this.end = (isUsual ? at : this.scanEndTag(nameStart, open)) + 1;
+    return this.closeElement();
+  }
+
+  private scanEndTag(nameStart: number, open: Spelling): number {
+    const found = this.nameAt(nameStart, "an element's name").plain.qualified;
+    if (found !== open.plain.qualified) {
       this.expected(this.start, `the end tag of ${quoted(open.plain.qualified)}, but found that of ${quoted(found)}`);
     }
-    this.end = at + 1;
-    return this.closeElement();
+    const at = this.skipSpace(nameStart + open.length);
+    return this.buffer[at] === 0x3e ? at : this.expected(at, '">"');
   }
 
   private closeElement(): Token {
     if (this.scope.depth === this.depth) this.scope.leave();
     this.name = this.openNames[--this.depth]!;
+    this.cue = this.openSpellings[this.depth]!.cue + After.EndTag;
     return Token.EndElement;
   }
 
@@ -334,8 +353,8 @@ export class XmlReader extends XmlScanner {
   }
 
   private instruction(nameStart: number): Token {
-    const { plain: target, bytes } = this.nameAt(nameStart, "an instruction's name");
-    const nameEnd = nameStart + bytes.length;
+    const { plain: target, length } = this.nameAt(nameStart, "an instruction's name");
+    const nameEnd = nameStart + length;
     const start = this.skipSpace(nameEnd);
     const end = this.scanUntil(start, "?>");
     if (target.prefix !== "" || (start === nameEnd && end > start))
@@ -379,14 +398,14 @@ export class XmlReader extends XmlScanner {
 
   private endOfInput(): Token | undefined {
     if (this.inCData) this.starve();
-    if (this.depth > (this.entityDepths.at(-1) ?? 0)) {
+    if (this.depth > this.entityDepth) {
       const open = quoted(this.openNames[this.depth - 1]!.qualified);
       const whole = this.inEntity ? "entity" : "document";
       throw malformed(`The ${whole} ends before the end tag of ${open}.`, "Check that it was not cut short.");
     }
     if (!this.sawRoot) throw malformed("The document has no root element.", "Check that it is not empty.");
     if (!this.inEntity) return Token.EndOfDocument;
-    this.entityDepths.pop();
+    this.entityDepth = this.outerEntityDepths.pop()!;
     this.entities.leave();
     this.leaveText();
     return undefined;

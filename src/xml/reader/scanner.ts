@@ -4,7 +4,7 @@ import { badBytes } from "../encodings.ts";
 import { characterOf, predefinedEntities, referenceAt } from "./entities.ts";
 import { XmlInput } from "./input.ts";
 import { badCharacter, badReference, malformed, quoted } from "./problems.ts";
-import { type Spelling, spellingAt } from "./spellings.ts";
+import { guessSpelling, noteSpelling, type Spelling, spellingAt } from "./spellings.ts";
 
 /** Thrown, and caught by the reader, when a token runs past the window. It is made once, as a stack trace is dear. */
 export const starved = new Error("The reader needs more input.");
@@ -24,6 +24,11 @@ const plainInText = plainExcept("<&]\r");
 const plainInAttribute = plainExcept("<&\"'\t\n\r");
 const plainInMarkup = plainExcept("]?-\r");
 
+function skipPlain(buffer: Buffer, at: number, limit: number, isPlain: Uint8Array): number {
+  while (at < limit && isPlain[buffer[at]!] === 1) at++;
+  return at;
+}
+
 /** The longest run that must be seen whole: a character, a line end, or "]]>". */
 const lookahead = 4;
 
@@ -33,7 +38,7 @@ export class XmlScanner extends XmlInput {
   protected holds = 0;
 
   protected byteAt(at: number): number {
-    return at < this.buffer.length ? this.buffer[at]! : this.starve();
+    return at < this.length ? this.buffer[at]! : this.starve();
   }
 
   protected starve(): never {
@@ -67,25 +72,35 @@ export class XmlScanner extends XmlInput {
     return at;
   }
 
+  /** A name that is likely to be the one that came at `cue` before. */
+  protected likelyNameAt(at: number, cue: number, what: string): Spelling {
+    const guess = guessSpelling(cue);
+    if (guess?.standsAt(this.view, at, this.length) && guess.valid && nameBytes[this.buffer[at + guess.length]!] === 0)
+      return guess;
+    const spelling = this.nameAt(at, what);
+    noteSpelling(cue, spelling);
+    return spelling;
+  }
+
   protected nameAt(at: number, what: string): Spelling {
     const end = this.skipName(at);
     if (end === at) this.expected(at, what, this.buffer[at - 1] === 0x3c ? 'Write a plain "<" as "&lt;".' : undefined);
     const spelling = spellingAt(this.buffer, at, end);
     if (spelling.valid) return spelling;
     while (at < end) at = this.skipCharacter(at);
-    this.fail(end - spelling.bytes.length, malformed(`${quoted(spelling.plain.qualified)} is not a valid XML name.`));
+    this.fail(end - spelling.length, malformed(`${quoted(spelling.plain.qualified)} is not a valid XML name.`));
   }
 
   /** To the next tag or reference to a declared entity. A text that runs past the window stops short of its edge. */
   protected scanText(start: number): number {
     const { buffer } = this;
-    const limit = this.final ? buffer.length : buffer.length - lookahead;
+    const limit = this.final ? this.length : this.length - lookahead;
     let at = start;
     this.holds = 0;
-    while (at < limit) {
+    while ((at = skipPlain(buffer, at, limit, plainInText)) < limit) {
       const byte = buffer[at]!;
-      if (plainInText[byte] === 1) at++;
-      else if (byte === 0x3c) return at;
+      if (byte === 0x3c) return at;
+      if (byte >= 0x80) at = this.skipNonAscii(at, limit);
       else if (byte === 0x26) {
         if (at > start && !this.final && buffer.indexOf(0x3b, at) < 0) return at;
         const body = this.referenceBody(at);
@@ -111,16 +126,13 @@ export class XmlScanner extends XmlInput {
   protected scanAttributeValue(at: number, quote: number): number {
     const { buffer } = this;
     this.holds = 0;
-    while (at < buffer.length) {
+    while ((at = skipPlain(buffer, at, this.length, plainInAttribute)) < this.length) {
       const byte = buffer[at]!;
-      if (plainInAttribute[byte] === 1) at++;
-      else if (byte === quote) return at;
-      else {
-        if (byte === 0x3c) this.expected(at, "the attribute's closing quote", 'Write a "<" in a value as "&lt;".');
-        if (byte === 0x26) this.holds |= Holds.Reference;
-        else if (byte < 0x20) this.holds |= Holds.TabOrNewline;
-        at = this.skipCharacter(at);
-      }
+      if (byte === quote) return at;
+      if (byte === 0x3c) this.expected(at, "the attribute's closing quote", 'Write a "<" in a value as "&lt;".');
+      if (byte === 0x26) this.holds |= Holds.Reference;
+      else if (byte < 0x20) this.holds |= Holds.TabOrNewline;
+      at = this.skipCharacter(at);
     }
     return this.starve();
   }
@@ -128,13 +140,12 @@ export class XmlScanner extends XmlInput {
   /** To `terminator`, which starts with "]", "?" or "-". With `inPieces`, it may stop short of the window's edge. */
   protected scanUntil(start: number, terminator: string, inPieces = false): number {
     const { buffer } = this;
-    const limit = this.final ? buffer.length : buffer.length - lookahead;
+    const limit = this.final ? this.length : this.length - lookahead;
     let at = start;
     this.holds = 0;
-    while (at < limit) {
-      if (plainInMarkup[buffer[at]!] === 1) at++;
-      else if (this.standsAt(at, terminator)) return at;
-      else at = this.skipCharacter(at);
+    while ((at = skipPlain(buffer, at, limit, plainInMarkup)) < limit) {
+      if (this.standsAt(at, terminator)) return at;
+      at = this.skipCharacter(at);
     }
     return inPieces && !this.final && at > start ? at : this.starve();
   }
@@ -142,25 +153,32 @@ export class XmlScanner extends XmlInput {
   /** Past one character or line end, which must be valid UTF-8 and allowed in XML. */
   protected skipCharacter(at: number): number {
     const lead = this.buffer[at]!;
-    if (lead === 0x0d) {
-      if (!this.inEntity) this.holds |= Holds.Return;
-      return this.buffer[at + 1] === 0x0a ? at + 2 : at + 1;
-    }
-    let code = lead;
-    let end = at + 1;
-    if (lead >= 0x80) {
+    if (lead >= 0x80) return this.skipNonAscii(at, at + 1);
+    if (!isXmlCharacter(lead)) this.fail(at, badCharacter(describeCodePoint(lead)));
+    if (lead !== 0x0d) return at + 1;
+    if (!this.inEntity) this.holds |= Holds.Return;
+    return at + 1 < this.length && this.buffer[at + 1] === 0x0a ? at + 2 : at + 1;
+  }
+
+  /** Past the characters beyond ASCII that start before `limit`. */
+  private skipNonAscii(start: number, limit: number): number {
+    const { buffer } = this;
+    let at = start;
+    for (let lead = buffer[at]!; lead >= 0x80; lead = at < limit ? buffer[at]! : 0) {
       const trailing = lead >= 0xf0 ? 3 : lead >= 0xe0 ? 2 : 1;
+      let code = lead & (0x3f >> trailing);
       let valid = lead >= 0xc2 && lead <= 0xf4;
-      for (code &= 0x3f >> trailing; valid && end <= at + trailing; end++) {
-        const byte = this.byteAt(end);
+      for (let index = 1; valid && index <= trailing; index++) {
+        const byte = this.byteAt(at + index);
         valid = (byte & 0xc0) === 0x80;
         code = (code << 6) | (byte & 0x3f);
       }
       if (!valid || code < (trailing === 3 ? 0x10000 : trailing === 2 ? 0x800 : 0)) this.fail(at, badBytes("utf-8"));
-      this.holds |= Holds.NonAscii;
+      if (!isXmlCharacter(code)) this.fail(at, badCharacter(describeCodePoint(code)));
+      at += trailing + 1;
     }
-    if (!isXmlCharacter(code)) this.fail(at, badCharacter(describeCodePoint(code)));
-    return end;
+    this.holds |= Holds.NonAscii;
+    return at;
   }
 
   /** Past the ">" of a document type declaration, whatever its literals, comments and instructions hold. */

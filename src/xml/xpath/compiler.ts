@@ -71,7 +71,7 @@ function unknown(what: "variable" | "function", symbol: string): never {
 
 function binary(operator: Operator, left: Code, right: Code): Code {
   const uses = usesOf([left, right]);
-  if (operator === "|") return { js: `union(${asNodes(left)}, ${asNodes(right)})`, type: "nodes", uses };
+  if (operator === "|") return { js: `union(t, ${asNodes(left)}, ${asNodes(right)})`, type: "nodes", uses };
   if (operator === "and" || operator === "or") {
     return {
       js: `(${asBoolean(left)} ${operator === "and" ? "&&" : "||"} ${asBoolean(right)})`,

@@ -33,7 +33,7 @@ export class NodeIndex {
 }
 
 interface Memory {
-  readonly input: XmlNode | NodeSet;
+  input: XmlNode | NodeSet;
   result: unknown;
 }
 
@@ -59,7 +59,11 @@ export class Evaluation {
     const memory = this.memories[site];
     if (memory !== undefined && memory.input === input) return memory.result as T;
     const result = compute(this, this.tree, input);
-    this.memories[site] = { input, result };
+    if (memory === undefined) this.memories[site] = { input, result };
+    else {
+      memory.input = input;
+      memory.result = result;
+    }
     return result;
   }
 

@@ -34,8 +34,10 @@ export function translate(text: string, from: string, to: string): string {
   let translated = "";
   let copied = 0;
   for (let index = 0; index < text.length; index++) {
-    const found = from.indexOf(text[index]!);
-    if (found < 0) continue;
+    const code = text.charCodeAt(index);
+    let found = 0;
+    while (found < from.length && from.charCodeAt(found) !== code) found++;
+    if (found === from.length) continue;
     translated += text.slice(copied, index) + to.charAt(found);
     copied = index + 1;
   }

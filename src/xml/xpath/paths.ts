@@ -176,7 +176,7 @@ export class PathCompiler {
       const js = axis === "child" ? `childrenOfAll(${operands}, ${testName})` : `walkFromAll(${walking})`;
       return { js, type: "nodes", uses };
     }
-    const nearest = `nth(${walking}, 1)`;
+    const nearest = axis === "parent" && test.key === anyNode.key ? `parentOf(${operands})` : `nth(${walking}, 1)`;
     if (axis === "self" || axis === "parent") return { js: nearest, type: "node", uses };
     const nearestWhere = (condition: string): string => `nth(${walking}, 1, ${condition})`;
     const count = axis.endsWith("-sibling")

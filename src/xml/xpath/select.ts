@@ -61,6 +61,10 @@ export function childrenOfAll(tree: XmlTree, parents: NodeSet, test: NodeTest): 
   return inDocumentOrder(found);
 }
 
+export function parentOf(tree: XmlTree, node: XmlNode): XmlNode {
+  return node === noNode ? noNode : tree.parent(node);
+}
+
 /** In the axis's own order. */
 export function walk(tree: XmlTree, origin: XmlNode, axis: Axis, test: NodeTest): XmlNode[] {
   const found: XmlNode[] = [];
@@ -156,8 +160,12 @@ export function fromEach(origins: NodeSet, select: (origin: XmlNode) => NodeSet)
   return inDocumentOrder(found);
 }
 
-export function union(left: NodeSet, right: NodeSet): NodeSet {
+export function union(tree: XmlTree, left: NodeSet, right: NodeSet): NodeSet {
   if (left.length === 0 || right.length === 0) return left.length === 0 ? right : left;
+  if (tree.hasNamespaceAxis) {
+    const order = (node: XmlNode): number => (tree.kind(node) === NodeKind.Namespace ? tree.parent(node) + 0.5 : node);
+    return [...new Set([...left, ...right])].sort((a, b) => order(a) - order(b) || a - b);
+  }
   const merged: XmlNode[] = [];
   let index = 0;
   for (const node of left) {

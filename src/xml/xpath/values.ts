@@ -25,7 +25,7 @@ export function setOf(node: XmlNode): NodeSet {
 
 /** The shortest digits that give the number back, and never an exponent. */
 export function numberToText(number: number): string {
-  const text = String(number);
+  const text = `${number}`;
   const size = Math.abs(number);
   if ((size >= 1e-6 && size < 1e21) || !text.includes("e")) return text;
   const [mantissa, exponent] = size.toExponential().split("e") as [string, string];

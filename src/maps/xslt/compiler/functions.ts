@@ -86,7 +86,7 @@ function unparsedEntityUri(tree: XmlTree, context: XmlNode, entity: string): str
 }
 
 function namespaceOfName(tree: XmlTree, context: XmlNode, name: string): string {
-  return isQualifiedName(name) ? (tree.namespaces(context).get(xmlName(name).prefix) ?? "") : "";
+  return isQualifiedName(name) ? (tree.resolvePrefix(context, xmlName(name).prefix) ?? "") : "";
 }
 
 function formatsDates(letters: string, usualPicture: string): (site: Site) => FunctionDefinition {

@@ -107,8 +107,7 @@ export const outputInstructions: Readonly<Record<string, Instruction>> = {
   copy(element, scope, body) {
     const isElement = `t.kind(n) === ${NodeKind.Element}`;
     return `${scope.symbols.call(copyShallow, "t", "n", "o")};
-      if (${isElement}) { ${useAttributeSets(element, scope)} }
-      if (${isElement} || t.kind(n) === ${NodeKind.Root}) {\n${body.of(element, insideElement(scope))}\n}
+      if (${isElement} || t.kind(n) === ${NodeKind.Root}) { ${useAttributeSets(element, scope)}\n${body.of(element, insideElement(scope))}\n}
       if (${isElement}) o.endElement();`;
   },
 

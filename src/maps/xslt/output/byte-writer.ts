@@ -16,26 +16,39 @@ const noEscapes = escapes({});
 export class ByteWriter {
   length = 0;
   private bytes: Buffer;
+  private capacity: number;
   private readonly encoding: TextEncoding;
   private readonly maxBytes: number;
   /** Present if the encoding lacks some characters. */
   private readonly encodable: Map<number, boolean> | undefined;
 
   constructor(encoding: TextEncoding, expectedBytes: number, maxBytes: number) {
-    this.bytes = Buffer.allocUnsafe(expectedBytes);
+    this.bytes = Buffer.allocUnsafe((this.capacity = expectedBytes));
     this.encoding = encoding;
     this.maxBytes = maxBytes;
     this.encodable = encoding.byteOrderMark.length > 0 ? undefined : new Map();
   }
 
   byte(byte: number): void {
-    if (this.length === this.bytes.length) this.grow(1);
+    if (this.length === this.capacity) this.grow(1);
     this.bytes[this.length++] = byte;
+  }
+
+  /** A byte, then a name, which needs no escaping. */
+  name(first: number, name: string): void {
+    if (this.length + name.length >= this.capacity) this.grow(name.length + 1);
+    const { bytes, length } = this;
+    let seen = 0;
+    bytes[length] = first;
+    for (let index = 0; index < name.length; index++) seen |= bytes[length + 1 + index] = name.charCodeAt(index);
+    this.length = length + 1;
+    if (seen < 0x80) this.length += name.length;
+    else this.write(name);
   }
 
   /** With `table`, a character that the encoding lacks becomes a reference. Without, it is an error. */
   write(text: string, table?: Escapes): void {
-    if (this.length + text.length > this.bytes.length) this.grow(text.length);
+    if (this.length + text.length > this.capacity) this.grow(text.length);
     const { bytes } = this;
     const special = table ?? noEscapes;
     let at = this.length;
@@ -86,7 +99,8 @@ export class ByteWriter {
 
   private grow(neededBytes: number): void {
     if (this.length + neededBytes > this.maxBytes) throw resultTooLarge(this.maxBytes);
-    const bytes = Buffer.allocUnsafe(Math.min(2 * (this.length + neededBytes), this.maxBytes));
+    this.capacity = Math.min(2 * (this.length + neededBytes), this.maxBytes);
+    const bytes = Buffer.allocUnsafe(this.capacity);
     this.bytes.copy(bytes, 0, 0, this.length);
     this.bytes = bytes;
   }

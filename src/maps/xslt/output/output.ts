@@ -44,7 +44,7 @@ export function misplacedAttribute(name: string): WaybillError {
 export function copyShallow(tree: XmlTree, node: XmlNode, output: Output): void {
   if (tree.kind(node) !== NodeKind.Element) return copyLeaf(tree, node, output);
   output.startElement(tree.name(node));
-  for (const [prefix, uri] of tree.namespaces(node)) output.namespace(prefix, uri);
+  for (const { prefix, uri } of tree.namespaces(node)) output.namespace(prefix, uri);
 }
 
 export function copyDeep(tree: XmlTree, top: XmlNode, output: Output): void {

@@ -13,10 +13,14 @@ export function createSerializer(settings: OutputSettings, expectedBytes: number
   return new MarkupSerializer(settings, expectedBytes, maxBytes);
 }
 
+const pieceLength = 8192;
+
 class TextSerializer implements Serializer {
   private readonly settings: OutputSettings;
   private readonly maxBytes: number;
-  private written = "";
+  private readonly pieces: string[] = [];
+  private piece = "";
+  private length = 0;
 
   constructor(settings: OutputSettings, maxBytes: number) {
     this.settings = settings;
@@ -31,8 +35,13 @@ class TextSerializer implements Serializer {
   instruction(): void {}
 
   text(text: string): void {
-    this.written += text;
-    if (this.written.length > this.maxBytes) throw resultTooLarge(this.maxBytes);
+    this.piece += text;
+    if ((this.length += text.length) > this.maxBytes) throw resultTooLarge(this.maxBytes);
+    if (this.piece.length < pieceLength) return;
+    // Reading a character makes V8 join the many small strings, which would otherwise all outlive the young heap.
+    this.piece.charCodeAt(0);
+    this.pieces.push(this.piece);
+    this.piece = "";
   }
 
   raw(text: string): void {
@@ -40,7 +49,7 @@ class TextSerializer implements Serializer {
   }
 
   finish(): Buffer {
-    return encodeResult(this.written, findEncoding(this.settings.encoding ?? "utf-8"));
+    return encodeResult(this.pieces.join("") + this.piece, findEncoding(this.settings.encoding ?? "utf-8"));
   }
 }
 
@@ -79,8 +88,7 @@ class MarkupSerializer implements Serializer {
     this.startContent();
     if (!this.wroteElement) this.doctype(name);
     if (this.indents) this.indent(name);
-    this.out.byte(0x3c);
-    this.out.write(name.qualified);
+    this.out.name(0x3c, name.qualified);
     this.tag.open(name);
   }
 
@@ -102,8 +110,7 @@ class MarkupSerializer implements Serializer {
     if (htmlName === undefined ? !isEmpty : !html.emptyElements.has(htmlName)) {
       if (this.indents && !isEmpty) this.indent(name);
       out.byte(0x3c);
-      out.byte(0x2f);
-      out.write(name.qualified);
+      out.name(0x2f, name.qualified);
       out.byte(0x3e);
     }
     if (this.indents && this.textDepth > tag.elements.length) this.textDepth = Infinity;
@@ -171,7 +178,9 @@ class MarkupSerializer implements Serializer {
     const identifiers = [doctypePublic, doctypeSystem].flatMap((id) => (id === undefined ? [] : `"${id}"`)).join(" ");
     if (this.indents) this.indent(root);
     const keyword = doctypePublic === undefined ? "SYSTEM" : "PUBLIC";
-    this.out.write(`<!DOCTYPE ${this.isHtml ? "html" : root.qualified} ${keyword} ${identifiers}>`);
+    this.out.write(
+      `<!DOCTYPE ${this.isHtml && root.qualified !== "HTML" ? "html" : root.qualified} ${keyword} ${identifiers}>`,
+    );
   }
 
   private indent(beside?: XmlName): void {
@@ -188,20 +197,31 @@ class MarkupSerializer implements Serializer {
   }
 
   private closeStartTag(end: ">" | " />"): void {
-    const { out, tag } = this;
-    const htmlName = this.htmlName();
+    const { tag } = this;
     tag.close();
+    if (tag.count > 0) this.writeAttributes();
+    if (tag.scope.depth === tag.elements.length) this.writeDeclarations();
+    if (end === ">") this.out.byte(0x3e);
+    else this.out.write(end);
+    if (this.htmlName() === "head") this.writeContentType();
+  }
+
+  private writeAttributes(): void {
+    const { tag } = this;
+    const htmlName = this.htmlName();
     for (let index = 0; index < tag.count; index++) {
       const name = tag.names[index]!.qualified;
       if (htmlName === undefined) this.writeAttribute(name, tag.values[index]!);
       else this.writeHtmlAttribute(name, tag.values[index]!);
     }
-    if (tag.scope.depth === tag.elements.length) {
-      for (const { prefix, uri } of tag.declared()) this.writeAttribute(prefix ? `xmlns:${prefix}` : "xmlns", uri);
-    }
-    if (end === ">") out.byte(0x3e);
-    else out.write(end);
-    if (htmlName !== "head") return;
+  }
+
+  private writeDeclarations(): void {
+    for (const { prefix, uri } of this.tag.declared()) this.writeAttribute(prefix ? `xmlns:${prefix}` : "xmlns", uri);
+  }
+
+  private writeContentType(): void {
+    const { out, tag } = this;
     if (this.indents) this.indent(tag.elements.at(-1));
     out.write("<META");
     this.writeAttribute("http-equiv", "Content-Type");
@@ -211,8 +231,7 @@ class MarkupSerializer implements Serializer {
 
   private writeAttribute(name: string, value: string, table = attributeEscapes): void {
     const { out } = this;
-    out.byte(0x20);
-    out.write(name);
+    out.name(0x20, name);
     out.byte(0x3d);
     out.byte(0x22);
     out.write(value, table);

@@ -42,6 +42,10 @@ export class StartTag {
   /** After this, `names` and `declared` are final. */
   close(): void {
     this.isOpen = false;
+    if (this.count > 0) this.bindPrefixes();
+  }
+
+  private bindPrefixes(): void {
     for (let index = 0; index < this.count; index++) {
       const name = this.names[index]!;
       if (name.namespace === "" || (name.prefix !== "" && this.scope.find(name.prefix) === name.namespace)) continue;

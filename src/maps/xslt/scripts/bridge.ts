@@ -1,4 +1,5 @@
 import { type Compiled, type FindingKind, WaybillError } from "../../../base/index.ts";
+import type { DotNetClass, DotNetMethod, PlainType } from "../../../dotnet/index.ts";
 import {
   type CodeType,
   inDocumentOrder,
@@ -9,7 +10,6 @@ import {
 } from "../../../xml/index.ts";
 import type { ExtensionFunction, ExtensionObject, ExtensionRun } from "../extensions.ts";
 import { Fragment } from "../output/fragment.ts";
-import type { DotNetClass, DotNetMethod, PlainType } from "./dotnet-shapes.ts";
 import { iteratorType, Navigator, navigatorType, NodeIterator } from "./navigator.ts";
 
 type Convert = (tree: XmlTree, value: XPathValue) => unknown;

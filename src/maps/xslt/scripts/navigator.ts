@@ -1,3 +1,4 @@
+import type { TypeDefinition } from "../../../dotnet/index.ts";
 import {
   anyNode,
   axes,
@@ -14,7 +15,6 @@ import {
 } from "../../../xml/index.ts";
 import { copyDeep } from "../output/output.ts";
 import { createSerializer } from "../output/serializer.ts";
-import type { TypeDefinition } from "./dotnet-shapes.ts";
 
 export const navigatorType = "System.Xml.XPath.XPathNavigator";
 export const iteratorType = "System.Xml.XPath.XPathNodeIterator";
@@ -128,7 +128,7 @@ function navigatorMembers(): TypeDefinition["members"] {
     "string GetAttribute(string!, string!)": ({ tree, node }: Navigator, local: string, namespace: string) =>
       tree.text(tree.attribute(node, local, namespace)),
     "string LookupNamespace(string!)": ({ tree, node }: Navigator, prefix: string) =>
-      tree.namespaces(node).get(prefix) ?? (prefix === "" ? "" : null),
+      tree.resolvePrefix(node, prefix) ?? null,
     "XPathNavigator Clone()": ({ tree, node }: Navigator) => new Navigator(tree, node),
     "XPathNavigator CreateNavigator()": ({ tree, node }: Navigator) => new Navigator(tree, node),
     "bool IsSamePosition(XPathNavigator!)": (self: Navigator, other: Navigator) => self.node === other.node,

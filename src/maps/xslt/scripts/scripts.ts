@@ -1,10 +1,10 @@
 import type { Finding } from "../../../base/index.ts";
+import type { DotNet } from "../../../dotnet/index.ts";
 import type { XmlElement } from "../../../xml/index.ts";
 import { type Findings, msxslNamespace, namespaceOfPrefix, required } from "../compiler/grammar.ts";
 import type { Declaration } from "../compiler/modules.ts";
 import type { ExtensionObject } from "../extensions.ts";
 import { extensionOfClass } from "./bridge.ts";
-import type { DotNet } from "./dotnet-shapes.ts";
 
 export type ScriptCompiler = Pick<DotNet, "script">;
 
