@@ -1,20 +1,21 @@
 import { once } from "node:events";
 import { createReadStream, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { sourcesAround } from "../applications/index.ts";
 import { blocks, defaultLimits as limits, describeError, didYouMean, MiB, WaybillError } from "../base/index.ts";
 import { tooLarge } from "../messages/index.ts";
 import {
   elementsIn,
   flatFileOf,
-  loadSampler,
+  loadSchemaTools,
   messageTypeOf,
   readFlatFile,
   SchemaLoader,
+  startsLikeXml,
   validatorFor,
   writeFlatFile,
 } from "../schemas/index.ts";
-import type { Chunks, Element, FlatFile, Schema } from "../schemas/index.ts";
+import type { Chunks, Element, FlatFile, InferOptions, Schema } from "../schemas/index.ts";
 import { findEncoding, utf8 } from "../xml/index.ts";
 import { Progress } from "./progress.ts";
 
@@ -50,8 +51,29 @@ export async function validate(path: string, files: readonly string[], options: 
 
 export async function sample(path: string, { root, seed }: SchemaOptions & { readonly seed: number }): Promise<void> {
   const schema = loadSchema(path);
-  const { sampleOf } = await loadSampler();
+  const { sampleOf } = await loadSchemaTools();
   process.stdout.write(sampleOf(schema, rootOf(schema, root, path), seed));
+}
+
+export async function types(path: string, { root }: SchemaOptions): Promise<void> {
+  const { typesFromJsonSchema, typesFromXsd } = await loadSchemaTools();
+  if (/\.json$/i.test(path)) {
+    const around = sourcesAround(path);
+    process.stdout.write(typesFromJsonSchema(around.sources, around.path, root));
+  } else {
+    const schema = loadSchema(path);
+    const roots = root === undefined ? schema.documents.flatMap((document) => document.root ?? []) : [];
+    process.stdout.write(typesFromXsd(roots.length > 0 ? roots : [rootOf(schema, root, path)]));
+  }
+}
+
+export async function infer(file: string, options: Omit<InferOptions, "name">): Promise<void> {
+  const { inferSchema } = await loadSchemaTools();
+  const { schema, notes } = await about(file, async () =>
+    inferSchema(await whole(read(file)), { ...options, name: basename(file) }),
+  );
+  for (const note of notes) console.error(`note: ${note}`);
+  process.stdout.write(schema);
 }
 
 async function violationsIn(
@@ -62,13 +84,7 @@ async function violationsIn(
 ): Promise<WaybillError[]> {
   const bytes = await whole(read(file));
   const validator = await validatorFor(schema);
-  const isXml = /^\s*<[?!\p{L}_]/u.test(
-    bytes
-      .toString("latin1", 0, 200)
-      .replace(/^[\xbb\xbf\xef\xfe\xff]+/, "")
-      .replaceAll("\0", ""),
-  );
-  if (schema.kind !== "flat-file" || isXml) return validator.violations(bytes, limits);
+  if (schema.kind !== "flat-file" || startsLikeXml(bytes)) return validator.violations(bytes, limits);
   const xml = await whole(xmlOf([bytes], layoutOf(schema, options.root, path), options.charset));
   // The lines of the XML mean nothing to someone who has only the flat file. The path gives the record and the field.
   return validator.violations(xml, limits).map(({ code, message }) => new WaybillError(code, { message }));
@@ -80,7 +96,7 @@ async function* xmlOf(chunks: Chunks, document: FlatFile, charset: string | unde
   }
 }
 
-export function loadSchema(file: string): Schema {
+function loadSchema(file: string): Schema {
   const { sources, path } = sourcesAround(file);
   const { value, findings } = new SchemaLoader(sources).load(path);
   if (value) return value;
@@ -130,7 +146,7 @@ function layoutOf(schema: Schema, name: string | undefined, path: string): FlatF
 }
 
 /** Names the file in whatever goes wrong with it. */
-export async function about<T>(file: string, work: () => Promise<T>): Promise<T> {
+async function about<T>(file: string, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -138,7 +154,7 @@ export async function about<T>(file: string, work: () => Promise<T>): Promise<T>
   }
 }
 
-export function read(file: string): AsyncIterable<Buffer> {
+function read(file: string): AsyncIterable<Buffer> {
   if (file === "-") return new Progress("Bytes read:", 0).track(process.stdin);
   const stats = statSync(file, { throwIfNoEntry: false });
   if (stats === undefined || stats.isDirectory())
@@ -146,7 +162,7 @@ export function read(file: string): AsyncIterable<Buffer> {
   return new Progress(file, stats.size).track(createReadStream(file, { highWaterMark: MiB / 4 }));
 }
 
-export async function whole(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+async function whole(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
   const parts: Buffer[] = [];
   let size = 0;
   for await (const chunk of chunks) {

@@ -32,6 +32,31 @@ export function addSchemaCommands(program: Command): void {
   withSchema("sample", "Print a valid instance of a schema")
     .option("--seed <number>", "another number gives another instance", parseSeed, 1)
     .action(async (path, options) => (await actions()).sample(path, options));
+
+  schema
+    .command("types")
+    .description("Print TypeScript types for a schema")
+    .argument("<schema>", "an .xsd file, or a JSON Schema in a .json file")
+    .option("--root <name>", "only this root of an .xsd file, or the name for a JSON Schema's type")
+    .action(async (path, options) => (await actions()).types(path, options));
+
+  schema
+    .command("infer")
+    .description("Print a schema for a sample CSV, fixed-width, XML or JSON file")
+    .argument("<file>", "the sample, or - for standard input")
+    .option("--root <name>", "the name of the root; the default comes from the file's name")
+    .option("--namespace <uri>", "the target namespace of a flat-file schema")
+    .option(charset, "the sample's encoding; the default is utf-8")
+    .option("--delimiter <text>", "what parts the cells, such as ; or \\t", (text) => text.replace("\\t", "\t"))
+    .option("--widths <list>", "the lengths of fixed-width fields, such as 6,10,8", parseWidths)
+    .option("--header", "the first row names the columns")
+    .option("--no-header", "the first row is data")
+    .action(async (file, options) => (await actions()).infer(file, options));
+}
+
+function parseWidths(text: string): number[] {
+  if (/^[1-9]\d{0,6}(, ?[1-9]\d{0,6})*$/.test(text)) return text.split(",").map(Number);
+  throw new InvalidArgumentError("Give whole numbers with commas between them.");
 }
 
 function parseSeed(text: string): number {

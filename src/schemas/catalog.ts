@@ -1,4 +1,6 @@
 import { WaybillError, type Sources } from "../base/index.ts";
+import { groupBy } from "./group-by.ts";
+import { classNameOf } from "./properties.ts";
 import type { DocumentType, Promotion, Schema, SchemaProperty } from "./schema.ts";
 
 /** A message type from waybill.yaml. */
@@ -15,8 +17,8 @@ const versionOrder = new Intl.Collator("en", { numeric: true });
 export class SchemaCatalog {
   readonly properties: readonly SchemaProperty[];
   readonly #sources: Sources | undefined;
-  readonly #byMessageType = new Map<string, DocumentType[]>();
-  readonly #byTypeName = new Map<string, DocumentType[]>();
+  readonly #byMessageType: ReadonlyMap<string, DocumentType[]>;
+  readonly #bySchemaName: Map<string, DocumentType[]>;
   /** What `byMessageType` has settled on. A declaration settles its type from the start. */
   readonly #chosen = new Map<string, DocumentType>();
 
@@ -26,12 +28,10 @@ export class SchemaCatalog {
     this.#sources = sources;
     this.properties = all.flatMap((schema) => schema.properties);
     const newestFirst = all.sort((a, b) => versionOrder.compare(b.dotNet?.version ?? "", a.dotNet?.version ?? ""));
-    for (const document of newestFirst.flatMap((schema) => schema.documents)) {
-      append(this.#byMessageType, document.messageType, document);
-      for (const name of new Set([document.typeName, document.schema?.dotNet?.fullName])) {
-        if (name !== undefined) append(this.#byTypeName, name, document);
-      }
-    }
+    const documents = newestFirst.flatMap((schema) => schema.documents);
+    this.#byMessageType = groupBy(documents, ({ messageType }) => messageType);
+    this.#bySchemaName = groupBy(documents, ({ schema }) => schema?.dotNet?.fullName ?? "");
+    this.#bySchemaName.delete("");
   }
 
   /** Every deployed type, in every version. */
@@ -77,14 +77,16 @@ export class SchemaCatalog {
   /** The same, but the name of a schema with several roots gives them all. */
   allByTypeName(name: string, from?: string): DocumentType[] {
     const [typeName = "", assembly, ...details] = name.split(",").map((part) => part.trim());
+    const [schemaName = "", rootName] = typeName.split("+");
     const version = details.find((detail) => detail.startsWith("Version="))?.slice("Version=".length);
-    const nearest = from === undefined ? undefined : this.#sources?.findType("schema", typeName.split("+")[0]!, from);
+    const nearest = from === undefined ? undefined : this.#sources?.findType("schema", schemaName, from);
     const preferences: ((document: DocumentType) => boolean)[] = [
       ({ schema }) => schema?.dotNet?.assembly === assembly,
       (document) => document.version === version,
       ({ schema }) => schema?.path === nearest,
     ];
-    let found = this.#byTypeName.get(typeName) ?? [];
+    const isNamed = ({ root }: DocumentType): boolean => rootName === undefined || classNameOf(root!) === rootName;
+    let found = this.#bySchemaName.get(schemaName)?.filter(isNamed) ?? [];
     for (const preferred of preferences) if (found.some(preferred)) found = found.filter(preferred);
     return found.filter(({ schema }) => schema === found[0]?.schema).map((document) => this.#asDeclared(document));
   }
@@ -98,12 +100,6 @@ export class SchemaCatalog {
     const chosen = this.#chosen.get(document.messageType);
     return chosen && chosen.root === document.root ? chosen : document;
   }
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }
 
 function withoutSchema(messageType: string): DocumentType {

@@ -11,6 +11,11 @@ export * from "./flat-file/read-layout.ts";
 export * from "./flat-file/reader.ts";
 export * from "./flat-file/writer.ts";
 export * from "./validation/validator.ts";
+export type { InferOptions } from "./infer/infer.ts";
+export * from "./object-shape.ts";
+export * from "./sniff.ts";
 
-/** Tools that only the command line needs, loaded when they are asked for. */
-export const loadSampler = (): Promise<typeof import("./sample/sample.ts")> => import("./sample/sample.ts");
+/** Samples, inference and TypeScript types. A server needs none of them, so they load only when asked for. */
+export function loadSchemaTools(): Promise<typeof import("./tools.ts")> {
+  return import("./tools.ts");
+}

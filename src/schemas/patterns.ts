@@ -4,6 +4,8 @@ const outsideClass =
   /\\[pP]\{[^}]*\}|\\x[\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\[^]|\(\?(?::|<\w+>)?|(?:[*+?]|\{\d+(?:,\d*)?\})\??|[^]/uy;
 const insideClass = /\\[pP]\{[^}]*\}|\\x[\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\[^]|-\[|[^]/uy;
 const classEscape = /^\\([sSiIcCdDwW]|[pP]\{.*)$/;
+/** It forbids something at the start of the value, from a place that is past the start. */
+const pastTheStart = /(?<=[^(|^?*])\(\?!\^[^()|]*\)/g;
 const leadingLookahead = /^\^?\(\?(?:!\^?(\\\W|[^\\.()[\]|])|=\^?([^()|]*))\)/;
 
 /**
@@ -12,7 +14,7 @@ const leadingLookahead = /^\^?\(\?(?:!\^?(\\\W|[^\\.()[\]|])|=\^?([^()|]*))\)/;
  */
 export function strictPatterns(pattern: string): string[] {
   const [lookahead, forbidden, required = ""] = leadingLookahead.exec(pattern) ?? [];
-  if (lookahead === undefined) return [rewrite(pattern, pattern)];
+  if (lookahead === undefined) return [rewrite(pattern.replace(pastTheStart, ""), pattern)];
   const rest = pattern.slice(lookahead.length);
   if (hasAlternatives(rest)) throw unsupported(pattern, "(?");
   const start =

@@ -138,7 +138,8 @@ class LayoutReader {
     if (positional && info.pos_length === undefined) {
       throw badLayout(place, `The positional field "${name}" has no length.`, "Set its pos_length.");
     }
-    const primitive = textTypeOf(node.type)?.primitive ?? "string";
+    const type = textTypeOf(node.type);
+    const primitive = (type?.memberTypes?.[0] ?? type)?.primitive ?? "string";
     const schemaPad =
       this.#defaults.pad_char_type === "none" ? "" : this.#characters({ pad_char_type: "default" }, "pad_char", place);
     const ownPad = this.#characters({ pad_char_type: info.pad_char ? "char" : undefined, ...info }, "pad_char", place);

@@ -1,7 +1,7 @@
 import { WaybillError } from "../../base/index.ts";
 import { xmlNamespace, XmlWriter } from "../../xml/index.ts";
 import { anySimpleType, anyType } from "../built-in-types.ts";
-import { elementsIn, textTypeOf, xsiNamespace } from "../model.ts";
+import { elementsIn, textTypeOf, xsdNamespace, xsiNamespace } from "../model.ts";
 import type { Attribute, Element, Group, Particle, QName, Type, Wildcard } from "../model.ts";
 import type { Schema } from "../schema.ts";
 import { Random } from "./random.ts";
@@ -55,8 +55,7 @@ class Sampler {
       element.nillable && element.fixed === undefined && this.#visitsTo(declared) > 1 && this.#random.chance(0.2);
 
     const writer = this.#start(element, type);
-    if (type !== named)
-      writer.attribute(this.#qualified({ namespace: xsiNamespace, name: "type" }), this.#qualified(type.name!));
+    if (type !== named) this.#nameType(type.name!);
     if (nil) writer.attribute(this.#qualified({ namespace: xsiNamespace, name: "nil" }), "true");
     for (const attribute of type.kind === "complex" ? type.attributes : []) {
       if (attribute.required || this.#includes(attribute))
@@ -140,7 +139,10 @@ class Sampler {
     );
     if (declared.length > 0) return this.#element(this.#random.pick(declared));
     const name = { name: "Any", namespace: negated ? "urn:example:any" : (namespaces[0] ?? "") };
-    this.#start(name, anyType).text(this.#values.of(anySimpleType, name.name));
+    const writer = this.#start(name, anyType);
+    // A strict wildcard takes an undeclared element if that names its own type.
+    if (processContents === "strict") this.#nameType({ namespace: xsdNamespace, name: "string" });
+    writer.text(this.#values.of(anySimpleType, name.name));
     this.#end();
   }
 
@@ -149,6 +151,10 @@ class Sampler {
     this.#writer.start(this.#prefixed(name));
     this.#qualified(name);
     return this.#writer;
+  }
+
+  #nameType(type: QName): void {
+    this.#writer.attribute(this.#qualified({ namespace: xsiNamespace, name: "type" }), this.#qualified(type));
   }
 
   #end(): void {

@@ -37,27 +37,26 @@ async function createValidator(schema: Schema): Promise<Validator> {
     import("libxml2-wasm"),
     import("libxml2-wasm/lib/libxml2.mjs"),
   ]);
+  const errorStruct: { node: (error: number) => number } = XmlErrorStruct;
   const compiled = compile(libxml, schema);
-  const { XML_PARSE_NOENT, XML_PARSE_NO_XXE, XML_PARSE_NONET, XML_PARSE_HUGE, XML_PARSE_BIG_LINES, XML_PARSE_COMPACT } =
-    libxml.ParseOption;
-  const option =
-    XML_PARSE_NOENT | XML_PARSE_NO_XXE | XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_BIG_LINES | XML_PARSE_COMPACT;
 
   function violations(bytes: Buffer, limits: Limits): WaybillError[] {
     const text = checkedUtf8(bytes, limits);
     // The library finds the path of every error by counting siblings, which takes hours for a million bad rows.
-    const nodeOf = XmlErrorStruct.node;
+    const nodeOf = errorStruct.node;
     let errors = 0;
-    XmlErrorStruct.node = (error) => (errors++ < mostViolations ? nodeOf(error) : 0);
+    errorStruct.node = (error) => (errors++ < mostViolations ? nodeOf(error) : 0);
     let document: Libxml.XmlDocument | undefined;
     try {
-      compiled.validate((document = libxml.XmlDocument.fromBuffer(text, { encoding: "utf-8", option })));
+      compiled.validate(
+        (document = libxml.XmlDocument.fromBuffer(text, { encoding: "utf-8", option: parseOption(libxml) })),
+      );
       return [];
     } catch (cause) {
       if (!(cause instanceof libxml.XmlLibError)) throw cause;
       return cause.details.slice(0, mostViolations).map((detail) => describeViolation(detail, document));
     } finally {
-      XmlErrorStruct.node = nodeOf;
+      errorStruct.node = nodeOf;
       document?.dispose();
     }
   }
@@ -69,13 +68,25 @@ async function createValidator(schema: Schema): Promise<Validator> {
   return { violations, validate };
 }
 
+/** Our reader has applied the limits and found any real error. libxml2 would add namespaces that are not URIs. */
+function parseOption({ ParseOption: options }: typeof Libxml): Libxml.ParseOption {
+  const confined = options.XML_PARSE_NOENT | options.XML_PARSE_NO_XXE | options.XML_PARSE_NONET;
+  return (
+    confined |
+    options.XML_PARSE_NOERROR |
+    options.XML_PARSE_HUGE |
+    options.XML_PARSE_BIG_LINES |
+    options.XML_PARSE_COMPACT
+  );
+}
+
 /** libxml2 can reach no file or address but the documents that it is handed here. */
 function compile(libxml: typeof Libxml, schema: Schema): Libxml.XsdValidator {
   const documents = [...flatten(schema.file)].map(([name, text]) => [name, Buffer.from(text)] as const);
   const [url, main] = documents[0]!;
   libxml.xmlRegisterInputProvider(new libxml.XmlBufferInputProvider(Object.fromEntries(documents)));
   try {
-    const document = libxml.XmlDocument.fromBuffer(main, { url });
+    const document = libxml.XmlDocument.fromBuffer(main, { url, option: parseOption(libxml) });
     const validator = libxml.XsdValidator.fromDoc(document);
     // The validator points into its document, which would otherwise be collected first.
     return Object.assign(validator, { document });

@@ -1,0 +1,105 @@
+import { defaultLimits, WaybillError, type Sources } from "../../base/index.ts";
+import { decodeText, encodingOfMark, findEncoding, parseElement, utf8, type TextEncoding } from "../../xml/index.ts";
+import { flatFileOf } from "../flat-file/read-layout.ts";
+import { readFlatFile } from "../flat-file/reader.ts";
+import { parseJson } from "../json-text.ts";
+import { SchemaLoader } from "../loader.ts";
+import { startsLikeXml } from "../sniff.ts";
+import { delimitedTable, detectDelimiter } from "./delimited.ts";
+import { fixedWidthTable } from "./fixed-width.ts";
+import { flatSchemaOf } from "./flat-schema.ts";
+import { jsonSchemaOf } from "./json-schema.ts";
+import type { Table, TableOptions } from "./table.ts";
+import { xmlSchemaOf } from "./xml-schema.ts";
+import { nameFrom } from "./xsd-writer.ts";
+
+export interface InferOptions extends TableOptions {
+  /** The sample's file name, which names the root and hints at the format. */
+  readonly name: string;
+  readonly root?: string | undefined;
+  readonly namespace?: string | undefined;
+  readonly charset?: string | undefined;
+}
+
+export interface Inferred {
+  /** XSD, or JSON Schema for a JSON sample. */
+  readonly schema: string;
+  /** What was assumed, or left for a person to decide. */
+  readonly notes: readonly string[];
+}
+
+export async function inferSchema(sample: Buffer, options: InferOptions): Promise<Inferred> {
+  const { name, charset, delimiter, widths } = options;
+  refuseBinary(sample);
+  const isTable = delimiter !== undefined || widths !== undefined || /\.(csv|tsv)$/i.test(name);
+  if (!isTable && startsLikeXml(sample)) return { schema: xmlSchemaOf(parseElement(sample, { charset })), notes: [] };
+
+  const encoding = encodingOfMark(sample) ?? findEncoding(charset ?? utf8.name);
+  const text = decode(sample, encoding);
+  const root = nameFrom(options.root ?? name.replace(/\.[^.]*$/, ""), "Root");
+  if (text.trim() === "")
+    throw new WaybillError("infer.empty", { message: "The sample is empty.", hint: "Use one with a few records." });
+  if (!isTable && (/\.json$/i.test(name) || /^\s*(\{\s*["}]|\[\s*[[{"\]\d-])/.test(text)))
+    return { schema: jsonSchemaOf(parseJson(text), root), notes: [] };
+
+  const table = tableOf(text, options, isTable);
+  const notes =
+    options.header === undefined && table.header
+      ? [`Line ${table.header.line} is taken to name the columns. If it is data, add --no-header.`]
+      : [];
+  const naming = { root, namespace: options.namespace ?? `urn:example:${encodeURIComponent(root.toLowerCase())}` };
+  const schema = flatSchemaOf(table, naming, { encoding, lineEnd: /\r?\n/.exec(text)?.[0] ?? "\r\n" }, notes);
+  await proveOn(sample, schema);
+  return { schema, notes };
+}
+
+function tableOf(text: string, options: InferOptions, isTable: boolean): Table {
+  // DOS ends a file with Control-Z.
+  const lines = text.endsWith("\x1a") ? text.slice(0, -1) : text;
+  if (/\r/.test(lines) && !/\n/.test(lines)) {
+    throw new WaybillError("infer.line-ends", {
+      message: "The lines end in a carriage return alone.",
+      hint: "Save the file with CRLF or LF.",
+    });
+  }
+  const delimiter = options.widths
+    ? undefined
+    : (options.delimiter ?? detectDelimiter(lines) ?? (isTable ? "," : undefined));
+  return delimiter === undefined ? fixedWidthTable(lines, options) : delimitedTable(lines, delimiter, options);
+}
+
+function decode(sample: Buffer, encoding: TextEncoding): string {
+  try {
+    const text = decodeText(sample, encoding);
+    if (!text.includes("\0")) return text;
+  } catch (error) {
+    if (!(error instanceof WaybillError)) throw error;
+  }
+  throw new WaybillError("encoding.bad-bytes", {
+    message: `The sample is not ${encoding.name} text.`,
+    hint: 'Name its encoding with --charset. Excel saves plain "CSV" as windows-1252 in Western Europe and the Americas.',
+  });
+}
+
+function refuseBinary(sample: Buffer): void {
+  if (!["504b0304", "d0cf11e0"].includes(sample.toString("hex", 0, 4))) return;
+  throw new WaybillError("infer.binary", {
+    message: "This is a workbook or an archive, not text.",
+    hint: "Save the sheet as CSV.",
+  });
+}
+
+/** A schema that cannot read its own sample is not given out. */
+async function proveOn(sample: Buffer, schema: string): Promise<void> {
+  const sources: Sources = {
+    paths: () => [],
+    read: () => Buffer.from(schema),
+    findFile: () => undefined,
+    findType: () => undefined,
+    typeOf: () => undefined,
+  };
+  const { value, findings } = new SchemaLoader(sources).load("inferred.xsd");
+  if (value === undefined) throw new WaybillError("infer.failed", { message: findings[0]!.message });
+  const reading = readFlatFile([sample], { document: flatFileOf(value.documents[0]!), limits: defaultLimits });
+  while (!(await reading.next()).done);
+}
