@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { createReadStream, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sourcesAround } from "../applications/index.ts";
@@ -18,6 +17,7 @@ import {
 import type { Chunks, Element, FlatFile, InferOptions, Schema } from "../schemas/index.ts";
 import { findEncoding, utf8 } from "../xml/index.ts";
 import { Progress } from "./progress.ts";
+import { print } from "./terminal.ts";
 
 export interface SchemaOptions {
   readonly root?: string;
@@ -27,13 +27,14 @@ export interface SchemaOptions {
 
 export async function parse(path: string, file: string, { root, charset }: SchemaOptions): Promise<void> {
   const document = flatFileAt(path, root);
-  await about(file, () => print(xmlOf(read(file), document, charset), Buffer.from("\n")));
+  await about(file, () => printAll(xmlOf(read(file), document, charset)));
+  await print("\n");
 }
 
 export async function write(path: string, file: string, { root, charset, truncate }: SchemaOptions): Promise<void> {
   const layout = flatFileAt(path, root);
   const encoding = charset === undefined ? (layout.encoding ?? utf8) : findEncoding(charset);
-  await about(file, () => print(writeFlatFile(layout, read(file), { limits, encoding, truncate })));
+  await about(file, () => printAll(writeFlatFile(layout, read(file), { limits, encoding, truncate })));
 }
 
 export async function validate(path: string, files: readonly string[], options: SchemaOptions): Promise<void> {
@@ -52,18 +53,18 @@ export async function validate(path: string, files: readonly string[], options: 
 export async function sample(path: string, { root, seed }: SchemaOptions & { readonly seed: number }): Promise<void> {
   const schema = loadSchema(path);
   const { sampleOf } = await loadSchemaTools();
-  process.stdout.write(sampleOf(schema, rootOf(schema, root, path), seed));
+  await print(sampleOf(schema, rootOf(schema, root, path), seed));
 }
 
 export async function types(path: string, { root }: SchemaOptions): Promise<void> {
   const { typesFromJsonSchema, typesFromXsd } = await loadSchemaTools();
   if (/\.json$/i.test(path)) {
     const around = sourcesAround(path);
-    process.stdout.write(typesFromJsonSchema(around.sources, around.path, root));
+    await print(typesFromJsonSchema(around.sources, around.path, root));
   } else {
     const schema = loadSchema(path);
     const roots = root === undefined ? schema.documents.flatMap((document) => document.root ?? []) : [];
-    process.stdout.write(typesFromXsd(roots.length > 0 ? roots : [rootOf(schema, root, path)]));
+    await print(typesFromXsd(roots.length > 0 ? roots : [rootOf(schema, root, path)]));
   }
 }
 
@@ -73,7 +74,7 @@ export async function infer(file: string, options: Omit<InferOptions, "name">): 
     inferSchema(await whole(read(file)), { ...options, name: basename(file) }),
   );
   for (const note of notes) console.error(`note: ${note}`);
-  process.stdout.write(schema);
+  await print(schema);
 }
 
 async function violationsIn(
@@ -172,7 +173,6 @@ async function whole(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
   return Buffer.concat(parts);
 }
 
-async function print(chunks: AsyncIterable<Buffer>, ending?: Buffer): Promise<void> {
-  for await (const chunk of chunks) if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
-  if (ending) process.stdout.write(ending);
+async function printAll(chunks: AsyncIterable<Buffer>): Promise<void> {
+  for await (const chunk of chunks) await print(chunk);
 }

@@ -3,7 +3,7 @@ import type { Attribute, ComplexType, Element, Particle, SimpleType } from "./mo
 
 /** One property of the plain object that stands for an element of a complex type. */
 export interface ObjectProperty {
-  /** The node's name. An attribute has `@` before it only if an element has the same name. */
+  /** The node's name, with `@` before an attribute's. */
   readonly key: string;
   readonly node: Element | Attribute;
   readonly optional: boolean;
@@ -13,8 +13,6 @@ export interface ObjectProperty {
 
 /** The key of an element's own text, where it has attributes too. */
 export const textKey = "#text";
-
-const exactDigits = 15;
 
 /** Attributes, then elements in schema order. */
 export function objectPropertiesOf(type: ComplexType): ObjectProperty[] {
@@ -34,7 +32,7 @@ export function objectPropertiesOf(type: ComplexType): ObjectProperty[] {
   };
   if (type.content) add(type.content, false, false);
   const attributes = type.attributes.map((node) => {
-    return { key: elements.has(node.name) ? `@${node.name}` : node.name, node, optional: !node.required, array: false };
+    return { key: `@${node.name}`, node, optional: !node.required, array: false };
   });
   return [...attributes, ...elements.values()];
 }
@@ -44,10 +42,8 @@ export function isPlainValue(type: Element["type"]): boolean {
   return type.kind === "simple" || type === anyType || (type.text !== undefined && type.attributes.length === 0);
 }
 
-/** Dates stay as they are written, and so do numbers that a double is known not to hold. */
-export function valueKindOf({ primitive, builtIn, facets }: SimpleType): "string" | "number" | "boolean" {
-  if (primitive === "boolean") return "boolean";
-  if (primitive === "float" || primitive === "double") return "number";
-  const digits = facets.totalDigits ?? (/long$/i.test(builtIn) ? Infinity : 0);
-  return primitive === "decimal" && digits <= exactDigits ? "number" : "string";
+/** Dates stay as they are written, and so does any number that a double might not hold exactly. */
+export function valueKindOf({ builtIn }: SimpleType): "string" | "number" | "boolean" {
+  if (builtIn === "boolean") return "boolean";
+  return /^(float|double|(unsigned)?(int|short|byte))$/i.test(builtIn) ? "number" : "string";
 }

@@ -117,8 +117,7 @@ class Compiler {
       const leftOut = mayBeLeftOut(node, parent.record, afterOptionalField && this.#file.greedy);
       return this.#either(present, ...(leftOut ? [absent] : []));
     }
-    const canBeEmpty = isEmptiable(node);
-    this.#repeat(canBeEmpty && node.maxOccurs > 1 ? 0 : node.minOccurs, node.maxOccurs, canBeEmpty, () => {
+    this.#repeat(node.minOccurs, node.maxOccurs, true, () => {
       if (node.kind === "sequence") this.#sequence(node.children, parent);
       else this.#either(...node.children.map((child) => () => this.#node(child, parent)));
     });
@@ -183,16 +182,11 @@ class Compiler {
     else body();
   }
 
-  /** Greedily. With `mustMove`, a round that takes no input ends the repetition. */
+  /** Greedily. With `mustMove`, a further round that takes no input ends the repetition. */
   #repeat(min: number, max: number, mustMove: boolean, body: () => void): void {
     const counter = min > 1 || (max > 1 && max < Infinity) ? this.#set(0) : -1;
     const position = mustMove && max > 1 ? this.#set(-1) : -1;
-    const exits: Instruction[] = [];
-    const optionalRound = (): void => {
-      exits.push(this.#emit(Op.Try));
-      if (position >= 0) this.#emit(Op.MarkPosition, { register: position });
-    };
-    if (min === 0) optionalRound();
+    const exits = min === 0 ? [this.#emit(Op.Try)] : [];
     const target = this.#code.length;
     body();
     if (position >= 0) this.#emit(Op.Moved, { register: position });
@@ -202,7 +196,8 @@ class Compiler {
       exits.push(this.#emit(Op.JumpIfReached, { register: counter, operand: max }));
     }
     if (max > 1) {
-      optionalRound();
+      exits.push(this.#emit(Op.Try));
+      if (position >= 0) this.#emit(Op.MarkPosition, { register: position });
       this.#emit(Op.Jump, { target });
     }
     this.#land(exits);
@@ -256,12 +251,6 @@ function hasChoices(node: FlatRecord | FlatGroup): boolean {
   return node.children.some(
     (child) => child.minOccurs !== child.maxOccurs || (child.kind !== "field" && hasChoices(child)),
   );
-}
-
-function isEmptiable(group: FlatGroup): boolean {
-  const mayBeAbsent = (node: FlatNode): boolean =>
-    node.minOccurs === 0 || ((node.kind === "sequence" || node.kind === "choice") && isEmptiable(node));
-  return group.kind === "choice" ? group.children.some(mayBeAbsent) : group.children.every(mayBeAbsent);
 }
 
 /** Whether a required child may be missing where its record ends. */

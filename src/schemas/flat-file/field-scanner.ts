@@ -33,15 +33,20 @@ export class FieldScanner {
     const { limit } = this;
     const stopBytes = texts.firstBytes;
     let at = start;
+    let escapedTo = start;
     if (escape.longest === 0) {
       while (at < limit && (stopBytes[bytes[at]!] === 0 || texts.lengthAt(bytes, at) === 0)) at++;
     } else {
-      while (at < limit && texts.lengthAt(bytes, at) === 0) at += escape.lengthAt(bytes, at) + 1;
+      while (at < limit && texts.lengthAt(bytes, at) === 0) {
+        const escapeLength = escape.lengthAt(bytes, at);
+        at += escapeLength + 1;
+        if (escapeLength > 0) escapedTo = at;
+      }
     }
     if (at >= limit) {
       if (!input.final) return starved;
       // Editors end a file with a line break, which a schema for a single line does not mention.
-      at = texts.longest > 0 ? input.endOfLastLine(start) : limit;
+      at = texts.longest > 0 ? input.endOfLastLine(escapedTo) : limit;
     }
     this.valueStart = start;
     this.wrapped = false;

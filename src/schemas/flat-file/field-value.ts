@@ -1,5 +1,5 @@
 import { WaybillError } from "../../base/index.ts";
-import { characterReference, type TextEncoding } from "../../xml/index.ts";
+import { describeCodePoint, type TextEncoding } from "../../xml/index.ts";
 import { describeDelimiter, positionalStops, spellingsOf } from "./layout.ts";
 import type { FlatField, FlatFile, FlatRecord } from "./layout.ts";
 
@@ -125,7 +125,7 @@ function checkRestricted(value: string, { restricted }: FlatFile): void {
   if (found === undefined) return;
   refuse(
     "restricted-character",
-    `It holds ${characterReference(found.codePointAt(0)!)}, which the schema restricts.`,
+    `It holds ${describeCodePoint(found.codePointAt(0)!)}, which the schema restricts.`,
     "Remove that character.",
   );
 }

@@ -20,7 +20,7 @@ export class Input {
 
   /** Drops the first `done` bytes, and adds the chunks. */
   advance(done: number, chunks: readonly Buffer[], final: boolean): void {
-    this.#counted = { ...this.placeAt(done), at: 0 };
+    this.#counted = { ...this.placeAt(done), at: Math.max(0, this.#counted.at - done) };
     const parts = done < this.bytes.length ? [this.bytes.subarray(done), ...chunks] : chunks;
     this.bytes = parts.length === 1 ? parts[0]! : Buffer.concat(parts);
     this.offset += done;

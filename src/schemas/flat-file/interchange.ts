@@ -19,7 +19,7 @@ export interface FlatLayouts {
 }
 
 export interface FlatReadOptions extends FlatLayouts {
-  /** The file may hold any number of documents. Otherwise it is exactly one. */
+  /** The file may hold any number of documents, and a trailer. Otherwise it ends with its one document. */
   readonly split?: boolean | undefined;
   /** A document that does not fit comes as a `failed` piece, and reading goes on. */
   readonly recoverable?: boolean | undefined;
@@ -28,10 +28,25 @@ export interface FlatReadOptions extends FlatLayouts {
 
 type Role = "header" | "document" | "trailer";
 
-/** A large document comes as several pieces of UTF-8 XML. A `failed` piece voids the unfinished ones before it. */
-export type FlatPiece =
-  | { readonly role: Role; readonly xml: Buffer; readonly last: boolean; readonly encoding: TextEncoding }
-  | { readonly role: "failed"; readonly error: WaybillError; readonly bytes: Buffer; readonly encoding: TextEncoding };
+/** UTF-8 XML. A large document comes as several pieces. */
+interface XmlPiece {
+  readonly role: Role;
+  readonly xml: Buffer;
+  readonly last: boolean;
+  /** When reading is recoverable, the last piece of a document gives that document's own bytes. */
+  readonly source: (() => Buffer) | undefined;
+  readonly encoding: TextEncoding;
+}
+
+/** A bad document, as its own bytes. It voids the unfinished pieces before it. */
+interface FailedPiece {
+  readonly role: "failed";
+  readonly error: WaybillError;
+  readonly bytes: Buffer;
+  readonly encoding: TextEncoding;
+}
+
+export type FlatPiece = XmlPiece | FailedPiece;
 
 /** Reading stops to ask for more input, or to let `pieces` be taken. */
 export type Wait = "input" | "pieces";
@@ -111,7 +126,11 @@ export class Interchange {
       if (error) {
         if (last && !trailerFirst && this.#start >= 0 && (yield* this.#fits(last))) return;
         if (!recoverable) throw error;
-        yield* this.#recover(error, body.matcher, openers);
+        const { matcher } = body;
+        this.#setAside(
+          error,
+          matcher.matched && matcher.at > this.#start ? matcher.at : yield* this.#resume(matcher, openers),
+        );
       }
       if (this.pieces.length >= piecesInBatch) yield "pieces";
     }
@@ -154,12 +173,9 @@ export class Interchange {
     if (outcome === "matched" && moved) matcher.drain(renderer.render);
     const error = outcome === "matched" && moved ? renderer.error : this.#misfit(matcher);
     if (error === undefined) {
-      this.#give(role, renderer.take(), true);
+      this.#give(role, renderer.take(), true, keepsInput ? this.#sourceUpTo(matcher.at) : undefined);
       this.#start = matcher.at;
-    } else {
-      if (outcome === "matched") matcher.furthest = matcher.at;
-      renderer.reset();
-    }
+    } else renderer.reset();
     return error;
   }
 
@@ -167,8 +183,8 @@ export class Interchange {
     return describeMisfit(program.file, this.#input, furthest, misfits);
   }
 
-  /** Sets aside everything from the start of a bad document to where the next may begin. */
-  *#recover(error: WaybillError, matcher: Matcher, openers: readonly FlatRecord[]): Generator<Wait, void> {
+  /** Finds where the next document may begin, after one that did not fit. */
+  *#resume(matcher: Matcher, openers: readonly FlatRecord[]): Generator<Wait, number> {
     const input = this.#input;
     const boundary = new Texts(boundariesOf(matcher.program.file));
     const tags = openers.map(({ tag, tagOffset }) => ({ texts: new Texts([tag]), tagOffset }));
@@ -187,12 +203,17 @@ export class Interchange {
     }
     let ends = input.endsAt(this.#start + size);
     for (; ends === undefined; ends = input.endsAt(this.#start + size)) yield* this.#more(this.#start, undefined);
+    return ends ? input.bytes.length : this.#start + size;
+  }
 
-    const { encoding } = this.#transcoding;
-    const end = ends ? input.bytes.length : this.#start + size;
-    const bytes = this.#transcoding.original(input.bytes.subarray(this.#start, end));
-    this.pieces.push({ role: "failed", error, bytes, encoding });
-    input.countTo((this.#start = end));
+  #setAside(error: WaybillError, end: number): void {
+    this.pieces.push({ role: "failed", error, bytes: this.#sourceUpTo(end)(), encoding: this.#transcoding.encoding });
+    this.#input.countTo((this.#start = end));
+  }
+
+  #sourceUpTo(end: number): () => Buffer {
+    const [{ bytes }, start, transcoding] = [this.#input, this.#start, this.#transcoding];
+    return () => transcoding.original(bytes.subarray(start, end));
   }
 
   *#more(needed: number, active: Matcher | undefined): Generator<Wait, void> {
@@ -201,8 +222,8 @@ export class Interchange {
     yield "input";
   }
 
-  #give(role: Role, xml: Buffer, last: boolean): void {
-    this.pieces.push({ role, xml, last, encoding: this.#transcoding.encoding });
+  #give(role: Role, xml: Buffer, last: boolean, source?: () => Buffer): void {
+    this.pieces.push({ role, xml, last, source, encoding: this.#transcoding.encoding });
   }
 
   #checkSize(bytes: number): void {

@@ -169,6 +169,10 @@ export class Matcher {
     for (let entry = 0; entry < this.#trailLength; entry += entrySize) trail[entry + 2]! -= settled;
   }
 
+  get matched(): boolean {
+    return this.program.instructions[this.#next - 1]?.op === Op.Accept;
+  }
+
   /** After `drain`, the first position that is still needed. */
   get needed(): number {
     return this.#trailLength > 0 ? this.#trail[1]! : this.at;
