@@ -4,3 +4,4 @@ export { openDotNet } from "./open.ts";
 export type { PlainType } from "./plain-values.ts";
 export * from "./public.ts";
 export { bound } from "./types/definition.ts";
+export * from "./invariant.ts";
