@@ -1,3 +1,26 @@
 import type { Command } from "commander";
+import type * as Actions from "./map-actions.ts";
 
-export function addMapCommands(_program: Command): void {}
+const actions = (): Promise<typeof Actions> => import("./map-actions.ts");
+
+export function addMapCommands(program: Command): void {
+  const map = program.command("map").description("Run a map, or print its XSLT");
+
+  map
+    .command("run")
+    .description("Run a map and print the result")
+    .argument("<map>", "a .btm, a stylesheet, or a map in TypeScript that waybill.yaml lists")
+    .argument(
+      "<inputs...>",
+      "the documents, or - for standard input; for a map with several sources, one of each in order",
+    )
+    .option("--out <folder>", "write each result to a file in this folder, named after its input")
+    .option("--asserts", "let Assert functoids fire, as in a debug build")
+    .action(async (path, inputs, options) => (await actions()).run(path, inputs, options));
+
+  map
+    .command("xslt")
+    .description("Print the XSLT 1.0 that a map compiles to")
+    .argument("<map>", "a .btm file")
+    .action(async (path) => (await actions()).xslt(path));
+}

@@ -1,8 +1,29 @@
-import type { Limits, Logger } from "../base/index.ts";
+import type { Clock, Limits, Logger } from "../base/index.ts";
+
+/** What a Database Lookup functoid asks for: the first row of `table` whose `column` holds `value`. */
+export interface Lookup {
+  readonly connection: string;
+  readonly table: string;
+  readonly column: string;
+  readonly value: string;
+}
+
+/** Values by column name. */
+export type Row = Readonly<Record<string, unknown>>;
+
+export interface Database {
+  /** It blocks, because a compiled map never waits. What it throws is the text of an Error Return functoid. */
+  firstRow(lookup: Lookup): Row | undefined;
+}
 
 export interface MapRun {
   readonly limits: Limits;
   readonly log: Logger;
+  /** For the date and time functoids. Defaults to the system's. */
+  readonly clock?: Clock;
+  readonly database?: Database;
+  /** Assert functoids fire, as they do in BizTalk's debug builds. */
+  readonly asserts?: boolean;
 }
 
 /** A compiled `.btm`, stylesheet or TypeScript map. */
@@ -14,4 +35,16 @@ export interface MessageMap {
   /** It holds scripts, XSLT or TypeScript that the user wrote, so it never runs on a node's main thread. */
   readonly runsUserCode: boolean;
   transform(inputs: readonly Buffer[], run: MapRun): Buffer[] | Promise<Buffer[]>;
+}
+
+export interface MapTools {
+  readonly log: Logger;
+}
+
+/** A map in TypeScript. XML comes and goes as plain objects, and JSON as it is. */
+export type MapFunction<Source, Target> = (source: Source, tools: MapTools) => Target | Promise<Target>;
+
+/** Gives a map its types. Make it the default export of its file. */
+export function defineMap<Source, Target>(map: MapFunction<Source, Target>): MapFunction<Source, Target> {
+  return map;
 }

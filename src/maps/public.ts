@@ -1,1 +1,1 @@
-export type * from "./map.ts";
+export * from "./map.ts";

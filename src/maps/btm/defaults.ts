@@ -22,7 +22,9 @@ export class Defaults {
     if (presetOf(node.declaration) !== undefined) return true;
     const { type } = node.declaration;
     if (node.lineage.some((outer) => outer !== node && outer.declaration.type === type)) return false;
-    const found = this.#nodesWithValues.get(node) ?? (this.#mayHoldValue(type) && node.children.some((child) => this.within(child)));
+    const found =
+      this.#nodesWithValues.get(node) ??
+      (this.#mayHoldValue(type) && node.children.some((child) => this.within(child)));
     this.#nodesWithValues.set(node, found);
     return found;
   }

@@ -59,7 +59,9 @@ export class Expressions {
   /** Each as a string, which is how BizTalk hands values to users' code. */
   strings(inputs: readonly Input[], block: Block, target: SchemaNode): { xpaths: string[]; block: Block } {
     const values = this.#values(inputs, block, target);
-    const xpaths = values.xpaths.map((xpath, index) => (inputs[index]!.kind === "constant" ? xpath : `string(${xpath})`));
+    const xpaths = values.xpaths.map((xpath, index) =>
+      inputs[index]!.kind === "constant" ? xpath : `string(${xpath})`,
+    );
     return { xpaths, block: values.block };
   }
 
@@ -75,14 +77,31 @@ export class Expressions {
     const [least, most] = type.inputs;
     if (inputs.length < least || inputs.length > most) {
       const wanted = least === most ? least : `${least} to ${most}`;
-      this.refuse(functoid, target, "map.functoid-inputs", `it takes ${wanted} inputs and has ${inputs.length}. Correct its links.`);
+      this.refuse(
+        functoid,
+        target,
+        "map.functoid-inputs",
+        `it takes ${wanted} inputs and has ${inputs.length}. Correct its links.`,
+      );
     } else if (type.takesNode && inputs[0]!.kind !== "node") {
-      this.refuse(functoid, target, "map.functoid-inputs", "its first input must be a link from a source node. Redraw it.");
+      this.refuse(
+        functoid,
+        target,
+        "map.functoid-inputs",
+        "its first input must be a link from a source node. Redraw it.",
+      );
     } else return true;
     return false;
   }
 
-  refuse(functoid: Functoid, target: SchemaNode, code: string, fault: string, kind: FindingKind = "invalid", symbol?: string): string {
+  refuse(
+    functoid: Functoid,
+    target: SchemaNode,
+    code: string,
+    fault: string,
+    kind: FindingKind = "invalid",
+    symbol?: string,
+  ): string {
     const { title, place } = originOf(functoid, target);
     this.#shop.grid.report(code, kind, `${title}: ${fault}`, place, symbol);
     return "''";
@@ -113,7 +132,10 @@ export class Expressions {
 
   #isPure(input: Input): boolean {
     if (input.kind !== "functoid") return true;
-    const pure = this.#pure.get(input) ?? (!plays(input, "script", "custom", "lookup", "assert", "xpath") && input.inputs.every((each) => this.#isPure(each)));
+    const pure =
+      this.#pure.get(input) ??
+      (!plays(input, "script", "custom", "lookup", "assert", "xpath") &&
+        input.inputs.every((each) => this.#isPure(each)));
     this.#pure.set(input, pure);
     return pure;
   }
@@ -159,7 +181,9 @@ export class Expressions {
       case "column":
         return this.#column(functoid, block, target);
       default:
-        return here(this.refuse(functoid, target, "map.functoid-output", "it gives no value. Link it straight to a target node."));
+        return here(
+          this.refuse(functoid, target, "map.functoid-output", "it gives no value. Link it straight to a target node."),
+        );
     }
   }
 
@@ -181,7 +205,9 @@ export class Expressions {
     const [field, ...positions] = functoid.inputs;
     const { xpaths, block } = this.#values(positions, start, target);
     // A position is worked out in the current context, not in that of the predicate.
-    const predicates = xpaths.map((xpath) => `[${/^'(\d+)'$/.exec(xpath)?.[1] ?? this.#bind(`number(${xpath})`, block)}]`);
+    const predicates = xpaths.map(
+      (xpath) => `[${/^'(\d+)'$/.exec(xpath)?.[1] ?? this.#bind(`number(${xpath})`, block)}]`,
+    );
     const picks = new Map(indexedBy(functoid).map((level, index) => [level, predicates[index]!]));
     return { xpath: this.#read(field as SourceInput, block, picks), block };
   }
@@ -189,14 +215,19 @@ export class Expressions {
   #cumulate(functoid: Functoid, block: Block, target: SchemaNode): string {
     const { loops, prefixes } = this.#shop;
     const { loop, scope } = loops.gathering(functoid);
+    const { call } = functoid.type;
     const gather = (outer: Block): string => {
       const total = this.#totals++;
-      this.#bind(`functoid:StartTotal(${total})`, outer);
-      const select = loop && (scope ? prefixes.path(outer.stance.context, loop, new Map([[loop.lineage[scope.lineage.length]!, ""]])) : prefixes.path(undefined, loop));
+      this.#bind(`functoid:Init${call}(${total})`, outer);
+      const select =
+        loop &&
+        (scope
+          ? prefixes.path(outer.stance.context, loop, new Map([[loop.lineage[scope.lineage.length]!, ""]]))
+          : prefixes.path(undefined, loop));
       const each = loop ? outer.open("xsl:for-each", { select }).moved({ context: loop }) : outer;
       const value = this.value(functoid.inputs[0]!, each, target);
-      this.#bind(`functoid:AddToTotal(${total}, ${value.xpath})`, value.block);
-      return `functoid:${functoid.type.call}(${total})`;
+      this.#bind(`functoid:AddTo${call}(${total}, ${value.xpath})`, value.block);
+      return `functoid:Get${call}(${total})`;
     };
     const isConstant = loop && !scope && this.#isPure(functoid) && block.stance.rows.size === 0;
     return isConstant ? this.#once(functoid, () => gather(this.#top)) : this.#bind(gather(block), block);
@@ -206,7 +237,12 @@ export class Expressions {
     const [table, column] = functoid.inputs;
     const row = block.stance.rows.get(table!);
     const cell = row?.[Number(column?.kind === "constant" && column.value) - 1];
-    if (cell) return this.value(cell.kind === "node" && cell.copy === "text" ? { ...cell, copy: "all-text" } : cell, block, target);
+    if (cell)
+      return this.value(
+        cell.kind === "node" && cell.copy === "text" ? { ...cell, copy: "all-text" } : cell,
+        block,
+        target,
+      );
     const fault = row
       ? `its second input must be a column number from 1 to ${row.length}. Correct it.`
       : "its first input must be a Table Looping functoid that is linked to a record around that node. Redraw the links.";
@@ -224,8 +260,10 @@ export class Expressions {
     if (functoid.type.role === "custom") return `standIn:${customFunctoidPrefix}${fid.replace(/[^\w-]/g, "")}`;
     const refuse = (code: string, fault: string, kind?: FindingKind, symbol?: string): string =>
       this.refuse(functoid, target, code, fault, kind, symbol);
-    if (writesXslt(functoid)) return refuse("map.functoid-output", "XSLT gives no value. Link it straight to a target node.");
+    if (writesXslt(functoid))
+      return refuse("map.functoid-output", "XSLT gives no value. Link it straight to a target node.");
     if (script?.language === "CSharp") {
+      this.#shop.scripts.noteUse(script, originOf(functoid, target));
       const method = entryMethod(script.code, functoid.inputs.length);
       return method ? `userCSharp:${method}` : refuse("map.empty-script", "its C# declares no method. Write one.");
     }
@@ -237,12 +275,20 @@ export class Expressions {
     }
     const language = script.language === "VbNet" ? "VB.NET" : "JScript.NET";
     const name = /^[^'/\n]*?\bfunction\s+(\w+)/im.exec(script.code)?.[1] ?? language;
-    return refuse("map.script-language", `${name} is inline ${language}, which is not supported. Rewrite it in C#.`, "unsupported", name);
+    return refuse(
+      "map.script-language",
+      `${name} is inline ${language}, which is not supported. Rewrite it in C#.`,
+      "unsupported",
+      name,
+    );
   }
 }
 
 export function originOf(functoid: Functoid, target: SchemaNode): Origin {
-  return { title: `${functoid.title}, for ${target.path}`, place: functoid.entry.script?.place ?? functoid.entry.place };
+  return {
+    title: `${functoid.title}, for ${target.path}`,
+    place: functoid.entry.script?.place ?? functoid.entry.place,
+  };
 }
 
 function truthOf(input: Input, xpath: string): string {

@@ -134,7 +134,8 @@ export class Grid {
         isLink ? resolve(links.get(value)) : { kind: "constant", value },
       );
       open.delete(entry);
-      const cell = (guid: string): Input => resolved[entry.parameters.findIndex((each) => each.guid === guid)] ?? nothing;
+      const cell = (guid: string): Input =>
+        resolved[entry.parameters.findIndex((each) => each.guid === guid)] ?? nothing;
       const rows = entry.table?.rows.map((row) => row.map(cell)) ?? [];
       const inputs = resolved.filter((input) => input !== undefined);
       const functoid: Functoid = { kind: "functoid", entry, type, title, inputs, rows, uses: 0 };
@@ -164,5 +165,9 @@ export function steers(input: Input): boolean {
 }
 
 export function writesXslt(input: Input): boolean {
-  return input.kind === "functoid" && input.type.role === "script" && /^Xslt/.test(input.entry.script?.language ?? "");
+  return (
+    input.kind === "functoid" &&
+    input.type.role === "script" &&
+    input.entry.script?.language.startsWith("Xslt") === true
+  );
 }

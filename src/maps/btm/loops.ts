@@ -55,7 +55,9 @@ export class Loops {
     const demands = (this.#demands.get(target) ?? []).filter(({ input }) => counts(input));
     const own = this.#grid.inputsOf(target);
     // A link from record to record says outright which loop is meant.
-    const outright = demands.filter(({ input }) => target.isRecord && input.kind === "node" && input.node.isRecord && own.includes(input));
+    const outright = demands.filter(
+      ({ input }) => target.isRecord && input.kind === "node" && input.node.isRecord && own.includes(input),
+    );
     // A record that gathers values is tested once, not for each of them.
     const gathers = target.isRecord && demands.some(({ input }) => plays(input, "flattening"));
     const chosen = outright.length > 0 ? outright : demands.filter(({ input }) => !(gathers && isCondition(input)));
@@ -88,7 +90,8 @@ export class Loops {
     const looping = this.#grid.inputsOf(record).find((input) => plays(input, "looping"));
     const [loop, ...others] = looping ? loopedBy(looping as Functoid) : [];
     if (!loop || others.length > 0) return undefined;
-    const flattensLoop = (input: Input): boolean => plays(input, "flattening") && this.#sharedPath(input).at(-1) === loop;
+    const flattensLoop = (input: Input): boolean =>
+      plays(input, "flattening") && this.#sharedPath(input).at(-1) === loop;
     const field = record.children.find((child) => !child.isRecord && this.#grid.inputsOf(child).some(flattensLoop));
     return field && { loop, field };
   }
@@ -131,7 +134,8 @@ export class Loops {
     const isFree = !record.lineage.some(hasLooping);
     if (plays(input, "flattening") && !target.isRecord) {
       if (isFree) demand(record, this.#sharedPath(input).slice(0, -1));
-      if (isFree || (hasLooping(record) && !this.handedDown(record))) for (const source of sources) demand(target, loopPath(source));
+      if (isFree || (hasLooping(record) && !this.handedDown(record)))
+        for (const source of sources) demand(target, loopPath(source));
       else if (this.handedDown(record)?.field === target) demand(target, this.#sharedPath(input));
       return;
     }
@@ -146,7 +150,10 @@ export class Loops {
   /** The loops that all of an input's sources are in. Flattening leaves the innermost to the field, and the rest to its record. */
   #sharedPath(input: Input): LoopPath {
     const sources = this.driversOf(input).map(({ node }) => node);
-    return sources.slice(0, 1).flatMap(loopPath).filter((loop) => sources.every((source) => loop.contains(source)));
+    return sources
+      .slice(0, 1)
+      .flatMap(loopPath)
+      .filter((loop) => sources.every((source) => loop.contains(source)));
   }
 
   /** Whether a node's loops stand around the node itself, rather than around its record. */
@@ -160,7 +167,9 @@ export class Loops {
   #matchingIn(record: SchemaNode): LevelMatching {
     let matching = this.#matchings.get(record);
     if (matching) return matching;
-    const links = record.children.flatMap((child) => this.#grid.inputsOf(child)).flatMap((input) => this.driversOf(input));
+    const links = record.children
+      .flatMap((child) => this.#grid.inputsOf(child))
+      .flatMap((input) => this.driversOf(input));
     const chosen = new Set(links.map((link) => link.matching).filter((each) => each !== "flatten"));
     this.#matchings.set(record, (matching = chosen.size === 1 ? [...chosen][0]! : "flatten"));
     return matching;

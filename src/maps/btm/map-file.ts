@@ -67,6 +67,7 @@ export interface MapFile {
   readonly options: MapOptions;
   readonly pages: readonly Page[];
   readonly constants: readonly { readonly path: string; readonly value: string; readonly place: Place }[];
+  readonly usesSaxon: boolean;
   readonly custom: { readonly xslt?: string; readonly extensions?: string; readonly place?: Place };
 }
 
@@ -100,6 +101,7 @@ export function readMapFile(bytes: Buffer, path: string): MapFile {
       value: (constant.attribute("value") ?? "").replace(/^<empty>$/, ""),
       place: constant.place,
     })),
+    usesSaxon: /saxon/i.test(root.attribute("XsltEngine") ?? ""),
     custom: {
       xslt: custom?.attribute("XsltPath") || undefined,
       extensions: custom?.attribute("ExtObjXmlPath") || undefined,

@@ -122,7 +122,9 @@ function namesIn(namespace: string, files: readonly SchemaFile[]): Set<string | 
     .filter((file) => file.targetNamespace === namespace)
     .flatMap(({ node: schema }) =>
       [...schema.descendants("element"), ...schema.descendants("attribute")].filter(
-        (node) => node.parent === schema || (node.attribute("form") ?? schema.attribute(`${node.local}FormDefault`)) === "qualified",
+        (node) =>
+          node.parent === schema ||
+          (node.attribute("form") ?? schema.attribute(`${node.local}FormDefault`)) === "qualified",
       ),
     );
   return new Set(declarations.map((node) => node.attribute("name")));

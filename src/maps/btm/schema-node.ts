@@ -1,4 +1,12 @@
-import { anyType, type Attribute, type Components, type Element, type Group, type Particle, type Type } from "../../schemas/index.ts";
+import {
+  anyType,
+  type Attribute,
+  type Components,
+  type Element,
+  type Group,
+  type Particle,
+  type Type,
+} from "../../schemas/index.ts";
 
 /** What the groups between an element and its parent add to it. */
 interface Grouping {

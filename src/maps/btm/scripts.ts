@@ -29,7 +29,8 @@ export function methodsIn(code: string): Method[] {
     if (depth === 0 && ["{", "=>", ";", ""].includes(piece)) {
       const [, before = "", name, parameters = ""] = /^([^=(]*\s)([\p{L}\p{N}_]+)\s*\(([^]*)\)\s*$/u.exec(header) ?? [];
       const listed = parameters.replace(/<[^()]*?>|\[.*?\]/g, "").trim();
-      if (name) methods.push({ name, arity: listed ? listed.split(",").length : 0, isPublic: /\bpublic\b/.test(before) });
+      if (name)
+        methods.push({ name, arity: listed ? listed.split(",").length : 0, isPublic: /\bpublic\b/.test(before) });
     }
     depth += piece === "{" ? 1 : piece === "}" ? -1 : 0;
     header = piece;
@@ -45,7 +46,8 @@ export function entryMethod(code: string, inputCount: number): string | undefine
 
 export function templateIn(code: string): Template | undefined {
   const body = code.replace(/<!--[^]*?-->/g, "");
-  const [, name, content = ""] = /<xsl:template\s[^>]*?\bname\s*=\s*["']([^"']*)["']([^]*?)(?:<\/xsl:template|$)/.exec(body) ?? [];
+  const [, name, content = ""] =
+    /<xsl:template\s[^>]*?\bname\s*=\s*["']([^"']*)["']([^]*?)(?:<\/xsl:template|$)/.exec(body) ?? [];
   const parameters = [...content.matchAll(/<xsl:param\s[^>]*?\bname\s*=\s*["']([^"']*)/g)].map((match) => match[1]!);
   return name === undefined ? undefined : { name, parameters };
 }
@@ -54,6 +56,7 @@ export function templateIn(code: string): Template | undefined {
 export class Scripts {
   /** Class names by prefix. */
   readonly classes = new Map<string, string>();
+  readonly #firstUses = new Map<Script, Origin>();
   readonly #scripts: readonly { script: Script; origin: Origin }[];
 
   constructor(file: MapFile) {
@@ -65,6 +68,15 @@ export class Scripts {
 
   get inlineXslt(): string {
     return [...this.#in("Xslt"), ...this.#in("XsltCallTemplate")].map(({ script }) => script.code).join("\n");
+  }
+
+  get declaredMethods(): Set<string> {
+    return new Set(this.#in("CSharp").flatMap(({ script }) => methodsIn(script.code).map(({ name }) => name)));
+  }
+
+  /** Lets a finding in a script name a target node. */
+  noteUse(script: Script, origin: Origin): void {
+    if (!this.#firstUses.has(script)) this.#firstUses.set(script, origin);
   }
 
   prefixOf(className: string): string {
@@ -79,10 +91,16 @@ export class Scripts {
   }
 
   csharp(): Tag[] {
-    const signature = (code: string): string | undefined => methodsIn(code).map(({ name, arity }) => `${name}/${arity}`)[0];
-    return firstOfEach(this.#in("CSharp").filter(({ script }) => /[{;]/.test(script.code)), signature).map(({ script, origin }) => {
+    const signature = (code: string): string | undefined =>
+      methodsIn(code).map(({ name, arity }) => `${name}/${arity}`)[0];
+    return firstOfEach(
+      this.#in("CSharp").filter(({ script }) => /[{;]/.test(script.code)),
+      signature,
+    ).map(({ script, origin }) => {
       const verbatim = `<![CDATA[${script.code.replaceAll("]]>", "]]]]><![CDATA[>")}\n]]>`;
-      return tag("msxsl:script", { language: "C#", "implements-prefix": "userCSharp" }, [{ verbatim, origin }]);
+      return tag("msxsl:script", { language: "C#", "implements-prefix": "userCSharp" }, [
+        { verbatim, origin: this.#firstUses.get(script) ?? origin },
+      ]);
     });
   }
 
@@ -92,7 +110,10 @@ export class Scripts {
 }
 
 /** Functoids that declare the same thing share the first one's code, whatever their own says. */
-function firstOfEach<T extends { script: Script }>(all: readonly T[], declares: (code: string) => string | undefined): T[] {
+function firstOfEach<T extends { script: Script }>(
+  all: readonly T[],
+  declares: (code: string) => string | undefined,
+): T[] {
   const keys = all.map(({ script }) => declares(script.code) ?? script.code.trim());
   return all.filter((_, index) => keys.indexOf(keys[index]!) === index);
 }

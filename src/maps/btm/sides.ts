@@ -2,16 +2,13 @@ import { blocks, didYouMean, type Compiled, type Finding } from "../../base/inde
 import { elementsIn, messageTypeOf, type Element, type Schema, type SchemaLoader } from "../../schemas/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import { partsNamespace } from "../parts.ts";
+import type { Messages } from "../stylesheet-map.ts";
 import { SchemaNode } from "./schema-node.ts";
 
 /** The source or the target of a map. */
-export interface Side {
+export interface Side extends Messages {
   readonly schema: Schema;
   readonly root: SchemaNode;
-  /** One for each message. */
-  readonly messageTypes: readonly string[];
-  /** Its root is the wrapper around the messages of a Transform shape. */
-  readonly hasParts: boolean;
 }
 
 /** `tree` is a `SrcTree` or a `TrgTree`. */
@@ -34,10 +31,19 @@ export function loadSide(tree: XmlElement, loader: SchemaLoader, mapPath: string
 
   const wanted = tree.attribute("RootNode_Name") || /\+([^,]*)/.exec(location ?? "")?.[1];
   const first = schema.documents[0]?.root ?? schema.elements[0];
-  const root = schema.elements.find(({ name }) => name === wanted) ?? (schema.documents.length > 1 && wanted ? undefined : first);
+  const root =
+    schema.elements.find(({ name }) => name === wanted) ?? (schema.documents.length > 1 && wanted ? undefined : first);
   if (!root) {
-    const advice = didYouMean(wanted ?? "", schema.elements.map(({ name }) => name)) || "Choose the schema again in the Mapper.";
-    return refuse("map.unknown-root", `The ${role} schema has no root element "${wanted ?? ""}". ${advice.trim()}`, wanted);
+    const advice =
+      didYouMean(
+        wanted ?? "",
+        schema.elements.map(({ name }) => name),
+      ) || "Choose the schema again in the Mapper.";
+    return refuse(
+      "map.unknown-root",
+      `The ${role} schema has no root element "${wanted ?? ""}". ${advice.trim()}`,
+      wanted,
+    );
   }
   const hasParts = root.namespace === partsNamespace;
   const messages = hasParts ? childrenOf(root).map((part) => childrenOf(part)[0]) : [root];

@@ -15,6 +15,10 @@ import { TargetWalk } from "./target-walk.ts";
 export interface GeneratedStylesheet extends Printed {
   /** The .NET class that each extension namespace stands for. */
   readonly classes: ReadonlyMap<string, string>;
+  /** The ids of the functoids whose work is done outside: custom ones, and Database Lookup. */
+  readonly suppliedFunctoids: ReadonlySet<string>;
+  /** The methods of its inline C#. */
+  readonly declaredMethods: ReadonlySet<string>;
   readonly hasUserCode: boolean;
   readonly findings: readonly Finding[];
 }
@@ -31,7 +35,10 @@ export function generateStylesheet(file: MapFile, source: Side, target: Side): G
   const walk = new TargetWalk(shop, expressions);
   const block = new Block(body, { context: source.root, rows: new Map(), branches: [] });
   if (walk.isMade(target.root, block)) walk.write(target.root, block);
-  else grid.report("map.no-links", "warning", "No link reaches the target, so the map makes nothing. Draw one.", { file: file.path });
+  else
+    grid.report("map.no-links", "warning", "No link reaches the target, so the map makes nothing. Draw one.", {
+      file: file.path,
+    });
 
   const root = prefixes.path(undefined, source.root);
   const instructions = options.copyInstructions ? [tag("xsl:copy-of", { select: "processing-instruction()" })] : [];
@@ -43,15 +50,19 @@ export function generateStylesheet(file: MapFile, source: Side, target: Side): G
     ...scripts.csharp(),
   ];
 
-  const classes = [...scripts.classes].map(([prefix, className]) => ({ prefix, namespace: `${biztalkNamespace}/${prefix}`, className }));
-  const hasCustom = grid.functoids.some((functoid) => plays(functoid, "custom"));
+  const classes = [...scripts.classes].map(([prefix, className]) => ({
+    prefix,
+    namespace: `${biztalkNamespace}/${prefix}`,
+    className,
+  }));
+  const supplied = grid.functoids.filter((functoid) => plays(functoid, "custom", "lookup"));
   const declarations: { prefix: string; namespace: string; inOutput?: boolean }[] = [
     ...prefixes.declarations(),
     { prefix: "functoid", namespace: functoidNamespace },
     { prefix: "var", namespace: `${biztalkNamespace}/var` },
     { prefix: "msxsl", namespace: "urn:schemas-microsoft-com:xslt" },
     { prefix: "userCSharp", namespace: inlineCSharpNamespace },
-    ...(hasCustom ? [{ prefix: "standIn", namespace: standInNamespace }] : []),
+    ...(supplied.length > 0 ? [{ prefix: "standIn", namespace: standInNamespace }] : []),
     ...classes,
   ];
   const attributes = {
@@ -63,7 +74,9 @@ export function generateStylesheet(file: MapFile, source: Side, target: Side): G
   return {
     ...print(tag("xsl:stylesheet", attributes, content)),
     classes: new Map(classes.map(({ namespace, className }) => [namespace, className])),
-    hasUserCode: hasCustom || scripts.inlineXslt !== "" || grid.functoids.some((functoid) => plays(functoid, "script", "xpath")),
+    suppliedFunctoids: new Set(supplied.map(({ entry }) => entry.fid)),
+    declaredMethods: scripts.declaredMethods,
+    hasUserCode: supplied.length > 0 || grid.functoids.some((functoid) => plays(functoid, "script", "xpath")),
     findings: grid.findings,
   };
 }

@@ -52,7 +52,9 @@ export class TargetWalk {
 
   /** A functoid's own loop also makes one pass over an optional field. */
   #enterChosen(source: SchemaNode | undefined, block: Block): Block {
-    return source ? this.#enter([...loopPath(source), ...(source.optional && source.parent ? [source] : [])], block) : block;
+    return source
+      ? this.#enter([...loopPath(source), ...(source.optional && source.parent ? [source] : [])], block)
+      : block;
   }
 
   #writeBranches(node: SchemaNode, looping: Functoid, block: Block): void {
@@ -78,13 +80,17 @@ export class TargetWalk {
 
   /** Under a Looping functoid with several inputs, each input has its own links. So has each of several tables. */
   #counts(input: Input, { stance }: Block): boolean {
-    const drivers = plays(input, "looping", "table") ? loopedBy(input as Functoid) : this.#shop.loops.driversOf(input).map(({ node }) => node);
+    const drivers = plays(input, "looping", "table")
+      ? loopedBy(input as Functoid)
+      : this.#shop.loops.driversOf(input).map(({ node }) => node);
     const inBranch = stance.branches.every(({ current, all }) => {
       const owners = drivers.map((driver) => driver.lineage.findLast((step) => all.includes(step)));
       return owners.includes(current) || owners.every((owner) => owner === undefined || owner.contains(current));
     });
     const tables = this.#shop.loops.tablesOf(input);
-    return inBranch && (stance.rows.size === 0 || tables.length === 0 || tables.some((table) => stance.rows.has(table)));
+    return (
+      inBranch && (stance.rows.size === 0 || tables.length === 0 || tables.some((table) => stance.rows.has(table)))
+    );
   }
 
   #inputsIn(node: SchemaNode, block: Block): readonly Input[] {
@@ -108,7 +114,8 @@ export class TargetWalk {
     if (preset !== undefined) values.push({ kind: "constant", value: preset });
 
     const mayBeNil = values.some((input) => plays(input, "nil") || carriesNil(input, node));
-    if (children.length > 0 || (node.children.length > 0 && !isReplaced && !mayBeNil)) this.#writeRecord(node, children, values, block);
+    if (children.length > 0 || (node.children.length > 0 && !isReplaced && !mayBeNil))
+      this.#writeRecord(node, children, values, block);
     else if (node.isRecord && values.length === 0) this.#open(node, block);
     else for (const input of values) this.#writeField(node, input, block);
   }
@@ -116,9 +123,13 @@ export class TargetWalk {
   /** A record is made once, whatever becomes of the links into it. Their text follows its children. */
   #writeRecord(node: SchemaNode, children: readonly SchemaNode[], values: readonly Input[], start: Block): void {
     const block = this.#open(node, start);
-    for (const nil of values.filter((input) => plays(input, "nil"))) this.#markNil(this.#whenNil(nil as Functoid, block, node));
+    for (const nil of values.filter((input) => plays(input, "nil")))
+      this.#markNil(this.#whenNil(nil as Functoid, block, node));
     for (const attribute of children.filter((child) => child.isAttribute)) this.write(attribute, block);
-    this.#writeElements(children.filter((child) => !child.isAttribute), block);
+    this.#writeElements(
+      children.filter((child) => !child.isAttribute),
+      block,
+    );
     for (const input of values.filter((each) => !plays(each, "nil"))) {
       const value = this.#expressions.value(input, block, node);
       value.block.add(textOf(input, value.xpath));
@@ -128,7 +139,9 @@ export class TargetWalk {
   /** With PreserveSequenceOrder, neighbours that follow members of one repeating group share a loop over the group. */
   #writeElements(elements: readonly SchemaNode[], block: Block): void {
     const { options, prefixes } = this.#shop;
-    const members = elements.map((element) => (options.preserveSequenceOrder ? this.#groupMemberFor(element, block) : undefined));
+    const members = elements.map((element) =>
+      options.preserveSequenceOrder ? this.#groupMemberFor(element, block) : undefined,
+    );
     for (let start = 0, end = 1; start < elements.length; start = end++) {
       const group = members[start]?.grouping.repeating;
       while (group && members[end]?.grouping.repeating === group) end++;
@@ -141,7 +154,10 @@ export class TargetWalk {
       const select = [...new Set(shared)].map((member) => prefixes.path(outer.stance.context, member)).join(" | ");
       const each = outer.open("xsl:for-each", { select });
       for (const [index, member] of shared.entries()) {
-        this.write(elements[start + index]!, each.when(`self::${prefixes.qualify(member.declaration)}`).moved({ context: member }));
+        this.write(
+          elements[start + index]!,
+          each.when(`self::${prefixes.qualify(member.declaration)}`).moved({ context: member }),
+        );
       }
     }
   }
@@ -149,15 +165,19 @@ export class TargetWalk {
   #groupMemberFor(element: SchemaNode, block: Block): SchemaNode | undefined {
     const looping = this.#inputsIn(element, block).find((input) => plays(input, "looping"));
     const loops = looping ? loopedBy(looping as Functoid) : this.#inferredLoops(element, block);
-    return looping && loops.length > 1 ? undefined : loops.find((loop) => loop.grouping.repeating && !loop.contains(block.stance.context));
+    return looping && loops.length > 1
+      ? undefined
+      : loops.find((loop) => loop.grouping.repeating && !loop.contains(block.stance.context));
   }
 
   /** Each link into a field makes the field once more. */
   #writeField(node: SchemaNode, input: Input, block: Block): void {
     if (input.kind === "node") return this.#writeLinked(node, input, block);
     if (input.kind === "functoid" && writesXslt(input)) return this.#writeXslt(node, input, block);
-    if (input.kind === "functoid" && plays(input, "nil")) return this.#markNil(this.#open(node, this.#whenNil(input, block, node)));
-    if (input.kind === "functoid" && plays(input, "mass-copy")) return this.#copyInto(this.#open(node, block), input, node);
+    if (input.kind === "functoid" && plays(input, "nil"))
+      return this.#markNil(this.#open(node, this.#whenNil(input, block, node)));
+    if (input.kind === "functoid" && plays(input, "mass-copy"))
+      return this.#copyInto(this.#open(node, block), input, node);
     const value = this.#expressions.value(input, block, node);
     this.#open(node, value.block).add(textOf(input, value.xpath));
   }
@@ -185,7 +205,9 @@ export class TargetWalk {
       return;
     }
     const { xpaths, block } = this.#expressions.strings(functoid.inputs, start, node);
-    const parameters = xpaths.map((select, index) => tag("xsl:with-param", { name: template.parameters[index], select }));
+    const parameters = xpaths.map((select, index) =>
+      tag("xsl:with-param", { name: template.parameters[index], select }),
+    );
     block.add({ ...tag("xsl:call-template", { name: template.name }, parameters), origin });
   }
 
@@ -196,7 +218,8 @@ export class TargetWalk {
   }
 
   #whenNil(nil: Functoid, block: Block, node: SchemaNode): Block {
-    if (!node.nillable) this.#expressions.refuse(nil, node, "map.not-nillable", "that node is not nillable. Make it so in the schema.");
+    if (!node.nillable)
+      this.#expressions.refuse(nil, node, "map.not-nillable", "that node is not nillable. Make it so in the schema.");
     return nil.inputs[0] ? this.#expressions.whenTrue(nil.inputs[0], block, node) : block;
   }
 

@@ -2,6 +2,7 @@ export const functoidNamespace = "urn:waybill:functoids";
 export const standInNamespace = "urn:waybill:stand-ins";
 /** A custom functoid is called by this, followed by the id of its kind. */
 export const customFunctoidPrefix = "functoid-";
+export const lookupId = "524";
 
 /** What the compiler does with a functoid. A `function` only computes a value from its inputs. */
 type Role =
@@ -109,17 +110,17 @@ export const functoidTypes: ReadonlyMap<string, FunctoidType> = new Map(
     321: tests("Logical AND", "LogicalAnd", 1, many),
     322: { name: "Record Count", role: "count", inputs: [1, 1], takesNode: true },
     323: { name: "Index", role: "index", inputs: [2, many], takesNode: true },
-    324: gathers("Cumulative Sum", "TotalSum"),
-    325: gathers("Cumulative Average", "TotalAverage"),
-    326: gathers("Cumulative Minimum", "TotalMin"),
-    327: gathers("Cumulative Maximum", "TotalMax"),
-    328: gathers("Cumulative Concatenate", "TotalConcat"),
+    324: gathers("Cumulative Sum", "CumulativeSum"),
+    325: gathers("Cumulative Average", "CumulativeAvg"),
+    326: gathers("Cumulative Minimum", "CumulativeMin"),
+    327: gathers("Cumulative Maximum", "CumulativeMax"),
+    328: gathers("Cumulative Concatenate", "CumulativeConcat"),
     374: { name: "Value Mapping (Flattening)", role: "flattening", inputs: [2, 2] },
     375: { name: "Value Mapping", role: "mapping", inputs: [2, 2] },
     376: { name: "Nil Value", role: "nil", inputs: [0, 1] },
     424: { name: "Looping", role: "looping", inputs: [1, many] },
     474: { name: "Iteration", role: "iteration", inputs: [1, 1] },
-    524: { name: "Database Lookup", role: "lookup", call: "DatabaseLookup", inputs: [4, 4] },
+    [lookupId]: { name: "Database Lookup", role: "lookup", call: "DatabaseLookup", inputs: [4, 4] },
     574: computes("Value Extractor", "DatabaseValue", 2),
     575: computes("Error Return", "DatabaseError", 1),
     701: { name: "Logical Existence", role: "existence", inputs: [1, 1], isLogical: true },

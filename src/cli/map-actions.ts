@@ -1,0 +1,123 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, parse, resolve } from "node:path";
+import { sourcesAround } from "../applications/index.ts";
+import { blocks, defaultLimits as limits, describeError, describePlace, WaybillError } from "../base/index.ts";
+import type { Compiled, Logger, Place } from "../base/index.ts";
+import { joinParts, MapCompiler, type MapRun, type MessageMap } from "../maps/index.ts";
+import { SchemaLoader } from "../schemas/index.ts";
+import { Progress } from "./progress.ts";
+import { about, read, whole } from "./schema-actions.ts";
+import { printable } from "./terminal.ts";
+
+export interface RunOptions {
+  readonly out?: string;
+  readonly asserts?: boolean;
+}
+
+export async function xslt(file: string): Promise<void> {
+  const { compiler, path, shown } = open(file);
+  const text = valueOf(compiler.xslt(path), shown);
+  if (text !== undefined) process.stdout.write(text);
+}
+
+export async function run(file: string, inputs: readonly string[], { out, asserts }: RunOptions): Promise<void> {
+  const { compiler, path, shown } = open(file);
+  const map = valueOf(await compiler.compile(path), shown);
+  if (map === undefined) return;
+  const jobs = map.sourceTypes.length > 1 ? [inputs] : inputs.map((input) => [input]);
+  if (out !== undefined) prepareFolder(out, jobs);
+  const progress = new Progress(`Mapping ${jobs.length} documents:`, jobs.length);
+  const mapRun: MapRun = { limits, asserts, log: logTo(progress) };
+
+  for (const job of jobs) {
+    try {
+      const results = await transform(map, job, mapRun, shown);
+      if (out === undefined) print(results);
+      else save(results, join(out, stemOf(job)));
+    } catch (error) {
+      if (jobs.length === 1 || !(error instanceof WaybillError)) throw error;
+      progress.clear();
+      console.error(`error: ${error.file === job[0] ? "" : `${job[0]}: `}${describeError(error)}`);
+      process.exitCode = 1;
+    }
+    progress.advance();
+  }
+  progress.clear();
+}
+
+/** Gives a place among the sources the path by which the user knows it. */
+type Show = (place: Place) => Place;
+
+function open(file: string): { compiler: MapCompiler; path: string; shown: Show } {
+  const { sources, path } = sourcesAround(file);
+  const shown: Show = ({ file: found = path, line, column }) => ({ file: join(dirname(file), found), line, column });
+  return { compiler: new MapCompiler({ sources, loader: new SchemaLoader(sources) }), path, shown };
+}
+
+function valueOf<T>({ value, findings }: Compiled<T>, shown: Show): T | undefined {
+  for (const finding of findings) {
+    console.error(
+      printable(`${blocks(finding) ? "error" : "warning"}: ${describePlace(shown(finding))}: ${finding.message}`),
+    );
+  }
+  if (value === undefined) process.exitCode = 1;
+  return value;
+}
+
+async function transform(map: MessageMap, files: readonly string[], mapRun: MapRun, shown: Show): Promise<Buffer[]> {
+  const inputs: Buffer[] = [];
+  for (const file of files) inputs.push(await about(file, () => whole(read(file))));
+  return about(files.join(", "), async () => {
+    try {
+      return await map.transform(inputs, mapRun);
+    } catch (error) {
+      if (!(error instanceof WaybillError) || error.file === undefined) throw error;
+      const { code, message, hint, blame, symbol } = error;
+      throw new WaybillError(code, { message, hint, blame, symbol, ...shown(error) });
+    }
+  });
+}
+
+/** Several results are printed as BizTalk's Test Map shows them, inside one root. */
+function print(results: readonly Buffer[]): void {
+  const result = results.length === 1 ? results[0]! : joinParts(results, "Output", limits);
+  process.stdout.write(result);
+  if (result.at(-1) === ">".charCodeAt(0) && !result.includes(0)) process.stdout.write("\n");
+}
+
+function stemOf([first = "-"]: readonly string[]): string {
+  return first === "-" ? "result" : parse(first).name;
+}
+
+function prepareFolder(folder: string, jobs: readonly (readonly string[])[]): void {
+  const stems = new Set<string>();
+  for (const job of jobs) {
+    const stem = stemOf(job).toLowerCase();
+    const isOwnFolder = job.some((input) => resolve(dirname(input)) === resolve(folder) && input !== "-");
+    if (isOwnFolder || stems.has(stem)) {
+      throw new WaybillError("usage.output-clash", {
+        message: `The result for ${job[0]} could overwrite ${isOwnFolder ? "an input" : "that of another input of the same name"}.`,
+        hint: isOwnFolder ? "Give --out a folder of its own." : "Run them separately.",
+        blame: "usage",
+      });
+    }
+    stems.add(stem);
+  }
+  mkdirSync(folder, { recursive: true });
+}
+
+function save(results: readonly Buffer[], stem: string): void {
+  for (const [index, result] of results.entries()) {
+    const start = result.toString("latin1", 0, 8).replace(/^[\0\s\xbb\xbf\xef\xfe\xff]+/, "");
+    const extension = start.startsWith("<") ? "xml" : /^[[{]/.test(start) ? "json" : "txt";
+    writeFileSync(`${stem}${results.length > 1 ? `.${index}` : ""}.${extension}`, result);
+  }
+}
+
+function logTo(progress: Progress): Logger {
+  const write = (_: unknown, text: string): void => {
+    progress.clear();
+    console.error(printable(text));
+  };
+  return { debug: () => {}, info: write, warn: write, error: write };
+}

@@ -1,0 +1,134 @@
+import { describeError, findingOf, WaybillError, type Compiled, type Finding, type Sources } from "../base/index.ts";
+import { openDotNet, type DotNet } from "../dotnet/index.ts";
+import { customFunctoidPrefix, functoidNamespace, lookupId, standInNamespace } from "./functoids/catalog.ts";
+import { databaseFunctions } from "./functoids/database.ts";
+import { standardFunctions } from "./functoids/library.ts";
+import type { Database, Row } from "./map.ts";
+import { asStandIn, classStandIn, functoidStandIn, isTypeDefinition, type StandIns } from "./stand-ins.ts";
+import {
+  extensionOf,
+  extensionOfClass,
+  xpathTypes,
+  type ExtensionFunction,
+  type ExtensionObject,
+} from "./xslt/index.ts";
+
+export interface LinkerOptions {
+  readonly sources: Sources;
+  readonly standIns?: StandIns;
+  /** Each run will be given a `database`. Without one, a map with a Database Lookup needs a stand-in. */
+  readonly hasDatabase?: boolean;
+}
+
+/** The code outside itself that a stylesheet calls. */
+export interface Needs {
+  /** .NET class names, by the namespace that is bound to each. */
+  readonly classes: ReadonlyMap<string, string>;
+  /** The ids of its custom functoids, and that of Database Lookup if it has one. */
+  readonly functoids: ReadonlySet<string>;
+}
+
+/** Finds what stylesheets call: standard functoids, C# in the application, and users' stand-ins in TypeScript. */
+export class Linker {
+  readonly #options: LinkerOptions;
+  #dotNet: Promise<DotNet> | undefined;
+
+  constructor(options: LinkerOptions) {
+    this.#options = options;
+  }
+
+  /** One for the application, so that a helper class has the same static fields in all of its maps. */
+  dotNet(): Promise<DotNet> {
+    return (this.#dotNet ??= this.#openDotNet());
+  }
+
+  /** By namespace. What is missing is a finding at the place of each call, and none if it is never called. */
+  async link({ classes, functoids }: Needs, file: string): Promise<Map<string, ExtensionObject>> {
+    const standIns = new Map<string, Compiled<object>>();
+    for (const id of functoids) standIns.set(id, await this.#standIn(id));
+    const custom = (id: string): Compiled<ExtensionFunction> => {
+      const { value, findings } = standIns.get(id) ?? { findings: [] };
+      return {
+        value: value && functoidStandIn(id, value),
+        findings: value ? [] : orElse(findings, missingFunctoid(id)),
+      };
+    };
+    const extensions = new Map<string, ExtensionObject>([
+      [functoidNamespace, this.#library(standIns.get(lookupId))],
+      [standInNamespace, { has: () => true, compile: (name) => custom(name.slice(customFunctoidPrefix.length)) }],
+    ]);
+    for (const [namespace, className] of classes) extensions.set(namespace, await this.#class(className, file));
+    return extensions;
+  }
+
+  #library(lookup: Compiled<object> | undefined): ExtensionObject {
+    const find = lookup?.value as ((...inputs: string[]) => Row | undefined) | undefined;
+    const standIn: Database | undefined = find && {
+      firstRow: ({ value, connection, table, column }) => find(value, connection, table, column),
+    };
+    const library = extensionOf({ ...standardFunctions, ...databaseFunctions(standIn) });
+    if (standIn || this.#options.hasDatabase) return library;
+    const findings = orElse(lookup?.findings ?? [], {
+      code: "map.no-database",
+      kind: "needs-code",
+      message: `No database connection is available. Supply the lookup in TypeScript, under "standIns" in waybill.yaml with the key ${lookupId}.`,
+      symbol: "Database Lookup",
+    });
+    return {
+      has: (name) => library.has(name),
+      compile: (name, count) =>
+        name === "DatabaseLookup" ? { value: undefined, findings } : library.compile(name, count),
+    };
+  }
+
+  async #class(className: string, file: string): Promise<ExtensionObject> {
+    const standIn = await this.#standIn(className);
+    if (standIn.value && !isTypeDefinition(standIn.value)) return classStandIn(className, standIn.value);
+    const found = (await this.dotNet()).findClass(className, { file });
+    const methods = found.value && standIn.findings.length === 0 ? extensionOfClass(found.value) : undefined;
+    const unreadable = [...standIn.findings, ...found.findings.filter(({ kind }) => kind !== "needs-code")];
+    return {
+      has: () => true,
+      compile(name, count) {
+        if (methods?.has(name)) return methods.compile(name, count);
+        const symbol = `${className}.${name}`;
+        const message = `The application has no source for ${symbol}. Add its C# project, or supply it in TypeScript under "standIns" in waybill.yaml with the key ${className}.`;
+        return {
+          value: undefined,
+          findings: orElse(unreadable, { code: "map.missing-code", kind: "needs-code", message, symbol }),
+        };
+      },
+    };
+  }
+
+  /** It is loaded now, so that a missing method is a finding and not a failed message. */
+  async #standIn(key: string): Promise<Compiled<object>> {
+    const load = this.#options.standIns?.get(key);
+    try {
+      return { value: load && asStandIn(key, await load()), findings: [] };
+    } catch (error) {
+      const message = `The stand-in for ${key} fails as it loads: ${describeError(error)}`;
+      const known =
+        error instanceof WaybillError ? error : new WaybillError("map.bad-stand-in", { message, symbol: key });
+      return { value: undefined, findings: [findingOf(known)] };
+    }
+  }
+
+  async #openDotNet(): Promise<DotNet> {
+    const { sources, standIns } = this.#options;
+    const loaded = await Promise.all([...(standIns?.keys() ?? [])].map((key) => this.#standIn(key)));
+    return openDotNet({
+      sources,
+      types: [...xpathTypes(), ...loaded.map(({ value }) => value).filter(isTypeDefinition)],
+    });
+  }
+}
+
+function orElse(findings: readonly Finding[], otherwise: Finding): readonly Finding[] {
+  return findings.length > 0 ? findings : [otherwise];
+}
+
+function missingFunctoid(id: string): Finding {
+  const message = `Its code is in an assembly, not in the map. Supply it in TypeScript, under "standIns" in waybill.yaml with the key ${id}.`;
+  return { code: "map.custom-functoid", kind: "needs-code", message, symbol: id };
+}
