@@ -9,7 +9,7 @@ import { portMapStep } from "./port-maps.ts";
 import type { DeclaredType, MessageDeclaration, Origin, PipelineEnvironment, PipelineRequest } from "./request.ts";
 import { receivePipeline, sendPipeline, type Stage } from "./runner.ts";
 import { StageBuilder } from "./stage-builder.ts";
-import { refuseBusinessToBusiness } from "./standard-components.ts";
+import { findStandardComponent, refuseBusinessToBusiness } from "./standard-components.ts";
 
 /** Compiles the pipelines of one application. Declare its message types first. */
 export class PipelineCompiler {
@@ -35,9 +35,17 @@ export class PipelineCompiler {
     return this.#compile(request, "send", sendPipeline);
   }
 
-  /** Which way a named pipeline runs. Throws if there is no such pipeline. */
-  directionOf(name: string, from: string): Direction {
-    return this.#namedPlan(name, from, {}).direction;
+  /** Reads a pipeline as a person types it: its name, or components with commas between them. */
+  interpret(text: string): PipelineRequest["use"] {
+    const names = text.split(",").map((name) => name.trim());
+    return findStandardComponent(names[0]!) || this.#environment.components?.has(names[0]!) ? names : text;
+  }
+
+  /** Which way a pipeline runs. Throws if there is none of that name. */
+  directionOf({ use, from }: PipelineRequest): Direction {
+    if (typeof use === "string") return this.#namedPlan(use, from, {}).direction;
+    const { components } = listedPlan(use, "receive", from, () => ({}));
+    return components.some(({ name }) => findStandardComponent(name)?.direction === "send") ? "send" : "receive";
   }
 
   /** What stops a .btp from running, whatever port uses it. */

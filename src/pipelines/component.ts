@@ -20,7 +20,7 @@ export interface StandardComponent<S = Record<string, unknown>> {
   readonly name: string;
   /** Its name in a .btp. */
   readonly className?: string;
-  readonly direction: Direction;
+  readonly direction: Direction | "either";
   /** Disassemblers that follow one another in a list share a stage. */
   readonly isDisassembler?: boolean;
   readonly settings: { readonly [K in keyof S]: Setting<S[K]> };

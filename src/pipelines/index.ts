@@ -2,3 +2,4 @@ export { PipelineCompiler } from "./compiler.ts";
 export * from "./pipeline.ts";
 export * from "./request.ts";
 export { passThruReceive, passThruTransmit } from "./runner.ts";
+export { asComponent } from "./user-step.ts";

@@ -1,7 +1,9 @@
+import { describeError, WaybillError } from "../base/index.ts";
 import type { MessageMap } from "../maps/index.ts";
 import { bodyOf, withBodyPart, type Context } from "../messages/index.ts";
 import { badSettings } from "./component.ts";
 import type { MessageTypes } from "./message-types.ts";
+import type { PipelineRun } from "./pipeline.ts";
 import { formatOf } from "./sniff.ts";
 import { converter, type Step } from "./step.ts";
 import { promoteFrom } from "./xml/disassembler.ts";
@@ -15,7 +17,7 @@ export function portMapStep(maps: readonly MessageMap[], types: MessageTypes): S
   const step = converter(async (message, run) => {
     const sourceType = message.context.text("BTS.MessageType") ?? "";
     const map = bySource.get(sourceType)!;
-    const [output = Buffer.alloc(0)] = await map.transform([await readXml(message, run)], run);
+    const output = await transform(map, await readXml(message, run), run);
     const context = message.context.clone();
     forgetType(context, sourceType, types);
     // A stylesheet may write text, which has no type.
@@ -37,6 +39,18 @@ export function portMapStep(maps: readonly MessageMap[], types: MessageTypes): S
         ? step.run(message, run, emit, alone)
         : emit({ message }),
   };
+}
+
+async function transform(map: MessageMap, input: Buffer, run: PipelineRun): Promise<Buffer> {
+  try {
+    return (await map.transform([input], run))[0] ?? Buffer.alloc(0);
+  } catch (cause) {
+    if (cause instanceof WaybillError) throw cause;
+    throw new WaybillError("pipeline.map-failed", {
+      message: `The map ${map.name} failed: ${describeError(cause)}`,
+      cause,
+    });
+  }
 }
 
 /** The source's fields stay readable, for demotion and file names, but no longer route the message. */

@@ -1,5 +1,9 @@
 import { KiB, WaybillError } from "../base/index.ts";
+import type { Body } from "../messages/index.ts";
 import { encodingOfMark } from "../xml/index.ts";
+import { headOf } from "./bodies.ts";
+import type { Direction } from "./component.ts";
+import { isBadInput } from "./step.ts";
 
 export const sniffedBytes = 64 * KiB;
 
@@ -24,7 +28,14 @@ const componentsByFormat: Readonly<Record<Exclude<Format, "nothing">, string>> =
   "plain text or binary data": "a flatFileDisassembler, or the pipeline PassThruReceive",
 };
 
-export function wrongFormat(due: Format, found: Format, direction: "receive" | "send"): WaybillError {
+/** A plainer error in place of a parser's, if the body is not of the format that was due at all. */
+export async function explainFormat(error: unknown, body: Body, due: Format, direction: Direction): Promise<unknown> {
+  if (!isBadInput(error)) return error;
+  const found = formatOf(await headOf(body, sniffedBytes));
+  return found === due ? error : wrongFormat(due, found, direction);
+}
+
+export function wrongFormat(due: string, found: Format, direction: Direction): WaybillError {
   if (found === "nothing") {
     return new WaybillError("pipeline.empty-body", {
       message: `The message is empty, where ${due} was due.`,
@@ -35,6 +46,5 @@ export function wrongFormat(due: Format, found: Format, direction: "receive" | "
   return new WaybillError("pipeline.wrong-format", {
     message: `The message looks like ${found}, where ${due} was due.`,
     hint: `Send ${due}, or use ${remedy}.`,
-    line: 1,
   });
 }

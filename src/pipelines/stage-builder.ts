@@ -64,12 +64,15 @@ export class StageBuilder {
     const stages: LabelledStep[][] = [];
     const uses = new Map<string, number>();
     let afterDisassembler = false;
+    // A setting that is missing may yet come from a port, or from a user's component through the context.
+    let isComplete = onPort;
     for (const planned of this.#plan.components) {
       const standard = this.#standard(planned);
       const name = standard?.name ?? planned.name;
       const turn = uses.set(name, (uses.get(name) ?? 0) + 1).get(name)!;
+      isComplete &&= standard !== undefined;
       const step = this.#attempt(planned.place, () =>
-        standard ? this.#standardStep(planned, standard, onPort) : this.#userStep(planned),
+        standard ? this.#standardStep(planned, standard, isComplete) : this.#userStep(planned),
       );
       if (!step) continue;
       const disassembles = planned.stageId ? planned.stageId === stageIds.disassemble : !!standard?.isDisassembler;
@@ -80,9 +83,9 @@ export class StageBuilder {
     return stages;
   }
 
-  #standardStep(planned: PlannedComponent, component: StandardComponent, onPort: boolean): Step | undefined {
+  #standardStep(planned: PlannedComponent, component: StandardComponent, isComplete: boolean): Step | undefined {
     const { direction } = this.#plan;
-    if (component.direction !== direction) {
+    if (component.direction !== direction && component.direction !== "either") {
       throw badSettings(`${component.name} cannot run in a ${direction} pipeline.`, "Remove it from this one.");
     }
     const findingsBefore = this.#findings.length;
@@ -97,7 +100,7 @@ export class StageBuilder {
     const workshop: Workshop = {
       types: this.#types,
       baseFolder: this.#environment.baseFolder,
-      lacks: (message) => report("pipeline.missing-setting", onPort ? "invalid" : "warning", message),
+      lacks: (message) => report("pipeline.missing-setting", isComplete ? "invalid" : "warning", message),
       warn: (code, message) => report(code, "warning", message),
     };
     return component.create(values, workshop);

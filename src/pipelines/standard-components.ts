@@ -1,10 +1,34 @@
 import { unsupported, type StandardComponent } from "./component.ts";
+import { flatFileAssembler } from "./flat-file/assembler.ts";
+import { flatFileDisassembler } from "./flat-file/disassembler.ts";
+import { jsonDecoder } from "./json/decoder.ts";
+import { jsonDisassembler } from "./json/disassembler.ts";
+import { jsonEncoder } from "./json/encoder.ts";
+import { mimeDecoder } from "./mime/decoder.ts";
+import { mimeEncoder } from "./mime/encoder.ts";
 import { anonymousParty, partyResolution } from "./party.ts";
 import { xmlAssembler } from "./xml/assembler.ts";
 import { xmlDisassembler } from "./xml/disassembler.ts";
+import { xmlValidator } from "./xml/validator.ts";
+import { zipDecoder, zipEncoder } from "./zip.ts";
 
 /** Where two share a class name, a .btp gets the first. */
-const components: readonly StandardComponent[] = [xmlDisassembler, xmlAssembler, partyResolution, anonymousParty];
+const components: readonly StandardComponent[] = [
+  xmlDisassembler,
+  xmlAssembler,
+  xmlValidator,
+  flatFileDisassembler,
+  flatFileAssembler,
+  jsonDisassembler,
+  jsonDecoder,
+  jsonEncoder,
+  mimeDecoder,
+  mimeEncoder,
+  zipDecoder,
+  zipEncoder,
+  partyResolution,
+  anonymousParty,
+];
 
 export const standardComponentNames = components.map(({ name }) => name);
 

@@ -50,18 +50,19 @@ export function userStep(name: string, load: ComponentLoader, given: Settings): 
   };
 }
 
+/** Throws unless a module's default export is a component. */
+export function asComponent(name: string, exported: unknown): PipelineComponent {
+  if (isRecord(exported) && typeof exported.execute === "function") return exported as unknown as PipelineComponent;
+  const hint = "Write: export default defineComponent({ execute }).";
+  throw misuse(`The file of the component ${name} does not export one.`, hint);
+}
+
 async function loadComponent(
   name: string,
   load: ComponentLoader,
   given: Settings,
 ): Promise<{ component: PipelineComponent; settings: Settings }> {
-  const component = (await load()) as PipelineComponent | undefined;
-  if (typeof component?.execute !== "function") {
-    throw misuse(
-      `The file of the component ${name} does not export one.`,
-      "Write: export default defineComponent({ execute }).",
-    );
-  }
+  const component = asComponent(name, await load());
   const defaults = component.settings ?? {};
   const settings = { ...defaults };
   for (const [spelling, value] of Object.entries(given)) {

@@ -121,3 +121,15 @@ export function pipelineData(stages) {
     `<Component Name="${name}"><Properties>${properties.map(property).join("")}</Properties></Component>`;
   return `<Root>${stagesOf(stages, component)}</Root>`;
 }
+
+const flatInfo = (root, more) => `${imports}<b:schemaInfo standard="Flat File" root_reference="${root}" ${more}/>`;
+const delimited = (delimiter, order, more = "") =>
+  `<b:recordInfo structure="delimited" child_delimiter_type="hex" child_delimiter="${delimiter}" child_order="${order}" ${more}/>`;
+
+/** One tagged line of fields with commas between them. */
+export function lineSchema(root, tag, fields, { promoted = {}, info = "" } = {}) {
+  const line = record("Line", fields, { info: delimited("0x2C", "prefix", `tag_name="${tag}"`) });
+  const paths = Object.entries(promoted).map(([property, name]) => [property, `${root}/Line/${String(name)}`]);
+  const rootInfo = delimited("0x0D 0x0A", "postfix") + promotions(Object.fromEntries(paths));
+  return xsd("urn:flat", record(root, line, { info: rootInfo }), flatInfo(root, info));
+}

@@ -4,10 +4,11 @@ import { utf8, XmlReader, type DtdProcessing } from "../../xml/index.ts";
 import { between, sliceOf } from "../bodies.ts";
 import { BodyBuilder } from "../body-builder.ts";
 import type { Emit, PipelineRun } from "../pipeline.ts";
+import { explainFormat } from "../sniff.ts";
 import { isBadInput, untilDone, type Pending } from "../step.ts";
 import type { Envelope } from "./envelope.ts";
 import { promoteType, type FieldReader } from "./fields.ts";
-import { asXml, explainNotXml, feed } from "./reading.ts";
+import { asXml, feed } from "./reading.ts";
 import { Splitter, type FoundDocument, type SplitRules } from "./splitter.ts";
 
 export interface DisassemblyRules extends SplitRules {
@@ -155,7 +156,7 @@ export class Disassembly {
   async #stop(error: unknown): Promise<void> {
     this.#stopped = true;
     const body = mainBody(this.#input);
-    if (!this.#splitter.sawRoot) throw await explainNotXml(error, body, "receive");
+    if (!this.#splitter.sawRoot) throw await explainFormat(error, body, "XML", "receive");
     if (!this.#rules.recoverable || this.#delivered === 0 || !isBadInput(error)) throw error;
     const rest = await this.#run.spool.collect(between(this.#asUtf8(body), this.#delivered));
     await this.#emit({ message: asXml(this.#input, rest, this.#input.context), error });

@@ -1,10 +1,8 @@
 import { mainBody, messageTypeOf, readBody, type Body, type Context, type Message } from "../../messages/index.ts";
 import { detectXmlEncoding, Token, utf8, XmlReader } from "../../xml/index.ts";
-import { headOf } from "../bodies.ts";
 import type { Direction } from "../component.ts";
 import type { PipelineRun } from "../pipeline.ts";
-import { formatOf, sniffedBytes, wrongFormat } from "../sniff.ts";
-import { isBadInput } from "../step.ts";
+import { explainFormat } from "../sniff.ts";
 
 /** Writes a body to a reader, pausing after each chunk for the caller to read its tokens. */
 export async function* feed(reader: XmlReader, body: Body): AsyncIterable<void> {
@@ -29,16 +27,9 @@ export async function rootTypeOf(message: Message, run: PipelineRun, direction: 
       if (reader.token === Token.StartElement) break;
     }
   } catch (error) {
-    throw await explainNotXml(error, body, direction);
+    throw await explainFormat(error, body, "XML", direction);
   }
   return messageTypeOf(reader.name.namespace, reader.name.local);
-}
-
-/** For an error before the root element: a plainer one, if the body is not XML at all. */
-export async function explainNotXml(error: unknown, body: Body, direction: Direction): Promise<unknown> {
-  if (!isBadInput(error)) return error;
-  const format = formatOf(await headOf(body, sniffedBytes));
-  return format === "XML" ? error : wrongFormat("XML", format, direction);
 }
 
 /** The message with UTF-8 XML for its body part. */

@@ -2,8 +2,9 @@ import { mainBody, messageTypeOf, type Message } from "../../messages/index.ts";
 import type { DocumentType } from "../../schemas/index.ts";
 import { Token, type TextEncoding, type XmlReader } from "../../xml/index.ts";
 import type { PipelineRun } from "../pipeline.ts";
+import { explainFormat } from "../sniff.ts";
 import { Demotion, type TagEdit } from "./demotion.ts";
-import { explainNotXml, feed, readerFor } from "./reading.ts";
+import { feed, readerFor } from "./reading.ts";
 
 /** Reads a message's XML for an assembler: first up to its root, then on through it, demoting as it goes. */
 export class Rewriter {
@@ -31,7 +32,7 @@ export class Rewriter {
         }
       }
     } catch (error) {
-      throw await explainNotXml(error, mainBody(this.#message), "send");
+      throw await explainFormat(error, mainBody(this.#message), "XML", "send");
     }
     return messageTypeOf(reader.name.namespace, reader.name.local);
   }
