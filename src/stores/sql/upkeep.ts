@@ -43,14 +43,13 @@ async function purge(sql: Sql, cutoff: number, after: string): Promise<string | 
     [after, idFloor(cutoff), rowsPerStep],
   );
   if (!page?.last) return undefined;
-  const ended = `
-    SELECT message_id FROM tracking t WHERE message_id > $1 AND message_id <= $2 GROUP BY message_id
-    HAVING max(at) < $3 AND NOT EXISTS (SELECT 1 FROM deliveries WHERE message_id = t.message_id)`;
+  // NOT IN reads each range once. As a join, planned from stale statistics, a step took seconds instead of milliseconds.
+  const inPage = (id: string): string => `${id} > $1 AND ${id} <= $2`;
+  const hasEnded = (id: string): string => `${inPage(id)}
+    AND ${id} NOT IN (SELECT message_id FROM deliveries WHERE ${inPage("message_id")})
+    AND ${id} NOT IN (SELECT message_id FROM tracking WHERE ${inPage("message_id")} AND at >= $3)`;
   const parameters = [after, page.last, cutoff];
-  await sql.query(`DELETE FROM messages WHERE id > $1 AND id <= $2 AND id IN (${ended})`, parameters);
-  await sql.query(
-    `DELETE FROM tracking WHERE message_id > $1 AND message_id <= $2 AND message_id IN (${ended})`,
-    parameters,
-  );
+  await sql.query(`DELETE FROM messages WHERE ${hasEnded("id")}`, parameters);
+  await sql.query(`DELETE FROM tracking WHERE ${hasEnded("message_id")}`, parameters);
   return page.last;
 }
