@@ -112,19 +112,16 @@ function rowsOf(connection: Connection, outcomes: readonly Outcome[]): unknown[]
     const error: unknown = outcome.reason;
     if (hasCode(error, "WB001")) throw fenced();
     if (hasCode(error, "WB002")) throw moved();
-    const failure = connection.errorFor(error);
-    throw hasCode(error, "40P01") ? recoded("store.deadlock", failure.message) : failure;
+    throw connection.errorFor(error);
   });
 }
 
 function overtaken(): WaybillError {
-  return recoded("store.failed", "A commit lost a deadlock, and what it had read has changed since.");
+  const message = "A commit lost a deadlock, and what it had read has changed since.";
+  return new WaybillError("store.failed", { message, blame: "environment" });
 }
 
-function unknown({ message, hint }: WaybillError): WaybillError {
-  return recoded("store.unknown", `${message} Its last commit may or may not have been made.`, hint);
-}
-
-function recoded(code: string, message: string, hint?: string): WaybillError {
-  return new WaybillError(code, { message, hint, blame: "environment" });
+function unknown(cause: WaybillError): WaybillError {
+  const message = `${cause.message} Its last commit may or may not have been made.`;
+  return new WaybillError("store.unknown", { message, hint: cause.hint, blame: "environment" });
 }

@@ -20,6 +20,7 @@ export async function openDatabase(server: Server, mayCreate: boolean): Promise<
       "SELECT current_setting('server_version_num')::int / 10000 AS version, current_setting('server_encoding') AS encoding",
     );
     checkServer(server, facts!);
+    await checkConnectionsAreOwn(database, server);
     const format = await formatOf(database, server);
     if (format === 0 && !mayCreate) throw missing(server);
     if (pendingMigrations(server.address, format, migrations).length > 0)
@@ -44,6 +45,22 @@ export function checkServer({ address }: Server, { version, encoding }: ServerFa
   throw new WaybillError("store.encoding", {
     message: `The database ${address} has the encoding ${encoding}, which cannot hold every message.`,
     hint: "Use one made with CREATE DATABASE waybill ENCODING 'UTF8' TEMPLATE template0;",
+    blame: "environment",
+  });
+}
+
+/** A pooler that lends by the transaction would lose each connection's settings, synchronous commits among them. */
+async function checkConnectionsAreOwn(database: PostgresDatabase, { address }: Server): Promise<void> {
+  const backend = async (sql: Sql): Promise<number> =>
+    (await sql.query<{ pid: number }>("SELECT pg_backend_pid() AS pid"))[0]!.pid;
+  const isOwn = await database.lend(async (first) => {
+    const pid = await backend(first);
+    return (await backend(database)) !== pid && (await backend(first)) === pid;
+  });
+  if (isOwn) return;
+  throw new WaybillError("store.pooled", {
+    message: `The store ${address} is behind a pooler that shares one connection between its clients.`,
+    hint: "Connect to PostgreSQL directly, or set PgBouncer's pool_mode to session.",
     blame: "environment",
   });
 }

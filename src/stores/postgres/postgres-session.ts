@@ -96,7 +96,11 @@ export class PostgresSession implements Session {
     // A frozen node keeps its locks, and no time-out frees them if it stopped halfway through sending a statement.
     for (const name of [...silent.map(commitsName), ...silent.map(beatsName)]) await terminate(this.#beats, name);
     const nodes: (string | undefined)[] = [];
-    for (const id of silent) nodes.push(await this.#end(id));
+    try {
+      for (const id of silent) nodes.push(await this.#end(id));
+    } catch (error) {
+      if (!hasCode(error, "store.busy")) throw error;
+    }
     return nodes.filter((node) => node !== undefined);
   }
 

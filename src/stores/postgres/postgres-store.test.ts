@@ -37,7 +37,6 @@ describeOnPostgres("the PostgreSQL store", (server) => {
     test("nodes that start together migrate once, into a schema of their own", async () => {
       const database = await server.newDatabase();
       const stores = await Promise.all(Array.from({ length: 6 }, () => open(server.url(database))));
-      await stores[0].admitServer();
       expect(stores[0].address).toBe(`postgres://app@127.0.0.1:${server.port}/${database}`);
       expect(await server.sql("SELECT format FROM store_format", database)).toEqual([{ format: 1 }]);
       expect(await server.sql("SELECT FROM pg_tables WHERE schemaname = 'public'", database)).toEqual([]);
@@ -68,6 +67,7 @@ describeOnPostgres("the PostgreSQL store", (server) => {
       expect(await refusalOf(server.url("postgres", "app"))).toContain("PGPASSWORD");
       expect(await refusalOf(server.url("absent"))).toContain('CREATE DATABASE "absent" OWNER "app"');
       expect(await refusalOf(server.url("postgres?sslrootcert=absent.pem"))).toMatch(/absent.pem.*sslrootcert/);
+      expect(await refusalOf(server.url("postgres?sslmode=verify-full"))).toContain("Turn on ssl");
     });
 
     test("missing rights are refused with the remedy", async () => {

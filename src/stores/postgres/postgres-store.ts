@@ -1,18 +1,16 @@
-import { systemClock, WaybillError, within } from "../../base/index.ts";
+import { systemClock, within } from "../../base/index.ts";
 import type { Store } from "../../messagebox/index.ts";
 import { bodyStore } from "../sql/bodies.ts";
 import type { Audit } from "../sql/books.ts";
-import type { Sql } from "../sql/database.ts";
 import { deploymentStore } from "../sql/deployments.ts";
 import { reports } from "../sql/reports.ts";
 import { insertSession } from "../sql/sessions.ts";
 import { commitBatch } from "./commit.ts";
 import { Notifier } from "./notifier.ts";
 import { openDatabase } from "./open-database.ts";
-import type { PostgresDatabase } from "./postgres-database.ts";
 import { PostgresSession } from "./postgres-session.ts";
 import { postgresUpkeep } from "./postgres-upkeep.ts";
-import { serverAt, type Server } from "./server.ts";
+import { serverAt } from "./server.ts";
 import { ChangeWriter } from "./write-changes.ts";
 
 const audit: Audit = {
@@ -39,7 +37,8 @@ export async function postgresStore(url: string, mayCreate: boolean): Promise<St
     deployments: deploymentStore(database),
     reports: reports(database, audit),
     upkeep: postgresUpkeep(database),
-    admitServer: () => checkConnectionsAreOwn(database, server),
+    // Any number may serve, and they end each other's sessions as those fall silent.
+    async admitServer() {},
     async openSession(id, node) {
       await database.transaction("BEGIN", (sql) => insertSession(sql, database.nowSql, id, node));
       const session = new PostgresSession(id, { server, database, notifier, onClosed: () => sessions.delete(id) });
@@ -55,20 +54,4 @@ export async function postgresStore(url: string, mayCreate: boolean): Promise<St
       await Promise.all([database.close(), ...[...sessions.values()].map((session) => session.disconnect())]);
     },
   };
-}
-
-/** A pooler that lends by the transaction would lose each connection's settings, synchronous commits among them. */
-async function checkConnectionsAreOwn(database: PostgresDatabase, { address }: Server): Promise<void> {
-  const backend = async (sql: Sql): Promise<number> =>
-    (await sql.query<{ pid: number }>("SELECT pg_backend_pid() AS pid"))[0]!.pid;
-  const isOwn = await database.lend(async (first) => {
-    const pid = await backend(first);
-    return (await backend(database)) !== pid && (await backend(first)) === pid;
-  });
-  if (isOwn) return;
-  throw new WaybillError("store.pooled", {
-    message: `The store ${address} is behind a pooler that shares one connection between its clients.`,
-    hint: "Connect to PostgreSQL directly, or set PgBouncer's pool_mode to session.",
-    blame: "environment",
-  });
 }

@@ -200,9 +200,18 @@ describeOnPostgres("races in the message box", (server) => {
       await fallSilent(a);
       await collide(
         () => a.commit([loose("1"), gate], { handOver: true }),
-        () => until(() => b.session.takeOver(longSilenceMs)),
+        () => until(async () => expect(await b.session.takeOver(longSilenceMs)).toEqual(["a"])),
       );
       expect(await drain(b)).toEqual(["1"]);
+    });
+
+    test("d. a takeover that cannot get its locks gives way to the next beat", async () => {
+      const { a, b, overtake, fallSilent } = await raceTrack(server);
+      await a.commit([disguise]);
+      await fallSilent(a);
+      const takeOver = () => b.session.takeOver(longSilenceMs);
+      const [, meanwhile] = await overtake(() => a.commit([gate]), takeOver);
+      expect([meanwhile, await takeOver()]).toEqual([[], ["a"]]);
     });
 
     test("d. a node that freezes halfway through a statement loses its locks at the takeover", async () => {

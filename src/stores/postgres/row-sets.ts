@@ -16,8 +16,11 @@ export class RowSet<Row> {
     return `SELECT ${columns.join(", ")}`;
   }
 
-  parameters(rows: readonly Row[]): Buffer[] {
-    return this.#columns.map((column) => binaryArray(rows, column));
+  /** A column that holds only nulls is sent as null, which the select pads to the length of the others. */
+  parameters(rows: readonly Row[]): (Buffer | null)[] {
+    return this.#columns.map((column) =>
+      rows.some((row) => column[1](row) !== null) ? binaryArray(rows, column) : null,
+    );
   }
 }
 

@@ -43,6 +43,8 @@ function remedyFor({ user, database }: Server, error: unknown): string | undefin
   const code = codeOf(error);
   if (code === "28P01" || describeError(error).startsWith("SASL"))
     return "Give the right user and password in the URL, or the password in PGPASSWORD.";
+  if (describeError(error).includes("does not support SSL"))
+    return "Turn on ssl in the server, or take sslmode out of the URL.";
   if (/CERT|SIGNATURE/.test(code)) return "Name the server's certificate authority with ?sslrootcert=<file>.";
   return {
     "28000": `Check that the role ${role} exists and that pg_hba.conf admits it; for TLS, add ?sslmode=verify-full.`,
@@ -55,6 +57,8 @@ function remedyFor({ user, database }: Server, error: unknown): string | undefin
   }[code];
 }
 
+const lockFailures: Readonly<Record<string, string>> = { "40P01": "store.deadlock", "55P03": "store.busy" };
+
 /** The driver's error as one of ours. */
 export function storeError(server: Server, error: unknown): WaybillError {
   const hint = remedyFor(server, error);
@@ -63,7 +67,7 @@ export function storeError(server: Server, error: unknown): WaybillError {
   const hasAnswered = error instanceof pg.DatabaseError && !codeOf(error).startsWith("57P");
   if (hint !== undefined || hasAnswered) {
     const message = `The store ${server.address} failed: ${cause}.`;
-    return new WaybillError("store.failed", { message, hint, blame: "environment" });
+    return new WaybillError(lockFailures[codeOf(error)] ?? "store.failed", { message, hint, blame: "environment" });
   }
   return new WaybillError("store.unreachable", {
     message: `The store ${server.address} cannot be reached: ${cause}.`,

@@ -36,7 +36,7 @@ const deliveryColumns: Record<string, Column<Delivery>> = {
 /** One table's share of the statement. */
 interface Part {
   /** Its parameters; none if it has nothing to write. */
-  parameters(changes: Changes): Buffer[];
+  parameters(changes: Changes): SqlValue[];
   /** Its entries in the WITH clause. */
   sql(firstParameter: number): string;
 }
@@ -76,16 +76,32 @@ const endDeliveries = (rows: string): string => `
   ended_messages AS (DELETE FROM messages WHERE id = ANY (ARRAY(SELECT message_id FROM ended WHERE sole))),
   new_garbage AS (INSERT INTO garbage SELECT message_id, ordinal FROM ended WHERE NOT sole)`;
 
-function addedDeliveries({ messages, addedDeliveries: added }: Changes): (Delivery & { sole: boolean })[] {
+/** For each added delivery, whether it is all that holds its message. */
+function soleHolders({ messages, addedDeliveries }: Changes): boolean[] {
   const holders = new Map<string, number>();
   for (const { id, kept } of messages) holders.set(id, Number(kept));
-  for (const { messageId } of added) {
+  for (const { messageId } of addedDeliveries) {
     const count = holders.get(messageId);
     assert(count !== undefined, "a delivery was added to a message that may have ended");
     holders.set(messageId, count + 1);
   }
-  return added.map((delivery) => ({ ...delivery, sole: holders.get(delivery.messageId) === 1 }));
+  return addedDeliveries.map(({ messageId }) => holders.get(messageId) === 1);
 }
+
+const deliverySet = new RowSet(deliveryColumns);
+const soleSet = new RowSet<boolean>({ sole: ["boolean", (sole) => sole] });
+
+const addedDeliveries: Part = {
+  parameters: (changes) =>
+    changes.addedDeliveries.length === 0
+      ? []
+      : [...soleSet.parameters(soleHolders(changes)), ...deliverySet.parameters(changes.addedDeliveries)],
+  sql: (first) =>
+    insert("deliveries")(`${deliverySet.selectSql(first + 1)}, unnest($${first}::boolean[])`, [
+      ...deliverySet.names,
+      "sole",
+    ]),
+};
 
 const parts: readonly Part[] = [
   part(
@@ -109,12 +125,8 @@ const parts: readonly Part[] = [
         .flatMap(({ id, bodies }) => bodies.map((body) => ({ body, id }))),
     insert("body_references"),
   ),
-  part(
-    new RowSet<Delivery & { sole: boolean }>({ ...deliveryColumns, sole: ["boolean", (row) => row.sole] }),
-    addedDeliveries,
-    insert("deliveries"),
-  ),
-  part(new RowSet(deliveryColumns), (changes) => changes.changedDeliveries, upsert("deliveries")),
+  addedDeliveries,
+  part(deliverySet, (changes) => changes.changedDeliveries, upsert("deliveries")),
   part(deliveryRefSet, (changes) => changes.endedDeliveries, endDeliveries),
   part(
     new RowSet<Lane>({

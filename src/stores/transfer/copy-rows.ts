@@ -27,8 +27,10 @@ export function copyRows(from: Site, to: Site, onProgress: OnProgress): Promise<
     await to.database.exclusively(async (target) => {
       await ensureEmpty(target, to.address);
       for (const table of tables) {
+        const fullPageSql = insertSql(table, table.rowsPerPage);
         for await (const rows of pagesOf(source, table)) {
-          await insert(target, table, rows);
+          const text = rows.length === table.rowsPerPage ? fullPageSql : insertSql(table, rows.length);
+          await target.query(text, valuesOf(rows, table.columns));
           onProgress(rows.length, total);
         }
       }
@@ -81,14 +83,13 @@ async function* pagesOf(sql: Sql, table: Table): AsyncIterable<readonly Row[]> {
   let rows = await sql.query<Row>(select("true"));
   while (rows.length > 0) {
     yield rows;
-    rows = await sql.query<Row>(nextPage, valuesOf(rows.at(-1)!, key));
+    rows = await sql.query<Row>(nextPage, valuesOf(rows.slice(-1), key));
   }
 }
 
-async function insert(sql: Sql, { name, columns }: Table, rows: readonly Row[]): Promise<void> {
-  const tuples = rows.map((_, at) => placeholders(at * columns.length, columns.length));
-  const values = rows.flatMap((row) => valuesOf(row, columns));
-  await sql.query(`INSERT INTO ${name} (${columns.join()}) VALUES ${tuples.join()}`, values);
+function insertSql({ name, columns }: Table, rowCount: number): string {
+  const tuples = Array.from({ length: rowCount }, (_, at) => placeholders(at * columns.length, columns.length));
+  return `INSERT INTO ${name} (${columns.join()}) VALUES ${tuples.join()}`;
 }
 
 function placeholders(before: number, count: number): string {
@@ -96,6 +97,13 @@ function placeholders(before: number, count: number): string {
 }
 
 /** Both databases take 0 and 1 for a boolean. */
-function valuesOf(row: Row, columns: readonly string[]): SqlValue[] {
-  return columns.map((column) => row[column]!).map((value) => (typeof value === "boolean" ? Number(value) : value));
+function valuesOf(rows: readonly Row[], columns: readonly string[]): SqlValue[] {
+  const values: SqlValue[] = [];
+  for (const row of rows) {
+    for (const column of columns) {
+      const value = row[column] ?? null;
+      values.push(typeof value === "boolean" ? Number(value) : value);
+    }
+  }
+  return values;
 }
