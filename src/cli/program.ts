@@ -7,6 +7,7 @@ import { addPipelineCommands } from "./pipeline-commands.ts";
 import { addProjectCommands } from "./project-commands.ts";
 import { addSchemaCommands } from "./schema-commands.ts";
 import { addServerCommands } from "./server-commands.ts";
+import { addStoreCommands } from "./store-commands.ts";
 
 const exitCodes: Readonly<Record<Blame, number>> = { input: 1, usage: 2, environment: 3 };
 
@@ -17,6 +18,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addServerCommands(program);
   addProjectCommands(program);
   addInstanceCommands(program);
+  addStoreCommands(program);
   addSchemaCommands(program);
   addPipelineCommands(program);
   addMapCommands(program);

@@ -4,8 +4,7 @@ import { Progress } from "./progress.ts";
 import { storeAddress, storeOption, type StoreOptions } from "./store-option.ts";
 import { counted, print } from "./terminal.ts";
 
-const operations = (): Promise<typeof import("../operations/store-transfer.ts")> =>
-  import("../operations/store-transfer.ts");
+const operations = (): Promise<typeof import("../operations/index.ts")> => import("../operations/index.ts");
 
 export function addStoreCommands(program: Command): void {
   const group = program.command("store").description("back up, restore or move a store");

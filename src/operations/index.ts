@@ -3,4 +3,5 @@ export { listInstances, type Instance, type InstanceFilter } from "./instances.t
 export * from "./interventions.ts";
 export * from "./manifest.ts";
 export { messageBody, messageDetails, type MessageDetails } from "./message-details.ts";
+export * from "./store-transfer.ts";
 export * from "./verify.ts";
