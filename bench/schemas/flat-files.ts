@@ -131,7 +131,8 @@ results["positional"] = {
 const xml: Buffer[] = [];
 await toXml(usual.file, [usual.bytes], false, xml);
 const writing = await timed(async () => {
-  for await (const chunk of writeFlatFile(usual.file, xml, { limits })) void chunk;
+  const chunks = writeFlatFile(usual.file, xml, { limits });
+  while (!(await chunks.next()).done);
 });
 results["writing"] = { "Waybill MB/s": rate(usual.bytes.length, writing) };
 console.table(results);

@@ -83,7 +83,6 @@ export class FieldScanner {
     if (end === starved) return starved;
     this.valueStart = start;
     this.valueEnd = this.#cutShort && end === this.#input.bytes.length ? this.#input.endOfLastLine(start) : end;
-    this.wrapped = false;
     return this.#cutShort && !mayEndEarly ? mismatch : end;
   }
 

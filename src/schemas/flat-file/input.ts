@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type { Place } from "../../base/index.ts";
 
 export const lineFeed = 0x0a;
@@ -16,15 +17,19 @@ export class Input {
   final = false;
   /** How many bytes came before `bytes`. */
   offset = 0;
+  /** All of it is known to be UTF-8, so no value needs checking by itself. */
+  wellFormed = true;
   #counted = { at: 0, line: 1, column: 1 };
 
-  /** Drops the first `done` bytes, and adds the chunks. */
+  /** Drops the first `done` bytes, and adds the chunks. The first byte that is kept is never part of a value. */
   advance(done: number, chunks: readonly Buffer[], final: boolean): void {
     this.#counted = { ...this.placeAt(done), at: Math.max(0, this.#counted.at - done) };
     const parts = done < this.bytes.length ? [this.bytes.subarray(done), ...chunks] : chunks;
     this.bytes = parts.length === 1 ? parts[0]! : Buffer.concat(parts);
     this.offset += done;
     this.final = final;
+    const lastWhole = final ? this.bytes.length : this.bytes.findLastIndex(startsCharacter);
+    this.wellFormed = isUtf8(this.bytes.subarray(this.offset > 0 ? 1 : 0, lastWhole));
   }
 
   /** Says that no earlier place will be asked for, so that many errors do not each count from the start. */

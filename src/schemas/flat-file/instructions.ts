@@ -51,6 +51,8 @@ export class Texts {
   readonly firstBytes = new Uint8Array(256);
   readonly longest: number;
   readonly #texts: readonly Buffer[];
+  /** 1 for each byte that is one of them and begins no longer one, as most delimiters are. */
+  readonly #wholeBytes = new Uint8Array(256);
 
   constructor(texts: readonly string[]) {
     this.#texts = [...new Set(texts)]
@@ -58,11 +60,20 @@ export class Texts {
       .map((text) => Buffer.from(text))
       .sort((a, b) => b.length - a.length);
     this.longest = this.#texts[0]?.length ?? 0;
-    for (const text of this.#texts) this.firstBytes[text[0]!] = 1;
+    for (const text of this.#texts.toReversed()) {
+      this.firstBytes[text[0]!] = 1;
+      this.#wholeBytes[text[0]!] = Number(text.length === 1);
+    }
   }
 
   /** The length of the longest that stands at `at`, or 0. */
   lengthAt(bytes: Buffer, at: number): number {
+    if (at >= bytes.length) return 0;
+    const byte = bytes[at]!;
+    return this.firstBytes[byte]! && (this.#wholeBytes[byte] || this.#compare(bytes, at));
+  }
+
+  #compare(bytes: Buffer, at: number): number {
     const texts = this.#texts;
     for (let index = 0; index < texts.length; index++) {
       const text = texts[index]!;

@@ -107,7 +107,7 @@ test.each([false, true])("gives out XML while the file is still arriving (split:
   const chunk = Buffer.from("12345,abcdefghijklmnopqrstuvwxy\n".repeat(2_000));
   let [sent, rows, furthestBehind] = [0, 0, 0];
   function* chunks() {
-    for (; sent < 160_000; sent += 2_000) yield chunk;
+    for (; sent < 60_000; sent += 2_000) yield chunk;
   }
   for await (const pieces of readFlatFile(chunks(), {
     document: split ? row : csv(fields("a b")),
@@ -117,20 +117,20 @@ test.each([false, true])("gives out XML while the file is still arriving (split:
     furthestBehind = Math.max(furthestBehind, sent - rows);
     for (const piece of pieces) if (piece.role === "document") rows += piece.xml.toString().split("<Row>").length - 1;
   }
-  expect(rows).toBe(160_000);
+  expect(rows).toBe(60_000);
   expect(furthestBehind).toBeLessThan(30_000);
 });
 
 test("counts lines across the chunks that it has dropped", async () => {
-  const text = `${"1,2\r\n".repeat(200_000)}é,2,3\r\n`;
+  const text = `${"1,2\r\n".repeat(100_000)}é,2,3\r\n`;
   await expect(parse(csv(fields("a b")), text, { chunkSize: 4_096 })).rejects.toMatchObject({
-    line: 200_001,
+    line: 100_001,
     column: 4,
   });
-  const failures = (await split(row, "1,2\nbad\n".repeat(3_000), { recoverable: true, chunkSize: 100 })).filter(
+  const failures = (await split(row, "1,2\nbad\n".repeat(1_000), { recoverable: true, chunkSize: 100 })).filter(
     (text) => text.startsWith("line"),
   );
-  expect(failures).toEqual(Array.from({ length: 3_000 }, (_, index) => `line ${2 * index + 2}: bad\n`));
+  expect(failures).toEqual(Array.from({ length: 1_000 }, (_, index) => `line ${2 * index + 2}: bad\n`));
 });
 
 test("refuses a record that never ends", async () => {

@@ -149,7 +149,7 @@ export class Interchange {
       if (outcome === "failed") return false;
       if (outcome === "starved") yield* this.#more(this.#start, matcher);
     }
-    matcher.drain(renderer.render);
+    matcher.drain(renderer);
     if (renderer.error) throw renderer.error;
     this.#give(role, renderer.take(), true);
     return true;
@@ -161,7 +161,7 @@ export class Interchange {
     matcher.start(this.#start);
     let outcome = matcher.run();
     for (; outcome === "paused" || outcome === "starved"; outcome = matcher.run()) {
-      matcher.drain(renderer.render);
+      matcher.drain(renderer);
       if (renderer.error && !keepsInput) return renderer.error;
       this.#checkSize(renderer.size);
       if (renderer.size >= pieceBytes) this.#give(role, renderer.take(), false);
@@ -170,7 +170,7 @@ export class Interchange {
       else yield "pieces";
     }
     const moved = matcher.at > this.#start || role === "header" || matcher.at === input.bytes.length;
-    if (outcome === "matched" && moved) matcher.drain(renderer.render);
+    if (outcome === "matched" && moved) matcher.drain(renderer);
     const error = outcome === "matched" && moved ? renderer.error : this.#misfit(matcher);
     if (error === undefined) {
       this.#give(role, renderer.take(), true, keepsInput ? this.#sourceUpTo(matcher.at) : undefined);

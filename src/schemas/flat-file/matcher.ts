@@ -2,6 +2,7 @@ import { KiB } from "../../base/index.ts";
 import { FieldScanner, mismatch } from "./field-scanner.ts";
 import { lineFeed, starved, type Input } from "./input.ts";
 import { Op, type Instruction, type Program } from "./instructions.ts";
+import { Triples } from "./triples.ts";
 
 /** When it has "paused" the caller may take what is settled. When it has "starved" it also needs more input. */
 export type Outcome = "matched" | "failed" | "paused" | "starved";
@@ -13,25 +14,21 @@ const retriesBeforeRemembering = 64;
 const mostRetries = 50_000;
 const notesBetweenPauses = 30_000;
 
-/** A note is three numbers: an instruction (inverted if the value was wrapped), then where its value starts and ends. */
-export const noteSize = 3;
-/** So is an entry of the trail: a try's target, position and notes, or an inverted register and its earlier value. */
-const entrySize = 3;
-
 /** Runs a program over input that comes in pieces, and notes where the records and fields are. */
 export class Matcher {
   readonly program: Program;
-  readonly notes: number[] = [];
-  noteCount = 0;
   at = 0;
   /** The furthest place at which the input did not fit, and the instructions that it did not fit. */
   furthest = 0;
   readonly misfits: Instruction[] = [];
   readonly #input: Input;
   readonly #fields: FieldScanner;
+  /** They hold 32 bits, like the trail. Positions in them may wrap around, and still compare rightly. */
   readonly #registers: number[];
-  readonly #trail: number[] = [];
-  #trailLength = 0;
+  /** An instruction (inverted if the value was wrapped), then where its value starts and ends. */
+  readonly #notes = new Triples();
+  /** The way back: a try's target, position and length of notes, or an inverted register and its earlier value. */
+  readonly #trail = new Triples();
   /** How much has been dropped from the bottom of the trail. */
   #trailOffset = 0;
   #next = 0;
@@ -47,7 +44,7 @@ export class Matcher {
 
   start(at: number): void {
     this.at = at;
-    this.#next = this.noteCount = this.#trailLength = 0;
+    this.#next = this.#notes.length = this.#trail.length = 0;
     this.#reach(at);
   }
 
@@ -57,8 +54,9 @@ export class Matcher {
     const { instructions, reach, file } = this.program;
     const fields = this.#fields;
     const registers = this.#registers;
+    const notes = this.#notes;
     const limit = (fields.limit = final ? bytes.length : bytes.length - reach);
-    const pauseAt = this.noteCount + notesBetweenPauses * noteSize;
+    const pauseAt = this.#notes.length + notesBetweenPauses * 3;
     let { at } = this;
     let next = this.#next;
 
@@ -69,21 +67,32 @@ export class Matcher {
       let to = at;
       let misfitAt = at;
       switch (step.op) {
-        case Op.Open:
-        case Op.Close:
-        case Op.EmptyField:
-          this.#note(next - 1, at, at);
-          continue;
         case Op.DelimitedField:
-        case Op.PositionalField:
-          to = step.op === Op.DelimitedField ? fields.delimited(step, at) : fields.positional(step, at, file.endsEarly);
+          to = fields.delimited(step, at);
           misfitAt = fields.valueEnd;
-          if (to >= 0) this.#note(fields.wrapped ? -next : next - 1, fields.valueStart, fields.valueEnd);
+          if (to >= 0) notes.push(fields.wrapped ? -next : next - 1, fields.valueStart, misfitAt);
           break;
         case Op.Take:
         case Op.TakeLineEnd:
           to = this.#take(step, at);
           break;
+        case Op.PositionalField:
+          to = fields.positional(step, at, file.endsEarly);
+          misfitAt = fields.valueEnd;
+          if (to >= 0) notes.push(next - 1, fields.valueStart, misfitAt);
+          break;
+        case Op.Open:
+        case Op.Close:
+        case Op.EmptyField:
+          notes.push(next - 1, at, at);
+          continue;
+        case Op.Try:
+          if (this.#notes.length > pauseAt) return this.#stop("paused", next - 1, at);
+          this.#trail.push(step.target, at, this.#notes.length);
+          continue;
+        case Op.Jump:
+          next = step.target;
+          continue;
         case Op.See:
           to = fields.skip(at, step.operand);
           if (to >= 0) to = step.texts.lengthAt(bytes, to) > 0 ? at : mismatch;
@@ -107,13 +116,6 @@ export class Matcher {
           if (to >= limit && !final) to = starved;
           else if (step.texts.longest === 0 || (to < limit && step.texts.lengthAt(bytes, to) === 0)) to = at;
           break;
-        case Op.Try:
-          if (this.noteCount > pauseAt) return this.#stop("paused", next - 1, at);
-          this.#push(step.target, at, this.noteCount);
-          continue;
-        case Op.Jump:
-          next = step.target;
-          continue;
         case Op.JumpIfBelow:
         case Op.JumpIfReached:
           if (registers[step.register]! < step.operand === (step.op === Op.JumpIfBelow)) next = step.target;
@@ -125,21 +127,21 @@ export class Matcher {
           this.#assign(step.register, registers[step.register]! + 1);
           continue;
         case Op.MarkPosition:
-          this.#assign(step.register, input.offset + at);
+          this.#assign(step.register, (input.offset + at) | 0);
           continue;
         case Op.Moved:
-          if (registers[step.register] === input.offset + at) to = mismatch;
+          if (registers[step.register] === ((input.offset + at) | 0)) to = mismatch;
           break;
         case Op.MarkTries:
-          this.#assign(step.register, this.#trailOffset + this.#trailLength + entrySize);
+          this.#assign(step.register, (this.#trailOffset + this.#trail.length + 3) | 0);
           continue;
         case Op.Settle:
           if (at === bytes.length || step.texts.lengthAt(bytes, at) > 0) {
-            this.#trailLength = Math.max(0, registers[step.register]! - this.#trailOffset);
+            this.#trail.length = Math.max(0, (registers[step.register]! - this.#trailOffset) | 0);
           }
           continue;
         case Op.Accept:
-          this.#trailLength = 0;
+          this.#trail.length = 0;
           return this.#stop("matched", next, at);
       }
 
@@ -153,43 +155,40 @@ export class Matcher {
     }
   }
 
-  /** Hands the notes that can no longer change to `take`, and forgets them. */
-  drain(take: (notes: readonly number[], count: number) => void): void {
-    const trail = this.#trail;
-    const horizon = Math.max(this.at, this.furthest) - lookaheadBytes;
-    let oldest = 0;
-    while (oldest < this.#trailLength && (trail[oldest]! < 0 || trail[oldest + 1]! < horizon)) oldest += entrySize;
-    const settled = oldest < this.#trailLength ? trail[oldest + 2]! : this.noteCount;
-    take(this.notes, settled);
-    dropFirst(this.notes, settled, this.noteCount);
-    this.noteCount -= settled;
-    dropFirst(trail, oldest, this.#trailLength);
-    this.#trailLength -= oldest;
-    this.#trailOffset += oldest;
-    for (let entry = 0; entry < this.#trailLength; entry += entrySize) trail[entry + 2]! -= settled;
-  }
-
   get matched(): boolean {
     return this.program.instructions[this.#next - 1]?.op === Op.Accept;
   }
 
+  /** Hands the notes that can no longer change to `reader`, and forgets them. */
+  drain(reader: { render(notes: Int32Array, length: number): void }): void {
+    const { numbers: trail, length } = this.#trail;
+    const horizon = Math.max(this.at, this.furthest) - lookaheadBytes;
+    let oldest = 0;
+    while (oldest < length && (trail[oldest]! < 0 || trail[oldest + 1]! < horizon)) oldest += 3;
+    const settled = oldest < length ? trail[oldest + 2]! : this.#notes.length;
+    reader.render(this.#notes.numbers, settled);
+    this.#notes.dropBefore(settled);
+    for (let entry = oldest; entry < length; entry += 3) trail[entry + 2]! -= settled;
+    this.#trail.dropBefore(oldest);
+    this.#trailOffset = (this.#trailOffset + oldest) | 0;
+  }
+
   /** After `drain`, the first position that is still needed. */
   get needed(): number {
-    return this.#trailLength > 0 ? this.#trail[1]! : this.at;
+    return this.#trail.length > 0 ? this.#trail.numbers[1]! : this.at;
   }
 
   /** Follows the input when it drops its first bytes. */
   shift(dropped: number): void {
-    const { notes } = this;
-    const trail = this.#trail;
+    const { numbers: notes, length } = this.#notes;
+    const trail = this.#trail.numbers;
     this.at -= dropped;
     this.furthest -= dropped;
-    for (let note = 0; note < this.noteCount; note += noteSize) {
+    for (let note = 0; note < length; note += 3) {
       notes[note + 1]! -= dropped;
       notes[note + 2]! -= dropped;
     }
-    for (let entry = 0; entry < this.#trailLength; entry += entrySize)
-      if (trail[entry]! >= 0) trail[entry + 1]! -= dropped;
+    for (let entry = 0; entry < this.#trail.length; entry += 3) if (trail[entry]! >= 0) trail[entry + 1]! -= dropped;
   }
 
   #take({ op, register, texts, unless }: Instruction, at: number): number {
@@ -209,9 +208,9 @@ export class Matcher {
   #goBack(misfit: Instruction, misfitAt: number): boolean {
     if (misfitAt > this.furthest) this.#reach(misfitAt);
     if (misfitAt === this.furthest && !this.misfits.includes(misfit)) this.misfits.push(misfit);
-    const trail = this.#trail;
-    while (this.#trailLength > 0) {
-      const entry = (this.#trailLength -= entrySize);
+    const trail = this.#trail.numbers;
+    while (this.#trail.length > 0) {
+      const entry = (this.#trail.length -= 3);
       const target = trail[entry]!;
       if (target < 0) {
         this.#registers[~target] = trail[entry + 1]!;
@@ -222,7 +221,7 @@ export class Matcher {
       if (this.#retries > retriesBeforeRemembering && this.#wasTried(target, at)) continue;
       this.#next = target;
       this.at = at;
-      this.noteCount = trail[entry + 2]!;
+      this.#notes.length = trail[entry + 2]!;
       return true;
     }
     return false;
@@ -248,28 +247,7 @@ export class Matcher {
   }
 
   #assign(register: number, value: number): void {
-    this.#push(~register, this.#registers[register]!, 0);
+    this.#trail.push(~register, this.#registers[register]!, 0);
     this.#registers[register] = value;
   }
-
-  #push(first: number, second: number, third: number): void {
-    const trail = this.#trail;
-    const length = this.#trailLength;
-    trail[length] = first;
-    trail[length + 1] = second;
-    trail[length + 2] = third;
-    this.#trailLength = length + entrySize;
-  }
-
-  #note(instruction: number, start: number, end: number): void {
-    const { notes, noteCount } = this;
-    notes[noteCount] = instruction;
-    notes[noteCount + 1] = start;
-    notes[noteCount + 2] = end;
-    this.noteCount = noteCount + noteSize;
-  }
-}
-
-function dropFirst(numbers: number[], dropped: number, length: number): void {
-  if (dropped > 0) for (let index = dropped; index < length; index++) numbers[index - dropped] = numbers[index]!;
 }

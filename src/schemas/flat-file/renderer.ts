@@ -5,14 +5,13 @@ import { inField, readValue } from "./field-value.ts";
 import type { Input } from "./input.ts";
 import { Op, Texts, type Instruction, type Program } from "./instructions.ts";
 import { membersOf, type FlatField, type FlatRecord } from "./layout.ts";
-import { noteSize } from "./matcher.ts";
-import { Output } from "./output.ts";
+import { Output, Stamp } from "./output.ts";
 
 /** The XML around what one instruction notes. */
 interface Markup {
   readonly step: Instruction;
-  readonly before: Buffer;
-  readonly after: Buffer;
+  readonly before: Stamp;
+  readonly after: Stamp;
   readonly pad: Texts;
   /** 1 for each byte that cannot simply be copied. */
   readonly special: Uint8Array;
@@ -49,8 +48,8 @@ export class Renderer {
     return this.#output.end - this.#output.start;
   }
 
-  readonly render = (notes: readonly number[], count: number): void => {
-    for (let note = 0; note < count && this.error === undefined; note += noteSize) {
+  render(notes: Int32Array, length: number): void {
+    for (let note = 0; note < length && this.error === undefined; note += 3) {
       const instruction = notes[note]!;
       const markup = this.#markup[instruction < 0 ? ~instruction : instruction]!;
       const { op } = markup.step;
@@ -58,7 +57,7 @@ export class Renderer {
       else if (op === Op.Close) this.#close(markup);
       else this.#field(markup, notes[note + 1]!, notes[note + 2]!, instruction < 0);
     }
-  };
+  }
 
   take(): Buffer {
     const output = this.#output;
@@ -88,7 +87,7 @@ export class Renderer {
     if (
       suppresses &&
       tagEnd === output.end - 1 &&
-      before.equals(output.bytes.subarray(output.end - before.length, output.end))
+      before.bytes.equals(output.bytes.subarray(output.end - before.length, output.end))
     ) {
       output.end -= before.length;
       return;
@@ -126,28 +125,25 @@ export class Renderer {
 
   /** Copies a value that is already XML text, as most are. */
   #copy({ special }: Markup, start: number, end: number): boolean {
-    const { bytes } = this.#input;
+    const { bytes, wellFormed } = this.#input;
     const output = this.#output;
     const target = output.bytes;
     let written = output.end;
-    let bits = 0;
     for (let at = start; at < end; at++) {
       const byte = bytes[at]!;
-      if (special[byte] === 1) return false;
-      bits |= byte;
+      if (special[byte] === 1 || (byte >= 0x80 && !wellFormed)) return false;
       target[written++] = byte;
     }
-    if (bits >= 0x80 && !isUtf8(bytes.subarray(start, end))) return false;
     output.end = written;
     return true;
   }
 
   #convert({ step, after }: Markup, start: number, end: number, wrapped: boolean): void {
     const { record, field } = step;
-    const raw = this.#input.bytes.subarray(start, end);
+    const { bytes, wellFormed } = this.#input;
     try {
-      if (!isUtf8(raw)) throw notUtf8();
-      const value = readValue(raw.toString(), field!, record.escape, wrapped, this.#program.file);
+      if (!wellFormed && !isUtf8(bytes.subarray(start, end))) throw notUtf8();
+      const value = readValue(bytes.toString("utf8", start, end), field!, record.escape, wrapped, this.#program.file);
       this.#output.putText(field!.attribute ? escapeAttribute(value) : escapeText(value), after.length);
     } catch (error) {
       this.error = inField(error, field!, record).at(this.#input.placeAt(start));
@@ -191,8 +187,8 @@ function markupOf({ instructions, file }: Program): Markup[] {
     const always = field?.dates !== undefined || file.restricted !== undefined;
     markup[index] = {
       step,
-      before: Buffer.from(before),
-      after: Buffer.from(after),
+      before: new Stamp(before),
+      after: new Stamp(after),
       pad: new Texts([field?.pad ?? ""]),
       special: always ? new Uint8Array(256).fill(1) : specialBytes(step),
       lateAttributes: field === undefined && hasLateAttributes(record),

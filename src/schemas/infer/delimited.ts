@@ -57,12 +57,22 @@ export function delimitedTable(text: string, delimiter: string, options: TableOp
     });
   }
   const { line } = filled[top]!;
+  const emptyRow = all.find((row) => row.line > line && row.text !== "" && !hasData(row));
+  const total = rows
+    .slice(-1)
+    .find(({ cells }) => cells.length > 1 && /^(grand )?(total|sum)s?:?$/i.test(cells[0]!.trim()));
   const aboveTable = all.filter((row) => row.line < line && row.text !== "");
   return {
     titleLines: aboveTable.length > 0 ? line - 1 : 0,
     header,
-    rows,
-    emptyRow: all.find((row) => row.line > line && row.text !== "" && !hasData(row))?.text,
+    rows: rows.filter((row) => row !== total),
+    asides: [
+      ...(emptyRow ? [{ name: "EmptyRow", tag: emptyRow.text, whole: true }] : []),
+      ...(total
+        ? [{ name: "Total", tag: total.text.slice(0, total.text.indexOf(delimiter) + delimiter.length), whole: false }]
+        : []),
+    ],
+    spaced: rows.length > 0 && rows.every((row) => row.text.includes(`${delimiter} `)),
     footers: hasFooters ? body.slice(end) : [],
     ragged: rows.some(isShort),
     columns,

@@ -57,6 +57,8 @@ export function fixedWidthTable(text: string, options: TableOptions): Table {
     header: headed ? cut(lines[0]!) : undefined,
     ruler: ruler && cut(ruler),
     rows,
+    asides: [],
+    spaced: false,
     footers: filled.slice(bottom).map(cut),
     ragged: body.some(({ characters }) => characters.length < ranges.at(-1)!.end),
     columns: ranges.length,

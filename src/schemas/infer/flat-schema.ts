@@ -19,19 +19,15 @@ export function flatSchemaOf(
   file: { encoding: TextEncoding; lineEnd: string },
   notes: string[],
 ): string {
-  const { header, ruler, layout, emptyRow } = table;
+  const { header, ruler, layout, asides } = table;
   const xsd = new XsdWriter();
   const record = (attributes: Attributes, info: Attributes, children?: () => void): void =>
     xsd.node("element", attributes, () => {
       xsd.annotate("recordInfo", info);
       xsd.node("complexType", {}, children && (() => xsd.node("sequence", {}, children)));
     });
-  const line = (name: string, tag: string, occurs: Attributes = {}): void =>
-    record(
-      { name, ...occurs },
-      { ...delimited, tag_name: tag },
-      "spans" in layout || name === "Footer" ? () => textField("Rest") : undefined,
-    );
+  const line = (name: string, tag: string, whole: boolean, occurs: Attributes = {}): void =>
+    record({ name, ...occurs }, { ...delimited, tag_name: tag }, whole ? undefined : () => textField("Rest"));
   const textField = (name: string, occurs: Attributes = {}): void =>
     xsd.node("element", { name, type: "xs:string", ...occurs });
 
@@ -42,7 +38,7 @@ export function flatSchemaOf(
       const span = "spans" in layout ? layout.spans[index]! : undefined;
       const info = span
         ? { pos_length: `${span.length}`, justification: span.rightJustified ? "right" : "left" }
-        : { wrap_char_type: "char", wrap_char: '"' };
+        : { wrap_char_type: "char", wrap_char: '"', justification: table.spaced ? "right" : undefined };
       xsd.node("element", { name, type: xsd.typeName(type) }, () =>
         xsd.annotate("fieldInfo", { ...info, datetime_format: type.format }),
       );
@@ -61,12 +57,12 @@ export function flatSchemaOf(
   const lines = (): void => {
     if (table.titleLines > 0)
       textField("Title", { minOccurs: header ? "0" : `${table.titleLines}`, maxOccurs: `${table.titleLines}` });
-    if (header) line("Header", header.text);
-    if (ruler) line("Ruler", ruler.text);
-    if (emptyRow === undefined) record({ name: "Row", ...any }, rowInfo, columns);
+    if (header) line("Header", header.text, "delimiter" in layout);
+    if (ruler) line("Ruler", ruler.text, false);
+    if (asides.length === 0) record({ name: "Row", ...any }, rowInfo, columns);
     else {
       xsd.node("choice", any, () => {
-        line("EmptyRow", emptyRow);
+        for (const { name, tag, whole } of asides) line(name, tag, whole);
         record({ name: "Row" }, rowInfo, columns);
       });
     }
@@ -74,7 +70,7 @@ export function flatSchemaOf(
     const tag = commonOpening(table.footers);
     const occurs = { ...optional, maxOccurs: `${table.footers.length}` };
     if (tag === "") textField("Footer", occurs);
-    else line("Footer", tag, occurs);
+    else line("Footer", tag, false, occurs);
   };
 
   return xsd.schema(naming.namespace, annotated, () => {

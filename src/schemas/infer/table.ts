@@ -16,13 +16,22 @@ export interface Table {
   /** A line of dashes under the header. */
   readonly ruler?: Row | undefined;
   readonly rows: readonly Row[];
-  /** The text of a row whose cells are all empty, if there is one. */
-  readonly emptyRow?: string | undefined;
+  /** Lines among the rows that are not data, by name, with the text that each opens with. */
+  readonly asides: readonly Aside[];
   readonly footers: readonly Row[];
   /** Some rows stop before the last column. */
   readonly ragged: boolean;
+  /** A space follows each delimiter. */
+  readonly spaced: boolean;
   readonly columns: number;
   readonly layout: { readonly delimiter: string } | { readonly spans: readonly Span[] };
+}
+
+export interface Aside {
+  readonly name: string;
+  readonly tag: string;
+  /** The tag is the whole line. */
+  readonly whole: boolean;
 }
 
 export interface Span {

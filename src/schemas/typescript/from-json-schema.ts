@@ -77,7 +77,7 @@ class JsonTypes {
   }
 
   #ownType(schema: Keywords, inner: (schema: JsonSchema) => string): string {
-    const implied = schema.properties ? "object" : (schema.items ?? schema.prefixItems) ? "array" : "unknown";
+    const implied = schema.properties ? "object" : (schema.prefixItems ?? schema.items) ? "array" : "unknown";
     return unionOf(
       [schema.type ?? implied].flat().map((type) => {
         if (type === "object") return recordType(schema, inner);

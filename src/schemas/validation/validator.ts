@@ -53,7 +53,7 @@ async function createValidator(schema: Schema): Promise<Validator> {
       );
       return [];
     } catch (cause) {
-      if (!(cause instanceof libxml.XmlLibError)) throw cause;
+      if (!(cause instanceof libxml.XmlValidateError) || cause.details.length === 0) throw tooDemanding(cause);
       return cause.details.slice(0, mostViolations).map((detail) => describeViolation(detail, document));
     } finally {
       errorStruct.node = nodeOf;
@@ -66,6 +66,15 @@ async function createValidator(schema: Schema): Promise<Validator> {
     if (first) throw first;
   }
   return { violations, validate };
+}
+
+/** The document is known to be well formed, so all that is left to go wrong is libxml2's memory or its own limits. */
+function tooDemanding(cause: unknown): WaybillError {
+  return new WaybillError("limit.too-large", {
+    message: "The document has too many nodes, or too deep or long a one, to be validated in memory.",
+    hint: "Split it into smaller documents first.",
+    cause,
+  });
 }
 
 /** Our reader has applied the limits and found any real error. libxml2 would add namespaces that are not URIs. */
