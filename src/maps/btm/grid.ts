@@ -57,12 +57,7 @@ export class Grid {
     }
     for (const { path, value, place } of file.constants) {
       const node = this.#find(target, path, place);
-      if (!node || !this.inputsOf(node).every((input) => steers(input))) continue;
-      if (file.options.defaults !== "none" || this.reaches(node)) this.#feed(node, { kind: "constant", value });
-      else {
-        const message = `The value of ${node.path} is left out, as in BizTalk, because GenerateDefaultFixedNodes is No. Link a functoid to the node instead.`;
-        this.report("map.constant-left-out", "warning", message, place, node.path);
-      }
+      if (node && this.inputsOf(node).every(steers)) this.#feed(node, { kind: "constant", value });
     }
   }
 

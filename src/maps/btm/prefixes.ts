@@ -54,7 +54,7 @@ export class Prefixes {
   qualify({ namespace, name }: QName): string {
     if (namespace === "") return name;
     if (namespace === xmlNamespace) return `xml:${name}`;
-    let prefix = [...this.#bound].find(([, uri]) => uri === namespace)?.[0];
+    let prefix = [...this.#bound].findLast(([, uri]) => uri === namespace)?.[0];
     prefix ??= namespace === xsiNamespace ? "xsi" : firstFree(this.#inOutput(namespace) ? "ns" : "s", this.#bound);
     this.#bound.set(prefix, namespace);
     return `${prefix}:${name}`;

@@ -140,7 +140,7 @@ export class TargetWalk {
   #writeElements(elements: readonly SchemaNode[], block: Block): void {
     const { options, prefixes } = this.#shop;
     const members = elements.map((element) =>
-      options.preserveSequenceOrder ? this.#groupMemberFor(element, block) : undefined,
+      options.preserveSequenceOrder && element.grouping.repeating ? this.#groupMemberFor(element, block) : undefined,
     );
     for (let start = 0, end = 1; start < elements.length; start = end++) {
       const group = members[start]?.grouping.repeating;

@@ -1,7 +1,16 @@
 import { WaybillError, type Limits } from "../../base/index.ts";
-import { anyType, xsiNamespace, type Element, type Type } from "../../schemas/index.ts";
+import {
+  anyType,
+  isPlainValue,
+  textKey,
+  textTypeOf,
+  valueKindOf,
+  xsiNamespace,
+  type Element,
+  type Type,
+} from "../../schemas/index.ts";
 import { NodeKind, noNode, parseTree, type XmlNode, type XmlTree } from "../../xml/index.ts";
-import { propertiesOf, scalarKindOf, textKey } from "./shape.ts";
+import { propertiesOf } from "./properties.ts";
 
 /** A document's root element as a plain value. What the schema does not declare is read as if there were no schema. */
 export function objectFromXml(document: Buffer, root: Element | undefined, limits: Limits): unknown {
@@ -15,11 +24,11 @@ function readElement(tree: XmlTree, element: XmlNode, declared: Type | undefined
   const nil = tree.attribute(element, "nil", xsiNamespace);
   if (nil !== noNode && ["true", "1"].includes(tree.text(nil).trim())) return null;
   const type = declared === anyType ? undefined : declared;
-  if (type?.kind === "simple" || (type?.text && type.attributes.length === 0)) return readScalar(tree, element, type);
+  if (type && (type.kind === "simple" || isPlainValue(type))) return readScalar(tree, element, type);
 
   const properties = type && propertiesOf(type);
   const object: Record<string, unknown> = {};
-  for (const [key, { isArray }] of properties ?? []) if (isArray) define(object, key, []);
+  for (const [key, { array }] of properties ?? []) if (array) define(object, key, []);
   let text = "";
   let isEmpty = true;
   for (let node = element + 1, end = tree.end(element); node < end; node = tree.end(node)) {
@@ -29,7 +38,7 @@ function readElement(tree: XmlTree, element: XmlNode, declared: Type | undefined
     const { local, namespace } = tree.name(node);
     if (namespace === xsiNamespace) continue;
     const key = kind === NodeKind.Attribute ? `@${local}` : local;
-    const childType = properties?.get(key)?.declaration.type;
+    const childType = properties?.get(key)?.node.type;
     const value = kind === NodeKind.Attribute ? readScalar(tree, node, childType) : readElement(tree, node, childType);
     const earlier = Object.hasOwn(object, key) ? object[key] : undefined;
     if (Array.isArray(earlier)) earlier.push(value);
@@ -54,7 +63,8 @@ function define(object: Record<string, unknown>, key: string, value: unknown): v
 const numberPattern = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$|^-?INF$|^NaN$/i;
 
 function readScalar(tree: XmlTree, node: XmlNode, type: Type | undefined): string | number | boolean {
-  const kind = type ? scalarKindOf(type) : "string";
+  const textType = type && textTypeOf(type);
+  const kind = textType ? valueKindOf(textType) : "string";
   if (kind === "string") return tree.text(node);
   const text = tree.text(node).trim();
   if (kind === "number" && numberPattern.test(text)) return Number(text.replace("INF", "Infinity"));

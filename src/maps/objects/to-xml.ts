@@ -1,7 +1,8 @@
 import { didYouMean, WaybillError, type Limits } from "../../base/index.ts";
-import { anyType, xsiNamespace, type Attribute, type Element, type QName } from "../../schemas/index.ts";
+import { anyType, textKey, textTypeOf, xsiNamespace } from "../../schemas/index.ts";
+import type { Attribute, ComplexType, Element, ObjectProperty, Particle, QName } from "../../schemas/index.ts";
 import { isLocalName, numberToText, xmlNamespace, XmlWriter } from "../../xml/index.ts";
-import { isOpen, propertiesOf, textKey, type Property } from "./shape.ts";
+import { propertiesOf } from "./properties.ts";
 
 /** A declaration, or just the name of something that no schema declares. */
 type Node = Element | Attribute | QName;
@@ -13,7 +14,7 @@ export function xmlFromObject(value: unknown, root: Element | QName, limits: Lim
   return Buffer.from(writer.xml.take());
 }
 
-const noProperties: ReadonlyMap<string, Property> = new Map();
+const noProperties: ReadonlyMap<string, ObjectProperty> = new Map();
 // oxlint-disable-next-line no-control-regex -- these are the characters that XML cannot hold
 const forbidden = /[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/;
 
@@ -54,12 +55,11 @@ class ObjectWriter {
     const type = "type" in node ? node.type : anyType;
     const properties = type.kind === "complex" ? propertiesOf(type) : noProperties;
     const members: [Node, unknown, boolean][] = [];
-    for (const [key, { declaration, isArray, isRequired }] of properties) {
-      const value =
-        (Object.hasOwn(object, key) ? object[key] : undefined) ?? (object[key] === null ? null : declaration.fixed);
-      if (isRequired && (value === undefined || (Array.isArray(value) && value.length === 0)))
-        throw this.#fault(`lacks "${key}", which its schema requires`);
-      members.push([declaration, value, isArray]);
+    for (const [key, { node: member, array, optional }] of properties) {
+      const given = Object.hasOwn(object, key) ? object[key] : undefined;
+      const value = given === undefined && !optional ? member.fixed : given;
+      if (value === undefined && !optional && !array) throw this.#fault(`lacks "${key}", which its schema requires`);
+      members.push([member, value, array]);
     }
     for (const key of Object.keys(object)) {
       if (properties.has(key) || key === textKey) continue;
@@ -99,8 +99,7 @@ class ObjectWriter {
       return value;
     }
     if (typeof value === "boolean" || typeof value === "bigint") return String(value);
-    const type = "type" in node ? node.type : undefined;
-    const primitive = (type?.kind === "complex" ? type.text : type)?.primitive;
+    const primitive = "type" in node ? textTypeOf(node.type)?.primitive : undefined;
     if (typeof value === "number" && Number.isFinite(value)) return numberToText(value);
     if (typeof value === "number" && (primitive === "double" || primitive === "float"))
       return String(value).replace("Infinity", "INF");
@@ -116,6 +115,13 @@ class ObjectWriter {
       symbol: path,
     });
   }
+}
+
+/** Whether it may hold elements or attributes that it does not declare. */
+function isOpen({ anyAttribute, content }: ComplexType): boolean {
+  const holdsAny = (particle: Particle): boolean =>
+    particle.kind === "any" || (particle.kind !== "element" && particle.particles.some(holdsAny));
+  return anyAttribute !== undefined || (content !== undefined && holdsAny(content));
 }
 
 function isAttribute(node: Node): boolean {
