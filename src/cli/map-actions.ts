@@ -5,8 +5,8 @@ import { blocks, defaultLimits as limits, describeError, describePlace, WaybillE
 import type { Compiled, Logger, Place } from "../base/index.ts";
 import { joinParts, MapCompiler, type MapRun, type MessageMap } from "../maps/index.ts";
 import { SchemaLoader } from "../schemas/index.ts";
+import { about, read, whole } from "./input-files.ts";
 import { Progress } from "./progress.ts";
-import { about, read, whole } from "./schema-actions.ts";
 import { printable } from "./terminal.ts";
 
 export interface RunOptions {
