@@ -9,7 +9,6 @@ const entries = readdirSync("src", { recursive: true, encoding: "utf8" })
 
 export default defineConfig({
   entry: { index: "src/index.ts", ...Object.fromEntries(entries) },
-  copy: [{ from: "node_modules/tree-sitter-c-sharp/tree-sitter-c_sharp.wasm", to: "dist/assets" }],
   platform: "node",
   target: "node20.19",
   fixedExtension: false,

@@ -1,11 +1,6 @@
 import { createRequire } from "node:module";
 
-/** Where the build put a file, such as `assets/<name>`. */
-export function builtPath(name: string): string {
-  return createRequire(import.meta.url).resolve(`#dist/${name}`);
-}
-
 /** Where the build put `<name>.entry.ts`, for starting it as a thread or a process. */
 export function entryPath(name: string): string {
-  return builtPath(`${name}.js`);
+  return createRequire(import.meta.url).resolve(`#dist/${name}.js`);
 }

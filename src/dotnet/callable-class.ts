@@ -3,7 +3,7 @@ import { construct } from "./compiler/creation.ts";
 import { unsupported } from "./compiler/faults.ts";
 import { invokeOn, visibleMembers } from "./compiler/members.ts";
 import type { Program } from "./compiler/program.ts";
-import { remembered } from "./compiler/remembered.ts";
+import { remembered } from "./remembered.ts";
 import { value } from "./compiler/values.ts";
 import { fromPlain, type PlainType, plainTypeOf, toPlain } from "./plain-values.ts";
 import { describeFailure } from "./runtime/exceptions.ts";

@@ -12,13 +12,14 @@ import { callableClass, type DotNetClass } from "./callable-class.ts";
 import { missingType } from "./compiler/faults.ts";
 import { Program } from "./compiler/program.ts";
 import { library } from "./library/library.ts";
-import type { ParseCSharp } from "./syntax/parser.ts";
+import { checkedDefinition } from "./stand-ins.ts";
+import { parseScript } from "./syntax/parser.ts";
 import { namedType, type TypeDeclaration } from "./syntax/tree.ts";
 import type { TypeDefinition } from "./types/definition.ts";
 import { Names } from "./types/names.ts";
 import { Registry } from "./types/registry.ts";
 import { SourceIndex } from "./types/source-index.ts";
-import { Type } from "./types/type.ts";
+import { type Member, Type } from "./types/type.ts";
 
 export interface DotNetOptions {
   /** Where helper classes are looked for. */
@@ -52,15 +53,12 @@ const scriptUsings = [
 
 /** The C# of one application. */
 export class DotNet {
-  private readonly parse: ParseCSharp;
   private readonly program: Program;
 
-  constructor(parse: ParseCSharp, { sources, types = [], clock = systemClock, log }: DotNetOptions) {
-    const valueOf = (member: Parameters<Program["field"]>[0]): number =>
-      this.program.fields.constantOf(member) as number;
-    this.parse = parse;
+  constructor({ sources, types = [], clock = systemClock, log }: DotNetOptions) {
+    const valueOf = (member: Member): number => this.program.fields.constantOf(member) as number;
     this.program = new Program(
-      new Registry([...library, ...types], new SourceIndex(sources, parse), { clock, log }, valueOf),
+      new Registry([...library, ...types.map(checkedDefinition)], new SourceIndex(sources), { clock, log }, valueOf),
     );
   }
 
@@ -69,10 +67,8 @@ export class DotNet {
     const usings = [...scriptUsings, ...blocks.flatMap((block) => block.usings ?? [])].map((name) => ({
       target: namedType(name),
     }));
-    const declare = ({ code, file, line = 1 }: ScriptBlock): TypeDeclaration => {
-      const [declaration] = this.parse(`class Script {\n${code}\n}`, { file, line: line - 1 });
-      return { ...declaration!, namespace: { name: "", usings } };
-    };
+    const declare = ({ code, file, line }: ScriptBlock): TypeDeclaration =>
+      parseScript(code, { file, line }, { name: "", usings });
     try {
       const type = this.program.registry.declared((blocks.length > 0 ? blocks : [{ code: "" }]).map(declare), []);
       return {

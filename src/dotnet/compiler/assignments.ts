@@ -1,7 +1,7 @@
 import type { ExpressionOf } from "../syntax/tree.ts";
 import { storageOf } from "./calls.ts";
 import { cast, convert, converts } from "./conversions.ts";
-import { unsupported } from "./faults.ts";
+import { missingType, unsupported } from "./faults.ts";
 import { binary, stepped } from "./operators.ts";
 import { type Scope, typed } from "./scope.ts";
 import { type Operand, type Storage, type Value, value } from "./values.ts";
@@ -15,6 +15,7 @@ export function assignment({ operator, target, value: source }: ExpressionOf<"as
   const storage = storageOf(target, scope);
   const right = scope.operand(source);
   if (operator === "") return store(storage, right, scope);
+  if (storage.type.kind === "missing") throw missingType(storage.type.name);
   if (storage.type.kind === "delegate" && operator !== "??") throw unsupported("events or combined delegates");
   return update(storage, scope, (old) =>
     operator === "??" ? coalesce(old, right, scope) : binary(operator, old, typed(right), scope),

@@ -6,7 +6,7 @@ import type { Fields } from "./fields.ts";
 import { defaultOf, functionOf, isSourceStruct } from "./invoke.ts";
 import type { Unit } from "./linker.ts";
 import { instanceFields, scopeOf } from "./methods.ts";
-import { remembered } from "./remembered.ts";
+import { remembered } from "../remembered.ts";
 import { type Compiler, newFrame, Scope } from "./scope.ts";
 import { Names } from "../types/names.ts";
 

@@ -7,7 +7,7 @@ import { assignment, coalesce, step } from "./assignments.ts";
 import { call, callArguments, methodGroup } from "./calls.ts";
 import { cast, commonType, convert } from "./conversions.ts";
 import { anonymous, arrayInitializer, newArrayOf, newObject } from "./creation.ts";
-import { invalid, located, unsupported } from "./faults.ts";
+import { firstMissing, invalid, located, unsupported } from "./faults.ts";
 import { defaultOf } from "./invoke.ts";
 import { lambda } from "./lambdas.ts";
 import { element, memberAccess, receiverOf, simpleName } from "./members.ts";
@@ -52,7 +52,8 @@ function dispatch(syntax: Expression, scope: Scope, isCalled: boolean): Meaning 
     }
     case "name": {
       const meaning = simpleName(syntax, scope, isCalled);
-      if (!meaning) throw scope.missing(syntax.name);
+      // It may well be inherited from a base class that is absent.
+      if (!meaning) throw scope.missing(firstMissing(scope.names.owner?.ancestors ?? [])?.name ?? syntax.name);
       return meaning;
     }
     case "member":
@@ -75,9 +76,7 @@ function dispatch(syntax: Expression, scope: Scope, isCalled: boolean): Meaning 
     case "ifNotNull":
       return ifNotNull(syntax, scope);
     case "unary":
-      return syntax.operator === "()"
-        ? scope.operand(syntax.operand)
-        : unary(syntax.operator, scope.value(syntax.operand), scope);
+      return unary(syntax.operator, scope.value(syntax.operand), scope);
     case "step":
       return step(syntax, scope);
     case "binary":
@@ -114,7 +113,7 @@ function dispatch(syntax: Expression, scope: Scope, isCalled: boolean): Meaning 
       return ofAnyType((type) => value(type, code));
     }
     case "declare":
-      throw unsupported("deconstruction");
+      throw invalid("A variable can be declared here only after out.");
     default:
       throw unsupported(syntax.what);
   }

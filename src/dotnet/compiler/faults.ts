@@ -31,7 +31,8 @@ export function unsupported(what: string): Fault {
   return new Fault("unsupported", "csharp.unsupported", message, what);
 }
 
-export function missingType(name: string): Fault {
+export function missingType(written: string): Fault {
+  const name = written.replace(/^global\./, "");
   const message = `${name} is neither in Waybill's .NET library nor in the application's C#. Add its source, or supply it in TypeScript.`;
   return new Fault("needs-code", "csharp.missing-type", message, name);
 }

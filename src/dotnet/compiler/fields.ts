@@ -6,7 +6,7 @@ import { cast, convert } from "./conversions.ts";
 import { invalid, located } from "./faults.ts";
 import { isSourceStruct } from "./invoke.ts";
 import type { Unit } from "./linker.ts";
-import { remembered } from "./remembered.ts";
+import { remembered } from "../remembered.ts";
 import { fieldInitializer, scopeOf } from "./methods.ts";
 import type { Compiler, Scope } from "./scope.ts";
 import { type Storage, type Value, variable } from "./values.ts";

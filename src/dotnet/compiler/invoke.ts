@@ -1,6 +1,7 @@
 import { argumentNotNull, notNull } from "../runtime/exceptions.ts";
 import { copyStruct, zeroOf } from "../runtime/objects.ts";
 import type { Member, Type } from "../types/type.ts";
+import { unsupported } from "./faults.ts";
 import type { Scope } from "./scope.ts";
 import { type Receiver, type Value, value } from "./values.ts";
 
@@ -20,8 +21,10 @@ export function invoke(member: Member, receiver: Receiver | undefined, values: r
 }
 
 export function argumentCodes(member: Member, values: readonly Value[], scope: Scope): string[] {
-  return values.map(({ code, isNotNull }, index) => {
+  return values.map(({ code, isNotNull, constant }, index) => {
     const { refusesNull, name } = member.parameters[index]!;
+    const lacking = constant === undefined ? undefined : member.owner.parts.definition?.unsupportedIn?.(name, constant);
+    if (lacking) throw unsupported(lacking);
     return refusesNull && !isNotNull ? scope.call(argumentNotNull, code, scope.refer(name)) : code;
   });
 }

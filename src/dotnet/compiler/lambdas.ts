@@ -10,6 +10,8 @@ import { type Operand, type Untyped, value } from "./values.ts";
 interface Trial {
   readonly scope: Scope;
   readonly parameters: string;
+  /** Each `return` in it is the index of its value, between NULs. */
+  readonly code: string;
   readonly returned: readonly Operand[];
 }
 
@@ -18,26 +20,20 @@ export function lambda({ parameters, body }: ExpressionOf<"lambda">, outer: Scop
   const trials = new TypeKeyed<Trial | Fault>();
   let firstFault: Fault | undefined;
 
-  const open = (types: readonly Type[], result: Type | undefined): { scope: Scope; parameters: string } => {
-    const scope = outer.inner(result, true);
+  const compile = (types: readonly Type[]): Trial => {
+    const scope = outer.inner(undefined, true);
     const names = parameters?.map(({ name, passing }, index) =>
       scope.parameter(name, types[index]!, passing !== "value"),
     );
-    return { scope, parameters: names?.join() ?? "" };
+    const code = outer.compiler.body(body, scope);
+    return { scope, parameters: names?.join() ?? "", code, returned: scope.frame.returned };
   };
   const takes = (types: readonly Type[]): boolean =>
     !declaredTypes ||
     (declaredTypes.length === types.length && declaredTypes.every((type, index) => !type || type === types[index]));
   const trialFor = (types: readonly Type[]): Trial | undefined => {
     if (!takes(types)) return undefined;
-    const trial = trials.get(types, () =>
-      attempt(() => {
-        const opened = open(types, undefined);
-        if ("value" in body) return { ...opened, returned: [opened.scope.operand(body.value)] };
-        outer.compiler.body(body, opened.scope);
-        return { ...opened, returned: opened.scope.frame.returned };
-      }),
-    );
+    const trial = trials.get(types, () => attempt(() => compile(types)));
     if (!(trial instanceof Fault)) return trial;
     firstFault ??= trial;
     return undefined;
@@ -70,18 +66,12 @@ export function lambda({ parameters, body }: ExpressionOf<"lambda">, outer: Scop
         throw mismatch(`This lambda is not a ${type.display}.`, type);
       }
       const { result } = signature;
-      const [returned] = trial.returned;
-      if ("value" in body && returned) {
-        const { code } =
-          result.keyword === "void" && returned.kind === "value" ? returned : convert(returned, result, trial.scope);
-        return value(type, `((${trial.parameters})=>${trial.scope.finish(`return ${code}`)})`, true);
-      }
-      const final = open(typesOf(signature), result);
-      return value(
-        type,
-        `((${final.parameters})=>${final.scope.finish(outer.compiler.body(body, final.scope))})`,
-        true,
-      );
+      const returning = (operand: Operand): string =>
+        `return ${(result.keyword === "void" && operand.kind === "value" ? operand : convert(operand, result, trial.scope)).code};`;
+      const pieces = trial.code
+        .split("\0")
+        .map((piece, index) => (index % 2 === 0 ? piece : returning(trial.returned[Number(piece)]!)));
+      return value(type, `((${trial.parameters})=>${trial.scope.finish(pieces.join(""))})`, true);
     },
   };
 }

@@ -3,7 +3,7 @@ import { type Compiled, type Finding, type Place } from "../../base/index.ts";
 import { attempt, Fault, located, unsupported } from "./faults.ts";
 
 // Generic code can name ever larger types without end.
-const mostUnits = 10_000;
+const mostUnits = 5_000;
 
 /** One JavaScript function, or a statement that sets one up. It is compiled only once something reaches it. */
 export class Unit {

@@ -8,7 +8,7 @@ import { meaningOf, operandOf } from "./expressions.ts";
 import { Fields } from "./fields.ts";
 import { Linker, type Unit } from "./linker.ts";
 import { bodyOf, methodCode, scopeOf } from "./methods.ts";
-import { remembered } from "./remembered.ts";
+import { remembered } from "../remembered.ts";
 import { type Compiler, newFrame, Scope } from "./scope.ts";
 import { statementOf } from "./statements.ts";
 import { type Storage, type Value, value } from "./values.ts";

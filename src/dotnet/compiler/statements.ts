@@ -69,6 +69,8 @@ function dispatch(syntax: Statement, scope: Scope): string {
       return syntax.value ? `yield ${convert(scope.operand(syntax.value), around.yields, scope).code};` : "return;";
     case "rethrow":
       return only(around.caught, `throw ${around.caught};`, "throw; stands outside a catch.");
+    case "unreadable":
+      throw new Fault("invalid", "csharp.syntax", `${syntax.message} Correct the C#.`);
     case "break":
       return only(around.canBreak, "break;", "break stands outside a loop or switch.");
     case "continue":
@@ -119,8 +121,8 @@ export function returned(syntax: Expression | undefined, scope: Scope): string {
   if (result?.keyword === "void") return `${effect(syntax, scope)};return;`;
   const operand = scope.operand(syntax);
   if (result) return `return ${convert(operand, result, scope).code};`;
-  scope.frame.returned.push(operand);
-  return "";
+  // The lambda fills this in once it knows its result type. No other code holds a NUL, as strings are escaped.
+  return `\0${scope.frame.returned.push(operand) - 1}\0`;
 }
 
 function local(

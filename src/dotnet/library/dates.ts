@@ -248,6 +248,18 @@ const offsetMembers: Members = {
   })),
 };
 
+function requiredSpan(span: TimeSpan | string): TimeSpan {
+  if (span instanceof TimeSpan) return span;
+  if (span === "format") throw badFormat("String was not recognized as a valid TimeSpan.");
+  throw overflow(
+    "The TimeSpan could not be parsed because at least one of the numeric components is out of range or contains too many digits.",
+  );
+}
+
+function trySpan(span: TimeSpan | string, result: Ref<TimeSpan>): boolean {
+  return tryInto(result, TimeSpan.zero, span instanceof TimeSpan ? span : undefined);
+}
+
 const spanMembers: Members = {
   ...comparisons("TimeSpan"),
   ...formatting("TimeSpan"),
@@ -284,22 +296,21 @@ const spanMembers: Members = {
     (self: TimeSpan) => new TimeSpan(-self.ticks),
   ),
   "TimeSpan Duration()": (self: TimeSpan) => self.abs(),
-  ...optional("static TimeSpan Parse", ["string! input"], ["IFormatProvider"], (text: string) => {
-    const span = TimeSpan.tryParse(text);
-    if (span === "format") throw badFormat("String was not recognized as a valid TimeSpan.");
-    if (span === "overflow")
-      throw overflow(
-        "The TimeSpan could not be parsed because at least one of the numeric components is out of range or contains too many digits.",
-      );
-    return span;
-  }),
+  ...optional("static TimeSpan Parse", ["string! input"], ["IFormatProvider"], (text: string) =>
+    requiredSpan(TimeSpan.tryParse(text)),
+  ),
+  "static TimeSpan ParseExact(string! input, string! format, IFormatProvider)": (text: string, format: string) =>
+    requiredSpan(TimeSpan.tryParseExact(text, format)),
   ...overloads(
     ["", "IFormatProvider, "].map((provider) => `static bool TryParse(string, ${provider}out TimeSpan)`),
-    (text: Text, ...rest: Ref<TimeSpan>[]) => {
-      const span = TimeSpan.tryParse(text ?? "");
-      return tryInto(rest.at(-1)!, TimeSpan.zero, span instanceof TimeSpan ? span : undefined);
-    },
+    (text: Text, ...rest: Ref<TimeSpan>[]) => trySpan(TimeSpan.tryParse(text ?? ""), rest.at(-1)!),
   ),
+  "static bool TryParseExact(string, string! format, IFormatProvider, out TimeSpan)": (
+    text: Text,
+    format: string,
+    _,
+    result: Ref<TimeSpan>,
+  ) => trySpan(TimeSpan.tryParseExact(text ?? "", format), result),
 };
 
 export const dateTypes: readonly TypeDefinition[] = [

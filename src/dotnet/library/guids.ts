@@ -88,6 +88,8 @@ export const guidTypes: readonly TypeDefinition[] = [
     kind: "struct",
     class: Guid,
     zero: Guid.empty,
+    unsupportedIn: (parameter, text) =>
+      parameter === "format" && /^x$/i.test(String(text)) ? "the Guid format X" : undefined,
     supertypes: valueInterfaces("Guid"),
     members: {
       ...comparisons("Guid"),

@@ -1,5 +1,5 @@
 import { listIndex } from "../runtime/collections.ts";
-import { escapedCharacter, regexOptions } from "../runtime/regex-pattern.ts";
+import { escapedCharacter, regexOptions, unsupportedInPattern } from "../runtime/regex-pattern.ts";
 import { Group, Match, Regex } from "../runtime/regex.ts";
 import { type BoundImplementation, bound, type Members, type TypeDefinition } from "../types/definition.ts";
 import { each, optional, overloads } from "./members.ts";
@@ -59,6 +59,7 @@ export const regexTypes: readonly TypeDefinition[] = [
   {
     name: `${namespace}.Regex`,
     class: Regex,
+    unsupportedIn: (parameter, text) => (parameter === "pattern" ? unsupportedInPattern(String(text)) : undefined),
     members: {
       ...optional(
         "new",

@@ -103,8 +103,7 @@ function searches([name, search]: [string, typeof indexOf]): Members {
     ...optional(`int ${name}`, ["char"], range, (text: string, code: number, start?: number, count?: number) => {
       if (search === lastIndexOf && text !== "" && start === text.length) throw outOfRange("startIndex");
       return search(text, String.fromCharCode(code), start, count);
-    },
-    ),
+    }),
     ...overloads(
       [0, 1, 2].map(
         (length) => `int ${name}(${["string!", ...range.slice(0, length), "StringComparison"].join(", ")})`,

@@ -92,7 +92,7 @@ export function catchable(error: unknown): DotNetException {
   if (error instanceof WaybillError || error instanceof RangeError) throw error;
   if (error instanceof DotNetException) return error;
   // Generated code reads fields and elements without a test of its own, and lets JavaScript find the null.
-  if (error instanceof TypeError && /null|not iterable|not a function/.test(error.message)) return nullReference();
+  if (error instanceof TypeError && /null|not iterable/.test(error.message)) return nullReference();
   return new DotNetException("System.Exception", error instanceof Error ? error.message : String(error));
 }
 

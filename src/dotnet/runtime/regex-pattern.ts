@@ -67,6 +67,13 @@ export function badPattern(pattern: string, reason: string): Error {
   return badArgument(`parsing "${pattern}" - ${reason}`);
 }
 
+/** The first thing in a pattern that .NET has and JavaScript has no match for. */
+export function unsupportedInPattern(pattern: string): string | undefined {
+  const parts = pattern.matchAll(/(\\G|\(\?\(|\(\?[<']\w*-)|\\[pP]\{Is(.*?)\}|\\[^]|\[(?:\\[^]|[^\]\\])+\]/g);
+  const found = [...parts].find(([, construct, block]) => construct ?? (block && !(block in blocks)));
+  return found && `${found[0]} in a regular expression`;
+}
+
 /** The character that an escape such as `\t`, `\x41` or `\.` stands for. */
 export function escapedCharacter(escape: string): string {
   const [letter, rest] = [escape[1]!, escape.slice(2)];
@@ -80,6 +87,8 @@ const quoted = (character: string): string =>
 
 /** Rewrites a .NET pattern for JavaScript's `v` flag. */
 export function translatePattern(pattern: string, options: number): Translated {
+  const lacking = unsupportedInPattern(pattern);
+  if (lacking) throw badPattern(pattern, `Waybill does not support ${lacking}.`);
   return new Translator(pattern, options).translate();
 }
 
@@ -220,11 +229,7 @@ class Translator {
     if (this.take(/\?>/y)) return ["(?:(?=(", `))\\${++this.groupCount})`];
     const name = this.take(/\?[<']([\p{L}\w]+)[>']/uy)?.[1];
     if (name) this.named.set(name, [...(this.named.get(name) ?? []), ++this.groupCount]);
-    else if (this.pattern[this.at] === "?")
-      throw badPattern(
-        this.pattern,
-        "Unrecognized grouping construct. Waybill has no conditional or balancing groups.",
-      );
+    else if (this.pattern[this.at] === "?") throw badPattern(this.pattern, "Unrecognized grouping construct.");
     else if (this.has(regexOptions.ExplicitCapture)) return ["(?:", ")"];
     else this.unnamed.push(++this.groupCount);
     return ["(", ")"];

@@ -3,6 +3,8 @@ import { literalOf } from "./number-picture.ts";
 
 export const ticksPer = { Millisecond: 1e4, Second: 1e7, Minute: 6e8, Hour: 36e9, Day: 864e9 } as const;
 
+const tokenPattern = /'[^']*'|"[^"]*"|\\[^]|([dhmsfF])\1*|[^]/g;
+
 export class TimeSpan {
   static readonly zero = new TimeSpan(0n);
   /** Of 100 ns. */
@@ -39,6 +41,22 @@ export class TimeSpan {
     return new TimeSpan(match[1] ? -ticks : ticks);
   }
 
+  /** Reads a custom format, such as `hhmm` or `d\.hh\:mm`. */
+  static tryParseExact(text: string, format: string): TimeSpan | "format" | "overflow" {
+    if (format.length === 1) return TimeSpan.tryParse(text);
+    const parts: Record<string, string> = { d: "0", h: "0", m: "0", s: "0", f: "0" };
+    let rest = text;
+    for (const [token, letter] of format.replaceAll("%", "").matchAll(tokenPattern)) {
+      const most = token.length > 1 || letter === "f" || letter === "F" ? token.length : letter === "d" ? 8 : 2;
+      const found = letter ? /^\d*/.exec(rest)![0].slice(0, most) : literalOf(token);
+      if (letter ? letter !== "F" && found.length < token.length : token.length === 1 || !rest.startsWith(found))
+        return "format";
+      if (letter && found) parts[letter.toLowerCase()] = found;
+      rest = rest.slice(found.length);
+    }
+    return rest ? "format" : TimeSpan.tryParse(`${parts["d"]}.${parts["h"]}:${parts["m"]}:${parts["s"]}.${parts["f"]}`);
+  }
+
   /** The whole units, less those that make up the next larger one. */
   part(ticksPerUnit: number, unitsInNext = Infinity): number {
     return (Number(this.ticks / BigInt(ticksPerUnit)) % unitsInNext) + 0;
@@ -72,7 +90,7 @@ export class TimeSpan {
       s: Math.floor(time / 1e7) % 60,
     };
     const custom = (pattern: string): string =>
-      pattern.replace(/'[^']*'|"[^"]*"|\\[^]|([dhmsfF])\1*|[^]/g, (token, letter: string | undefined) => {
+      pattern.replace(tokenPattern, (token, letter: string | undefined) => {
         if (letter === "f" || letter === "F")
           return fraction.slice(0, token.length).replace(letter === "F" ? /0+$/ : /$/, "");
         if (letter && (letter === "d" || token.length <= 2)) return String(numbers[letter]).padStart(token.length, "0");

@@ -1,5 +1,5 @@
 const directivePattern =
-  /^\s*#\s*(if|elif|else|endif|define|undef|region|endregion|pragma|line|warning|nullable)\b(.*)/;
+  /^\s*#\s*(if|elif|else|endif|define|undef|region|endregion|pragma|line|warning|error|nullable)\b(.*)/;
 // Directives do not count inside these.
 const literalOrComment = /\/\/.*|\/\*[^]*?\*\/|@\$?"(?:[^"]|"")*"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|^[ \t]*#.*/gm;
 

@@ -1,4 +1,4 @@
-// The syntax tree that the compiler reads. It owes nothing to the parser, so other C#-like languages can build it too.
+// The syntax tree that the compiler reads. Other C#-like languages can build it too.
 import type { Place } from "../../base/index.ts";
 
 type Node<Kind extends string, Fields = unknown> = { readonly kind: Kind; readonly at: Place } & Readonly<Fields>;
@@ -115,6 +115,8 @@ export type Statement =
   | Node<"return", { value?: Expression }>
   | Node<"yield", { value?: Expression }>
   | Node<"rethrow">
+  /** A body with a syntax error in it. */
+  | Node<"unreadable", { message: string }>
   | Node<"break">
   | Node<"continue">
   /** `goto case value`, or `goto default` without one. */

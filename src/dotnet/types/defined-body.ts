@@ -3,13 +3,12 @@ import type { Registry } from "./registry.ts";
 import { parseSignature, type Signature, splitGeneric } from "./signatures.ts";
 import { bind, genericMember, type Member, type Type, type TypeBody } from "./type.ts";
 
-type Entry = readonly [Signature, NonNullable<TypeDefinition["members"]>[string]];
+export type Entry = readonly [Signature, NonNullable<TypeDefinition["members"]>[string]];
 
 /** The members that a `TypeDefinition` gives to a type. */
 export function definedBody(registry: Registry, definition: TypeDefinition, owner: Type): TypeBody {
   const bindings = bind(new Map(), splitGeneric(definition.name).typeArguments, owner.typeArguments);
-  let parsed: Entry[] | undefined;
-  const entries = (): Entry[] => (parsed ??= entriesOf(definition));
+  const entries = (): readonly Entry[] => registry.entriesOf(definition);
 
   const memberOf = ([signature, implementation]: Entry): Member =>
     genericMember(signature.typeParameters, (typeArguments) => {
@@ -48,7 +47,7 @@ export function definedBody(registry: Registry, definition: TypeDefinition, owne
   };
 }
 
-function entriesOf({ name, members = {}, values = {} }: TypeDefinition): Entry[] {
+export function entriesOf({ name, members = {}, values = {} }: TypeDefinition): Entry[] {
   const constants = Object.entries(values).map(([key, value]) => [`const ${name} ${key}`, () => value] as const);
   return [...Object.entries(members), ...constants].map(([text, member]) => [parseSignature(text, name), member]);
 }

@@ -52,6 +52,8 @@ export interface TypeDefinition {
   /** A struct's default value. */
   readonly zero?: unknown;
   readonly members?: Members;
+  /** Names what is unsupported in a constant argument, such as a pattern, so that it is found before it runs. */
+  readonly unsupportedIn?: (parameter: string, constant: unknown) => string | undefined;
   /** Makes it an enum. */
   readonly values?: Readonly<Record<string, number>>;
   readonly isFlags?: boolean;

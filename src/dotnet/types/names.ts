@@ -1,5 +1,6 @@
 import { type NamespaceSyntax, type TypeDeclaration, type TypeSyntax, typeText } from "../syntax/tree.ts";
 import type { Registry } from "./registry.ts";
+import { nearestTo } from "./source-index.ts";
 import { bind, type Bindings, Type } from "./type.ts";
 
 /** A type, or the full name of a namespace. */
@@ -95,10 +96,12 @@ export class Names {
       if (depth > 0) continue;
       const alias = level.usings.find((using) => using.alias === name);
       if (alias) return this.outside(level).container(alias.target) ?? this.registry.missing(typeText(alias.target));
-      for (const imported of this.imported(level)) {
-        const type = this.registry.find(`${imported}.${name}`, typeArguments, this.file);
-        if (type) return type;
-      }
+      // Projects that never see each other can have types of one name in namespaces that are both in use here.
+      const imported = this.imported(level).flatMap(
+        (each) => this.registry.find(`${each}.${name}`, typeArguments, this.file) ?? [],
+      );
+      if (imported.length > 0)
+        return nearestTo(this.file, imported, (type) => type.parts.declarations?.[0]!.at.file ?? this.file)[0];
     }
     return undefined;
   }

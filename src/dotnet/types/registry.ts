@@ -1,5 +1,6 @@
 import type { TypeDeclaration } from "../syntax/tree.ts";
-import { definedBody } from "./defined-body.ts";
+import { remembered } from "../remembered.ts";
+import { definedBody, entriesOf } from "./defined-body.ts";
 import type { Host, TypeDefinition } from "./definition.ts";
 import { splitGeneric } from "./signatures.ts";
 import { sourceBody } from "./source-body.ts";
@@ -34,6 +35,7 @@ export class Registry {
   readonly sources: SourceIndex;
   readonly null = placeholderType("null", "null");
   private readonly valueOf: (enumMember: Member) => number;
+  readonly entriesOf = remembered(entriesOf);
   /** By full name and number of type parameters. */
   private readonly definitions = new Map<string, TypeDefinition[]>();
   private readonly fullNames = new Map<string, string>();
@@ -207,16 +209,21 @@ export class Registry {
   }
 
   extensionClasses(method: string, namespaces: ReadonlySet<string>, from: string | undefined): Type[] {
-    const defined = [...this.definitions.values()]
-      .flat()
-      .filter(({ members = {} }) =>
-        Object.keys(members).some((signature) => signature.includes("(this ") && signature.includes(` ${method}`)),
-      );
-    const names = [...defined.map(({ name }) => name), ...this.sources.withExtensionMethod(method).map(fullNameOf)];
-    return [...new Set(names)]
+    const names = this.extensionClassNames(method);
+    return names
       .filter((name) => namespaces.has(name.slice(0, Math.max(0, name.lastIndexOf(".")))))
       .flatMap((name) => this.find(name, [], from) ?? []);
   }
+
+  private readonly extensionClassNames = remembered((method: string): string[] => {
+    const declares = (signature: string): boolean => signature.includes("(this ") && signature.includes(` ${method}`);
+    const defined = [...this.definitions.values()]
+      .flat()
+      .filter(({ members = {} }) => Object.keys(members).some(declares));
+    return [
+      ...new Set([...defined.map(({ name }) => name), ...this.sources.withExtensionMethod(method).map(fullNameOf)]),
+    ];
+  });
 
   /** The defined type whose JavaScript class made this object. Its type arguments are not known, and are `object`. */
   typeOfInstance(value: object): Type | undefined {

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { type Sources, WaybillError } from "../../base/index.ts";
 import { Encoding } from "../runtime/encoding.ts";
-import type { ParseCSharp } from "../syntax/parser.ts";
+import { parseFile } from "../syntax/parser.ts";
 import type { TypeDeclaration } from "../syntax/tree.ts";
 
 // What BizTalk's build writes beside its artifacts is not helper code.
@@ -19,21 +19,19 @@ interface Scan {
 /** The types in an application's C# files. A quick scan says where a name may be, and only those files are parsed. */
 export class SourceIndex {
   private readonly sources: Sources | undefined;
-  private readonly parse: ParseCSharp;
   private readonly parsed = new Map<string, readonly TypeDeclaration[] | WaybillError>();
   private scanned: Scan | undefined;
 
-  constructor(sources: Sources | undefined, parse: ParseCSharp) {
+  constructor(sources: Sources | undefined) {
     this.sources = sources;
-    this.parse = parse;
   }
 
   /** The declaration nearest to `from`, with its other parts if it is partial. */
-  find(fullName: string, arity: number, from = ""): TypeDeclaration[] {
+  find(fullName: string, arity: number, from?: string): TypeDeclaration[] {
     const found = this.typesIn(this.scan.filesByType.get(lastPart(fullName))).filter(
       (type) => fullNameOf(type) === fullName && type.typeParameters.length === arity,
     );
-    const nearest = nearestTo(from, found)[0];
+    const nearest = nearestTo(from, found, (type) => type.at.file)[0];
     if (!nearest?.modifiers.has("partial")) return nearest ? [nearest] : [];
     const project = this.projectOf(nearest);
     return found.filter((type) => type.modifiers.has("partial") && this.projectOf(type) === project);
@@ -64,7 +62,7 @@ export class SourceIndex {
     return [...paths].flatMap((file) => {
       if (!this.parsed.has(file)) {
         try {
-          this.parsed.set(file, this.parse(this.text(file), { file }));
+          this.parsed.set(file, parseFile(this.text(file), { file }));
         } catch (error) {
           if (!(error instanceof WaybillError)) throw error;
           this.parsed.set(file, error);
@@ -117,9 +115,14 @@ export function lastPart(dotted: string): string {
   return dotted.slice(dotted.lastIndexOf(".") + 1);
 }
 
-function nearestTo(from: string, types: readonly TypeDeclaration[]): TypeDeclaration[] {
-  const steps = from.split("/");
-  const shared = ({ at }: TypeDeclaration): number =>
-    [...at.file!.split("/"), ""].findIndex((step, index) => step !== steps[index]);
-  return types.toSorted((a, b) => shared(b) - shared(a));
+/** Sorts by how much of their files' paths the items share with `from`. */
+export function nearestTo<T>(
+  from: string | undefined,
+  items: readonly T[],
+  fileOf: (item: T) => string | undefined,
+): T[] {
+  const steps = from?.split("/") ?? [];
+  const shared = (item: T): number =>
+    [...(fileOf(item)?.split("/") ?? []), ""].findIndex((step, index) => step !== steps[index]);
+  return items.toSorted((a, b) => shared(b) - shared(a));
 }
