@@ -70,19 +70,23 @@ test("check judges binding files that conflict one by one, and still fails", () 
 
 test("check evaluates users' modules, and none can spoil its report", () => {
   const { summary, artifacts } = check({
-    "waybill.yaml": "components: { a: loud.ts, b: throws.ts, c: exits.ts }",
+    "waybill.yaml": "components: { a: loud.ts, b: throws.ts, c: exits.ts, d: wrong.ts, e: cut.ts }",
     "loud.ts":
       'import { bodyOf } from "waybill";\nconsole.log(bodyOf.name);\nsetInterval(() => {}, 1000);\nexport default { execute() {} };',
     "throws.ts": 'interface Unused {}\n\nthrow new Error("no licence");\nexport default {};',
+    "wrong.ts": "export default 1;",
+    "cut.ts": "export default {",
     "exits.ts": "process.exit(0);\nexport default {};",
   });
   expect(summary).toEqual([
+    "cut.ts component invalid",
     "exits.ts component invalid",
     "loud.ts component runs",
     "throws.ts component invalid",
-    "waybill.yaml configuration runs",
+    "waybill.yaml configuration invalid",
+    "wrong.ts component invalid",
   ]);
-  expect(artifacts[2].findings).toMatchObject([{ line: 3, message: expect.stringContaining("no licence") }]);
+  expect(artifacts[3].findings).toMatchObject([{ line: 3, message: expect.stringContaining("no licence") }]);
 });
 
 test("check fails for a folder that is missing or holds nothing", () => {

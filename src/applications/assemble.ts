@@ -3,6 +3,7 @@ import type { SchemaLoader } from "../schemas/index.ts";
 import type { Application } from "./application.ts";
 import { compileApplication, type Target } from "./compile/compile-application.ts";
 import { Library } from "./compile/library.ts";
+import type { CodeHost } from "./compile/user-code.ts";
 import { mergeLayers } from "./settings/layers.ts";
 import type { Layer, Workspace } from "./workspace.ts";
 
@@ -18,10 +19,10 @@ export async function assemble(
   workspace: Workspace,
   layers: readonly Layer[],
   schemas: SchemaLoader,
-  target: Omit<Target, "baseFolder">,
+  target: Omit<Target, "baseFolder"> & CodeHost,
 ): Promise<Assembly> {
   const { baseFolder } = workspace;
-  const library = new Library(workspace, schemas);
+  const library = new Library(workspace, schemas, target);
   const read = layers.flatMap(({ findings }) => findings);
   if (layers.some(({ value }) => value === undefined)) return { application: undefined, library, findings: read };
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadBundle } from "./load.ts";
+import { loadBundle, loadFolder } from "./load.ts";
 import { bindingsText, filter, propertySchema, sendPort, transport } from "./test-support/bindings.ts";
 import { scratchFolder } from "../base/test-support/scratch.ts";
 import { load } from "./test-support/loading.ts";
@@ -46,6 +46,17 @@ test("a bundle holds what is needed and no secret, is named by its content, and 
       { primary: { endpoint: { address: "http://127.0.0.1:9/there" } } },
     ],
   });
+});
+
+test("the schemas of a referenced project outside the folder are deployed, from the bundle too", async () => {
+  const folder = scratchFolder({
+    "App/App.btproj": projectText("App", [], ["..\\Schemas\\Acme.btproj"]),
+    "App/b.xml": filtering,
+    ...files,
+  });
+  const { bundle } = await loadFolder({ folder: join(folder, "App"), environment: {} });
+  const { application } = await loadBundle(bundle, { environment: {} });
+  expect(application.sendPorts[0].filter).toMatchObject([[{ property: "urn:props#Quantity" }]]);
 });
 
 test("a message in a port's folder, of any environment, is never taken for an artifact", async () => {

@@ -7,10 +7,11 @@ import { assemble } from "./assemble.ts";
 import { conflictsAmong } from "./bindings/conflicts.ts";
 import { createBundle, type Bundle } from "./bundle.ts";
 import { changesOf, type Changes } from "./changes.ts";
+import type { CodeHost } from "./compile/user-code.ts";
 import { ApplicationFolder, type FolderOptions } from "./folder.ts";
 import { isSettingsFile } from "./settings/files.ts";
 import type { Environment } from "./settings/variables.ts";
-import { memoryTree } from "./sources/file-tree.ts";
+import { bundleTree } from "./sources/file-tree.ts";
 import { maySniff, sniff } from "./sources/sniff.ts";
 import { Workspace, type Layer } from "./workspace.ts";
 
@@ -25,7 +26,7 @@ export interface Loaded {
   readonly bundle: Bundle;
 }
 
-export interface BundleOptions {
+export interface BundleOptions extends CodeHost {
   readonly environment: Environment;
   readonly baseFolder?: string | undefined;
   /** The same as for the folder, or the bundle may lack what a sandbox starts. */
@@ -33,11 +34,11 @@ export interface BundleOptions {
 }
 
 /** Throws if the folder or the overlay does not exist. Every other fault is one of the `problems`. */
-export async function loadFolder(options: FolderOptions): Promise<Loaded & { readonly changes: Changes }> {
+export async function loadFolder(options: FolderOptions & CodeHost): Promise<Loaded & { readonly changes: Changes }> {
   const folder = new ApplicationFolder(options);
   const { workspace, chosenBindings } = folder;
   const layers = layersOf(workspace, folder.bindingFiles, options.env);
-  const { application, findings } = await load(workspace, layers, options.sandbox);
+  const { application, findings } = await load(workspace, layers, options);
   const files = new Map([...workspace.sources.usedFiles(), ...workspace.modules.files]);
   for (const { path, bytes } of layers) if (bytes !== undefined) files.set(path, bytes);
   const bundle = createBundle({ baseFolder: workspace.baseFolder, bindings: chosenBindings, env: options.env, files });
@@ -48,7 +49,7 @@ export async function loadFolder(options: FolderOptions): Promise<Loaded & { rea
 
 export async function loadBundle(bundle: Bundle, options: BundleOptions): Promise<Loaded> {
   const workspace = new Workspace(
-    memoryTree(bundle.files),
+    bundleTree(bundle.files),
     options.baseFolder ?? bundle.baseFolder,
     options.environment,
   );
@@ -56,7 +57,7 @@ export async function loadBundle(bundle: Bundle, options: BundleOptions): Promis
     .paths()
     .filter((path) => maySniff(path) && sniff(bundle.files.get(path)!) === "bindings");
   const layers = layersOf(workspace, bundle.bindings === undefined ? found : [bundle.bindings], bundle.env);
-  const { application, findings } = await load(workspace, layers, options.sandbox);
+  const { application, findings } = await load(workspace, layers, options);
   return {
     application,
     ...sortOut(
@@ -74,22 +75,20 @@ function layersOf(workspace: Workspace, bindingFiles: readonly string[], env: st
 async function load(
   workspace: Workspace,
   layers: readonly Layer[],
-  sandbox: string | undefined,
+  { sandbox, runsUserCode }: Pick<BundleOptions, "sandbox" | "runsUserCode">,
 ): Promise<{ application: Application | undefined; findings: readonly Finding[] }> {
   const conflicts = conflictsAmong(layers.flatMap(({ path, value }) => (isSettingsFile(path) ? [] : (value ?? []))));
   if (conflicts.length > 0) return { application: undefined, findings: conflicts };
 
-  const target =
-    sandbox === undefined
-      ? ({ purpose: "run", sandbox } as const)
-      : ({ purpose: "sandbox", sandbox: resolve(sandbox) } as const);
+  const purpose = sandbox === undefined ? "run" : "sandbox";
+  const target = { purpose, sandbox: sandbox && resolve(sandbox), runsUserCode } as const;
   const { application, library, findings } = await assemble(
     workspace,
     layers,
     new SchemaLoader(workspace.sources),
     target,
   );
-  const all = [...findings, ...library.warnings, ...idleness(application, layers, workspace)];
+  const all = [...findings, ...(library.schemasInUse?.warnings ?? []), ...idleness(application, layers, workspace)];
   return { application: sandbox === undefined && all.some(blocks) ? undefined : application, findings: all };
 }
 

@@ -20,6 +20,8 @@ export interface OpenLibrary {
   readonly findings: readonly Finding[];
 }
 
+const running = { runsUserCode: true };
+
 /** An application without its ports, for a command that runs one pipeline or map. A file need not be in an application. */
 export async function openLibrary(folderOrFile: string, environment: Environment = process.env): Promise<OpenLibrary> {
   const isFolder = statSync(folderOrFile, { throwIfNoEntry: false })?.isDirectory() === true;
@@ -28,15 +30,16 @@ export async function openLibrary(folderOrFile: string, environment: Environment
     const { sources, path } = sourcesAround(folderOrFile);
     const baseFolder = dirname(resolve(folderOrFile));
     const library = new Library(
-      { sources, baseFolder, modules: new Modules(sources, baseFolder) },
+      { sources, baseFolder, modules: new Modules(sources, baseFolder, environment) },
       new SchemaLoader(sources),
+      running,
     );
     return { library, sources, path, findings: [] };
   }
 
   const { workspace } = new ApplicationFolder({ folder, environment });
   const layers = workspace.settingsLayers(undefined);
-  const library = new Library(workspace, new SchemaLoader(workspace.sources));
+  const library = new Library(workspace, new SchemaLoader(workspace.sources), running);
   const verdicts = new Verdicts("check");
   await library.declare(mergeLayers(layers.flatMap(({ value }) => value ?? [])), verdicts);
   return {

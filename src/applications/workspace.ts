@@ -30,7 +30,7 @@ export class Workspace {
     this.#tree = tree;
     this.baseFolder = resolve(baseFolder);
     this.sources = new ProjectSources(tree);
-    this.modules = new Modules(this.sources, this.baseFolder);
+    this.modules = new Modules(this.sources, this.baseFolder, environment);
     this.variables = new Variables(environment);
   }
 

@@ -13,6 +13,8 @@ export interface Limits {
   readonly entityBytes: number;
   /** One call of user code. */
   readonly userCodeMs: number;
+  /** The memory of a process that runs user code. */
+  readonly userCodeBytes: number;
 }
 
 export const defaultLimits: Limits = {
@@ -22,4 +24,5 @@ export const defaultLimits: Limits = {
   xmlDepth: 1_000,
   entityBytes: 10 * MiB,
   userCodeMs: 60_000,
+  userCodeBytes: 3 * GiB,
 };

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { styleText } from "node:util";
 import { checkFolder, type Artifact, type Status } from "../applications/index.ts";
 import { blocks, describePlace, type Finding } from "../base/index.ts";
+import { columns, counted, print, printable } from "./terminal.ts";
 
 export interface CheckOptions {
   readonly json?: boolean;
@@ -24,7 +25,8 @@ const mostListed = 40;
 
 export async function check(folder: string, { json, bindings, env }: CheckOptions): Promise<void> {
   const artifacts = await checkFolder({ folder, bindings, env, environment: process.env });
-  console.log(json ? JSON.stringify({ artifacts: artifacts.map(asJson) }, undefined, 2) : asText(artifacts, folder));
+  const report = json ? JSON.stringify({ artifacts: artifacts.map(asJson) }, undefined, 2) : asText(artifacts, folder);
+  await print(`${report}\n`);
   if (artifacts.some(({ status }) => status !== "runs")) process.exitCode = 1;
 }
 
@@ -49,33 +51,28 @@ function paint(style: Style, text: string): string {
 function asText(artifacts: readonly Artifact[], folder: string): string {
   const listed = artifacts.filter(({ findings }) => findings.length > 0 || artifacts.length <= mostListed);
   const lines = listed.flatMap(({ path, kind, status, findings }) => [
-    `${paint(colours[status], status.padEnd(statusWidth))}  ${paint("bold", path)} ${paint("dim", `(${kind})`)}`,
+    `${paint(colours[status], status.padEnd(statusWidth))}  ${paint("bold", printable(path))} ${paint("dim", `(${kind})`)}`,
     ...findings.map((finding) => {
       // From the working directory, so that a terminal can open it.
       const place = describePlace({ ...finding, file: join(folder, path) });
       const severity = paint(blocks(finding) ? "red" : "yellow", severityOf(finding));
-      return `  ${place}: ${severity}: ${finding.message} ${paint("dim", `[${finding.code}]`)}`;
+      return `  ${printable(place)}: ${severity}: ${printable(finding.message)} ${paint("dim", `[${finding.code}]`)}`;
     }),
   ]);
-  const table = artifacts.length > mostListed ? [...countsByKind(artifacts), ""] : [];
+  const table = artifacts.length > mostListed ? [countsByKind(artifacts)] : [];
   return [...lines, "", ...table, summaryOf(artifacts)].join("\n").trimStart();
 }
 
-function countsByKind(artifacts: readonly Artifact[]): string[] {
+function countsByKind(artifacts: readonly Artifact[]): string {
+  const count = (kind: string, status: Status): string =>
+    String(artifacts.filter((artifact) => artifact.kind === kind && artifact.status === status).length);
   const kinds = [...new Set(artifacts.map(({ kind }) => kind))].sort();
-  const width = Math.max(...kinds.map(({ length }) => length));
-  const row = (head: string, cells: readonly (string | number)[]): string =>
-    [head.padEnd(width), ...cells.map((cell) => String(cell).padStart(statusWidth))].join("  ");
-  const counts = (kind: string): number[] =>
-    statuses.map(
-      (status) => artifacts.filter((artifact) => artifact.kind === kind && artifact.status === status).length,
-    );
-  return [paint("dim", row("", statuses)), ...kinds.map((kind) => row(kind, counts(kind)))];
+  return columns([["", ...statuses], ...kinds.map((kind) => [kind, ...statuses.map((status) => count(kind, status))])]);
 }
 
 function summaryOf(artifacts: readonly Artifact[]): string {
   const running = artifacts.filter(({ status }) => status === "runs").length;
   const warnings = artifacts.flatMap(({ findings }) => findings).filter((finding) => !blocks(finding)).length;
-  const total = artifacts.length === 1 ? "1 artifact runs" : `${artifacts.length} artifacts run`;
-  return `${running} of ${total}${warnings === 0 ? "" : `, with ${warnings} warning${warnings === 1 ? "" : "s"}`}.`;
+  const total = counted(artifacts.length, "artifact runs", "artifacts run");
+  return `${running.toLocaleString("en-US")} of ${total}${warnings === 0 ? "" : `, with ${counted(warnings, "warning")}`}.`;
 }

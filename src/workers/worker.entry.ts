@@ -22,7 +22,12 @@ function forward(level: keyof Logger): Logger["info"] {
 }
 
 async function start({ bundle, baseFolder, sandbox, folder }: Setup): Promise<void> {
-  const { application, problems } = await loadBundle(bundle, { environment: process.env, baseFolder, sandbox });
+  const { application, problems } = await loadBundle(bundle, {
+    environment: process.env,
+    baseFolder,
+    sandbox,
+    runsUserCode: true,
+  });
   if (!application) throw new Error(problems[0]?.message);
   const log = { debug: forward("debug"), info: forward("info"), warn: forward("warn"), error: forward("error") };
   const runner = new JobRunner(application, folder, log, send);

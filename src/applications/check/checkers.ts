@@ -1,23 +1,16 @@
-import { WaybillError, type Finding, type Sources } from "../../base/index.ts";
-import type { SchemaLoader } from "../../schemas/index.ts";
+import { WaybillError, type Finding } from "../../base/index.ts";
 import { parseElement } from "../../xml/index.ts";
 import type { Library } from "../compile/library.ts";
 import { isProjectFile, kindOfFile } from "../sources/project-file.ts";
 
-export interface Compilers {
-  readonly sources: Sources;
-  readonly schemas: SchemaLoader;
-  readonly library: Library;
-}
-
 /** Compiles one file as far as running it would. It may also throw the one thing that is wrong. */
-export type Checker = (path: string, compilers: Compilers) => readonly Finding[] | Promise<readonly Finding[]>;
+export type Checker = (path: string, library: Library) => readonly Finding[] | Promise<readonly Finding[]>;
 
 export const checkers = {
   project: checkProject,
-  schema: (path, { schemas }) => schemas.load(path).findings,
-  pipeline: (path, { library }) => library.pipelines.check(path),
-  map: notYet("map", "maps", "mapsource"),
+  schema: (path, { loader }) => loader.load(path).findings,
+  pipeline: (path, { pipelines }) => pipelines.check(path),
+  map: async (path, { maps }) => (await (await maps.compiler()).compile(path)).findings,
   orchestration: checkOrchestration,
   policy: notYet("policy", "rule policies", "ruleset"),
   vocabulary: notYet("vocabulary", "rule vocabularies", "vocabulary"),
@@ -29,7 +22,7 @@ export function kindByName(path: string): keyof typeof checkers | undefined {
   return kindOfFile(path) ?? (isProjectFile(path) ? "project" : /\.btt$/i.test(path) ? "tracking-profile" : undefined);
 }
 
-function checkProject(path: string, { sources }: Compilers): Finding[] {
+function checkProject(path: string, { sources }: Library): Finding[] {
   const root = parseElement(sources.read(path), { file: path });
   if (root.is("Project") || root.is("VisualStudioProject")) return [];
   const message = `This is not a BizTalk project: its root is ${root.local}, not Project.`;
@@ -45,7 +38,7 @@ function notYet(kind: string, plural: string, named: string): Checker {
   };
 }
 
-function checkOrchestration(path: string, { sources }: Compilers): Finding[] {
+function checkOrchestration(path: string, { sources }: Library): Finding[] {
   // Only ASCII matters here, and this reads it from UTF-16 too.
   const text = sources.read(path).toString("latin1").replaceAll("\0", "");
   if (!/^\W*(#if __DESIGNER_DATA|module\s)/m.test(text)) {

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import { builtInAdapters } from "../../adapters/index.ts";
 import type { Finding } from "../../base/index.ts";
 import type { Application } from "../application.ts";
 import { applicationSchema, generalSchema, orchestrationSchema } from "../settings/schema.ts";
 import { entriesOf, keepEntries, withoutEntriesOf, type Setting } from "../settings/setting.ts";
+import { loadAdapters } from "./adapters.ts";
 import { Advisor } from "./advice.ts";
 import { Hosts } from "./hosts.ts";
 import type { Library } from "./library.ts";
@@ -40,7 +40,7 @@ export async function compileApplication(
     root.report("invalid", "application.empty", "Its settings are empty. `waybill init` shows how they begin.");
   verdicts.admit(root);
 
-  const adapters = builtInAdapters;
+  const adapters = await loadAdapters(settings, library.userCode, verdicts);
   const hosts = new Hosts(
     settings,
     adapters.map(({ name }) => name),
@@ -48,7 +48,7 @@ export async function compileApplication(
   );
   await library.declare(settings, verdicts);
   const scope: Scope = { baseFolder, sandbox, adapters, hosts, library, properties: new Properties(library), verdicts };
-  const ports = compilePorts(settings, scope);
+  const ports = await compilePorts(settings, scope);
   refuseOrchestrations(settings, verdicts);
 
   const application = {
@@ -64,16 +64,15 @@ export async function compileApplication(
   return { application, findings: verdicts.findings };
 }
 
-function compilePorts(
+async function compilePorts(
   settings: Setting,
   scope: Scope,
-): Pick<Application, "receivePorts" | "sendPorts" | "sendPortGroups"> {
+): Promise<Pick<Application, "receivePorts" | "sendPorts" | "sendPortGroups">> {
   const receiving = new ReceivePortCompiler(scope);
-  const receivePorts = receiving.compile(settings);
-  const sending = unitsOf(settings, "sendPorts", "Send port").map((unit) => ({
-    unit,
-    port: compileSendPort(unit, scope),
-  }));
+  const receivePorts = await receiving.compile(settings);
+  const sending = [];
+  for (const unit of unitsOf(settings, "sendPorts", "Send port"))
+    sending.push({ unit, port: await compileSendPort(unit, scope) });
   const byName = new Map(sending.map(({ unit, port }) => [unit.name, port]));
   const grouping = unitsOf(settings, "sendPortGroups", "Send port group").map((unit) => ({
     unit,

@@ -27,7 +27,7 @@ export class Properties {
   }
 
   get sensitive(): Set<string> {
-    const all = [...systemProperties, ...this.#library.loadedProperties];
+    const all = [...systemProperties, ...(this.#library.schemasInUse?.catalog.properties ?? [])];
     return new Set(all.filter(({ sensitive }) => sensitive).map(({ key }) => key));
   }
 
@@ -38,9 +38,9 @@ export class Properties {
     const known = this.#library.declaredProperties.get(key) ?? system.get(key);
     if (known !== undefined) return known;
 
-    const matches = this.#library
-      .schemaPropertiesNamed(key)
-      .toSorted((a, b) => distance(from, a.path) - distance(from, b.path));
+    const matches = (this.#library.schemas.propertiesByName.get(key) ?? []).toSorted(
+      (a, b) => distance(from, a.path) - distance(from, b.path),
+    );
     const keys = new Set(matches.map(({ property }) => property.key));
     if (keys.size > 1 && matches[0]!.property.name === key) {
       const message = `Several property schemas define ${name}. Write one of ${[...keys].join(", ")}.`;

@@ -3,7 +3,7 @@ import type { ReceiveLocation, ReceivePort } from "../application.ts";
 import { defaultHost, locationSchema, receivePortSchema } from "../settings/schema.ts";
 import { withoutEntriesOf, type Setting } from "../settings/setting.ts";
 import { readWithAdapter } from "./endpoints.ts";
-import { compilePipelines, refuseReplySettings } from "./port-pipelines.ts";
+import { compileMaps, compilePipelines, refuseReplySettings, type PortMaps } from "./port-pipelines.ts";
 import { compileSchedule } from "./schedules.ts";
 import type { Scope } from "./scope.ts";
 import { unitsOf, type Unit } from "./unit.ts";
@@ -29,19 +29,20 @@ export class ReceivePortCompiler {
     this.#scope = scope;
   }
 
-  compile(settings: Setting): ReceivePort[] {
-    return unitsOf(settings, "receivePorts", "Receive port").flatMap((unit) => this.#port(unit) ?? []);
+  async compile(settings: Setting): Promise<ReceivePort[]> {
+    const ports = [];
+    for (const unit of unitsOf(settings, "receivePorts", "Receive port")) ports.push(await this.#port(unit));
+    return ports.filter((port) => port !== undefined);
   }
 
-  #port(unit: Unit): ReceivePort | undefined {
+  async #port(unit: Unit): Promise<ReceivePort | undefined> {
     const port = unit.read(receivePortSchema, withoutEntriesOf(unit.setting, ["locations"]));
     const twoWay = unit.flag("twoWay") === true;
     if (!twoWay) refuseReplySettings(unit);
-    if (port?.maps?.length || port?.replyMaps?.length)
-      unit.report("unsupported", "port.maps", "Maps on ports are not supported.", "maps");
+    const maps = await compileMaps(unit, port, this.#scope);
     const units = unitsOf(unit.setting, "locations", "Receive location");
     const runs = this.#scope.verdicts.admit(unit, units.some(isEnabled));
-    const locations = units.flatMap((location) => this.#location(location, unit.name, twoWay) ?? []);
+    const locations = units.flatMap((location) => this.#location(location, unit.name, twoWay, maps) ?? []);
     this.complete &&= runs && locations.length === units.length;
     if (port === undefined || !runs) return undefined;
     return {
@@ -53,7 +54,7 @@ export class ReceivePortCompiler {
     };
   }
 
-  #location(unit: Unit, portName: string, twoWay: boolean): ReceiveLocation | undefined {
+  #location(unit: Unit, portName: string, twoWay: boolean, portMaps: PortMaps): ReceiveLocation | undefined {
     const scope = this.#scope;
     const { sandbox } = scope;
     const { port: settings, adapter } = readWithAdapter(unit, locationSchema, { direction: "receive", twoWay }, scope);
@@ -62,7 +63,7 @@ export class ReceivePortCompiler {
     const isWeb = endpoint === undefined || endpoint.route !== undefined;
     const host = sandbox === undefined ? scope.hosts.assign(unit, "receive", isWeb) : defaultHost;
     if (!twoWay) refuseReplySettings(unit);
-    const pipelines = settings && compilePipelines(unit, settings, "receive", scope);
+    const pipelines = settings && compilePipelines(unit, { ...settings, portMaps }, "receive", scope);
     const schedule = compileSchedule(unit, settings?.schedule, scope);
     const enabled = sandbox !== undefined || isEnabled(unit);
     const source = enabled ? adapter?.definition.source?.(adapter.settings, scope.baseFolder) : undefined;

@@ -11,12 +11,12 @@ import {
 import { childOf, keepEntries, textOf } from "../settings/setting.ts";
 import { suggestion } from "../settings/suggest.ts";
 import { readWithAdapter, type Configured } from "./endpoints.ts";
-import { compilePipelines, refuseReplySettings } from "./port-pipelines.ts";
+import { compileMaps, compilePipelines, refuseReplySettings } from "./port-pipelines.ts";
 import { compileSchedule } from "./schedules.ts";
 import type { Scope } from "./scope.ts";
 import { Unit } from "./unit.ts";
 
-export function compileSendPort(whole: Unit, scope: Scope): SendPort | undefined {
+export async function compileSendPort(whole: Unit, scope: Scope): Promise<SendPort | undefined> {
   const twoWay = whole.flag("twoWay") === true;
   const unit = new Unit(
     whole.name,
@@ -30,10 +30,9 @@ export function compileSendPort(whole: Unit, scope: Scope): SendPort | undefined
   const filter = scope.properties.filterOf(unit);
   const host = scope.sandbox === undefined ? scope.hosts.assign(unit, "send", false) : defaultHost;
   if (!twoWay) refuseReplySettings(unit);
-  if (port?.maps?.length || port?.replyMaps?.length)
-    unit.report("unsupported", "port.maps", "Maps on ports are not supported.", "maps");
+  const portMaps = await compileMaps(unit, port, scope);
   const primary = port && compileTransport(unit, port, adapter, scope);
-  const pipelines = port && compilePipelines(unit, port, "send", scope);
+  const pipelines = port && compilePipelines(unit, { ...port, portMaps }, "send", scope);
   const ordering = port && orderingOf(unit, port, scope);
   whole.findings.push(...unit.findings);
   const backup = compileBackup(whole, twoWay, scope);

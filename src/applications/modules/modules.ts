@@ -1,15 +1,19 @@
 import type { Compiled, Sources } from "../../base/index.ts";
 import { settingsFile } from "../settings/files.ts";
+import type { Environment } from "../settings/variables.ts";
 import { joinPath } from "../sources/file-tree.ts";
 import { buildModule } from "./build-module.ts";
 import { evaluateModule, type BuiltModule } from "./evaluate-module.ts";
+import { lookAlike } from "./outline.ts";
+import { tryModule } from "./try-module.ts";
 
 /** A user's TypeScript or JavaScript, compiled but not yet run. */
 export interface UserModule {
   readonly path: string;
-  readonly built: BuiltModule;
   /** Evaluates it on the first call, and gives its default export. Call it only where users' code may run. */
   readonly load: () => Promise<unknown>;
+  /** Evaluates it in a thread that then ends, and gives an inert look-alike of its default export. */
+  readonly inspect: () => Promise<unknown>;
 }
 
 /** An application's modules. From a folder they are built; a bundle holds them built, and not their sources. */
@@ -20,9 +24,11 @@ export class Modules {
   readonly inputs = new Set<string>();
   readonly #sources: Sources;
   readonly #baseFolder: string;
+  readonly #environment: Environment;
   readonly #compiled = new Map<string, Promise<Compiled<UserModule>>>();
 
-  constructor(sources: Sources, baseFolder: string) {
+  constructor(sources: Sources, baseFolder: string, environment: Environment) {
+    this.#environment = environment;
     this.#sources = sources;
     this.#baseFolder = baseFolder;
   }
@@ -36,16 +42,20 @@ export class Modules {
 
   async #compile(path: string): Promise<Compiled<UserModule>> {
     const stored = `.built/${encodeURIComponent(path)}.json`;
-    const { value: built, findings } = this.#sources.paths().includes(stored)
+    const { value: built, findings } = this.#sources.findFile(stored, settingsFile)
       ? { value: JSON.parse(this.#sources.read(stored).toString()) as BuiltModule, findings: [] }
       : await this.#build(path);
     if (built === undefined) return { value: undefined, findings };
     this.files.set(stored, Buffer.from(JSON.stringify({ code: built.code, sourceMap: built.sourceMap })));
+    const baseFolder = this.#baseFolder;
     let evaluated: Promise<unknown> | undefined;
-    return {
-      value: { path, built, load: () => (evaluated ??= evaluateModule(built, path, this.#baseFolder)) },
-      findings,
+    let inspected: Promise<unknown> | undefined;
+    const value: UserModule = {
+      path,
+      load: () => (evaluated ??= evaluateModule(built, path, baseFolder)),
+      inspect: () => (inspected ??= tryModule({ built, path, baseFolder }, this.#environment).then(lookAlike)),
     };
+    return { value, findings };
   }
 
   async #build(path: string): Promise<Compiled<BuiltModule>> {

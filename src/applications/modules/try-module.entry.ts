@@ -1,7 +1,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { evaluateModule } from "./evaluate-module.ts";
+import { outlineOf } from "./outline.ts";
 import type { Trial } from "./try-module.ts";
 
 const { built, path, baseFolder } = workerData as Trial;
-await evaluateModule(built, path, baseFolder);
-parentPort!.postMessage("loaded");
+parentPort!.postMessage(outlineOf(await evaluateModule(built, path, baseFolder)));

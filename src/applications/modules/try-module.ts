@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { describeError, entryPath, type Finding } from "../../base/index.ts";
+import { describeError, entryPath, WaybillError } from "../../base/index.ts";
 import type { Environment } from "../settings/variables.ts";
 import type { BuiltModule } from "./evaluate-module.ts";
-import type { UserModule } from "./modules.ts";
+import type { Outline } from "./outline.ts";
 
 export interface Trial {
   readonly built: BuiltModule;
@@ -14,31 +14,21 @@ export interface Trial {
 const longestLoadMs = 10_000;
 
 /** Evaluates a module in a thread of its own, so that whatever it prints, starts or never finishes stays there. */
-export async function tryModule(
-  { built, path }: UserModule,
-  baseFolder: string,
-  environment: Environment,
-): Promise<Finding[]> {
-  const workerData: Trial = { built, path, baseFolder };
-  const worker = new Worker(entryPath("try-module"), {
-    workerData,
-    env: { ...environment },
-    stdout: true,
-    stderr: true,
+export async function tryModule(trial: Trial, environment: Environment): Promise<Outline> {
+  const options = { workerData: trial, env: { ...environment }, stdout: true, stderr: true };
+  const worker = new Worker(entryPath("try-module"), options);
+  const signal = AbortSignal.timeout(longestLoadMs);
+  const ended = once(worker, "exit", { signal }).then(() => {
+    throw new Error("it ends its thread, or waits for what never comes.");
   });
-  const failure = (reason: string, line?: number): Finding[] => [
-    { code: "module.fails-to-load", kind: "invalid", message: `It fails as it loads: ${reason}`, file: path, line },
-  ];
   try {
-    const signal = AbortSignal.timeout(longestLoadMs);
-    const ended = once(worker, "exit", { signal }).then(() =>
-      failure("it ends its thread, or waits for what never comes."),
-    );
-    return await Promise.race([once(worker, "message", { signal }).then(() => []), ended]);
+    const [outline] = (await Promise.race([once(worker, "message", { signal }), ended])) as [Outline];
+    return outline;
   } catch (error) {
-    if (!(error instanceof Error)) return failure(describeError(error));
-    if (error.name === "AbortError") return failure(`it takes more than ${longestLoadMs / 1000} s.`);
-    return failure(error.message, Number.parseInt(error.stack?.split(`${path}:`)[1] ?? "") || undefined);
+    const { path: file } = trial;
+    const reason = signal.aborted ? `it takes more than ${longestLoadMs / 1000} s.` : describeError(error);
+    const line = Number.parseInt((error as Error | undefined)?.stack?.split(`${file}:`)[1] ?? "") || undefined;
+    throw new WaybillError("module.fails-to-load", { message: `The module fails as it loads: ${reason}`, file, line });
   } finally {
     await worker.terminate();
   }

@@ -46,7 +46,10 @@ const pipelineKeys = {
 const portKeys = {
   description,
   twoWay: field.flag("Each message is answered by a reply.").prefault(false),
-  maps: z.array(z.string()).optional().describe("Maps by path or .NET name. The one for the message's type runs."),
+  maps: z
+    .array(z.string())
+    .optional()
+    .describe("Maps by name, path or .NET name. The one for the message's type runs."),
   replyMaps: z.array(z.string()).optional().describe("The same for replies, on a two-way port."),
   routeFailedMessages: field
     .flag("Publish a failed message with `ErrorReport` properties, instead of suspending it.")
@@ -130,6 +133,13 @@ export const messageSchema = z.strictObject({
   ),
 });
 
+export const mapSchema = z.strictObject({
+  description,
+  file: field.text("A TypeScript module, an XSLT 1.0 stylesheet or a .btm."),
+  from: field.text("What it takes: a name under `messages`, or a schema's .NET name. A .btm knows its own.").optional(),
+  to: field.text("What it gives, in the same way.").optional(),
+});
+
 export const moduleSchema = z.string().min(1);
 
 export const hostSchema = z.strictObject({
@@ -159,6 +169,9 @@ export const generalSchema = z.strictObject({
       xmlDepth: field.integer("The deepest nesting of XML elements.", 1, 1_000_000).prefault(1_000),
       entityBytes: field.size("All the text that one document's entities may expand to.").prefault("10MB"),
       userCodeMs: positive(field.duration("The longest call of a map, script or component.")).prefault("60s"),
+      userCodeBytes: positive(field.size("The memory of a process that runs maps, scripts and components.")).prefault(
+        "3GB",
+      ),
     })
     .prefault({}),
   tracking: z
@@ -184,10 +197,16 @@ export const applicationSchema = z.strictObject({
   receivePorts: named(receivePortSchema, "Receive ports, by name."),
   sendPorts: named(sendPortSchema, "Send ports, by name."),
   sendPortGroups: named(groupSchema, "Send port groups, by name."),
+  maps: named(mapSchema, "Maps, by name. One with the .NET name of a .btm replaces it on every port."),
   components: named(
     moduleSchema,
     "Modules with pipeline components, by their name or the .NET class that they stand in for.",
   ),
+  standIns: named(
+    moduleSchema,
+    "Modules for maps to call, by the .NET class or the functoid id that they stand in for.",
+  ),
+  adapters: named(moduleSchema, "Modules with adapters of your own, by the name that `adapter` is to take."),
   hosts: named(hostSchema, "Hosts, by name. `default` always exists."),
   handlers: named(handlerSchema, "The hosts that each adapter runs in, by the adapter's name."),
   orchestrations: named(orchestrationSchema, "The orchestrations of binding files, by .NET name."),

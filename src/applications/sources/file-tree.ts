@@ -11,9 +11,15 @@ export interface FileTree {
   locate(path: string): string | undefined;
 }
 
-export function memoryTree(files: ReadonlyMap<string, Buffer>): FileTree {
-  const paths = [...files.keys()].sort();
-  const spellings = new Map(paths.map((path) => [path.toLowerCase(), path]));
+/** Files in memory. As on disk, those outside the root or in a dot-folder can be read, but are not listed. */
+export function bundleTree(files: ReadonlyMap<string, Buffer>): FileTree {
+  const isListed = (path: string): boolean =>
+    !path
+      .split("/")
+      .slice(0, -1)
+      .some((step) => step === ".." || isIgnoredFolder(step));
+  const paths = [...files.keys()].filter((path) => isListed(path) || /\.btproj$/i.test(path)).sort();
+  const spellings = new Map([...files.keys()].map((path) => [path.toLowerCase(), path]));
   return {
     paths: () => paths,
     read(path) {

@@ -55,6 +55,12 @@ export class ProjectIndex {
     return { fullName: found.item.fullName, assembly: found.project.assembly, version: found.project.version };
   }
 
+  /** The files that the nearest projects, and those that they refer to, list. */
+  listedPaths(): Iterable<string> {
+    if (this.#projects.size === 0) this.#widen();
+    return this.#byPath.keys();
+  }
+
   /** The project files without which questions about `paths` would be answered differently. */
   projectFilesOf(paths: Iterable<string>): string[] {
     const owners = new Set([...paths].flatMap((path) => this.#byPath.get(path)?.project ?? []));

@@ -7,6 +7,7 @@ export class ProjectSources implements Sources {
   readonly #tree: FileTree;
   readonly #index: ProjectIndex;
   readonly #used = new Map<string, Buffer>();
+  #paths: readonly string[] | undefined;
 
   /** `rings` says where to look for projects; see `ProjectIndex`. */
   constructor(tree: FileTree, rings: Iterable<readonly string[]> = allOf(tree)) {
@@ -14,8 +15,9 @@ export class ProjectSources implements Sources {
     this.#index = new ProjectIndex(tree, rings);
   }
 
+  /** With the files of referenced projects, which may lie outside the root. */
   paths(): readonly string[] {
-    return this.#tree.paths();
+    return (this.#paths ??= [...new Set([...this.#tree.paths(), ...this.#index.listedPaths()])].sort());
   }
 
   read(path: string): Buffer {

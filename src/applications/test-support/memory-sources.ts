@@ -1,9 +1,9 @@
-import { memoryTree } from "../sources/file-tree.ts";
+import { bundleTree } from "../sources/file-tree.ts";
 import { ProjectSources } from "../sources/project-sources.ts";
 
 export function memorySources(files: Record<string, string | Buffer>) {
   return new ProjectSources(
-    memoryTree(new Map(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)]))),
+    bundleTree(new Map(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)]))),
   );
 }
 

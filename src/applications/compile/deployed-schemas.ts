@@ -1,0 +1,40 @@
+import { blocks, type Finding, type Sources } from "../../base/index.ts";
+import { SchemaCatalog, type Schema, type SchemaLoader, type SchemaProperty } from "../../schemas/index.ts";
+import { kindOfFile } from "../sources/project-file.ts";
+
+export interface PropertyInSchema {
+  readonly property: SchemaProperty;
+  readonly path: string;
+}
+
+export interface DeployedSchemas {
+  readonly catalog: SchemaCatalog;
+  /** By key, .NET name and bare name. */
+  readonly propertiesByName: ReadonlyMap<string, readonly PropertyInSchema[]>;
+  /** About schemas that are left out: no port names them, but a message might have needed them. */
+  readonly warnings: readonly Finding[];
+}
+
+/** Every schema among the sources, except a stray copy of one that a project lists. */
+export function deploySchemas(sources: Sources, loader: SchemaLoader): DeployedSchemas {
+  const warnings: Finding[] = [];
+  const paths = sources.paths().filter((path) => kindOfFile(path) === "schema");
+  const sound = paths.flatMap((path) => {
+    const { value, findings } = loader.load(path);
+    const fault = findings.find(blocks);
+    if (fault) warnings.push({ ...fault, kind: "warning", message: `Schema ${path} is left out. ${fault.message}` });
+    return value ?? [];
+  });
+  const typesOf = ({ documents }: Schema): string[] => documents.map(({ messageType }) => messageType);
+  const listed = new Set(sound.filter(({ dotNet }) => dotNet).flatMap(typesOf));
+  const schemas = sound.filter((schema) => schema.dotNet || !typesOf(schema).some((type) => listed.has(type)));
+
+  const propertiesByName = new Map<string, PropertyInSchema[]>();
+  for (const { properties, path } of schemas) {
+    for (const property of properties) {
+      for (const name of new Set([property.key, property.name, property.dotNetName ?? property.key]))
+        propertiesByName.set(name, [...(propertiesByName.get(name) ?? []), { property, path }]);
+    }
+  }
+  return { catalog: new SchemaCatalog(schemas, sources), propertiesByName, warnings };
+}
