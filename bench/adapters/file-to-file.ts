@@ -45,7 +45,9 @@ await measure("adapters", async (root) => {
         await sender.send(outgoing);
         return { status: "published", messageId: outgoing.messageId };
       },
-      forget: () => void (++finished === count && allDone()),
+      forget() {
+        if (++finished === count) allDone();
+      },
     });
   });
   await node.close();

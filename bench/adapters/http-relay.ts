@@ -16,7 +16,9 @@ function post(pool: Pool, path: string, body: Buffer): Promise<void> {
       { path, method: "POST", body, headers: ["content-type", "text/xml"] },
       {
         onRequestStart() {},
-        onResponseStart: (_, status) => void (status >= 300 && reject(new Error(`Status ${status}`))),
+        onResponseStart(_, status) {
+          if (status >= 300) reject(new Error(`Status ${status}`));
+        },
         onResponseEnd: () => resolve(),
         onResponseError: (_, error) => reject(error),
       },
