@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
-import { once } from "node:events";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, describeError, KiB, WaybillError } from "../base/index.ts";
 import { mainBody, type Message } from "../messages/index.ts";
 import type { Disassembled } from "../pipelines/index.ts";
 import type { Progress } from "./progress.ts";
+import { counted, print } from "./terminal.ts";
 
 export interface ReportOptions {
   readonly out?: string;
@@ -39,18 +39,17 @@ export class DocumentReport {
 
   /** Waits for the run, then closes the report. Any failure makes the exit code 1. */
   async around(file: string, run: Promise<unknown>): Promise<void> {
-    const total = (): string => `${this.#count.toLocaleString("en-US")} document${this.#count === 1 ? "" : "s"}`;
     try {
       await run;
     } catch (error) {
       this.#progress.clear();
       if (this.#count > 0)
-        console.error(`The interchange fails as a whole, so its first ${total()} would not be published.`);
+        console.error("The interchange fails as a whole, so none of its documents would be published.");
       throw error instanceof WaybillError ? error.at({ file }) : error;
     } finally {
       if (this.#options.json) await this.#print(this.#listed === 0 ? "[]\n" : "\n]\n");
     }
-    if (!this.#options.json) await this.#print(`${total()}, ${this.#failures.toLocaleString("en-US")} failed.\n`);
+    if (!this.#options.json) await this.#print(`${counted(this.#count, "document")}, ${this.#failures} failed.\n`);
     if (this.#failures > 0) process.exitCode = 1;
   }
 
@@ -83,7 +82,7 @@ export class DocumentReport {
 
   async #print(text: string): Promise<void> {
     this.#progress.clear();
-    if (!process.stdout.write(text)) await once(process.stdout, "drain");
+    await print(text);
   }
 }
 

@@ -78,7 +78,7 @@ async function readInput(file: string, spool: Spool): Promise<Body> {
   if (file === "-") return spool.collect(process.stdin);
   const found = await stat(file).catch(() => undefined);
   if (!found?.isFile())
-    throw new WaybillError("file.not-found", { message: `There is no file ${file}.`, hint: "Check the path." });
+    throw new WaybillError("file.missing", { message: `There is no file ${file}.`, hint: "Check the path." });
   const body = new FileBody(file, found.size);
   return body.size > inlineBodyBytes ? body : spool.collect(body.chunks());
 }

@@ -191,12 +191,15 @@ describe("users' components", () => {
     stamp: { execute: ({ context }) => void context.write("Stamp", 1) },
     wrong: { execute: () => "text" },
     nothing: undefined,
+    leak: { execute: ({ context }) => void context.promote("HTTP.Password", "secret") },
   };
   const files = { ...shop, "In.btp": btp("Receive", { disassemble: [["Acme.Rows"], ["XmlDasmComp"]] }) };
   const app = application({ files, components });
 
   test("F5 one that fails suspends the whole batch by default, and one document if the interchange is recoverable", async () => {
-    expect(await failure(app.receive(["xmlDisassembler", "picky"], orders))).toMatch(/picky failed: No such customer/);
+    expect(await failure(app.receive(["xmlDisassembler", "picky"], orders))).toMatch(
+      /picky failed: No such customer. This came after document 485/,
+    );
     const documents = await app.receive([{ xmlDisassembler: { recoverable: true } }, "picky"], orders);
     expect([documents.length, documents.flatMap(({ error }, index) => (error ? [index + 1] : []))]).toEqual([
       500,
@@ -227,6 +230,10 @@ describe("users' components", () => {
     expect([(await app.send(["stamp"], message)).written, message.context.written.size]).toEqual([{ Stamp: 1 }, 0]);
     expect(await app.send(["consume"], message)).toBeUndefined();
     expect(await failure(app.send(["Acme.Rows"], message))).toMatch(/^pipeline.several-results/);
+  });
+
+  test("CTX-10 one cannot promote a sensitive property", async () => {
+    expect(await failure(app.receive(["leak"], "a"))).toMatch(/promotes HTTP.Password, which is sensitive/);
   });
 
   test("mistakes in one are named", async () => {
@@ -279,6 +286,15 @@ describe("port maps", () => {
       /both take urn:shop#Return/,
     );
   });
+
+  test.each(['<?xml version="1.0"?><Return xmlns="urn:shop"/>\n', "<html><br></html>", "a;b"])(
+    "PORT-04 a pass-through port sends %j as the map wrote it",
+    async (output) => {
+      const maps = [{ ...toReturn, transform: () => [Buffer.from(output)] }];
+      const [{ message }] = await app.receive("XMLReceive", order());
+      expect((await app.send({ use: "PassThruTransmit", maps }, message)).text).toBe(output);
+    },
+  );
 
   test("F5 PIPE-17 a failing map suspends the whole interchange unless the message says otherwise", async () => {
     const pipeline = { use: "XMLReceive", settings: { recoverable: true }, maps: [toReturn] };

@@ -4,11 +4,10 @@ import { bodyOf, withBodyPart, type Context } from "../messages/index.ts";
 import { badSettings } from "./component.ts";
 import type { MessageTypes } from "./message-types.ts";
 import type { PipelineRun } from "./pipeline.ts";
-import { formatOf } from "./sniff.ts";
 import { converter, type Step } from "./step.ts";
 import { promoteFrom } from "./xml/disassembler.ts";
 import { fieldsOf, promotedBy } from "./xml/fields.ts";
-import { readXml } from "./xml/reading.ts";
+import { readXml, rootTypeOf } from "./xml/reading.ts";
 
 /** Runs the one of a port's maps that takes the message's type, and marks the result with its own type and fields. */
 export function portMapStep(maps: readonly MessageMap[], types: MessageTypes): Step {
@@ -20,15 +19,15 @@ export function portMapStep(maps: readonly MessageMap[], types: MessageTypes): S
     const output = await transform(map, await readXml(message, run), run);
     const context = message.context.clone();
     forgetType(context, sourceType, types);
-    // A stylesheet may write text, which has no type.
-    if (formatOf(output) !== "XML") {
-      return withBodyPart(
-        { ...message, context },
-        { body: bodyOf(output), contentType: "text/plain", charset: undefined },
-      );
-    }
-    const mapped = withBodyPart({ ...message, context }, { body: bodyOf(output), charset: undefined });
-    return promoteFrom(mapped, run, (messageType) => types.deployed(messageType, context));
+    const part = { body: bodyOf(output), contentType: "text/xml", charset: undefined };
+    const mapped = withBodyPart({ context, parts: message.parts }, part);
+    // A stylesheet may write text or HTML, which has no type and need not be well-formed.
+    const messageType = await rootTypeOf(mapped, run, "send").catch(() => undefined);
+    if (messageType === undefined) return withBodyPart(mapped, { ...part, contentType: "text/plain" });
+    const type = types.deployed(messageType, context);
+    if (type) await promoteFrom(mapped, type, run);
+    else context.promote("BTS.MessageType", messageType);
+    return mapped;
   });
   return {
     promotes: promotedBy(types.catalog.documents.filter(({ messageType }) => targets.has(messageType))),

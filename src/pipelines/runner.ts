@@ -23,8 +23,13 @@ export function receivePipeline(name: string, stages: readonly Stage[]): Receive
     runsUserCode: steps.some((step) => step.isUserCode),
     promotes: promotes.includes("unknown") ? "unknown" : new Set(promotes.flat()),
     async receive(input, run, emit) {
-      const pending = new Passage(stages, run, emit).start(input);
-      if (pending) await pending;
+      const passage = new Passage(stages, run, emit);
+      try {
+        const pending = passage.start(input);
+        if (pending) await pending;
+      } catch (error) {
+        throw passage.finished > 0 && isBadInput(error) ? afterDocument(passage.finished, error) : error;
+      }
     },
   };
 }
@@ -54,6 +59,8 @@ export const passThruTransmit = sendPipeline("PassThruTransmit", []);
 
 /** One input on its way through the stages. Each document goes to the end before the next is read. */
 class Passage {
+  /** How many documents have left the pipeline. */
+  finished = 0;
   readonly #stages: readonly Stage[];
   readonly #run: PipelineRun;
   readonly #emit: Emit;
@@ -80,7 +87,7 @@ class Passage {
 
   enter(index: number, message: Message, recoverable: boolean): Pending {
     const stage = this.#stages[index];
-    if (stage === undefined) return this.#emit(recoverable ? { message, recoverable } : { message });
+    if (stage === undefined) return this.#finish(recoverable ? { message, recoverable } : { message });
     if (stage.length > 1) return this.#probe(index, stage, message, recoverable);
     return this.#runStep(index, stage[0]!, message, recoverable, false);
   }
@@ -125,8 +132,20 @@ class Passage {
 
   #emitFailure(label: string, { context, parts }: Message, error: unknown): Pending {
     const message = { context: context.clone().write(resumeAtKey, label), parts };
-    return this.#emit({ message, error, recoverable: true });
+    return this.#finish({ message, error, recoverable: true });
   }
+
+  #finish(document: Disassembled): Pending {
+    this.finished++;
+    return this.#emit(document);
+  }
+}
+
+/** Says where in a batch to look, as the lines of a document that was split off are not those of the input. */
+function afterDocument(count: number, error: WaybillError): WaybillError {
+  const { code, hint, symbol, file, line, column } = error;
+  const message = `${error.message} This came after document ${count} of the batch.`;
+  return new WaybillError(code, { message, hint, symbol, file, line, column, cause: error });
 }
 
 function withOwnContexts({ context, parts }: Message): Message {

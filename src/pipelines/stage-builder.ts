@@ -1,4 +1,5 @@
 import { didYouMean, WaybillError, type Finding, type Place } from "../base/index.ts";
+import { systemProperties } from "../messages/index.ts";
 import { badSettings, findingAt, unsupported, type StandardComponent, type Workshop } from "./component.ts";
 import type { MessageTypes } from "./message-types.ts";
 import { isRecord, settingsFromYaml, stageIds } from "./plan.ts";
@@ -126,7 +127,16 @@ export class StageBuilder {
   #userStep({ name, stageId, settings, place }: PlannedComponent): Step | undefined {
     const { components } = this.#environment;
     const load = components?.get(name);
-    if (load) return userStep(name, load, Object.fromEntries(settings.map((given) => [given.name, given.value])));
+    if (load) {
+      const values = Object.fromEntries(settings.map((given) => [given.name, given.value]));
+      const sensitive = [...systemProperties, ...this.#types.catalog.properties].filter(({ sensitive }) => sensitive);
+      return userStep(
+        name,
+        load,
+        values,
+        sensitive.map(({ key }) => key),
+      );
+    }
     refuseBusinessToBusiness(name);
     const remedy = `Write it in TypeScript, and name the file in waybill.yaml under "components: { ${name}: <file> }".`;
     if (stageId === undefined) {

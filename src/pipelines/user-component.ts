@@ -10,7 +10,7 @@ export interface ComponentTools<Settings> {
   readonly settings: Settings;
   readonly log: Logger;
   readonly limits: Limits;
-  /** The message is one that this component rejected earlier, and somebody has resumed it. */
+  /** The message failed by itself in this component earlier, and somebody has resumed it. */
   readonly resumed: boolean;
   /** The body, a chunk at a time. */
   chunks(this: void): AsyncIterable<Buffer> | Iterable<Buffer>;

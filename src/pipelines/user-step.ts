@@ -10,7 +10,7 @@ import type { ComponentTools, PipelineComponent } from "./user-component.ts";
 
 type Settings = Record<string, unknown>;
 
-export function userStep(name: string, load: ComponentLoader, given: Settings): Step {
+export function userStep(name: string, load: ComponentLoader, given: Settings, sensitiveKeys: readonly string[]): Step {
   let loaded: Promise<{ component: PipelineComponent; settings: Settings }> | undefined;
   const prepare = async (
     message: Message,
@@ -27,7 +27,9 @@ export function userStep(name: string, load: ComponentLoader, given: Settings): 
       const [component, tools] = await prepare(message, run, resumed);
       const result = await component.execute(message, tools);
       if (result === null) return;
-      for await (const outcome of isIterable(result) ? result : [result ?? message]) yield checked(name, outcome);
+      for await (const outcome of isIterable(result) ? result : [result ?? message]) {
+        yield withoutSecrets(name, checked(name, outcome), sensitiveKeys);
+      }
     } catch (error) {
       throw blamed(name, error);
     }
@@ -133,6 +135,15 @@ function checked(name: string, outcome: unknown): Disassembled {
     return { message: outcome as unknown as Message };
   if (isRecord(outcome) && outcome.message && outcome.error) return outcome as unknown as Disassembled;
   throw misuse(`The component ${name} gave something that is not a message.`, "Make messages with withBody(content).");
+}
+
+/** The secret is demoted first, as the message that fails may be stored with this very context. */
+function withoutSecrets(name: string, document: Disassembled, sensitiveKeys: readonly string[]): Disassembled {
+  const { context } = document.message;
+  const exposed = sensitiveKeys.filter((key) => context.promoted.has(key));
+  if (exposed.length === 0) return document;
+  for (const key of exposed) context.write(key, context.read(key)!);
+  throw misuse(`The component ${name} promotes ${exposed.join(", ")}, which is sensitive.`, "Write it instead.");
 }
 
 function blamed(name: string, cause: unknown): unknown {

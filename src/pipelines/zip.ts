@@ -1,8 +1,16 @@
 import { Readable } from "node:stream";
 import { crc32 } from "node:zlib";
 import type { Entry, ZipFile } from "yauzl";
-import { describeError, WaybillError } from "../base/index.ts";
-import { FileBody, mainBody, withBodyPart, type Body, type Context, type Message } from "../messages/index.ts";
+import { describeError, KiB, WaybillError } from "../base/index.ts";
+import {
+  FileBody,
+  mainBody,
+  tooLarge,
+  withBodyPart,
+  type Body,
+  type Context,
+  type Message,
+} from "../messages/index.ts";
 import { seekable } from "./bodies.ts";
 import { standardComponent } from "./component.ts";
 import type { PipelineRun } from "./pipeline.ts";
@@ -12,6 +20,8 @@ import { converter } from "./step.ts";
 
 const entryNameKey = "ZIP.EntryName";
 const fileNameKey = "FILE.ReceivedFileName";
+/** About what the list of an archive's files takes in memory for each. */
+const entryBytes = 1 * KiB;
 /** Folders, and what macOS adds to an archive for its own use. */
 const notAFile = /\/$|^__MACOSX\/|(^|\/)\.DS_Store$/;
 
@@ -40,6 +50,7 @@ async function* filesIn(archive: Body, { spool, limits }: PipelineRun): AsyncIte
       ? openPromise(stored.path, { autoClose: false })
       : fromBufferPromise(stored.bytes!));
     const entries: Entry[] = [];
+    if (zip.entryCount * entryBytes > limits.treeBytes) throw tooLarge("treeBytes", limits.treeBytes);
     for await (const entry of zip.eachEntry()) if (!notAFile.test(entry.fileName)) entries.push(entry);
     refuseUnusable(entries, limits.bodyBytes);
     for (const entry of entries) {

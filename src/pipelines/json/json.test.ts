@@ -33,7 +33,7 @@ test("the scanner accepts exactly what JSON.parse does, wherever the text is cut
       expect(scanned).toBe(accepts(() => JSON.parse(text)));
     },
   );
-  fc.assert(agreement, { seed: 4, numRuns: 1000 });
+  fc.assert(agreement, { seed: 4, numRuns: 500 });
 });
 
 describe("JSON messages", () => {

@@ -6,7 +6,7 @@ import type { PipelineRun } from "../pipeline.ts";
 import { count, flag, list, text } from "../settings.ts";
 import { converter } from "../step.ts";
 import { Credentials, credentialSettings } from "./credentials.ts";
-import { badMime, fileNameOf, readEntity, splitParts, type Entity } from "./entity.ts";
+import { badMime, fileNameOf, mostParts, readEntity, splitParts, tooManyParts, type Entity } from "./entity.ts";
 import { decodedContent } from "./transfer.ts";
 
 const signerKey = "BTS.SignatureCertificate";
@@ -121,7 +121,7 @@ class Unpacking {
     for (const [key, value] of values) {
       if (value) context.write(key!, value.includes("=?") ? (await import("postal-mime")).decodeWords(value) : value);
     }
-    this.#count++;
+    if (++this.#count > mostParts) throw tooManyParts();
     return {
       name: context.text("MIME.FileName") ?? context.text("MIME.ContentDescription") ?? `part${this.#count}`,
       body: await decodedContent(entity, this.#run.spool),

@@ -13,7 +13,7 @@ export interface Entity {
 }
 
 const headerBytes = 256 * KiB;
-const mostParts = 10_000;
+export const mostParts = 10_000;
 /** A boundary's line is no longer than this, so one that a chunk cuts is found with the next. */
 const lineLength = 1 * KiB;
 
@@ -22,6 +22,10 @@ export function badMime(
   hint = "Check that the message was not cut short or changed on its way.",
 ): WaybillError {
   return new WaybillError("mime.malformed", { message, hint });
+}
+
+export function tooManyParts(): WaybillError {
+  return badMime(`The message has more than ${mostParts} parts.`, "Send fewer at a time.");
 }
 
 export async function readEntity(raw: Body): Promise<Entity> {
@@ -96,8 +100,7 @@ export async function splitParts({ type, content }: Entity): Promise<Body[]> {
       if (start >= 0)
         parts.push(sliceOf(content, start, Math.max(start, lastAt - (window[index - 1] === "\r" ? 1 : 0))));
       if (closes) return parts;
-      if (parts.length >= mostParts)
-        throw badMime(`The message has more than ${mostParts} parts.`, "Send fewer at a time.");
+      if (parts.length >= mostParts) throw tooManyParts();
       start = lastAt + found.length + lineEnd.length;
     }
     offset += Math.max(window.length - lineLength, 0);

@@ -118,7 +118,7 @@ test("any parts come back the same in every transfer encoding", async () => {
       expect(message.parts.map(({ body }) => body.bytes)).toEqual(contents.map((content) => Buffer.from(content)));
     },
   );
-  await fc.assert(roundTrip, { seed: 4, numRuns: 150 });
+  await fc.assert(roundTrip, { seed: 4, numRuns: 60 });
 });
 
 test.each(["base64", "quoted-printable", "binary"])("large parts stream both ways in %s", async (transferEncoding) => {

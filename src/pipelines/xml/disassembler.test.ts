@@ -191,6 +191,12 @@ describe("envelopes", () => {
     );
   });
 
+  test("refuses an envelope whose namespaces would multiply past limits.bodyBytes", async () => {
+    const input = batch("<s:Return/>".repeat(200)).replace("<Items>", `<Items xmlns:x="urn:${"x".repeat(1000)}">`);
+    const limited = application({ files: shop, limits: { bodyBytes: 100_000 } });
+    expect(await failure(limited.receive("XMLReceive", input))).toMatch(/^limit.too-large/);
+  });
+
   const mixed = batch('<s:Order id="1"/><s:Refund n="2"/><s:Order><Total>x</Total></s:Order><s:Order id="4"/>');
 
   test("PIPE-15 fails as a whole by default", async () => {

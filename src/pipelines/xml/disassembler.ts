@@ -69,22 +69,17 @@ export const xmlDisassembler = standardComponent({
   },
 });
 
-/** Disassembles XML that Waybill made itself, to mark it with its type and fields. */
-export async function promoteFrom(
-  message: Message,
-  run: PipelineRun,
-  typeOf: DisassemblyRules["typeOf"],
-): Promise<Message> {
-  let promoted = message;
-  const rules = { typeOf, opensEnvelopes: false, recoverable: false, validate: undefined, dtd: "parse" } as const;
+/** Marks the context of a message with its type and fields, and leaves its body alone. */
+export function promoteFrom(message: Message, type: DocumentType, run: PipelineRun): Pending {
   const sourceCharset = message.context.text("XMLNORM.SourceCharset");
-  await new Disassembly(
-    message,
-    { ...rules, sourceCharset },
-    run,
-    (document) => void (promoted = document.message),
-  ).start();
-  return promoted;
+  const rules = {
+    opensEnvelopes: false,
+    recoverable: false,
+    validate: undefined,
+    dtd: "parse",
+    sourceCharset,
+  } as const;
+  return new Disassembly(message, { ...rules, typeOf: () => type }, run, () => undefined).start();
 }
 
 export function requireEnvelopes(envelopes: readonly DocumentType[]): void {

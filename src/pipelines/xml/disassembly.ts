@@ -1,4 +1,4 @@
-import { mainBody, type Body, type Context, type Message } from "../../messages/index.ts";
+import { mainBody, tooLarge, type Body, type Context, type Message } from "../../messages/index.ts";
 import type { DocumentType } from "../../schemas/index.ts";
 import { utf8, XmlReader, type DtdProcessing } from "../../xml/index.ts";
 import { between, sliceOf } from "../bodies.ts";
@@ -9,7 +9,7 @@ import { isBadInput, untilDone, type Pending } from "../step.ts";
 import type { Envelope } from "./envelope.ts";
 import { promoteType, type FieldReader } from "./fields.ts";
 import { asXml, feed } from "./reading.ts";
-import { Splitter, type FoundDocument, type SplitRules } from "./splitter.ts";
+import { Splitter, type FoundDocument, type Identity, type SplitRules } from "./splitter.ts";
 
 export interface DisassemblyRules extends SplitRules {
   readonly dtd: DtdProcessing;
@@ -30,8 +30,11 @@ export class Disassembly {
   readonly #splitter: Splitter;
   /** The end of the last document that came out of an envelope. */
   #delivered = 0;
+  /** How much larger than the input the documents are so far. */
+  #addedBytes: number;
   #stopped = false;
   #contexts: WeakMap<Envelope, Context> | undefined = undefined;
+  #typed: { readonly identity: Identity; readonly context: Context } | undefined = undefined;
   /** By offset, the fields of the envelopes that have some after their body. */
   #lateFields: Map<number, FieldReader> | undefined = undefined;
 
@@ -40,6 +43,7 @@ export class Disassembly {
     this.#rules = rules;
     this.#run = run;
     this.#emit = emit;
+    this.#addedBytes = -mainBody(input).size;
     this.#reader = this.#newReader();
     this.#builder = new BodyBuilder(run.spool);
     this.#splitter = new Splitter(this.#reader, rules, this.#builder);
@@ -87,8 +91,7 @@ export class Disassembly {
     else this.#delivered = end;
 
     if (!envelope && !identity.type) {
-      promoteType(this.#contextOf(undefined), identity.messageType, undefined);
-      return this.#emit({ message: this.#input });
+      return this.#emit({ message: { context: this.#typedContext(envelope, identity), parts: this.#input.parts } });
     }
     const body = start >= 0 ? sliceOf(mainBody(this.#input), start, end) : this.#builder.finish();
     return body instanceof Promise
@@ -97,13 +100,15 @@ export class Disassembly {
   }
 
   #finish({ envelope, fields, identity }: FoundDocument, body: Body): Pending {
-    const { messageType, type, error } = identity;
+    const { type, error } = identity;
+    // Each document repeats its envelope's namespaces, so a small input could otherwise make any amount of output.
+    const { bodyBytes } = this.#run.limits;
+    if ((this.#addedBytes += body.size) > bodyBytes) throw tooLarge("bodyBytes", bodyBytes);
     const { recoverable, validate } = this.#rules;
-    const context = envelope ? this.#contextOf(envelope).clone() : this.#contextOf(undefined);
+    const context = envelope ? this.#typedContext(envelope, identity).clone() : this.#typedContext(envelope, identity);
     const message = asXml(this.#input, body, context);
     if (error) return this.#emit({ message, error });
     try {
-      promoteType(context, messageType, type);
       fields?.applyTo(context);
     } catch (error) {
       return this.#fail(message, error);
@@ -118,6 +123,15 @@ export class Disassembly {
   #fail(message: Message, error: unknown): Pending {
     if (!this.#rules.recoverable || !isBadInput(error)) throw error;
     return this.#emit({ message, error });
+  }
+
+  /** Neighbours in an envelope are mostly of one type, and then share one identity. */
+  #typedContext(envelope: Envelope | undefined, identity: Identity): Context {
+    if (this.#typed?.identity === identity) return this.#typed.context;
+    const context = envelope ? this.#contextOf(envelope).clone() : this.#contextOf(undefined);
+    if (!identity.error) promoteType(context, identity.messageType, identity.type);
+    this.#typed = { identity, context };
+    return context;
   }
 
   /** What every document in the envelope starts from. */

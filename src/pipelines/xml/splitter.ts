@@ -20,7 +20,7 @@ export interface SplitListener {
   closed?(envelope: Envelope): void;
 }
 
-interface Identity {
+export interface Identity {
   readonly messageType: string;
   readonly type: DocumentType | undefined;
   /** Why it has no type, in a recoverable interchange. */
