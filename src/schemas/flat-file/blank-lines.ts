@@ -21,6 +21,12 @@ export function canStartBlank(node: FlatNode): boolean {
   return node.order === "infix" && membersOf(node).length < 2 && leaders.every(canStartBlank);
 }
 
+/** Whether a line of spaces can be an instance of the record, or of one inside it. */
+export function spacesAreData(record: FlatRecord): boolean {
+  if (record.tag === "" && (record.positional || record.delimiter.startsWith(" "))) return true;
+  return membersOf(record).some((member) => member.kind === "record" && spacesAreData(member));
+}
+
 /** Whether empty lines before a record can be passed over, because the schema gives them no meaning there. */
 export function blankLinesMeanNothing(record: FlatRecord, parent: Lineage): boolean {
   const byLine: FlatRecord[] = [];

@@ -1,4 +1,4 @@
-import { blankLinesMeanNothing, canStartBlank, type Lineage } from "./blank-lines.ts";
+import { blankLinesMeanNothing, canStartBlank, spacesAreData, type Lineage } from "./blank-lines.ts";
 import { Instruction, Op, Texts, type Program } from "./instructions.ts";
 import { delimitersWithin, describeDelimiter, holdsPlace, isLineEnd, positionalStops, spellingsOf } from "./layout.ts";
 import type { FlatField, FlatFile, FlatGroup, FlatNode, FlatRecord } from "./layout.ts";
@@ -44,14 +44,17 @@ class Compiler {
     const { root } = this.#file;
     const parted = root.order === "infix" && root.delimiter !== "";
     const skipsBlankLines = !canStartBlank(root);
-    if (skipsBlankLines) this.#emit(Op.SkipBlankLines);
+    if (skipsBlankLines) this.#skipBlankLines(root);
     this.#recordBody(root, undefined, []);
 
-    const atEnd = (): unknown => this.#emit(Op.AtEnd, { expected: "the end of the file" });
+    const atEnd = (): void => {
+      this.#skipBlankLines(root);
+      this.#emit(Op.AtEnd, { expected: "the end of the file" });
+    };
     const beforeMore = (): void => {
       if (parted && breaksUp) this.#either(() => this.#emit(Op.Take, this.#expecting(root.delimiter)), nothing);
       else if (parted) this.#emit(Op.NotAtStop, { texts: this.#texts([root.delimiter]) });
-      if (skipsBlankLines) this.#emit(Op.SkipBlankLines);
+      if (skipsBlankLines) this.#skipBlankLines(root);
       this.#either(...followers.map((record) => () => this.#emit(Op.See, expectingTag(record))));
     };
     this.#either(atEnd, ...(more ? [beforeMore] : []));
@@ -175,7 +178,7 @@ class Compiler {
       this.#emit(positional ? Op.PositionalField : Op.DelimitedField, { field: node, texts, expected, ...special });
       return;
     }
-    if (blankLinesMeanNothing(node, parent)) this.#emit(Op.SkipBlankLines);
+    if (blankLinesMeanNothing(node, parent)) this.#skipBlankLines(parent.record);
     const body = (): void => this.#recordBody(node, parent, around);
     if (holdsPlace(node, parent.record) && node.minOccurs === 0)
       this.#either(() => this.#emit(Op.AtStop, { texts }), body);
@@ -214,6 +217,10 @@ class Compiler {
     });
     alternatives.at(-1)?.();
     this.#land(exits);
+  }
+
+  #skipBlankLines(within: FlatRecord): void {
+    this.#emit(Op.SkipBlankLines, { operand: Number(!spacesAreData(within)) });
   }
 
   #land(jumps: readonly Instruction[]): void {

@@ -346,7 +346,7 @@ describe("values", () => {
 describe("files as they are saved", () => {
   const file = csv(fields("a b"));
 
-  test.each(["1,2\n3,4\n", "1,2\r\n3,4", "\r\n1,2\n\n\n3,4\r\n\r\n", "\ufeff1,2\r\n3,4\r\n\x1a"])(
+  test.each(["1,2\n3,4\n", "1,2\r\n3,4", "1,2\n  \n3,4\n ", "\r\n1,2\n\n\n3,4\r\n\r\n", "\ufeff1,2\r\n3,4\r\n\x1a"])(
     "FF-26 reads %j as a clean file",
     async (text) => {
       expect(await read(file, text)).toBe("File(Row(a=1 b=2) Row(a=3 b=4))");
@@ -390,7 +390,8 @@ describe("files as they are saved", () => {
     });
   });
 
-  test("names another delimiter as the cause", async () => {
+  test("names another delimiter or line end as the cause", async () => {
+    await expect(parse(file, "1,2\r3,4\r")).rejects.toMatchObject({ hint: expect.stringContaining("carriage return") });
     await expect(parse(file, "1;2\n")).rejects.toMatchObject({ hint: expect.stringContaining('separated by ";"') });
   });
 });

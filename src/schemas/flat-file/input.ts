@@ -50,11 +50,15 @@ export class Input {
     return { line, column };
   }
 
-  /** Past any empty lines at `at`. */
-  afterBlankLines(at: number): number {
+  /** Past any empty lines at `at` and, if `orSpaces`, lines of nothing but spaces. */
+  afterBlankLines(at: number, orSpaces = false): number {
     const { bytes } = this;
-    while (at < bytes.length && (bytes[at] === lineFeed || bytes[at] === carriageReturn)) at++;
-    return at === bytes.length && !this.final ? starved : at;
+    for (; ; at++) {
+      const end = orSpaces ? this.afterSpaces(at) : at;
+      if (end >= bytes.length) return this.final ? end : starved;
+      if (bytes[end] !== lineFeed && bytes[end] !== carriageReturn) return at;
+      at = end;
+    }
   }
 
   afterSpaces(at: number): number {

@@ -23,6 +23,7 @@ export const Op = {
   /** Nothing but blank lines is left, and those are taken; or something else is. */
   AtEnd: 10,
   NotAtEnd: 11,
+  /** With an `operand` of 1, a line of spaces is blank too. */
   SkipBlankLines: 12,
   /** Skips spaces that run up to one of `texts`. */
   SkipSpaces: 13,

@@ -105,11 +105,10 @@ export class Matcher {
           if (stopped === undefined) to = starved;
           else if (stopped !== (step.op === Op.AtStop || step.op === Op.AtEnd)) to = mismatch;
           else if (step.op === Op.AtEnd) to = bytes.length;
-          if (to === mismatch && step.op === Op.AtEnd) misfitAt = input.afterBlankLines(at);
           break;
         }
         case Op.SkipBlankLines:
-          to = input.afterBlankLines(at);
+          to = input.afterBlankLines(at, step.operand === 1);
           break;
         case Op.SkipSpaces:
           to = input.afterSpaces(at);

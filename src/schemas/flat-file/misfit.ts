@@ -35,6 +35,7 @@ export function describeMisfit(
 
 function describeFound({ bytes }: Input, at: number, { root }: FlatFile): string {
   if (at >= bytes.length) return "the end of the file";
+  if (bytes[at] === carriageReturn && bytes[at + 1] !== lineFeed) return "a carriage return alone";
   if (bytes[at] === lineFeed || bytes[at] === carriageReturn) return "the end of the line";
   const ahead = bytes.toString("utf8", at, at + 400);
   const delimiter = delimitersWithin(root).find((text) => ahead.startsWith(text));
@@ -44,7 +45,8 @@ function describeFound({ bytes }: Input, at: number, { root }: FlatFile): string
 function lineAround(bytes: Buffer, at: number): Buffer {
   const before = bytes.subarray(Math.max(0, at - longestLineExamined), at);
   const after = bytes.subarray(at, at + longestLineExamined);
-  const end = after.indexOf(lineFeed);
+  const lineEnd = after.indexOf(lineFeed);
+  const end = lineEnd < 0 && after.length < longestLineExamined ? after.length : lineEnd;
   return bytes.subarray(at - before.length + before.lastIndexOf(lineFeed) + 1, end < 0 ? at : at + end);
 }
 
