@@ -35,7 +35,10 @@ function receiver(use: PipelineRequest["use"]): (body: Body) => Promise<number> 
   const context = new Context(entries(fromPort), entries(fromLocation));
   return async (body) => {
     let count = 0;
-    await pipeline.receive({ context: context.clone(), parts: [{ name: "body", body }] }, run, () => void count++);
+    const counting = (): undefined => {
+      count++;
+    };
+    await pipeline.receive({ context: context.clone(), parts: [{ name: "body", body }] }, run, counting);
     return count;
   };
 }

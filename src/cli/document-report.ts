@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, describeError, KiB, WaybillError } from "../base/index.ts";
+import { codeOf, describeError, KiB } from "../base/index.ts";
 import { mainBody, type Message } from "../messages/index.ts";
 import type { Disassembled } from "../pipelines/index.ts";
+import { about } from "./input-files.ts";
 import type { Progress } from "./progress.ts";
 import { counted, print } from "./terminal.ts";
 
@@ -40,12 +41,12 @@ export class DocumentReport {
   /** Waits for the run, then closes the report. Any failure makes the exit code 1. */
   async around(file: string, run: Promise<unknown>): Promise<void> {
     try {
-      await run;
+      await about(file, () => run);
     } catch (error) {
       this.#progress.clear();
       if (this.#count > 0)
         console.error("The interchange fails as a whole, so none of its documents would be published.");
-      throw error instanceof WaybillError ? error.at({ file }) : error;
+      throw error;
     } finally {
       if (this.#options.json) await this.#print(this.#listed === 0 ? "[]\n" : "\n]\n");
     }

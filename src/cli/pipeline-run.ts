@@ -1,4 +1,5 @@
-import { mkdtemp, rm, stat } from "node:fs/promises";
+import { statSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline as pipe } from "node:stream/promises";
@@ -15,6 +16,7 @@ import {
 import { Context, FileBody, inlineBodyBytes, mainBody, Spool, type Body, type Message } from "../messages/index.ts";
 import type { PipelineCompiler, PipelineRequest, PipelineRun } from "../pipelines/index.ts";
 import { DocumentReport, type ReportOptions } from "./document-report.ts";
+import { about, read } from "./input-files.ts";
 import { Progress } from "./progress.ts";
 
 interface RunOptions extends ReportOptions {
@@ -67,20 +69,14 @@ async function runRequest(
       file,
       sending.then((message) => message && report.add({ message })),
     );
-  const sent = await sending.catch((error: unknown) =>
-    Promise.reject(error instanceof WaybillError ? error.at({ file }) : error),
-  );
+  const sent = await about(file, () => sending);
   if (sent) await pipe(mainBody(sent).chunks(), process.stdout, { end: false });
   else console.error("A component consumed the message, so nothing would be sent.");
 }
 
 async function readInput(file: string, spool: Spool): Promise<Body> {
-  if (file === "-") return spool.collect(process.stdin);
-  const found = await stat(file).catch(() => undefined);
-  if (!found?.isFile())
-    throw new WaybillError("file.missing", { message: `There is no file ${file}.`, hint: "Check the path." });
-  const body = new FileBody(file, found.size);
-  return body.size > inlineBodyBytes ? body : spool.collect(body.chunks());
+  const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  return size > inlineBodyBytes ? new FileBody(file, size) : about(file, () => spool.collect(read(file)));
 }
 
 /** Still a file, so that a component may read it in any order. */

@@ -28,7 +28,7 @@ export function receivePipeline(name: string, stages: readonly Stage[]): Receive
         const pending = passage.start(input);
         if (pending) await pending;
       } catch (error) {
-        throw passage.finished > 0 && isBadInput(error) ? afterDocument(passage.finished, error) : error;
+        throw passage.placed(error);
       }
     },
   };
@@ -59,11 +59,12 @@ export const passThruTransmit = sendPipeline("PassThruTransmit", []);
 
 /** One input on its way through the stages. Each document goes to the end before the next is read. */
 class Passage {
-  /** How many documents have left the pipeline. */
-  finished = 0;
   readonly #stages: readonly Stage[];
   readonly #run: PipelineRun;
   readonly #emit: Emit;
+  /** How many documents have left the pipeline. */
+  #finished = 0;
+  #callerFailed = false;
 
   constructor(stages: readonly Stage[], run: PipelineRun, emit: Emit) {
     this.#stages = stages;
@@ -136,16 +137,26 @@ class Passage {
   }
 
   #finish(document: Disassembled): Pending {
-    this.finished++;
-    return this.#emit(document);
+    this.#finished++;
+    try {
+      return this.#emit(document)?.catch((error: unknown) => this.#passBack(error));
+    } catch (error) {
+      return this.#passBack(error);
+    }
   }
-}
 
-/** Says where in a batch to look, as the lines of a document that was split off are not those of the input. */
-function afterDocument(count: number, error: WaybillError): WaybillError {
-  const { code, hint, symbol, file, line, column } = error;
-  const message = `${error.message} This came after document ${count} of the batch.`;
-  return new WaybillError(code, { message, hint, symbol, file, line, column, cause: error });
+  #passBack(error: unknown): never {
+    this.#callerFailed = true;
+    throw error;
+  }
+
+  /** Says where in a batch to look, as the lines of a document that was split off are not those of the input. */
+  placed(error: unknown): unknown {
+    if (this.#finished === 0 || this.#callerFailed || !isBadInput(error)) return error;
+    const { code, hint, symbol, file, line, column } = error;
+    const message = `${error.message} This came after document ${this.#finished} of the batch.`;
+    return new WaybillError(code, { message, hint, symbol, file, line, column, cause: error });
+  }
 }
 
 function withOwnContexts({ context, parts }: Message): Message {

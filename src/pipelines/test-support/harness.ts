@@ -29,6 +29,7 @@ export function application({ files = {}, messages = {}, components = {}, limits
   const requestFor = (pipeline) => ({ from, ...(pipeline.use ? pipeline : { use: pipeline }) });
   return {
     compiler,
+    newRun,
     findings: (direction, pipeline) => compiler[direction](requestFor(pipeline)).findings,
     async receive(pipeline, input, properties) {
       const emitted = [];

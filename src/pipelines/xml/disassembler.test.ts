@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { WaybillError } from "../../base/index.ts";
 import { bodyOf, Context, distinguishedKey, inlineBodyBytes, mainBody } from "../../messages/index.ts";
 import { parseElement } from "../../xml/index.ts";
 import { batch, order, pipelineData, record, shop, xpath, xsd } from "../test-support/artifacts.ts";
@@ -176,6 +177,19 @@ describe("envelopes", () => {
     expect(documents.map(({ promoted }) => promoted[property("Id")])).toEqual(["1", "2", "3"]);
     expect(await failure(receive(input, { envelopes: "Shop.Box|Shop.Batch" }))).toMatch(/^pipeline.envelope-order/);
     expect(await failure(receive(input, { envelopes: "Shop.Batch" }))).toMatch(/urn:shop#Box is not among/);
+  });
+
+  test("PIPE-07 opens a deployed envelope where only documents are listed", async () => {
+    expect(await receive(batch(order()), { documents: "Shop.Order" })).toMatchObject([{ text: order() }]);
+    expect(await failure(receive(batch("<s:Return/>"), { documents: "Shop.Order" }))).toMatch(/Return is not among/);
+  });
+
+  test("PIPE-15 hands an error of its caller back untouched, and stops reading", async () => {
+    const refusal = new WaybillError("routing.no-subscriber", { message: "Nothing subscribes." });
+    const emit = vi.fn(() => Promise.reject(refusal));
+    const { value } = app.compiler.receive({ ...xmlReceive({ recoverable: true }), from: "waybill.yaml" });
+    await expect(value.receive(messageOf(batch(order() + order())), app.newRun(), emit)).rejects.toBe(refusal);
+    expect(emit).toHaveBeenCalledOnce();
   });
 
   test("PIPE-10 promotes without splitting when the message says so", async () => {

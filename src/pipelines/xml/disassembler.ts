@@ -36,6 +36,10 @@ export const xmlDisassembler = standardComponent({
     }
     if (validate) requireValidatable(documents);
 
+    const unlisted = types.catalog.documents.filter(
+      ({ bodyPath }) => allowUnrecognized || (bodyPath ? envelopes : documents).length === 0,
+    );
+
     const rulesFor = (context: Context, alone: boolean): DisassemblyRules => {
       const lenient = allowUnrecognized || context.flag(allowUnrecognizedKey);
       return {
@@ -48,11 +52,7 @@ export const xmlDisassembler = standardComponent({
       };
     };
     return {
-      promotes: promotedBy(
-        documents.length > 0 && !allowUnrecognized
-          ? [...documents, ...envelopes]
-          : [...types.catalog.documents, ...documents],
-      ),
+      promotes: promotedBy([...documents, ...envelopes, ...unlisted]),
       isUserCode: validate,
       run(message, run, emit, alone) {
         const { context } = message;
@@ -114,9 +114,12 @@ function findType(
   }
   const listed = envelope ?? documents.find(isIt);
   if (listed) return listed;
-  const deployed = documents.length === 0 || lenient ? types.deployed(messageType, context) : undefined;
-  if (lenient || (deployed && !(deployed.bodyPath && envelopes.length > 0))) return deployed;
-  throw types.unknown(messageType, documents.length > 0 || deployed ? [...envelopes, ...documents] : []);
+  // Each list holds back only its own kind, so listing documents alone still lets any deployed envelope in.
+  const mayBeDeployed = lenient || documents.length === 0 || envelopes.length === 0;
+  const deployed = mayBeDeployed ? types.deployed(messageType, context) : undefined;
+  const restriction = deployed?.bodyPath ? envelopes : documents;
+  if (lenient || (deployed && restriction.length === 0)) return deployed;
+  throw types.unknown(messageType, restriction.length > 0 ? [...envelopes, ...documents] : []);
 }
 
 async function recognises(
