@@ -1,13 +1,13 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, parse, resolve } from "node:path";
-import { sourcesAround } from "../applications/index.ts";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, parse, relative, resolve } from "node:path";
+import { openLibrary, type OpenLibrary } from "../applications/index.ts";
 import { blocks, defaultLimits as limits, describeError, describePlace, WaybillError } from "../base/index.ts";
 import type { Compiled, Logger, Place } from "../base/index.ts";
-import { joinParts, MapCompiler, type MapRun, type MessageMap } from "../maps/index.ts";
-import { SchemaLoader } from "../schemas/index.ts";
+import { joinParts, type MapRun, type MessageMap } from "../maps/index.ts";
+import { startsLikeXml } from "../schemas/index.ts";
 import { about, read, whole } from "./input-files.ts";
 import { Progress } from "./progress.ts";
-import { printable } from "./terminal.ts";
+import { print, printable } from "./terminal.ts";
 
 export interface RunOptions {
   readonly out?: string;
@@ -15,14 +15,19 @@ export interface RunOptions {
 }
 
 export async function xslt(file: string): Promise<void> {
-  const { compiler, path, shown } = open(file);
-  const text = valueOf(compiler.xslt(path), shown);
-  if (text !== undefined) process.stdout.write(text);
+  const { maps, path, shown } = await open(file);
+  const text = valueOf((await maps.compiler()).xslt(path), shown);
+  if (text !== undefined) await print(text);
 }
 
 export async function run(file: string, inputs: readonly string[], { out, asserts }: RunOptions): Promise<void> {
-  const { compiler, path, shown } = open(file);
-  const map = valueOf(await compiler.compile(path), shown);
+  const { maps, path, shown, findings } = await open(file);
+  const compiled = await maps.byFile(path);
+  // What is wrong with waybill.yaml matters here only if it keeps the map from running.
+  const map = valueOf(
+    compiled.value ? compiled : { ...compiled, findings: [...findings.filter(blocks), ...compiled.findings] },
+    shown,
+  );
   if (map === undefined) return;
   const jobs = map.sourceTypes.length > 1 ? [inputs] : inputs.map((input) => [input]);
   if (out !== undefined) prepareFolder(out, jobs);
@@ -32,7 +37,7 @@ export async function run(file: string, inputs: readonly string[], { out, assert
   for (const job of jobs) {
     try {
       const results = await transform(map, job, mapRun, shown);
-      if (out === undefined) print(results);
+      if (out === undefined) await printResults(results);
       else save(results, join(out, stemOf(job)));
     } catch (error) {
       if (jobs.length === 1 || !(error instanceof WaybillError)) throw error;
@@ -48,10 +53,22 @@ export async function run(file: string, inputs: readonly string[], { out, assert
 /** Gives a place among the sources the path by which the user knows it. */
 type Show = (place: Place) => Place;
 
-function open(file: string): { compiler: MapCompiler; path: string; shown: Show } {
-  const { sources, path } = sourcesAround(file);
-  const shown: Show = ({ file: found = path, line, column }) => ({ file: join(dirname(file), found), line, column });
-  return { compiler: new MapCompiler({ sources, loader: new SchemaLoader(sources) }), path, shown };
+interface Opened extends Pick<OpenLibrary, "path" | "findings"> {
+  readonly maps: OpenLibrary["library"]["maps"];
+  readonly shown: Show;
+}
+
+async function open(file: string): Promise<Opened> {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
+    throw new WaybillError("file.missing", { message: "There is no such file.", file });
+  }
+  const { library, path, findings } = await openLibrary(file);
+  const shown: Show = ({ file: found = path, line, column }) => ({
+    file: join(dirname(file), relative(dirname(path), found)),
+    line,
+    column,
+  });
+  return { maps: library.maps, path, findings, shown };
 }
 
 function valueOf<T>({ value, findings }: Compiled<T>, shown: Show): T | undefined {
@@ -79,10 +96,15 @@ async function transform(map: MessageMap, files: readonly string[], mapRun: MapR
 }
 
 /** Several results are printed as BizTalk's Test Map shows them, inside one root. */
-function print(results: readonly Buffer[]): void {
+async function printResults(results: readonly Buffer[]): Promise<void> {
   const result = results.length === 1 ? results[0]! : joinParts(results, "Output", limits);
-  process.stdout.write(result);
-  if (result.at(-1) === ">".charCodeAt(0) && !result.includes(0)) process.stdout.write("\n");
+  await print(result);
+  // Text is printed exactly, and a line feed of one byte would spoil UTF-16.
+  if (extensionOf(result) !== "txt" && !result.includes(0) && result.at(-1) !== "\n".charCodeAt(0)) await print("\n");
+}
+
+function extensionOf(result: Buffer): string {
+  return startsLikeXml(result) ? "xml" : /^[[{]/.test(result.toString("latin1", 0, 1)) ? "json" : "txt";
 }
 
 function stemOf([first = "-"]: readonly string[]): string {
@@ -108,9 +130,7 @@ function prepareFolder(folder: string, jobs: readonly (readonly string[])[]): vo
 
 function save(results: readonly Buffer[], stem: string): void {
   for (const [index, result] of results.entries()) {
-    const start = result.toString("latin1", 0, 8).replace(/^[\0\s\xbb\xbf\xef\xfe\xff]+/, "");
-    const extension = start.startsWith("<") ? "xml" : /^[[{]/.test(start) ? "json" : "txt";
-    writeFileSync(`${stem}${results.length > 1 ? `.${index}` : ""}.${extension}`, result);
+    writeFileSync(`${stem}${results.length > 1 ? `.${index}` : ""}.${extensionOf(result)}`, result);
   }
 }
 

@@ -6,6 +6,8 @@ import type { SchemaNode } from "./schema-node.ts";
 export interface Stance {
   /** The XSLT's current node. */
   readonly context: SchemaNode;
+  /** The place just before each open loop, outermost first. */
+  readonly beforeLoops: readonly Block[];
   /** The current row of each Table Looping functoid that is open. */
   readonly rows: ReadonlyMap<Input, readonly Input[]>;
   /** For each Looping functoid that is open, the input being looped over and all of its inputs. */
@@ -25,6 +27,10 @@ export class Block {
     this.#outer = outer;
   }
 
+  static atRoot(markup: Markup[], context: SchemaNode): Block {
+    return new Block(markup, { context, beforeLoops: [], rows: new Map(), branches: [] });
+  }
+
   add(...markup: readonly Markup[]): void {
     this.#markup.push(...markup);
   }
@@ -38,6 +44,13 @@ export class Block {
 
   when(test: string): Block {
     return this.open("xsl:if", { test });
+  }
+
+  loop(select: string, context: SchemaNode): Block {
+    const before: Markup[] = [];
+    this.add(before);
+    const beforeLoops = [...this.stance.beforeLoops, new Block(before, this.stance, this)];
+    return this.open("xsl:for-each", { select }).moved({ context, beforeLoops });
   }
 
   /** The same list, seen from elsewhere. Values that were worked out before no longer hold. */

@@ -1,10 +1,10 @@
 import type { FindingKind } from "../../base/index.ts";
 import { customFunctoidPrefix } from "../functoids/catalog.ts";
-import { Block } from "./block.ts";
+import type { Block } from "./block.ts";
 import { isCondition, plays, writesXslt, type Functoid, type Grid, type Input, type SourceInput } from "./grid.ts";
-import { indexedBy, type Loops } from "./loops.ts";
+import { indexedBy, loopPath, type Loops } from "./loops.ts";
 import type { MapOptions } from "./map-file.ts";
-import { tag, xpathLiteral, type Markup, type Origin } from "./markup.ts";
+import { tag, xpathLiteral, type Origin } from "./markup.ts";
 import type { Prefixes } from "./prefixes.ts";
 import type { SchemaNode } from "./schema-node.ts";
 import { entryMethod, type Scripts } from "./scripts.ts";
@@ -26,17 +26,13 @@ export interface Value {
 
 /** Turns inputs into XPath, adding to a block the variables and conditions that they need. */
 export class Expressions {
-  /** What is the same wherever it is asked for, worked out once so that a loop around it stays linear. */
-  readonly prologue: Markup[] = [];
   readonly #shop: Workshop;
-  readonly #top: Block;
   readonly #pure = new Map<Functoid, boolean>();
   #variables = 0;
   #totals = 0;
 
-  constructor(shop: Workshop, source: SchemaNode) {
+  constructor(shop: Workshop) {
     this.#shop = shop;
-    this.#top = new Block(this.prologue, { context: source, rows: new Map(), branches: [] });
   }
 
   /** `target` is the node that the value is for, which findings name. */
@@ -166,7 +162,14 @@ export class Expressions {
       case "iteration":
         return here("position()");
       case "count":
-        return here(this.#once(functoid, () => `count(${prefixes.path(undefined, (first as SourceInput).node)})`));
+        return here(
+          this.#oncePer(
+            undefined,
+            functoid,
+            block,
+            () => `count(${prefixes.path(undefined, (first as SourceInput).node)})`,
+          ),
+        );
       case "xpath":
         return first!.kind === "constant"
           ? here(`(${first!.value})`)
@@ -187,9 +190,13 @@ export class Expressions {
     }
   }
 
-  #once(functoid: Functoid, select: () => string): string {
-    const variable = this.#top.recall(functoid) ?? this.#bind(select(), this.#top);
-    this.#top.remember(functoid, variable);
+  /** What depends only on the occurrence of `scope` is worked out before the loops inside that, which keeps them linear. */
+  #oncePer(scope: SchemaNode | undefined, functoid: Functoid, block: Block, select: (site: Block) => string): string {
+    const loops = scope ? loopPath(scope) : [];
+    const site =
+      block.stance.beforeLoops.find(({ stance }) => loops.every((loop) => loop.contains(stance.context))) ?? block;
+    const variable = site.recall(functoid) ?? this.#bind(select(site), site);
+    site.remember(functoid, variable);
     return variable;
   }
 
@@ -213,24 +220,25 @@ export class Expressions {
   }
 
   #cumulate(functoid: Functoid, block: Block, target: SchemaNode): string {
-    const { loops, prefixes } = this.#shop;
-    const { loop, scope } = loops.gathering(functoid);
+    const { loop, scope } = this.#shop.loops.gathering(functoid);
     const { call } = functoid.type;
     const gather = (outer: Block): string => {
       const total = this.#totals++;
       this.#bind(`functoid:Init${call}(${total})`, outer);
-      const select =
-        loop &&
-        (scope
-          ? prefixes.path(outer.stance.context, loop, new Map([[loop.lineage[scope.lineage.length]!, ""]]))
-          : prefixes.path(undefined, loop));
-      const each = loop ? outer.open("xsl:for-each", { select }).moved({ context: loop }) : outer;
+      const each = loop ? outer.loop(this.#gathered(loop, scope, outer), loop) : outer;
       const value = this.value(functoid.inputs[0]!, each, target);
       this.#bind(`functoid:AddTo${call}(${total}, ${value.xpath})`, value.block);
       return `functoid:Get${call}(${total})`;
     };
-    const isConstant = loop && !scope && this.#isPure(functoid) && block.stance.rows.size === 0;
-    return isConstant ? this.#once(functoid, () => gather(this.#top)) : this.#bind(gather(block), block);
+    const isMovable = loop && this.#isPure(functoid) && block.stance.rows.size === 0;
+    return isMovable ? this.#oncePer(scope, functoid, block, gather) : this.#bind(gather(block), block);
+  }
+
+  /** The path to every occurrence of `loop` in the current `scope`, which goes up to the scope even from inside the loop. */
+  #gathered(loop: SchemaNode, scope: SchemaNode | undefined, { stance }: Block): string {
+    const { prefixes } = this.#shop;
+    if (!scope) return prefixes.path(undefined, loop);
+    return prefixes.path(stance.context, loop, new Map([[loop.lineage[scope.lineage.length]!, ""]]));
   }
 
   #column(functoid: Functoid, block: Block, target: SchemaNode): Value {

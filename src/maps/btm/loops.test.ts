@@ -189,8 +189,8 @@ test.each([
   expect(await mapped({ ...nested, to: "T{@All R*{@N @Up}}", links }, "<S/>")).toBe('<T All=""/>');
 });
 
-test("a total of the whole message is worked out once, before the loop that uses it", () => {
-  const share = functoid("Division", "/S/Line/@Qty", functoid("Cumulative Sum", "/S/Line/@Qty"));
-  const xslt = compilerOf({ ...lines, to: "T{R*{@N}}", links: { "/T/R/@N": share } }).xslt("map.btm").value!;
-  expect(xslt).toMatch(/GetCumulativeSum[^]*<T>/);
+test.each(["0", "1"])("a total with scope %s is worked out once, before the loop that uses it", (scope) => {
+  const share = functoid("Division", "/S/Box/Item/@Qty", functoid("Cumulative Sum", "/S/Box/Item/@Qty", scope));
+  const xslt = compilerOf({ ...nested, to: "T{R*{@N}}", links: { "/T/R/@N": share } }).xslt("map.btm").value!;
+  expect(xslt).toMatch(/GetCumulativeSum[^]*<xsl:for-each select="Item">\s*<R>/);
 });

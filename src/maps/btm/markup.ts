@@ -24,7 +24,8 @@ export interface Verbatim {
   readonly origin: Origin;
 }
 
-export type Markup = Tag | Verbatim;
+/** A list stands for its members, and may be added to after it is placed. */
+export type Markup = Tag | Verbatim | Markup[];
 
 export function tag(name: string, attributes: Attributes = {}, children: Markup[] = []): Tag {
   return { name, attributes, children };
@@ -44,6 +45,7 @@ export function print(root: Tag): Printed {
     origins.push(origin);
   };
   const visit = (markup: Markup, indent: string): void => {
+    if (Array.isArray(markup)) return markup.forEach((member) => visit(member, indent));
     if ("verbatim" in markup) {
       const { title, place } = markup.origin;
       for (const [index, line] of `${indent}${markup.verbatim}`.split("\n").entries()) {

@@ -2,7 +2,6 @@ import type { Finding } from "../../base/index.ts";
 import { biztalkNamespace } from "../../schemas/index.ts";
 import { functoidNamespace, standInNamespace } from "../functoids/catalog.ts";
 import { Block } from "./block.ts";
-import { Expressions } from "./expressions.ts";
 import { Grid, plays } from "./grid.ts";
 import { Loops } from "./loops.ts";
 import type { MapFile } from "./map-file.ts";
@@ -30,10 +29,9 @@ export function generateStylesheet(file: MapFile, source: Side, target: Side): G
   const scripts = new Scripts(file);
   const prefixes = new Prefixes(source, target, scripts.inlineXslt);
   const shop = { grid, loops: new Loops(grid, options), prefixes, scripts, options };
-  const expressions = new Expressions(shop, source.root);
   const body: Markup[] = [];
-  const walk = new TargetWalk(shop, expressions);
-  const block = new Block(body, { context: source.root, rows: new Map(), branches: [] });
+  const walk = new TargetWalk(shop);
+  const block = Block.atRoot(body, source.root);
   if (walk.isMade(target.root, block)) walk.write(target.root, block);
   else
     grid.report("map.no-links", "warning", "No link reaches the target, so the map makes nothing. Draw one.", {
@@ -45,7 +43,7 @@ export function generateStylesheet(file: MapFile, source: Side, target: Side): G
   const content = [
     tag("xsl:output", options.output),
     tag("xsl:template", { match: "/" }, [...instructions, tag("xsl:apply-templates", { select: root })]),
-    tag("xsl:template", { match: root }, [...expressions.prologue, ...body]),
+    tag("xsl:template", { match: root }, body),
     ...scripts.templates(),
     ...scripts.csharp(),
   ];

@@ -1,7 +1,7 @@
 import { WaybillError } from "../../base/index.ts";
 import type { Block } from "./block.ts";
 import { Defaults } from "./defaults.ts";
-import { originOf, type Expressions, type Workshop } from "./expressions.ts";
+import { Expressions, originOf, type Workshop } from "./expressions.ts";
 import { isCondition, plays, steers, writesXslt, type Functoid, type Input, type SourceInput } from "./grid.ts";
 import { loopedBy, loopPath, type LoopPath } from "./loops.ts";
 import { tag, type Markup } from "./markup.ts";
@@ -17,9 +17,9 @@ export class TargetWalk {
   readonly #defaults: Defaults;
   #written = 0;
 
-  constructor(shop: Workshop, expressions: Expressions) {
+  constructor(shop: Workshop) {
     this.#shop = shop;
-    this.#expressions = expressions;
+    this.#expressions = new Expressions(shop);
     this.#defaults = new Defaults(shop.options.defaults);
   }
 
@@ -45,8 +45,7 @@ export class TargetWalk {
   #enter(loops: LoopPath, start: Block): Block {
     return loops.reduce((block, loop) => {
       if (loop.contains(block.stance.context)) return block;
-      const select = this.#shop.prefixes.path(block.stance.context, loop);
-      return block.open("xsl:for-each", { select }).moved({ context: loop });
+      return block.loop(this.#shop.prefixes.path(block.stance.context, loop), loop);
     }, start);
   }
 
@@ -152,7 +151,7 @@ export class TargetWalk {
       const shared = members.slice(start, end) as SchemaNode[];
       const outer = this.#enter(loopPath(shared[0]!).slice(0, -1), block);
       const select = [...new Set(shared)].map((member) => prefixes.path(outer.stance.context, member)).join(" | ");
-      const each = outer.open("xsl:for-each", { select });
+      const each = outer.loop(select, shared[0]!);
       for (const [index, member] of shared.entries()) {
         this.write(
           elements[start + index]!,
