@@ -1,16 +1,13 @@
 import type { Finding } from "../base/index.ts";
-import type { SchemaLoader } from "../schemas/index.ts";
 import type { Application } from "./application.ts";
 import { compileApplication, type Target } from "./compile/compile-application.ts";
-import { Library } from "./compile/library.ts";
-import type { CodeHost } from "./compile/user-code.ts";
+import type { Library } from "./compile/library.ts";
 import { mergeLayers } from "./settings/layers.ts";
 import type { Layer, Workspace } from "./workspace.ts";
 
 export interface Assembly {
   /** Undefined if a file could not be read at all. Otherwise it holds every part that can run. */
   readonly application: Application | undefined;
-  readonly library: Library;
   readonly findings: readonly Finding[];
 }
 
@@ -18,16 +15,15 @@ export interface Assembly {
 export async function assemble(
   workspace: Workspace,
   layers: readonly Layer[],
-  schemas: SchemaLoader,
-  target: Omit<Target, "baseFolder"> & CodeHost,
+  library: Library,
+  target: Omit<Target, "baseFolder">,
 ): Promise<Assembly> {
   const { baseFolder } = workspace;
-  const library = new Library(workspace, schemas, target);
   const read = layers.flatMap(({ findings }) => findings);
-  if (layers.some(({ value }) => value === undefined)) return { application: undefined, library, findings: read };
+  if (layers.some(({ value }) => value === undefined)) return { application: undefined, findings: read };
 
   const settings = mergeLayers(layers.map(({ value }) => value!));
   const { application, findings } = await compileApplication(settings, library, { ...target, baseFolder });
   const all = [...read, ...findings];
-  return { application, library, findings: all.map((finding) => workspace.variables.redact(finding)) };
+  return { application, findings: all.map((finding) => workspace.variables.redact(finding)) };
 }

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { blocks, type Finding } from "../base/index.ts";
-import { SchemaLoader } from "../schemas/index.ts";
 import type { Application } from "./application.ts";
 import { artifactOf, inOrder, type Artifact } from "./artifacts.ts";
 import { assemble } from "./assemble.ts";
 import { conflictsAmong } from "./bindings/conflicts.ts";
 import { createBundle, type Bundle } from "./bundle.ts";
 import { changesOf, type Changes } from "./changes.ts";
+import { Library } from "./compile/library.ts";
 import type { CodeHost } from "./compile/user-code.ts";
 import { ApplicationFolder, type FolderOptions } from "./folder.ts";
 import { isSettingsFile } from "./settings/files.ts";
@@ -81,13 +81,9 @@ async function load(
   if (conflicts.length > 0) return { application: undefined, findings: conflicts };
 
   const purpose = sandbox === undefined ? "run" : "sandbox";
-  const target = { purpose, sandbox: sandbox && resolve(sandbox), runsUserCode } as const;
-  const { application, library, findings } = await assemble(
-    workspace,
-    layers,
-    new SchemaLoader(workspace.sources),
-    target,
-  );
+  const target = { purpose, sandbox: sandbox && resolve(sandbox) } as const;
+  const library = new Library(workspace, { runsUserCode });
+  const { application, findings } = await assemble(workspace, layers, library, target);
   const all = [...findings, ...(library.schemasInUse?.warnings ?? []), ...idleness(application, layers, workspace)];
   return { application: sandbox === undefined && all.some(blocks) ? undefined : application, findings: all };
 }

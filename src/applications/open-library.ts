@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Finding, Sources } from "../base/index.ts";
-import { SchemaLoader } from "../schemas/index.ts";
 import { Library } from "./compile/library.ts";
 import { Verdicts } from "./compile/verdicts.ts";
 import { ApplicationFolder } from "./folder.ts";
@@ -31,7 +30,7 @@ export async function openLibrary(folderOrFile: string, environment: Environment
     const baseFolder = dirname(resolve(folderOrFile));
     const library = new Library(
       { sources, baseFolder, modules: new Modules(sources, baseFolder, environment) },
-      new SchemaLoader(sources),
+
       running,
     );
     return { library, sources, path, findings: [] };
@@ -39,7 +38,7 @@ export async function openLibrary(folderOrFile: string, environment: Environment
 
   const { workspace } = new ApplicationFolder({ folder, environment });
   const layers = workspace.settingsLayers(undefined);
-  const library = new Library(workspace, new SchemaLoader(workspace.sources), running);
+  const library = new Library(workspace, running);
   const verdicts = new Verdicts("check");
   await library.declare(mergeLayers(layers.flatMap(({ value }) => value ?? [])), verdicts);
   return {

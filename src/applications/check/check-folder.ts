@@ -1,9 +1,8 @@
 import { findingOf, WaybillError, type Finding } from "../../base/index.ts";
-import { SchemaLoader } from "../../schemas/index.ts";
 import { artifactOf, describeFinding, type Artifact } from "../artifacts.ts";
 import { assemble } from "../assemble.ts";
 import { conflictsAmong } from "../bindings/conflicts.ts";
-import type { Library } from "../compile/library.ts";
+import { Library } from "../compile/library.ts";
 import { ApplicationFolder, type FolderOptions } from "../folder.ts";
 import type { Layer, Workspace } from "../workspace.ts";
 import { checkExport } from "./check-module.ts";
@@ -28,7 +27,8 @@ export async function checkFolder(options: Omit<FolderOptions, "sandbox">): Prom
 
   const bindings = folder.bindingFiles.map((path) => workspace.bindings(path));
   const settings = workspace.settingsLayers(options.env);
-  const { library, findings, conflicts } = await checkSettings(workspace, bindings, settings);
+  const library = new Library(workspace);
+  const { findings, conflicts } = await checkSettings(workspace, library, bindings, settings);
   const findingsIn = (path: string): Finding[] => findings.filter(({ file }) => file === path);
   for (const { path } of settings) report(path, "configuration", findingsIn(path));
   for (const { path } of bindings) report(path, "bindings", findingsIn(path));
@@ -55,23 +55,23 @@ export async function checkFolder(options: Omit<FolderOptions, "sandbox">): Prom
 /** Binding files are checked together, as they would run. If they conflict, each is checked as `--bindings` would run it. */
 async function checkSettings(
   workspace: Workspace,
+  library: Library,
   bindings: readonly Layer[],
   settings: readonly Layer[],
-): Promise<{ library: Library; findings: Finding[]; conflicts: Finding[] }> {
+): Promise<{ findings: Finding[]; conflicts: Finding[] }> {
   const isReadable = ({ value }: Layer): boolean => value !== undefined;
   const readable = bindings.filter(isReadable);
   const conflicts = conflictsAmong(readable.map(({ value }) => value!));
   const choices = conflicts.length === 0 ? [readable] : readable.map((layer) => [layer]);
   // An overlay means nothing without the file below it.
   const shared = settings.every(isReadable) ? settings : [];
-  const loader = new SchemaLoader(workspace.sources);
   const assemblies = [];
   for (const choice of choices)
     assemblies.push(
-      await assemble(workspace, [...choice, ...shared], loader, { purpose: "check", sandbox: undefined }),
+      await assemble(workspace, [...choice, ...shared], library, { purpose: "check", sandbox: undefined }),
     );
   const findings = [...bindings, ...settings, ...assemblies].flatMap((source) => source.findings);
-  return { library: assemblies[0]!.library, findings, conflicts };
+  return { findings, conflicts };
 }
 
 /** Not even a fault of our own in one file stops the report. */

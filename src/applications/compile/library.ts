@@ -1,7 +1,7 @@
 import type { Place, Sources } from "../../base/index.ts";
 import type { FindProperty } from "../../messages/index.ts";
 import { PipelineCompiler } from "../../pipelines/index.ts";
-import type { SchemaLoader } from "../../schemas/index.ts";
+import { SchemaLoader } from "../../schemas/index.ts";
 import type { Modules } from "../modules/modules.ts";
 import { messageSchema } from "../settings/schema.ts";
 import type { Setting } from "../settings/setting.ts";
@@ -34,10 +34,11 @@ export class Library {
   readonly #baseFolder: string;
   #schemas: DeployedSchemas | undefined;
   #pipelines: PipelineCompiler | undefined;
+  #isDeclared = false;
 
-  constructor({ sources, modules, baseFolder }: Holdings, loader: SchemaLoader, host: CodeHost) {
+  constructor({ sources, modules, baseFolder }: Holdings, host: CodeHost = {}) {
     this.sources = sources;
-    this.loader = loader;
+    this.loader = new SchemaLoader(sources);
     this.userCode = new UserCode(modules, host);
     this.maps = new Maps(this);
     this.#baseFolder = baseFolder;
@@ -62,8 +63,10 @@ export class Library {
     }));
   }
 
-  /** Takes in the modules, message types and maps of waybill.yaml. Call it before anything else. */
+  /** Takes in the modules, message types and maps of waybill.yaml, once however many choices of bindings share it. */
   async declare(settings: Setting, verdicts: Verdicts): Promise<void> {
+    if (this.#isDeclared) return;
+    this.#isDeclared = true;
     await this.userCode.declare(settings, verdicts);
     for (const unit of unitsOf(settings, "messages", "Message")) {
       this.#declareMessage(unit);

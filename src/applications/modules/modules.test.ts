@@ -4,6 +4,7 @@ import { loadBundle } from "../load.ts";
 import { folderSources } from "../sources/project-sources.ts";
 import { load } from "../test-support/loading.ts";
 import { Modules } from "./modules.ts";
+import { lookAlike, outlineOf } from "./outline.ts";
 
 const settings =
   "components: { stamp: code\\Stamp.ts }\nsendPorts: { P: { adapter: file, folder: out, pipeline: [stamp] } }";
@@ -38,6 +39,21 @@ test("loading runs no module, and a bundle holds it built, under the same name w
 
   const { application } = await loadBundle(bundle, { environment: {}, baseFolder: scratchFolder() });
   expect(application.sendPorts[0].pipelines.send.runsUserCode).toBe(true);
+});
+
+test("an outline keeps the names of a class, and runs none of it", () => {
+  class Base {
+    inherited() {}
+  }
+  class Tax extends Base {
+    static rates = [25, 12];
+    static of() {}
+  }
+  const Alike = lookAlike(structuredClone(outlineOf(Tax)));
+  expect(Alike.rates).toEqual([25, 12]);
+  expect(Alike.prototype.inherited).toBeTypeOf("function");
+  expect(Alike.prototype.missing).toBeUndefined();
+  expect(() => Alike.of()).toThrow("outside a worker");
 });
 
 test.each([
