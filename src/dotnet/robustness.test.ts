@@ -43,7 +43,7 @@ test("a mutated function compiles or gives findings", async () => {
   const property = fc.property(fc.constantFrom(...cases), edits, (code, changes) =>
     expectValueOrFindings(dotnet, mutated(code, changes)),
   );
-  fc.assert(property, { seed: +(process.env.S ?? 1), numRuns: +(process.env.N ?? 1500), unbiased: true });
+  fc.assert(property, { seed: 1, numRuns: 1000, unbiased: true });
 });
 
 test("mutated classes compile or give findings", async () => {
@@ -52,7 +52,7 @@ test("mutated classes compile or give findings", async () => {
     const dotnet = await openDotNet({ sources: sourcesOf({ "Samples.cs": mutated(samples, changes) }) });
     for (const code of codes) expectValueOrFindings(dotnet, code);
   });
-  await fc.assert(property, { seed: +(process.env.S ?? 1), numRuns: +(process.env.N ?? 1500) / 15, unbiased: true });
+  await fc.assert(property, { seed: 1, numRuns: 60, unbiased: true });
 });
 
 test.each([

@@ -21,8 +21,10 @@ export function invokeOn(
 ): Value {
   if (member.isStatic) return invoke(member, undefined, values, scope);
   if (!receiver) throw invalid(`${member.name} needs an instance of ${member.owner.display}.`);
+  const { type } = receiver;
   const mustConvert =
-    receiver.type !== member.owner && (receiver.type.isValueType || receiver.type.keyword === "string");
+    type !== member.owner &&
+    (type.isValueType || type.keyword === "string" || (type.kind === "array" && member.owner.keyword === "object"));
   return invoke(member, mustConvert ? convert(receiver, member.owner, scope) : receiver, values, scope);
 }
 

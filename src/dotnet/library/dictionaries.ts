@@ -158,8 +158,14 @@ export const dictionaryTypes: readonly TypeDefinition[] = [
     name: `${generic}.Dictionary<K, V>`,
     class: Table,
     supertypes: dictionarySupertypes,
-    members: constructors(Table, "IDictionary<K, V>", "IEqualityComparer<K>"),
+    members: {
+      ...constructors(Table, "IDictionary<K, V>", "IEqualityComparer<K>"),
+      "KeyCollection<K, V> Keys": keysOf,
+      "ValueCollection<K, V> Values": valuesOf,
+    },
   },
+  { name: `${generic}.Dictionary.KeyCollection<K, V>`, supertypes: ["ICollection<K>", "ICollection"] },
+  { name: `${generic}.Dictionary.ValueCollection<K, V>`, supertypes: ["ICollection<V>", "ICollection"] },
   {
     name: `${generic}.SortedDictionary<K, V>`,
     supertypes: dictionarySupertypes,

@@ -96,7 +96,7 @@ export const exceptionTypes: readonly TypeDefinition[] = [
       "Exception InnerException": (self: DotNetException) => self.inner,
       "Exception GetBaseException()": innermost,
       "string StackTrace": () => "",
-      ...detail("string", "Source"),
+      ...detail("string", "Source", () => ""),
       ...detail("string", "HelpLink"),
       ...detail("int", "HResult", () => 0x80131500 | 0),
       ...detail("IDictionary", "Data", () => new Table()),

@@ -6,111 +6,36 @@ import { argumentNotNull, invalidOperation, outOfRange } from "../runtime/except
 import { integerKinds, narrow } from "../runtime/integers.ts";
 import type { Numeric } from "../runtime/number-parse.ts";
 import { areEqual, arrayFrom, boxerOf, compareValues, zeroOf } from "../runtime/objects.ts";
+import {
+  type Combine,
+  concat,
+  deferred,
+  except,
+  filtered,
+  groupBy,
+  Grouping,
+  groupJoin,
+  isEmpty,
+  itself,
+  lookup,
+  Ordered,
+  type Select,
+  select,
+  selectMany,
+  type Sequence,
+  skipWhile,
+  take,
+  takeWhile,
+  where,
+} from "../runtime/queries.ts";
 import { bound, type Implementation, type Members, type TypeDefinition } from "../types/definition.ts";
 import { each, optional, overloads } from "./members.ts";
 
-type Sequence = Iterable<unknown>;
-type Select<T = unknown> = (item: unknown, index?: number) => T;
-type Combine = (a: unknown, b: unknown) => unknown;
+type Lookup = unknown[] & { readonly groups: Table };
 
 const source = "this IEnumerable<T>! source";
 const predicate = "Func<T, bool>! predicate";
 const keySelector = "Func<T, K>! keySelector";
-const itself: Select = (item) => item;
-
-/** A query runs afresh each time that it is enumerated. */
-function deferred<Values extends unknown[]>(
-  generate: (...values: Values) => Iterator<unknown>,
-): (...values: Values) => Sequence {
-  return (...values) => lazySequence(() => generate(...values));
-}
-
-const select = deferred(function* (items: Sequence, map: Select) {
-  let index = 0;
-  for (const item of items) yield map(item, index++);
-});
-const where = deferred(function* (items: Sequence, test: Select<boolean>) {
-  let index = 0;
-  for (const item of items) if (test(item, index++)) yield item;
-});
-const selectMany = deferred(function* (items: Sequence, map: Select<Sequence>, combine: Combine = (_, inner) => inner) {
-  for (const item of items) for (const inner of map(item)) yield combine(item, inner);
-});
-const takeWhile = deferred(function* (items: Sequence, test: Select<boolean>) {
-  let index = 0;
-  for (const item of items) {
-    if (!test(item, index++)) return;
-    yield item;
-  }
-});
-const skipWhile = deferred(function* (items: Sequence, test: Select<boolean>) {
-  let isSkipping = true;
-  yield* where(items, (item, index) => !(isSkipping &&= test(item, index)));
-});
-const take = deferred(function* (items: Sequence, count: number) {
-  if (count <= 0) return;
-  for (const item of items) {
-    yield item;
-    if (--count === 0) return;
-  }
-});
-const concat = (...parts: Sequence[]): Sequence => selectMany(parts, (part) => part as Sequence);
-const except = deferred(function* (items: Sequence, others: Sequence, comparer?: Comparer | null) {
-  const seen = KeySet.of(others, comparer);
-  yield* where(items, (item) => seen.add(item));
-});
-const filtered = (items: Sequence, test?: Select<boolean>): Sequence => (test ? where(items, test) : items);
-const isEmpty = (items: Sequence): boolean => [...take(items, 1)].length === 0;
-
-class Grouping extends List {
-  groupKey: unknown;
-}
-
-function lookup(items: Sequence, keyOf: Select, valueOf = itself, comparer?: Comparer | null): Table {
-  const groups = new Table(comparer);
-  for (const item of items) {
-    const groupKey = keyOf(item);
-    if (!groups.has(groupKey)) groups.set(groupKey, Object.assign(new Grouping(), { groupKey }));
-    (groups.get(groupKey) as Grouping).add(valueOf(item));
-  }
-  return groups;
-}
-
-const groupBy = deferred(function* (items: Sequence, keyOf: Select, valueOf?: Select, comparer?: Comparer | null) {
-  const groups = lookup(items, keyOf, valueOf, comparer);
-  for (const key of groups.keys()) yield groups.get(key);
-});
-const groupJoin = deferred(function* (
-  outer: Sequence,
-  inner: Sequence,
-  outerKey: Select,
-  innerKey: Select,
-  combine: Combine,
-) {
-  const groups = lookup(
-    where(inner, (item) => innerKey(item) !== null),
-    innerKey,
-  );
-  for (const item of outer) yield combine(item, groups.get(outerKey(item)) ?? []);
-});
-
-class Ordered {
-  readonly items: Sequence;
-  readonly keys: readonly (readonly [Select, Compare])[];
-
-  constructor(items: Sequence, keys: Ordered["keys"]) {
-    this.items = items;
-    this.keys = keys;
-  }
-
-  *[Symbol.iterator](): Iterator<unknown> {
-    const rows = Array.from(this.items, (item) => ({ item, keys: this.keys.map(([keyOf]) => keyOf(item)) }));
-    rows.sort((a, b) =>
-      this.keys.reduce((order, [, compare], index) => order || compare(a.keys[index], b.keys[index]), 0),
-    );
-    for (const { item } of rows) yield item;
-  }
-}
 
 function ordering(direction: string): Members {
   const keyFor = (keyOf: Select, comparer?: Comparer): readonly [Select, Compare] => {
@@ -402,11 +327,21 @@ const enumerable: Members = {
     ["IEqualityComparer<K>"],
     toDictionary(true),
   ),
+  [`ILookup<K, T> ToLookup<T, K>(${source}, ${keySelector})`]: toLookup,
+  [`ILookup<K, V> ToLookup<T, K, V>(${source}, ${keySelector}, Func<T, V>!)`]: toLookup,
   "static IEnumerable<T> Empty<T>()": () => [],
   "static IEnumerable<int> Range(int start, int count)": (start: number, count: number) =>
     counted(count, (index) => start + index),
   "static IEnumerable<T> Repeat<T>(T, int count)": (item: unknown, count: number) => counted(count, () => item),
 };
+
+function toLookup(items: Sequence, keyOf: Select, valueOf?: Select): Lookup {
+  const groups = lookup(items, keyOf, valueOf);
+  return Object.assign(
+    Array.from(groups.keys(), (key) => groups.get(key)),
+    { groups },
+  );
+}
 
 function counted(count: number, itemAt: (index: number) => unknown): Sequence {
   if (count < 0) throw outOfRange("count");
@@ -416,6 +351,15 @@ function counted(count: number, itemAt: (index: number) => unknown): Sequence {
 }
 
 export const linqTypes: readonly TypeDefinition[] = [
+  {
+    name: "System.Linq.ILookup<K, T>",
+    kind: "interface",
+    supertypes: ["IReadOnlyCollection<IGrouping<K, T>>"],
+    members: {
+      "IEnumerable<T> this[K]": (self: Lookup, key: unknown) => self.groups.get(key) ?? [],
+      "bool Contains(K)": (self: Lookup, key: unknown) => self.groups.has(key),
+    },
+  },
   { name: "System.Linq.Enumerable", members: enumerable },
   { name: "System.Linq.IOrderedEnumerable<T>", kind: "interface", supertypes: ["IEnumerable<T>"] },
   {

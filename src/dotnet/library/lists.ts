@@ -206,6 +206,10 @@ const arrayMembers: Members = {
       (self: unknown[], convert: Test) =>
         arrayFrom(result.element)(Array.from(self, convert)),
   ),
+  "static void Sort<K, V>(K[]! keys, V[]! items)": (keys: unknown[], items: unknown[]) => {
+    const rows = Array.from(keys, (key, index) => [key, items[index]]).sort((a, b) => orderOf()(a[0], b[0]));
+    rows.forEach((row, index) => ([keys[index], items[index]] = row));
+  },
   "static T[] Empty<T>()": bound(
     ({ result }) =>
       () =>

@@ -3,7 +3,7 @@ import { type DateFields, fullYear, offsetOf } from "./date-fields.ts";
 import { daysInMonth } from "./date-time.ts";
 
 const isoPattern = /^(\d{4})-(\d\d)-(\d\d)(?:T(\d\d):(\d\d):(\d\d))?$/;
-const timePattern = /(?:(?<=\d)T)?(?<!\d)(\d{1,2}) ?: ?(\d{1,2})(?: ?: ?(\d{1,2})(?:[.,](\d+))?)?(?![\d:])/i;
+const timePattern = /(?:(?<=-\d\d)T)?(?<!\d)(\d{1,2}) ?: ?(\d{1,2})(?: ?: ?(\d{1,2})(?:[.,](\d+))?)?(?![\d:])/i;
 const offsetPattern = /([+-])(\d\d?)(?::?(\d\d))?(?!\d)/;
 const longestText = 200;
 

@@ -1,4 +1,5 @@
 import { badPattern, type Translated, translatePattern } from "./regex-pattern.ts";
+import { byCodeUnits } from "./regex-units.ts";
 
 export class Group {
   readonly name: string;
@@ -23,10 +24,12 @@ export class Group {
 export class Match extends Group {
   readonly regex: Regex;
   readonly found: RegExpExecArray | null;
+  private readonly native: RegExp;
 
-  constructor(regex: Regex, found: RegExpExecArray | null) {
+  constructor(regex: Regex, native: RegExp, found: RegExpExecArray | null) {
     super("0", found?.[0], () => found?.index ?? 0);
     this.regex = regex;
+    this.native = native;
     this.found = found;
   }
 
@@ -37,19 +40,19 @@ export class Match extends Group {
     if (name === undefined) return undefined;
     const { found } = this;
     const index = groups.get(name)!.findLast((each) => found?.[each] !== undefined);
-    return index === undefined
-      ? new Group(name, undefined)
-      : new Group(name, found![index], () => this.regex.startOf(found!, index));
+    return index === undefined ? new Group(name, undefined) : new Group(name, found![index], () => this.startOf(index));
   }
 
   next(): Match {
     const { found } = this;
-    return found
-      ? this.regex.match(
-          found.input,
-          found.index + (found[0].length || (found.input.codePointAt(found.index)! > 0xffff ? 2 : 1)),
-        )
-      : this;
+    return found ? this.regex.match(found.input, found.index + (found[0].length || 1), this.native) : this;
+  }
+
+  /** Asking for the positions of groups slows every match, so it is done only on demand. */
+  private startOf(group: number): number {
+    const regex = new RegExp(this.native, `d${this.native.flags}`);
+    regex.lastIndex = this.index;
+    return regex.exec(this.found!.input)!.indices![group]![0];
   }
 
   /** Fills in `$1`, `${name}` and the like. */
@@ -73,7 +76,7 @@ export class Regex {
   readonly options: number;
   readonly translated: Translated;
   private readonly native: RegExp;
-  private withIndexes: RegExp | undefined;
+  private forSurrogates: RegExp | undefined;
 
   constructor(pattern: string, options: number) {
     this.pattern = pattern;
@@ -86,9 +89,9 @@ export class Regex {
     }
   }
 
-  match(input: string, start = 0): Match {
-    this.native.lastIndex = start;
-    return new Match(this, this.native.exec(input));
+  match(input: string, start = 0, native = this.nativeFor(input)): Match {
+    native.lastIndex = start;
+    return new Match(this, native, native.exec(input));
   }
 
   matches(input: string, start = 0, limit = -1): Match[] {
@@ -98,17 +101,10 @@ export class Regex {
     return all;
   }
 
-  /** Asking for the positions of groups slows every match, so it is done only on demand. */
-  startOf(found: RegExpExecArray, group: number): number {
-    const regex = (this.withIndexes ??= new RegExp(this.translated.source, `dy${this.translated.flags}`));
-    regex.lastIndex = found.index;
-    return regex.exec(found.input)!.indices![group]![0];
-  }
-
   replace(input: string, replacement: string | ((match: Match) => string | null), limit = -1, start = 0): string {
     const isText = typeof replacement === "string";
     if (isText && limit < 0 && start === 0 && !replacement.includes("$"))
-      return input.replace(this.native, replacement);
+      return input.replace(this.nativeFor(input), replacement);
     return this.pieces(input, this.matches(input, start, limit), (match) => [
       isText ? match.expand(replacement) : (replacement(match) ?? ""),
     ]).join("");
@@ -122,6 +118,12 @@ export class Regex {
 
   toString(): string {
     return this.pattern;
+  }
+
+  private nativeFor(input: string): RegExp {
+    if (!/[\ud800-\udfff]/.test(input)) return this.native;
+    const { source, flags } = this.translated;
+    return (this.forSurrogates ??= new RegExp(byCodeUnits(source, flags), `g${flags.replace("v", "")}`));
   }
 
   /** The text between the matches, with what stands for each match. */

@@ -6,7 +6,7 @@ import { Decimal } from "./decimal.ts";
 import { badFormat } from "./exceptions.ts";
 import { integerKinds } from "./integers.ts";
 import { formatDecimal, formatFloating, formatInteger } from "./number-format.ts";
-import { Anonymous, type Behaviour, Boxed } from "./objects.ts";
+import { Anonymous, type Behaviour, Boxed, itemType, type Marked } from "./objects.ts";
 
 export type Formatter = (value: unknown, format: string | null, provider: Provider) => string;
 
@@ -40,7 +40,7 @@ export function inheritedText(value: object): string {
     return value.shape[0]?.name ? `{ ${parts.join(", ")} }` : `(${parts.join(", ")})`;
   }
   if (value instanceof Uint8Array) return "System.Byte[]";
-  if (Array.isArray(value)) return typeof value[0] === "string" ? "System.String[]" : "System.Object[]";
+  if (Array.isArray(value)) return `${(value as Marked)[itemType]?.toString() ?? "System.Object"}[]`;
   if (value.toString !== Object.prototype.toString) return (value as { toString(): string }).toString();
   return (value as Behaviour).sourceType?.toString() ?? "System.Object";
 }
