@@ -147,7 +147,8 @@ export class Expressions {
       case "lookup":
       case "assert": {
         const args = this.#values(inputs, block, target);
-        return { xpath: `functoid:${type.call}(${args.xpaths.join(", ")})`, block: args.block };
+        const plain = inputs.every(isCondition) ? type.ofBooleans?.(args.xpaths) : undefined;
+        return { xpath: plain ?? `functoid:${type.call}(${args.xpaths.join(", ")})`, block: args.block };
       }
       case "custom":
       case "script":

@@ -29,7 +29,7 @@ export function loadSide(tree: XmlElement, loader: SchemaLoader, mapPath: string
     return refuse("map.no-schema", `The ${role} schema "${location}" cannot be used. Correct it.`, location);
   }
 
-  const wanted = tree.attribute("RootNode_Name") || /\+([^,]*)/.exec(location ?? "")?.[1];
+  const wanted = tree.attribute("RootNode_Name")?.trim() || /\+([^,]*)/.exec(location ?? "")?.[1];
   const first = schema.documents[0]?.root ?? schema.elements[0];
   const root =
     schema.elements.find(({ name }) => name === wanted) ?? (schema.documents.length > 1 && wanted ? undefined : first);

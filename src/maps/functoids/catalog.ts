@@ -36,6 +36,8 @@ export interface FunctoidType {
   readonly call?: string;
   /** Linked to a target node, it is the condition for making the node. */
   readonly isLogical?: boolean;
+  /** The XPath that does the same, if all of its inputs are booleans already. */
+  readonly ofBooleans?: (inputs: readonly string[]) => string;
   /** Its first input must be a source node. */
   readonly takesNode?: boolean;
 }
@@ -106,8 +108,8 @@ export const functoidTypes: ReadonlyMap<string, FunctoidType> = new Map(
     317: tests("Logical String", "LogicalIsString", 1),
     318: tests("Logical Date", "LogicalIsDate", 1),
     319: tests("Logical Numeric", "LogicalIsNumeric", 1),
-    320: tests("Logical OR", "LogicalOr", 1, many),
-    321: tests("Logical AND", "LogicalAnd", 1, many),
+    320: { ...tests("Logical OR", "LogicalOr", 1, many), ofBooleans: (inputs) => `(${inputs.join(" or ")})` },
+    321: { ...tests("Logical AND", "LogicalAnd", 1, many), ofBooleans: (inputs) => `(${inputs.join(" and ")})` },
     322: { name: "Record Count", role: "count", inputs: [1, 1], takesNode: true },
     323: { name: "Index", role: "index", inputs: [2, many], takesNode: true },
     324: gathers("Cumulative Sum", "CumulativeSum"),
@@ -127,7 +129,7 @@ export const functoidTypes: ReadonlyMap<string, FunctoidType> = new Map(
     702: { name: "XPath", role: "xpath", inputs: [1, 2] },
     703: { name: "Table Looping", role: "table", inputs: [2, Infinity] },
     704: { name: "Table Extractor", role: "column", inputs: [2, 2] },
-    705: tests("Logical NOT", "LogicalNot", 1),
+    705: { ...tests("Logical NOT", "LogicalNot", 1), ofBooleans: ([input]) => `not(${input})` },
     706: { name: "IsNil", role: "is-nil", inputs: [1, 1], isLogical: true, takesNode: true },
     707: { name: "Assert", role: "assert", call: "Assert", inputs: [3, 3] },
     802: { name: "Mass Copy", role: "mass-copy", inputs: [1, 2], takesNode: true },

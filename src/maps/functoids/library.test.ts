@@ -98,6 +98,15 @@ test.each(cases)("%s %s of %j is %j", async (_, name, inputs, expected) => {
   expect(await resultOf(name, inputs)).toBe(expected);
 });
 
+test("MAP-37 AND, OR and NOT combine other logical functoids", async () => {
+  const [yes, no] = [functoid("Equal", "a", "a"), functoid("Logical Numeric", "a")];
+  const either = functoid("Logical OR", yes, no);
+  const results = [functoid("Logical AND", either, no), functoid("Logical AND", either, functoid("Logical NOT", no))];
+  expect(await mapped({ links: { "/T/X": functoid("String Concatenate", ...results) } }, "<S/>")).toBe(
+    "<T><X>falsetrue</X></T>",
+  );
+});
+
 test("MAP-38 Logical Existence is true of an empty node", async () => {
   const map = {
     from: "S{A?}",

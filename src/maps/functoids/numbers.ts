@@ -1,8 +1,13 @@
 import { formatDouble, parseDouble, roundToEven } from "../../dotnet/index.ts";
 import { textToNumber } from "../../xml/index.ts";
 
+const firstLetter = "A".charCodeAt(0);
+
 /** A functoid's input as a number, or undefined if it is not one. */
 export function numberOf(text: string): number | undefined {
+  // Most comparisons are of words, and only "Infinity" and "NaN" start with a letter and are numbers.
+  if (text === "" || (text.charCodeAt(0) >= firstLetter && !text.startsWith("Infinity") && !text.startsWith("NaN")))
+    return undefined;
   const plain = textToNumber(text);
   return Number.isFinite(plain) ? plain : parseDouble(text);
 }
