@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { batch, btp, order, pipelineData, shop } from "./test-support/artifacts.ts";
-import { application, failure, messageOf } from "./test-support/harness.ts";
+import { application, failure, messageOf, streamed } from "./test-support/harness.ts";
 import { defineComponent } from "./user-component.ts";
 
 const check = (policy, stages) =>
@@ -214,7 +214,7 @@ describe("users' components", () => {
   });
 
   test("CTX-14 PIPE-02 one can probe, split a stream, promote a list and reject a document", async () => {
-    const documents = await app.receive("Shop.In", "\uFEFF# a\r\n\r\nb");
+    const documents = await app.receive("Shop.In", streamed("\uFEFF# a\r\n\rb"));
     expect(documents.map(({ promoted, error }) => [promoted.Words, error?.code])).toEqual([
       [["#", "a"], undefined],
       [[""], "pipeline.rejected"],

@@ -12,7 +12,7 @@ const anonymous: Step = {
   },
 };
 
-/** The last stage of XMLReceive. With no parties to look in, every sender is anonymous. */
+/** XMLReceive's own party stage. With no parties to look in, every sender is anonymous. */
 export const anonymousParty = standardComponent({
   name: "anonymousParty",
   className,

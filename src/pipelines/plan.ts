@@ -46,8 +46,9 @@ const defaults: readonly { name: string; direction: Direction; components: [name
     name: "XMLReceive",
     direction: "receive",
     components: [
-      ["xmlDisassembler", stageIds.disassemble],
+      // The party is the same for a whole batch, so it is set once, before the batch is split.
       ["anonymousParty", stageIds.resolveParty],
+      ["xmlDisassembler", stageIds.disassemble],
     ],
   },
   { name: "XMLTransmit", direction: "send", components: [["xmlAssembler", stageIds.assemble]] },

@@ -116,12 +116,15 @@ function toolsFor(
 
 async function* linesOf(message: Message, longest: number): AsyncIterable<string> {
   let rest = "";
+  let afterReturn = false;
   for await (const text of textOf(message.parts[0])) {
-    const lines = text.split("\n");
+    if (text === "") continue;
+    const lines: string[] = (afterReturn ? text.replace(/^\n/, "") : text).split(/\r\n?|\n/);
+    afterReturn = text.endsWith("\r");
     lines[0] = rest + lines[0];
     rest = lines.pop()!;
     if (rest.length > longest) throw tooLarge("treeBytes", longest);
-    for (const line of lines) yield line.endsWith("\r") ? line.slice(0, -1) : line;
+    yield* lines;
   }
   if (rest !== "") yield rest;
 }

@@ -1,4 +1,4 @@
-import { hasCode, MiB, WaybillError, type Limits } from "../../base/index.ts";
+import { hasCode, KiB, WaybillError, type Limits } from "../../base/index.ts";
 import { mainBody, messageTypeOf } from "../../messages/index.ts";
 import { elementsIn, xsiNamespace, type Element } from "../../schemas/index.ts";
 import { escapeAttribute, escapeText, isLocalName } from "../../xml/index.ts";
@@ -63,7 +63,7 @@ interface Frame {
 }
 
 /** About this much output is held back, so that a late "@name" can still join its start tag. */
-const heldLength = 1 * MiB;
+const heldLength = 128 * KiB;
 
 /** Writes JSON as XML in Json.NET's way: an array repeats its element, "@a" is an attribute and "#text" is text. */
 class XmlBuilder implements JsonListener {
@@ -147,7 +147,7 @@ class XmlBuilder implements JsonListener {
     if (index < 0) {
       throw new WaybillError("json.late-attribute", {
         message: `The attribute "${key.slice(0, 80)}" comes after the start of its element has been written.`,
-        hint: 'In JSON over 1 MB, put the members that begin with "@" first in their object.',
+        hint: 'In a large object, put the members that begin with "@" first.',
       });
     }
     this.#pieces[index] =

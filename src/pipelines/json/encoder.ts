@@ -99,7 +99,8 @@ function valueOf({ declaration, isNil, members, text }: Frame): string {
     return `${keyFor(name)}:${isArray ? `[${values.join(",")}]` : values[0]}`;
   });
   if (!isBlank(text)) written.push(`"#text":${scalarFor(text, type)}`);
-  return `{${written.join(",")}}`;
+  // Joining makes one flat string, where concatenation would keep every piece alive.
+  return ["{", written.join(","), "}"].join("");
 }
 
 /** A number keeps its digits. Text that is not of its declared type stays text. */

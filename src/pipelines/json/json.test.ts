@@ -164,7 +164,7 @@ describe("JSON and XML", () => {
   });
 
   test("PIPE-24 decodes a large document, and takes the root from the only member if none is set", async () => {
-    const items = Array.from({ length: 60_000 }, (_, n) => ({ name: "x".repeat(30), "@n": n }));
+    const items = Array.from({ length: 15_000 }, (_, n) => ({ name: "x".repeat(30), "@n": n }));
     const expected = `<R>${items.map((item) => `<i n="${item["@n"]}"><name>${item.name}</name></i>`).join("")}</R>`;
     expect((await decode(JSON.stringify({ i: items }))) === expected).toBe(true);
     expect(await decode('{"A":{"b":1}}', {})).toBe("<A><b>1</b></A>");

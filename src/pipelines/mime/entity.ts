@@ -37,6 +37,7 @@ export async function readEntity(raw: Body): Promise<Entity> {
     .toString("utf8", 0, gap?.index)
     .replace(/^\uFEFF/, "")
     .replace(/\r?\n(?=[ \t])/g, "");
+  if (/\r[^\n]/.test(unfolded)) throw badMime("The lines of a MIME part end in CR alone.", "End them in CRLF.");
   for (const line of unfolded.split("\n")) {
     const [, name, value = ""] = /^([!-9;-~]+)[ \t]*:(.*)/s.exec(line) ?? [];
     if (name !== undefined) headers.set(name.toLowerCase(), value.trim());
@@ -47,6 +48,7 @@ export async function readEntity(raw: Body): Promise<Entity> {
       );
     }
   }
+  if (!gap && headers.has("mime-version")) throw badMime("The message ends within its headers.");
   const content = sliceOf(raw, gap ? gap.index + gap[0].length : raw.size);
   return { headers, type: parseType(headers.get("content-type") ?? "text/plain"), content };
 }

@@ -70,6 +70,8 @@ test("PIPE-22 fails on what is not MIME unless that is allowed, and on what is c
   expect(await failure(decode(`X: ${"x".repeat(1024)}\n${mail}`))).toMatch(/^mime.not-mime/);
   expect((await decode("<a/>", { allowNonMime: true })).text).toBe("<a/>");
   expect(await failure(decode(mail.slice(0, -12)))).toMatch(/ends before its closing boundary/);
+  expect(await failure(decode("MIME-Version: 1.0\r\nContent-Type: text/xml"))).toMatch(/ends within its headers/);
+  expect(await failure(decode(mail.replaceAll("\n", "\r")))).toMatch(/end in CR alone/);
   expect(await failure(decode(mail.replace("AAE=", "A*E=")))).toMatch(/base64/);
 });
 

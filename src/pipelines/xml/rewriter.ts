@@ -76,8 +76,8 @@ function withEditedTag(pieces: Buffer[], edits: readonly TagEdit[]): Buffer[] {
 }
 
 function requireEncodable(reader: XmlReader, encoding: TextEncoding): void {
-  const check = (text: string): unknown => /[^ -~\t\r\n]/.test(text) && encoding.encode(text);
   if (reader.token === Token.Text || reader.token === Token.EndElement) return;
+  const check = (text: string): unknown => /[^ -~\t\r\n]/.test(text) && encoding.encode(text);
   if (reader.token !== Token.StartElement) return void check(reader.buffer.toString("utf8", reader.start, reader.end));
   check(reader.name.qualified);
   for (const { prefix } of reader.declaredNamespaces()) check(prefix);
