@@ -39,8 +39,8 @@ export class XmlTree {
   source = "";
   /** By the root of a document, what its DTD declared. */
   declarations: Map<XmlNode, DocumentDeclarations> | undefined = undefined;
-  /** For elements with many children, the lists of children that have been asked for. */
-  childLists: Map<XmlNode, Map<string, readonly XmlNode[]>> | undefined = undefined;
+  /** Long lists of a node's children or descendants that XPath has made, kept for the next time. */
+  lists: Map<XmlNode, Map<string, readonly XmlNode[]>> | undefined = undefined;
   size = 0;
   private capacity: number;
   private rows: Int32Array;

@@ -5,6 +5,7 @@ import { Findings } from "./compiler/grammar.ts";
 import { readDeclarations } from "./compiler/modules.ts";
 import { Symbols } from "./compiler/symbols.ts";
 import type { ExtensionObject } from "./extensions.ts";
+import { resultTooLarge } from "./output/byte-writer.ts";
 import type { OutputSettings } from "./output/output.ts";
 import { createSerializer } from "./output/serializer.ts";
 import { Documents, type SourceFile } from "./runtime/documents.ts";
@@ -67,7 +68,8 @@ function transform(executable: Executable, input: Buffer | string, options: Tran
     run.start(serializer);
     return serializer.finish();
   } catch (error) {
-    const known = isStackOverflow(error) ? runawayRecursion() : error;
+    const isTooLong = error instanceof RangeError && error.message.includes("string length");
+    const known = isStackOverflow(error) ? runawayRecursion() : isTooLong ? resultTooLarge(limits.treeBytes) : error;
     throw known instanceof WaybillError && known.line === undefined ? known.at(executable.places[run.at]!) : known;
   }
 }

@@ -1,5 +1,5 @@
 import { noName, type XmlName } from "../names.ts";
-import { type AttributeDeclaration, collapseSpaces } from "./dtd.ts";
+import { type AttributeList, collapseSpaces } from "./dtd.ts";
 import { type Entities, normalizeLineEnds } from "./entities.ts";
 import { checkDeclaration, type NamespaceScope, unknownPrefix } from "./namespace-scope.ts";
 import { malformed, quoted } from "./problems.ts";
@@ -56,18 +56,17 @@ export class Attributes {
   }
 
   /** Gives the attributes their declared types, and adds those that have a default. */
-  complete(buffer: Buffer, declarations: ReadonlyMap<string, AttributeDeclaration>, entities: Entities): void {
-    const written = new Map(this.slots.slice(0, this.count).map((slot) => [slot.name.qualified, slot]));
-    for (const [name, { type, defaultValue }] of declarations) {
-      let slot = written.get(name);
-      if (slot) {
-        if (type !== "CDATA") slot.decoded = collapseSpaces(slot.value(buffer));
-      } else if (defaultValue !== undefined) {
-        entities.spend(defaultValue);
-        slot = this.add(spellingOf(name), 0, 0, 0);
-        slot.decoded = defaultValue;
-      }
-      if (slot) slot.isId = type === "ID";
+  complete(buffer: Buffer, { types, defaults }: AttributeList, entities: Entities): void {
+    const written = new Set(this.slots.slice(0, this.count).map((slot) => slot.name.qualified));
+    for (const [name, value] of defaults) {
+      if (written.has(name)) continue;
+      entities.spend(value);
+      this.add(spellingOf(name), 0, 0, 0).decoded = value;
+    }
+    for (const slot of this.slots.slice(0, this.count)) {
+      const type = types.get(slot.name.qualified) ?? "CDATA";
+      if (type !== "CDATA") slot.decoded = collapseSpaces(slot.value(buffer));
+      slot.isId = type === "ID";
     }
   }
 
@@ -101,16 +100,30 @@ export class Attributes {
   }
 
   private refuseDuplicates(): void {
-    const { slots, count } = this;
-    const seen = count > mostComparedInPairs ? new Set<string>() : undefined;
-    for (let index = 0; index < count; index++) {
-      const { qualified, local, namespace } = slots[index]!.name;
-      let repeated = seen?.size === seen?.add(namespace ? `${local} ${namespace}` : qualified).size && !!seen;
-      for (let earlier = 0; !seen && !repeated && earlier < index; earlier++) {
-        const other = slots[earlier]!.name;
-        repeated = namespace ? other.local === local && other.namespace === namespace : other.qualified === qualified;
+    const repeated = this.count > mostComparedInPairs ? this.repeatedAmongMany() : this.repeatedAmongFew();
+    if (repeated)
+      throw malformed(`The attribute ${quoted(repeated.qualified)} appears twice.`, "Remove one of the two.");
+  }
+
+  private repeatedAmongFew(): XmlName | undefined {
+    for (let index = 1; index < this.count; index++) {
+      const { name } = this.slots[index]!;
+      for (let earlier = 0; earlier < index; earlier++) {
+        const other = this.slots[earlier]!.name;
+        if (other.local !== name.local) continue;
+        if (name.namespace ? other.namespace === name.namespace : other.prefix === name.prefix) return name;
       }
-      if (repeated) throw malformed(`The attribute ${quoted(qualified)} appears twice.`, "Remove one of the two.");
     }
+    return undefined;
+  }
+
+  private repeatedAmongMany(): XmlName | undefined {
+    const seen = new Set<string>();
+    for (const { name } of this.slots.slice(0, this.count)) {
+      const key = name.namespace ? `${name.local} ${name.namespace}` : name.qualified;
+      if (seen.has(key)) return name;
+      seen.add(key);
+    }
+    return undefined;
   }
 }

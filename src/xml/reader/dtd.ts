@@ -2,14 +2,15 @@ import { localNamePattern, nameCharacters, qualifiedNamePattern } from "../chara
 import { characterOf, type Entities, referenceAt } from "./entities.ts";
 import { malformed } from "./problems.ts";
 
-export interface AttributeDeclaration {
+/** The attributes that are declared for an element, by qualified name. */
+export interface AttributeList {
   /** `CDATA`, `ID`, `NMTOKEN` and so on, or the list of values. */
-  readonly type: string;
-  readonly defaultValue: string | undefined;
+  readonly types: Map<string, string>;
+  readonly defaults: Map<string, string>;
 }
 
-/** By qualified name of element, then of attribute. */
-export type AttributeLists = Map<string, Map<string, AttributeDeclaration>>;
+/** By qualified name of element. */
+export type AttributeLists = Map<string, AttributeList>;
 
 const S = "[ \\t\\r\\n]";
 const token = (source: string): RegExp => new RegExp(source, "uy");
@@ -21,7 +22,7 @@ const name = token(qualifiedNamePattern);
 const localName = token(localNamePattern);
 const literal = token(`"[^"]*"|'[^']*'`);
 const publicId = token(`"[${publicCharacters}']*"|'[${publicCharacters}]*'`);
-const comment = token("<!--(?:(?!--)[^])*-->");
+const comment = token("<!--[^]*?--");
 const instruction = token(`<\\?(?![xX][mM][lL](?:${S}|\\?))${localNamePattern}(?:${S}[^]*?)?\\?>`);
 const parameterReference = token(`%${localNamePattern};`);
 const simpleContent = token(
@@ -70,7 +71,8 @@ export class DtdParser {
   }
 
   private declaration(): void {
-    if (this.take(space) || this.take(comment) || this.take(instruction)) return;
+    if (this.take(space) || this.take(instruction)) return;
+    if (this.take(comment)) return void this.expect(">");
     const reference = this.take(parameterReference);
     if (reference) return this.include(reference.slice(0, -1));
     if (this.take("<!ELEMENT")) this.element();
@@ -99,6 +101,7 @@ export class DtdParser {
     this.expect(space, "a space");
     if (this.take(simpleContent)) return;
     this.expect("(");
+    // For each open group, the separator that it has used.
     const openGroups: (string | undefined)[] = [undefined];
     while (openGroups.length > 0) {
       this.take(space);
@@ -107,17 +110,19 @@ export class DtdParser {
         continue;
       }
       this.expect(name, "an element's name");
-      do {
+      for (;;) {
         this.take(repetition);
         this.take(space);
-      } while (openGroups.length > 0 && this.take(")") && openGroups.splice(-1));
+        if (openGroups.length === 0 || !this.take(")")) break;
+        openGroups.pop();
+      }
       if (openGroups.length > 0) openGroups.push(this.expect(openGroups.pop() ?? separator, '")" or a separator'));
     }
   }
 
   private attributeList(): void {
     const element = this.spaced(name, "an element's name");
-    const list = this.attributeLists.get(element) ?? new Map<string, AttributeDeclaration>();
+    const list = this.attributeLists.get(element) ?? { types: new Map(), defaults: new Map() };
     while (this.take(space) && this.text[this.at] !== ">") {
       const attribute = this.expect(name, "an attribute's name");
       const type = this.spaced(attributeType, "an attribute's type");
@@ -129,7 +134,9 @@ export class DtdParser {
         defaultValue = this.skipping ? written : this.entities.attributeValue(written);
         if (type !== "CDATA") defaultValue = collapseSpaces(defaultValue);
       }
-      if (!this.skipping && !list.has(attribute)) list.set(attribute, { type, defaultValue });
+      if (this.skipping || list.types.has(attribute)) continue;
+      list.types.set(attribute, type);
+      if (defaultValue !== undefined) list.defaults.set(attribute, defaultValue);
     }
     this.attributeLists.set(element, list);
   }

@@ -41,14 +41,22 @@ export function normalizeLineEnds(text: string): string {
   return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
+/** Two letters tell the five apart, and a message that holds escaped XML has a great many. */
+function predefinedAt(text: string, start: number): string {
+  const first = text[start + 1];
+  if (first === "a") return text[start + 2] === "m" ? "&" : "'";
+  return first === "l" ? "<" : first === "g" ? ">" : '"';
+}
+
 /** Replaces references to characters and to the five predefined entities, which were checked when they were read. */
 export function resolveReferences(text: string): string {
   let resolved = "";
   let copied = 0;
   for (let start = text.indexOf("&"); start >= 0; start = text.indexOf("&", copied)) {
     const end = text.indexOf(";", start);
-    const body = text.slice(start + 1, end);
-    resolved += text.slice(copied, start) + (predefinedEntities.get(body) ?? characterOf(body));
+    const isNumeric = text.charCodeAt(start + 1) === 0x23;
+    resolved +=
+      text.slice(copied, start) + (isNumeric ? characterOf(text.slice(start + 1, end)) : predefinedAt(text, start));
     copied = end + 1;
   }
   return resolved + text.slice(copied);

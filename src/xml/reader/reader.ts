@@ -226,6 +226,7 @@ export class XmlReader extends XmlScanner {
     while (at < this.length && isSpace(this.buffer[at]!)) at++;
     this.end = at;
     if (at > start) return;
+    this.skipCharacter(at);
     if (this.sawRoot) throw malformed("Text follows the root element.", "Remove what comes after its end tag.");
     this.expected(at, '"<", but the document starts with other text', "Check that it is XML, and in this encoding.");
   }

@@ -31,6 +31,8 @@ function skipPlain(buffer: Buffer, at: number, limit: number, isPlain: Uint8Arra
 
 /** The longest run that must be seen whole: a character, a line end, or "]]>". */
 const lookahead = 4;
+const longestUsualReference = 64;
+const predefinedReferences = Array.from(predefinedEntities.keys(), (name) => `&${name};`);
 
 /** Finds the ends of names and values, and checks their characters. Each method returns where it stopped. */
 export class XmlScanner extends XmlInput {
@@ -102,17 +104,29 @@ export class XmlScanner extends XmlInput {
       if (byte === 0x3c) return at;
       if (byte >= 0x80) at = this.skipNonAscii(at, limit);
       else if (byte === 0x26) {
-        if (at > start && !this.final && buffer.indexOf(0x3b, at) < 0) return at;
-        const body = this.referenceBody(at);
-        if (body[0] === "#") characterOf(body);
-        else if (!predefinedEntities.has(body)) return at;
+        if (at > start && this.length - at < longestUsualReference && !this.final) return at;
+        const length = this.characterReferenceLength(at);
+        if (length === 0) return at;
         this.holds |= Holds.Reference;
-        at += body.length + 2;
+        at += length;
       } else if (byte === 0x5d && buffer[at + 1] === 0x5d && buffer[at + 2] === 0x3e) {
         this.fail(at, malformed('Text holds "]]>".', 'Write it as "]]&gt;".'));
       } else at = this.skipCharacter(at);
     }
     return at > start ? at : this.starve();
+  }
+
+  /** 0 for a reference to a declared entity. */
+  private characterReferenceLength(at: number): number {
+    for (const reference of predefinedReferences) if (this.standsAt(at, reference)) return reference.length;
+    const body = this.referenceBody(at);
+    if (body[0] !== "#") return 0;
+    try {
+      characterOf(body);
+    } catch (error) {
+      this.fail(at, error as WaybillError);
+    }
+    return body.length + 2;
   }
 
   /** What stands between the "&" at `start` and its ";". */
@@ -173,7 +187,8 @@ export class XmlScanner extends XmlInput {
         valid = (byte & 0xc0) === 0x80;
         code = (code << 6) | (byte & 0x3f);
       }
-      if (!valid || code < (trailing === 3 ? 0x10000 : trailing === 2 ? 0x800 : 0)) this.fail(at, badBytes("utf-8"));
+      if (!valid || code < (trailing === 3 ? 0x10000 : trailing === 2 ? 0x800 : 0))
+        this.fail(at, badBytes(this.encoding.name));
       if (!isXmlCharacter(code)) this.fail(at, badCharacter(describeCodePoint(code)));
       at += trailing + 1;
     }

@@ -1,3 +1,4 @@
+import { hasCode } from "../../base/index.ts";
 import {
   type ChunkDecoder,
   encodingOfMark,
@@ -9,6 +10,7 @@ import {
 } from "../encodings.ts";
 
 const sniffedBytes = 1024;
+const sliceBytes = 64 * 1024;
 const declaredEncoding = /^<\?xml\s[^>]*?encoding\s*=\s*["']([A-Za-z][\w.-]*)["']/;
 
 /** By byte order mark, else the given charset, else the XML declaration, else UTF-8. */
@@ -46,7 +48,34 @@ export class Transcoder {
       this.encoding = detectXmlEncoding(chunk, this.charset);
       if (this.encoding !== utf8) this.decoder = this.encoding.decoder();
     }
-    if (!this.decoder) return chunk;
-    return Buffer.from(this.decoder.write(chunk) + (last ? this.decoder.end() : ""));
+    return this.decoder ? this.decode(this.decoder, this.encoding, chunk, last) : chunk;
   }
+
+  private decode(decoder: ChunkDecoder, encoding: TextEncoding, chunk: Buffer, last: boolean): Buffer {
+    const pieces: Buffer[] = [];
+    let slice = chunk;
+    try {
+      for (let at = 0; at < chunk.length; at += sliceBytes) {
+        pieces.push(Buffer.from(decoder.write((slice = chunk.subarray(at, at + sliceBytes)))));
+      }
+      slice = chunk.subarray(0, 0);
+      if (last) pieces.push(Buffer.from(decoder.end()));
+    } catch (error) {
+      if (!hasCode(error, "encoding.bad-bytes")) throw error;
+      // The reader will stop at a byte that is never UTF-8, and it knows the line and column.
+      pieces.push(Buffer.from(validStart(slice, encoding)), Buffer.of(0xff));
+    }
+    return pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces);
+  }
+}
+
+function validStart(bytes: Buffer, encoding: TextEncoding): string {
+  const decoder = encoding.decoder();
+  let text = "";
+  try {
+    for (let at = 0; at < bytes.length; at++) text += decoder.write(bytes.subarray(at, at + 1));
+  } catch {
+    return text;
+  }
+  return "";
 }

@@ -10,6 +10,8 @@ export interface Axis {
   readonly reverse: boolean;
   /** Two walks that meet at a node are the same from there on. */
   readonly merges: boolean;
+  /** For an axis that can be long, the nodes that it runs among. */
+  readonly among: "siblings" | "document" | undefined;
 }
 
 const isChild = (tree: XmlTree, node: XmlNode): boolean => tree.kind(node) >= NodeKind.Element;
@@ -41,8 +43,13 @@ function firstFollowing(tree: XmlTree, origin: XmlNode): XmlNode {
   return before(tree.end(origin), tree.end(tree.root(origin)));
 }
 
+/** A node's place in its document. Namespace nodes have none of their own. */
+export function placeOf(tree: XmlTree, node: XmlNode): XmlNode {
+  return tree.kind(node) === NodeKind.Namespace ? tree.parent(node) : node;
+}
+
 const nextPreceding: Move = (tree, current, origin) => {
-  const anchor = tree.kind(origin) === NodeKind.Namespace ? tree.parent(origin) : origin;
+  const anchor = placeOf(tree, origin);
   for (let node = Math.min(current, anchor); tree.kind(node) !== NodeKind.Root;) {
     if (isChild(tree, --node) && tree.end(node) <= anchor) return node;
   }
@@ -59,9 +66,9 @@ const nextAttribute: Move = (tree, current, origin) => {
 const nextNamespace: Move = (tree, current, origin) =>
   tree.namespaceAxis(origin).find((node) => node > current) ?? noNode;
 
-function axis(first: Axis["first"] | undefined, next: Move, traits: { reverse?: true; merges?: true } = {}): Axis {
-  const { reverse = false, merges = false } = traits;
-  return { first: first ?? ((tree, origin) => next(tree, origin, origin)), next, reverse, merges };
+function axis(first: Axis["first"] | undefined, next: Move, traits: Partial<Axis> = {}): Axis {
+  const { reverse = false, merges = false, among } = traits;
+  return { first: first ?? ((tree, origin) => next(tree, origin, origin)), next, reverse, merges, among };
 }
 
 export const axes = {
@@ -74,10 +81,10 @@ export const axes = {
   "descendant-or-self": axis(self, nextDescendant),
   ancestor: axis(parent, parent, { reverse: true, merges: true }),
   "ancestor-or-self": axis(self, parent, { reverse: true, merges: true }),
-  "following-sibling": axis(nextSibling, nextSibling, { merges: true }),
-  "preceding-sibling": axis(previousSibling, previousSibling, { reverse: true, merges: true }),
-  following: axis(firstFollowing, nextInDocument, { merges: true }),
-  preceding: axis(undefined, nextPreceding, { reverse: true }),
+  "following-sibling": axis(nextSibling, nextSibling, { merges: true, among: "siblings" }),
+  "preceding-sibling": axis(previousSibling, previousSibling, { reverse: true, merges: true, among: "siblings" }),
+  following: axis(firstFollowing, nextInDocument, { merges: true, among: "document" }),
+  preceding: axis(undefined, nextPreceding, { reverse: true, among: "document" }),
 };
 
 export type AxisName = keyof typeof axes;

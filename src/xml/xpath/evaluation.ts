@@ -39,6 +39,13 @@ interface Memory {
 
 const fewNodes = 16;
 
+/** Sets are told apart by identity, except that a set of one node is made anew each time that it is selected. */
+function isSameInput(a: XmlNode | NodeSet, b: XmlNode | NodeSet): boolean {
+  return (
+    a === b || (typeof a === "object" && typeof b === "object" && a.length === 1 && b.length === 1 && a[0] === b[0])
+  );
+}
+
 /**
  * What one run of compiled code remembers. A `site` numbers a place in the code, which keeps its last result, so that
  * work that a loop repeats on the same input is done once.
@@ -57,7 +64,7 @@ export class Evaluation {
     compute: (evaluation: Evaluation, tree: XmlTree, input: I) => T,
   ): T {
     const memory = this.memories[site];
-    if (memory !== undefined && memory.input === input) return memory.result as T;
+    if (memory !== undefined && isSameInput(memory.input, input)) return memory.result as T;
     const result = compute(this, this.tree, input);
     if (memory === undefined) this.memories[site] = { input, result };
     else {

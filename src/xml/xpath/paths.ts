@@ -49,7 +49,7 @@ export class PathCompiler {
     let origin = start === "root" ? { ...contextNode, js: "t.root(n)" } : contextNode;
     if (typeof start === "object") origin = this.compile(start);
     let isShared = start === "root" || typeof start === "object";
-    for (; origin.type === "node" && pending[0] && isPlain(pending[0], "parent"); isShared = true) {
+    for (; pending[0] && /^(parent|ancestor)/.test(pending[0].axis); isShared = true) {
       origin = this.step(origin, pending.shift()!);
     }
     if (isShared) origin = this.sharedPart(origin, pending);
@@ -179,9 +179,7 @@ export class PathCompiler {
     const nearest = axis === "parent" && test.key === anyNode.key ? `parentOf(${operands})` : `nth(${walking}, 1)`;
     if (axis === "self" || axis === "parent") return { js: nearest, type: "node", uses };
     const nearestWhere = (condition: string): string => `nth(${walking}, 1, ${condition})`;
-    const count = axis.endsWith("-sibling")
-      ? `countSiblings(${operands}, ${testName}, ${axes[axis].reverse})`
-      : undefined;
+    const count = axes[axis].among && `countAlong(${walking})`;
     const found = { type: "nodes", uses, count, some: nearest, someWhere: nearestWhere } as const;
     if (axes[axis].reverse) return { ...found, js: `walk(${walking}).reverse()` };
     return { ...found, js: `walk(${walking})`, first: nearest, firstWhere: nearestWhere };

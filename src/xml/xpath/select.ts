@@ -1,5 +1,5 @@
 import { NodeKind, noNode, type XmlNode, type XmlTree } from "../tree.ts";
-import type { Axis } from "./axes.ts";
+import { axes, type Axis, placeOf } from "./axes.ts";
 import type { NodeTest } from "./node-test.ts";
 import { type NodeSet, toBoolean, type XPathValue } from "./values.ts";
 
@@ -8,22 +8,33 @@ export type Predicate = (node: XmlNode, position: number, size: number) => boole
 
 /** An element with more children than this has its lists of children kept, so that a loop over them stays linear. */
 const manyChildren = 128;
+const longWalk = 32;
 
 export function children(tree: XmlTree, parent: XmlNode, test: NodeTest): NodeSet {
   if (parent === noNode) return [];
   const end = tree.end(parent);
-  const kept = end - parent > manyChildren ? tree.childLists?.get(parent)?.get(test.key) : undefined;
+  const kept = end - parent > manyChildren ? tree.lists?.get(parent)?.get(test.key) : undefined;
   if (kept) return kept;
   const found: XmlNode[] = [];
   let count = 0;
   for (let child = tree.firstChild(parent); child < end; child = tree.end(child), count++) {
     if (test.matches(tree, child)) found.push(child);
   }
-  if (count > manyChildren) {
-    const lists = (tree.childLists ??= new Map<XmlNode, Map<string, NodeSet>>());
-    lists.set(parent, (lists.get(parent) ?? new Map<string, NodeSet>()).set(test.key, found));
-  }
-  return found;
+  return count > manyChildren ? keep(tree, parent, test.key, found) : found;
+}
+
+function keep(tree: XmlTree, owner: XmlNode, key: string, nodes: NodeSet): NodeSet {
+  const lists = (tree.lists ??= new Map<XmlNode, Map<string, NodeSet>>());
+  lists.set(owner, (lists.get(owner) ?? new Map<string, NodeSet>()).set(key, nodes));
+  return nodes;
+}
+
+/** All that pass the test among the nodes that a long axis runs through, on either side of `node`. */
+function candidates(tree: XmlTree, node: XmlNode, axis: Axis, test: NodeTest): NodeSet {
+  if (axis.among === "siblings") return children(tree, tree.parent(node), test);
+  const root = tree.root(node);
+  const key = `//${test.key}`;
+  return tree.lists?.get(root)?.get(key) ?? keep(tree, root, key, walk(tree, root, axes.descendant, test));
 }
 
 /** The first node of a path of child steps, which may end in an attribute step. */
@@ -98,21 +109,39 @@ export function nth(
   position: number,
   condition?: Condition,
 ): XmlNode {
-  if (origin === noNode) return noNode;
-  for (let node = axis.first(tree, origin); node !== noNode; node = axis.next(tree, node, origin)) {
+  let node = origin === noNode ? noNode : axis.first(tree, origin);
+  for (let steps = 0; node !== noNode && (steps++ < longWalk || !axis.among); node = axis.next(tree, node, origin)) {
     if (test.matches(tree, node) && (!condition || condition(node)) && --position === 0) return node;
+  }
+  if (node === noNode) return noNode;
+  // So that a loop that asks each line for `preceding-sibling::Header[1]` does not pass all the other lines each time.
+  const nodes = candidates(tree, node, axis, test);
+  const step = axis.reverse ? -1 : 1;
+  for (
+    let at = axis.reverse ? countBefore(nodes, node + 1) - 1 : countBefore(nodes, node);
+    at >= 0 && at < nodes.length;
+    at += step
+  ) {
+    const isAncestor = axis.reverse && tree.end(nodes[at]!) > placeOf(tree, origin);
+    if (!isAncestor && (!condition || condition(nodes[at]!)) && --position === 0) return nodes[at]!;
   }
   return noNode;
 }
 
-/** Counts without walking, as `count(preceding-sibling::x)` is how many stylesheets number things. */
-export function countSiblings(tree: XmlTree, node: XmlNode, test: NodeTest, preceding: boolean): number {
-  if (node === noNode || tree.kind(node) < NodeKind.Element) return 0;
-  const siblings = children(tree, tree.parent(node), test);
-  return preceding ? countBefore(siblings, node) : siblings.length - countBefore(siblings, node + 1);
+/** Counts a long axis without walking it, as `count(preceding-sibling::x)` is how many stylesheets number things. */
+export function countAlong(tree: XmlTree, origin: XmlNode, axis: Axis, test: NodeTest): number {
+  const nearest = origin === noNode ? noNode : axis.first(tree, origin);
+  if (nearest === noNode) return 0;
+  const nodes = candidates(tree, nearest, axis, test);
+  if (!axis.reverse) return nodes.length - countBefore(nodes, nearest);
+  let count = countBefore(nodes, nearest + 1);
+  for (let ancestor = tree.parent(origin); ancestor !== noNode; ancestor = tree.parent(ancestor)) {
+    if (ancestor < nearest && includes(nodes, ancestor)) count--;
+  }
+  return count;
 }
 
-export function countBefore(nodes: NodeSet, node: XmlNode): number {
+function countBefore(nodes: NodeSet, node: XmlNode): number {
   let low = 0;
   for (let high = nodes.length; low < high;) {
     const middle = (low + high) >>> 1;

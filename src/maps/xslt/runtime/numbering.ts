@@ -13,37 +13,40 @@ export interface Counting {
 
 export function countNode(tree: XmlTree, node: XmlNode, { level, count, from, known }: Counting): number[] {
   const counts = count ?? ((other) => isLike(tree, node, other));
-  const countBack = (start: XmlNode, previous: (current: XmlNode) => XmlNode): number => {
-    let number = 0;
-    let latest = noNode;
-    for (let current = start; current !== noNode; current = previous(current)) {
-      if (!counts(current)) continue;
-      if (latest === noNode) latest = current;
-      const before = known?.get(current);
-      number += before ?? 1;
-      if (before !== undefined) break;
-    }
-    known?.set(latest, number);
-    return number;
-  };
   if (level === "any") {
-    const number = countBack(node, (current) => {
-      const previous = previousInDocument(tree, current);
-      return previous === noNode || from?.(previous) ? noNode : previous;
-    });
+    const number = countBack(node, (current) => previousInDocument(tree, current), { count: counts, from, known });
     return number > 0 ? [number] : [];
   }
+  const previousSibling = (current: XmlNode): XmlNode => axes["preceding-sibling"].first(tree, current);
   const numbers: number[] = [];
-  for (
-    let ancestor = node;
-    ancestor !== noNode && (ancestor === node || !from?.(ancestor));
-    ancestor = tree.parent(ancestor)
-  ) {
-    if (!counts(ancestor)) continue;
-    numbers.unshift(countBack(ancestor, (current) => axes["preceding-sibling"].first(tree, current)));
-    if (level !== "multiple") break;
+  for (let ancestor = node; ancestor !== noNode; ancestor = tree.parent(ancestor)) {
+    if (ancestor !== node && from?.(ancestor)) return numbers;
+    if ((level === "multiple" || numbers.length === 0) && counts(ancestor)) {
+      numbers.unshift(countBack(ancestor, previousSibling, { count: counts, from: undefined, known }));
+    }
   }
-  return numbers;
+  return from ? [] : numbers;
+}
+
+/** As in .NET, there is no number, which is NaN here, if there is a `from` and nothing matches it. */
+function countBack(
+  start: XmlNode,
+  previous: (current: XmlNode) => XmlNode,
+  { count, from, known }: Omit<Counting, "level"> & { readonly count: Matches },
+): number {
+  let number = 0;
+  let latest = noNode;
+  let current = start;
+  for (; current !== noNode && (current === start || !from?.(current)); current = previous(current)) {
+    if (!count(current)) continue;
+    if (latest === noNode) latest = current;
+    const before = known?.get(current);
+    number += before ?? 1;
+    if (before !== undefined) break;
+  }
+  if (current === noNode && from) number = NaN;
+  known?.set(latest, number);
+  return number;
 }
 
 function isLike(tree: XmlTree, node: XmlNode, other: XmlNode): boolean {
