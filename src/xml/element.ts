@@ -1,7 +1,8 @@
 import type { Place } from "../base/index.ts";
 import { type XmlName, xmlName, xmlNamespace } from "./names.ts";
 import type { NamespaceDeclaration } from "./reader/namespace-scope.ts";
-import { readerOf, Token, type XmlOptions, type XmlReader } from "./reader/reader.ts";
+import { readerOf, type XmlOptions, type XmlReader } from "./reader/reader.ts";
+import { Token } from "./reader/token.ts";
 
 export interface XmlAttribute extends XmlName {
   readonly value: string;

@@ -14,6 +14,7 @@ export * from "./escape.ts";
 export * from "./names.ts";
 export { type NamespaceDeclaration, NamespaceScope } from "./reader/namespace-scope.ts";
 export * from "./reader/reader.ts";
+export * from "./reader/token.ts";
 export { detectXmlEncoding } from "./reader/transcoder.ts";
 export * from "./writer.ts";
 export * from "./parse-tree.ts";

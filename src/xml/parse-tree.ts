@@ -1,7 +1,8 @@
 import { defaultLimits, WaybillError } from "../base/index.ts";
 import { isBlank } from "./characters.ts";
 import { noName, type XmlName, xmlName, xmlNamespace } from "./names.ts";
-import { readerOf, Token, type XmlOptions, type XmlReader } from "./reader/reader.ts";
+import { readerOf, type XmlOptions, type XmlReader } from "./reader/reader.ts";
+import { Token } from "./reader/token.ts";
 import { NodeKind, type XmlNode, XmlTree } from "./tree.ts";
 
 export interface TreeOptions extends XmlOptions {

@@ -91,6 +91,19 @@ describe("the language", () => {
     expect([map.transform(items).toString(), map.transform(items).toString()]).toEqual(["2468", "2468"]);
   });
 
+  test("a global variable that calls an extension function is evaluated first, even if it is never used", async () => {
+    const log = [];
+    const extensions = new Map([
+      ["urn:user", extensionOf({ log: { parameters: ["string"], result: "number", call: (text) => log.push(text) } })],
+    ]);
+    await run(
+      `${atRoot(valueOf("u:log('root')"))}<xsl:variable name="v">${valueOf("u:log('global')")}</xsl:variable>`,
+      "<r/>",
+      { extensions },
+    );
+    expect(log).toEqual(["global", "root"]);
+  });
+
   test("a look-up in a loop stays linear", async () => {
     const count = 60_000;
     const rows = Array.from({ length: count }, (_, index) => `<i k="${index}"/><price k="${index}">1</price>`).join("");

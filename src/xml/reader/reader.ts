@@ -1,33 +1,15 @@
 import { defaultLimits, type Limits, WaybillError } from "../../base/index.ts";
-import { isBlank, isSpace } from "../characters.ts";
+import { isSpace } from "../characters.ts";
 import { escapeAttribute } from "../escape.ts";
-import { noName, type XmlName } from "../names.ts";
-import { Attributes } from "./attributes.ts";
+import type { XmlName } from "../names.ts";
 import { type AttributeLists, DtdParser } from "./dtd.ts";
-import { Entities, normalizeLineEnds, resolveReferences } from "./entities.ts";
+import { Entities, normalizeLineEnds } from "./entities.ts";
+import { MarkupScanner } from "./markup.ts";
 import { type NamespaceDeclaration, NamespaceScope, unknownPrefix } from "./namespace-scope.ts";
 import { malformed, quoted } from "./problems.ts";
-import { Holds, starved, XmlScanner } from "./scanner.ts";
+import { starved } from "./scanner.ts";
 import { After, type Spelling } from "./spellings.ts";
-
-export const Token = {
-  /** Call `write` or `finish`, then `next` again. */
-  NeedInput: 0,
-  EndOfDocument: 1,
-  StartElement: 2,
-  /** It follows a self-closing tag too, and then has no bytes. */
-  EndElement: 3,
-  /** One text may come as several tokens. White space outside the root element gives none. */
-  Text: 4,
-  /** One section may come as several tokens. */
-  CData: 5,
-  Comment: 6,
-  /** Its target is in `name`. */
-  ProcessingInstruction: 7,
-  Declaration: 8,
-  Doctype: 9,
-} as const;
-export type Token = (typeof Token)[keyof typeof Token];
+import { Token } from "./token.ts";
 
 export type DtdProcessing = "prohibit" | "ignore" | "parse";
 
@@ -41,27 +23,13 @@ export interface XmlOptions {
   readonly file?: string;
 }
 
-const S = "[ \\t\\r\\n]";
-const setting = (name: string, value: string): string => `${S}+${name}${S}*=${S}*(?:"(?:${value})"|'(?:${value})')`;
-const declaration = new RegExp(
-  `^${setting("version", "1\\.[0-9]+")}(?:${setting("encoding", "[A-Za-z][\\w.-]*")})?` +
-    `(?:${setting("standalone", "yes|no")})?${S}*$`,
-);
 const noDeclarations: readonly NamespaceDeclaration[] = [];
 
 /** Reads XML 1.0 with namespaces, a token at a time. What it says of a token holds until the next call of `next`. */
-export class XmlReader extends XmlScanner {
+export class XmlReader extends MarkupScanner {
   token: Token = Token.NeedInput;
-  name: XmlName = noName;
   /** How many elements are open: 1 at the root's start tag, and 0 at its end tag. */
   depth = 0;
-  /** The current start or end tag is that of `<a/>`. */
-  selfClosing = false;
-  /** Where the value of a text, CDATA section, comment or instruction lies in `buffer`. */
-  valueStart = 0;
-  valueEnd = 0;
-  /** For those who keep places in `buffer` instead of strings. Others use `attributeName` and the like. */
-  readonly attributes = new Attributes();
   private readonly limits: Limits;
   private readonly dtd: DtdProcessing;
   private readonly scope = new NamespaceScope();
@@ -76,7 +44,6 @@ export class XmlReader extends XmlScanner {
   private cue = 0;
   private sawDoctype = false;
   private sawRoot = false;
-  private inCData = false;
 
   constructor(options: XmlOptions = {}) {
     super(options.charset, options.file);
@@ -110,46 +77,6 @@ export class XmlReader extends XmlScanner {
   skipToEndOf(depth: number): Token {
     while (this.depth >= depth) if (this.next() <= Token.EndOfDocument) break;
     return this.token;
-  }
-
-  /** The value of a text, CDATA section, comment or instruction. */
-  text(): string {
-    let text = this.buffer.toString("utf8", this.valueStart, this.valueEnd);
-    if (this.holds & Holds.Return) text = normalizeLineEnds(text);
-    return this.holds & Holds.Reference ? resolveReferences(text) : text;
-  }
-
-  /** `text()` is just the bytes from `valueStart` to `valueEnd`, and they are ASCII. */
-  get isPlain(): boolean {
-    return this.holds === 0;
-  }
-
-  /** `text()` is nothing but white space. */
-  get isBlank(): boolean {
-    if (this.holds & Holds.Reference) return isBlank(this.text());
-    for (let at = this.valueStart; at < this.valueEnd; at++) if (!isSpace(this.buffer[at]!)) return false;
-    return true;
-  }
-
-  /** Namespace declarations are not counted. */
-  get attributeCount(): number {
-    return this.attributes.count;
-  }
-
-  attributeName(index: number): XmlName {
-    return this.attributes.slots[index]!.name;
-  }
-
-  attributeValue(index: number): string {
-    return this.attributes.slots[index]!.value(this.buffer);
-  }
-
-  attribute(local: string, namespace = ""): string | undefined {
-    for (let index = 0; index < this.attributes.count; index++) {
-      const name = this.attributeName(index);
-      if (name.local === local && name.namespace === namespace) return this.attributeValue(index);
-    }
-    return undefined;
   }
 
   get declaresNamespaces(): boolean {
@@ -214,13 +141,6 @@ export class XmlReader extends XmlScanner {
     this.entityDepth = this.depth;
   }
 
-  private value(token: Token, start: number, end: number, tokenEnd: number): Token {
-    this.valueStart = start;
-    this.valueEnd = end;
-    this.end = tokenEnd;
-    return token;
-  }
-
   private spaceOutsideRoot(start: number): undefined {
     let at = start;
     while (at < this.length && isSpace(this.buffer[at]!)) at++;
@@ -237,32 +157,6 @@ export class XmlReader extends XmlScanner {
     this.attributes.count = 0;
     this.end = (this.buffer[at] === 0x3e ? at : this.scanRestOfTag(at, spelling)) + 1;
     return this.openElement(spelling);
-  }
-
-  private scanRestOfTag(at: number, element: Spelling): number {
-    const { attributes } = this;
-    let byte = this.byteAt(at);
-    while (byte !== 0x3e && byte !== 0x2f) {
-      if (!isSpace(byte)) this.expected(at, 'a space, ">" or "/>"');
-      byte = this.byteAt((at = this.skipSpace(at)));
-      if (byte === 0x3e || byte === 0x2f) break;
-      const previous = attributes.count > 0 ? attributes.slots[attributes.count - 1]!.spelling : element;
-      byte = this.byteAt((at = this.scanAttribute(at, previous.cue + After.Name)));
-    }
-    if (byte === 0x2f && this.byteAt(++at) !== 0x3e) this.expected(at, '">" after "/"');
-    this.selfClosing = byte === 0x2f;
-    return at;
-  }
-
-  private scanAttribute(start: number, cue: number): number {
-    const spelling = this.likelyNameAt(start, cue, 'an attribute\'s name or ">"');
-    let at = this.skipSpace(start + spelling.length);
-    if (this.buffer[at] !== 0x3d) this.expected(at, `"=" after the attribute ${quoted(spelling.plain.qualified)}`);
-    const quote = this.buffer[(at = this.skipSpace(at + 1))]!;
-    if (quote !== 0x22 && quote !== 0x27) this.expected(at, "a value in quotes");
-    const end = this.scanAttributeValue(at + 1, quote);
-    this.attributes.add(spelling, at + 1, end, this.holds);
-    return end + 1;
   }
 
   private openElement(spelling: Spelling): Token {
@@ -319,15 +213,6 @@ export class XmlReader extends XmlScanner {
     return this.closeElement();
   }
 
-  private scanEndTag(nameStart: number, open: Spelling): number {
-    const found = this.nameAt(nameStart, "an element's name").plain.qualified;
-    if (found !== open.plain.qualified) {
-      this.expected(this.start, `the end tag of ${quoted(open.plain.qualified)}, but found that of ${quoted(found)}`);
-    }
-    const at = this.skipSpace(nameStart + open.length);
-    return this.buffer[at] === 0x3e ? at : this.expected(at, '">"');
-  }
-
   private closeElement(): Token {
     if (this.scope.depth === this.depth) this.scope.leave();
     this.name = this.openNames[--this.depth]!;
@@ -336,39 +221,10 @@ export class XmlReader extends XmlScanner {
   }
 
   private exclamation(at: number): Token {
-    if (this.standsAt(at, "--")) {
-      const end = this.scanUntil(at + 2, "--");
-      if (this.byteAt(end + 2) !== 0x3e)
-        this.fail(end, malformed('A comment holds "--".', "Put a space between them."));
-      return this.value(Token.Comment, at + 2, end, end + 3);
-    }
+    if (this.standsAt(at, "--")) return this.comment(at + 2);
     if (this.depth > 0 && this.standsAt(at, "[CDATA[")) return this.cdata(at + 7);
     if (!this.sawRoot && !this.sawDoctype && this.standsAt(at, "DOCTYPE")) return this.doctype();
     this.expected(this.start, `a comment${this.depth > 0 ? " or a CDATA section" : ""} after "<!"`);
-  }
-
-  private cdata(start: number): Token {
-    const end = this.scanUntil(start, "]]>", true);
-    this.inCData = this.buffer[end] !== 0x5d || this.buffer[end + 1] !== 0x5d || this.buffer[end + 2] !== 0x3e;
-    return this.value(Token.CData, start, end, this.inCData ? end : end + 3);
-  }
-
-  private instruction(nameStart: number): Token {
-    const { plain: target, length } = this.nameAt(nameStart, "an instruction's name");
-    const nameEnd = nameStart + length;
-    const start = this.skipSpace(nameEnd);
-    const end = this.scanUntil(start, "?>");
-    if (target.prefix !== "" || (start === nameEnd && end > start))
-      this.expected(nameEnd, "a plain name, then a space");
-    this.name = target;
-    if (target.local !== "xml" || this.startOffset !== this.origin || this.inEntity) {
-      if (!/^xml$/i.test(target.local)) return this.value(Token.ProcessingInstruction, start, end, end + 2);
-      throw malformed('"<?xml" must be the very first thing, in lower case.', "Remove what comes before it.");
-    }
-    if (!declaration.test(this.buffer.toString("latin1", nameEnd, end))) {
-      this.expected(start, 'a declaration such as <?xml version="1.0" encoding="utf-8"?>');
-    }
-    return this.value(Token.Declaration, start, end, end + 2);
   }
 
   private doctype(): Token {

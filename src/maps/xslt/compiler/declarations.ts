@@ -1,4 +1,4 @@
-import { asValue, literal, Uses, type XmlElement } from "../../../xml/index.ts";
+import { asValue, literal, type XmlElement } from "../../../xml/index.ts";
 import { Mode } from "../runtime/rules.ts";
 import type { Executable } from "../runtime/transformation.ts";
 import { invalid, isInXslt1, isXslt, misplaced, nameOf, required } from "./grammar.ts";
@@ -111,9 +111,10 @@ export class DeclarationCompiler {
     const index = symbols.globals.get(name) ?? symbols.globals.size;
     symbols.globals.set(name, index);
     const compile = (): void => {
+      const effectsBefore = symbols.effectCount;
       const value = bodyCompiler.value(element, topScope(symbols));
       this.globals[index] = `{ name: ${literal(name).js}, isParameter: ${element.local === "param"},
-        hasEffects: ${(value.uses & Uses.Effects) !== 0},
+        hasEffects: ${symbols.effectCount > effectsBefore},
         compute(r, t, n) { const c = n, p = 1, s = 1; ${symbols.mark(element)} return ${asValue(value)}; } }`;
     };
     this.secondPass.push([element, compile]);

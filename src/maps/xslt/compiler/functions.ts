@@ -188,6 +188,7 @@ export function xsltFunction(site: Site, name: XmlName, args: readonly Code[]): 
     symbols.findings.add(finding.file === undefined ? { ...finding, ...element.place } : finding);
   if (!value) return anyCall("undefined");
   const { call, state, takesTree, isPure, ...signature } = value;
+  if (!isPure) symbols.effectCount++;
   const leading = [state ? symbols.state(state) : [], takesTree ? "t" : []].flat();
   const emit = (js: readonly string[]): string => symbols.call(call, ...leading, ...js);
   return { ...signature, emit, uses: isPure ? 0 : Uses.Effects };

@@ -29,6 +29,8 @@ export class Symbols {
   readonly keys = new Set<string>();
   readonly modes = new Map([["", 0]]);
   readonly places: Place[];
+  /** How many calls of extension functions with effects have been compiled. */
+  effectCount = 0;
   private readonly stateSites = new Map<unknown, number>();
 
   constructor(file: string, findings: Findings, documents: Documents, extensions: Symbols["extensions"]) {

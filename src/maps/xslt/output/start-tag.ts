@@ -34,9 +34,13 @@ export class StartTag {
     let index = 0;
     while (index < this.count && (names[index]!.local !== name.local || names[index]!.namespace !== name.namespace))
       index++;
-    if (index === this.count) this.count++;
-    names[index] = name;
-    values[index] = value;
+    if (index < this.count) {
+      names.splice(index, 1);
+      values.splice(index, 1);
+      this.count--;
+    }
+    names[this.count] = name;
+    values[this.count++] = value;
   }
 
   /** After this, `names` and `declared` are final. */

@@ -1,4 +1,4 @@
-import type { TypeDefinition } from "../../../dotnet/index.ts";
+import { bound, Boxed, type TypeDefinition } from "../../../dotnet/index.ts";
 import {
   anyNode,
   axes,
@@ -158,10 +158,11 @@ function navigatorMembers(): TypeDefinition["members"] {
       new NodeIterator(tree, xpath(path).nodes(tree, node)),
     "XPathNavigator SelectSingleNode(string!)": ({ tree, node }: Navigator, path: string) =>
       new NodeIterator(tree, xpath(path).nodes(tree, node)).current,
-    "object Evaluate(string!)": ({ tree, node }: Navigator, path: string) => {
+    "object Evaluate(string!)": bound(({ registry }) => ({ tree, node }: Navigator, path: string) => {
       const value = xpath(path).evaluate(tree, node);
+      if (typeof value === "number") return new Boxed(registry.get("double"), value);
       return isNodeSet(value) ? new NodeIterator(tree, value) : value;
-    },
+    }),
   };
 }
 
