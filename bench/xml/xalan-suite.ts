@@ -1,5 +1,6 @@
 // Runs the gold cases of apache/xalan-test: node bench/run.mjs bench/xml/xalan-suite.ts <its tests folder>
 // Each case also runs on Mono's XslCompiledTransform, to tell our faults from places where .NET differs from Xalan.
+/// <reference types="node" />
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { type Sources, WaybillError } from "../../src/base/index.ts";

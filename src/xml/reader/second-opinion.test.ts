@@ -39,7 +39,7 @@ const attributes = fc
   .map((all) =>
     all.map(([key, value]) => ` ${key}="${key.startsWith("xmlns") ? `urn:${value.length}` : value}"`).join(""),
   );
-const { content } = fc.letrec((tie) => ({
+const { content } = fc.letrec<{ element: string; content: string }>((tie) => ({
   element: fc
     .tuple(name, attributes, fc.option(tie("content")))
     .map(([tag, list, inner]) => (inner === null ? `<${tag}${list}/>` : `<${tag}${list}>${inner}</${tag} >`)),

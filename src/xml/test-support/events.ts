@@ -1,3 +1,4 @@
+/// <reference types="node" />
 import { Token, type XmlOptions, XmlReader } from "../index.ts";
 
 export function inChunks(bytes: Buffer, size: number): Buffer[] {

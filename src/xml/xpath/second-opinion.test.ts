@@ -13,13 +13,30 @@ function document(): string {
 }
 
 const axis = fc.constantFrom(
-  ...["", "", "", "descendant::", "descendant-or-self::", "parent::", "self::", "ancestor::", "ancestor-or-self::"],
-  ...["following-sibling::", "preceding-sibling::", "following::", "preceding::"],
+  "",
+  "",
+  "",
+  "descendant::",
+  "descendant-or-self::",
+  "parent::",
+  "self::",
+  "ancestor::",
+  "ancestor-or-self::",
+  "following-sibling::",
+  "preceding-sibling::",
+  "following::",
+  "preceding::",
 );
 const nodeTest = fc.constantFrom("a", "b", "a", "b", "*", "node()", "text()", "*[local-name()='c']");
 const operator = fc.constantFrom("=", "!=", "<", ">=", "and", "or");
 const simplePredicate = fc.constantFrom(
-  ...["1", "2", "last()", "position() = last()", "position() < 3", "position() mod 2", "last() - 1"],
+  "1",
+  "2",
+  "last()",
+  "position() = last()",
+  "position() < 3",
+  "position() mod 2",
+  "last() - 1",
   ...[
     "@k = 1",
     "@k != '0'",

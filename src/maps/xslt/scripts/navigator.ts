@@ -1,10 +1,9 @@
-import { bound, Boxed, type TypeDefinition } from "../../../dotnet/index.ts";
+import type { TypeDefinition } from "../../../dotnet/index.ts";
 import {
   anyNode,
   axes,
   children,
   compileXPath,
-  isNodeSet,
   NodeKind,
   type NodeSet,
   NodeTest,
@@ -158,11 +157,6 @@ function navigatorMembers(): TypeDefinition["members"] {
       new NodeIterator(tree, xpath(path).nodes(tree, node)),
     "XPathNavigator SelectSingleNode(string!)": ({ tree, node }: Navigator, path: string) =>
       new NodeIterator(tree, xpath(path).nodes(tree, node)).current,
-    "object Evaluate(string!)": bound(({ registry }) => ({ tree, node }: Navigator, path: string) => {
-      const value = xpath(path).evaluate(tree, node);
-      if (typeof value === "number") return new Boxed(registry.get("double"), value);
-      return isNodeSet(value) ? new NodeIterator(tree, value) : value;
-    }),
   };
 }
 

@@ -24,7 +24,6 @@ const functions = script(`
     return text;
   }
   public XPathNodeIterator Below(XPathNavigator node, string path) { return node.Select(path); }
-  public double Count(XPathNavigator node) { return (double)node.Evaluate("count(*)"); }
   public string Markup(XPathNavigator node) { node.MoveToFirstChild(); node.MoveToNext(); return node.OuterXml; }
   public bool IsNodes(object value) { return value is XPathNodeIterator; }
 `);
@@ -45,7 +44,6 @@ test.each([
   ["u:Describe($fragment)", "Root::z"],
   ["u:Join(r/x)", "2=12ab"],
   ["u:Below(r, 'x[2]')/@k", "b"],
-  ["u:Count(r)", "2"],
   ["u:Markup(r)", '&lt;x k="b"&gt;2&lt;/x&gt;'],
   ["concat(u:IsNodes(r), u:IsNodes(1))", "truefalse"],
 ])("F11 %s is %j", async (select, expected) => {
