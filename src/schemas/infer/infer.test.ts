@@ -74,6 +74,11 @@ describe("delimited files", () => {
     expect(await rowsOf("a,b\nc,d\n", { header: false })).toHaveLength(2);
   });
 
+  test("looks at only the start of a long file, and says so", async () => {
+    const { notes } = await infer(`N,Text\n${`1,"${"x".repeat(9_990)}\ny"\n`.repeat(500)}`);
+    expect(notes).toContain("Only the first 400 rows were looked at.");
+  });
+
   test("its schema refuses a file whose columns have moved", async () => {
     const { read } = await infer("Net,Gross\n1,2\n");
     await expect(read("Gross,Net\n2,1\n")).rejects.toThrow('Expected the tag "Net,Gross"');

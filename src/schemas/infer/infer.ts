@@ -1,4 +1,4 @@
-import { defaultLimits, WaybillError, type Sources } from "../../base/index.ts";
+import { defaultLimits, MiB, WaybillError, type Sources } from "../../base/index.ts";
 import { decodeText, encodingOfMark, findEncoding, parseElement, utf8, type TextEncoding } from "../../xml/index.ts";
 import { flatFileOf } from "../flat-file/read-layout.ts";
 import { readFlatFile } from "../flat-file/reader.ts";
@@ -28,11 +28,15 @@ export interface Inferred {
   readonly notes: readonly string[];
 }
 
+const largestTree = 32 * MiB;
+const mostCharactersOfTable = 4_000_000;
+
 export async function inferSchema(sample: Buffer, options: InferOptions): Promise<Inferred> {
   const { name, charset, delimiter, widths } = options;
   refuseBinary(sample);
   const isTable = delimiter !== undefined || widths !== undefined || /\.(csv|tsv)$/i.test(name);
-  if (!isTable && startsLikeXml(sample)) return { schema: xmlSchemaOf(parseElement(sample, { charset })), notes: [] };
+  if (!isTable && startsLikeXml(sample))
+    return { schema: xmlSchemaOf(parseElement(smallEnough(sample), { charset })), notes: [] };
 
   const encoding = encodingOfMark(sample) ?? findEncoding(charset ?? utf8.name);
   const text = decode(sample, encoding);
@@ -40,17 +44,38 @@ export async function inferSchema(sample: Buffer, options: InferOptions): Promis
   if (text.trim() === "")
     throw new WaybillError("infer.empty", { message: "The sample is empty.", hint: "Use one with a few records." });
   if (!isTable && (/\.json$/i.test(name) || /^\s*(\{\s*["}]|\[\s*[[{"\]\d-])/.test(text)))
-    return { schema: jsonSchemaOf(parseJson(text), root), notes: [] };
+    return { schema: jsonSchemaOf(parseJson(smallEnough(text)), root), notes: [] };
 
-  const table = tableOf(text, options, isTable);
+  const head = headOf(text);
+  const table = tableOf(head, options, isTable);
   const notes =
     options.header === undefined && table.header
       ? [`Line ${table.header.line} is taken to name the columns. If it is data, add --no-header.`]
       : [];
+  if (head !== text) notes.push(`Only the first ${table.rows.length.toLocaleString("en-US")} rows were looked at.`);
   const naming = { root, namespace: options.namespace ?? `urn:example:${encodeURIComponent(root.toLowerCase())}` };
   const schema = flatSchemaOf(table, naming, { encoding, lineEnd: /\r?\n/.exec(text)?.[0] ?? "\r\n" }, notes);
-  await proveOn(sample, schema);
+  await proveOn(encoding.encode(head), schema);
   return { schema, notes };
+}
+
+function smallEnough<T extends Buffer | string>(document: T): T {
+  if (document.length <= largestTree) return document;
+  throw new WaybillError("limit.too-large", {
+    message: `The sample is larger than ${largestTree / MiB} MB.`,
+    hint: "Use one with fewer records.",
+  });
+}
+
+/** The first lines of a long table, up to a line break that is not inside quotes. */
+function headOf(text: string): string {
+  if (text.length <= mostCharactersOfTable) return text;
+  let [end, quoted] = [mostCharactersOfTable, false];
+  for (let at = 0; at < mostCharactersOfTable; at++) {
+    if (text[at] === '"') quoted = !quoted;
+    else if (text[at] === "\n" && !quoted) end = at + 1;
+  }
+  return text.slice(0, end);
 }
 
 function tableOf(text: string, options: InferOptions, isTable: boolean): Table {

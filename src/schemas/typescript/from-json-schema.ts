@@ -26,6 +26,7 @@ interface Keywords {
   readonly minItems?: number;
 }
 
+const typeNames = ["object", "array", "string", "number", "integer", "boolean", "null"];
 const listKeywords = ["enum", "allOf", "anyOf", "oneOf", "prefixItems"] as const;
 
 /** A TypeScript module with a type for the schema at `path`, and for each definition that it refers to. */
@@ -64,6 +65,11 @@ class JsonTypes {
       const hint = `A schema is an object or a boolean, and ${listKeywords.join(", ")} hold arrays.`;
       throw new WaybillError("json-schema.invalid", { message: "This is not a JSON Schema.", hint, file });
     }
+    const stranger = [schema.type ?? []].flat().find((name) => !typeNames.includes(name));
+    if (stranger !== undefined) {
+      const message = `${JSON.stringify(stranger)} is not a type of JSON Schema.`;
+      throw new WaybillError("json-schema.invalid", { message, hint: `Use one of ${typeNames.join(", ")}.`, file });
+    }
     const literals = "const" in schema ? [schema.const] : schema.enum;
     const inner = (part: JsonSchema): string => this.#typeOf(part, file);
     const demands = [
@@ -82,11 +88,7 @@ class JsonTypes {
       [schema.type ?? implied].flat().map((type) => {
         if (type === "object") return recordType(schema, inner);
         if (type === "array") return arrayType(schema, inner);
-        return type === "integer"
-          ? "number"
-          : ["string", "number", "boolean", "null"].includes(type)
-            ? type
-            : "unknown";
+        return type === "integer" ? "number" : type;
       }),
     );
   }

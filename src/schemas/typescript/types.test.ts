@@ -72,5 +72,6 @@ export type Party = "a" | 1;
 
 test("refuses a reference that leads nowhere, and JSON that is no schema", () => {
   expect(() => fromJson({ $ref: "#/$defs/missing" })).toThrow("leads nowhere");
+  expect(() => fromJson({ type: "Object" })).toThrow("not a type");
   expect(() => fromJson([1])).toThrow("not a JSON Schema");
 });
