@@ -1,8 +1,6 @@
-import { createReadStream, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sourcesAround } from "../applications/index.ts";
-import { blocks, defaultLimits as limits, describeError, didYouMean, MiB, WaybillError } from "../base/index.ts";
-import { tooLarge } from "../messages/index.ts";
+import { blocks, defaultLimits as limits, describeError, didYouMean, WaybillError } from "../base/index.ts";
 import {
   elementsIn,
   flatFileOf,
@@ -16,7 +14,7 @@ import {
 } from "../schemas/index.ts";
 import type { Chunks, Element, FlatFile, InferOptions, Schema } from "../schemas/index.ts";
 import { findEncoding, utf8 } from "../xml/index.ts";
-import { Progress } from "./progress.ts";
+import { about, read, whole } from "./input-files.ts";
 import { print } from "./terminal.ts";
 
 export interface SchemaOptions {
@@ -144,33 +142,6 @@ function flatFileAt(path: string, root: string | undefined): FlatFile {
 function layoutOf(schema: Schema, name: string | undefined, path: string): FlatFile {
   const root = rootOf(schema, name, path);
   return flatFileOf({ schema, root, messageType: messageTypeOf(root) });
-}
-
-/** Names the file in whatever goes wrong with it. */
-async function about<T>(file: string, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    throw error instanceof WaybillError ? error.at({ file: file === "-" ? "standard input" : file }) : error;
-  }
-}
-
-function read(file: string): AsyncIterable<Buffer> {
-  if (file === "-") return new Progress("Bytes read:", 0).track(process.stdin);
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (stats === undefined || stats.isDirectory())
-    throw new WaybillError("file.missing", { message: "There is no such file." });
-  return new Progress(file, stats.size).track(createReadStream(file, { highWaterMark: MiB / 4 }));
-}
-
-async function whole(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
-  const parts: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of chunks) {
-    if ((size += chunk.length) > limits.treeBytes) throw tooLarge("treeBytes", limits.treeBytes);
-    parts.push(chunk);
-  }
-  return Buffer.concat(parts);
 }
 
 async function printAll(chunks: AsyncIterable<Buffer>): Promise<void> {
