@@ -41,8 +41,8 @@ test("a script that throws names its map and its function", async () => {
 
 test("MAP-23 scripts share their variables for one run, and the first of a name stands for all", async () => {
   const links = {
-    "/T/X": csharp("public int Next() { return ++count; }"),
-    "/T/Y": csharp("public int Next()"),
+    "/T/X": csharp("// { return 1; }\npublic int Next()"),
+    "/T/Y": csharp("public int Next() { return ++count; }"),
     "/T/Z": csharp("public int Next() { return 0; }"),
   };
   const map = await mapOf({ to: "T{X Y Z}", links, unlinked: [csharp("int count = 10;")] });
@@ -80,6 +80,14 @@ test("MAP-24 inline XSLT and call templates make their nodes, with BizTalk's pre
   expect(await mapped({ files, links }, '<S xmlns="urn:s"><A>a</A></S>')).toBe(
     '<ns0:T xmlns:ns0="urn:t"><ns0:X>A</ns0:X><ns0:Y>-a</ns0:Y></ns0:T>',
   );
+});
+
+test("an XPath functoid uses BizTalk's prefixes too", async () => {
+  const project = {
+    files: { "source.xsd": schemaText("S{A*}", "urn:s") },
+    links: { "/T/X": functoid("XPath", "s3:A[last()]") },
+  };
+  expect(await mapped(project, '<S xmlns="urn:s"><A>1</A><A>2</A></S>')).toBe("<T><X>2</X></T>");
 });
 
 test("a fault in inline XSLT is placed in the map", async () => {

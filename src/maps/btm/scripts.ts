@@ -94,7 +94,7 @@ export class Scripts {
     const signature = (code: string): string | undefined =>
       methodsIn(code).map(({ name, arity }) => `${name}/${arity}`)[0];
     return firstOfEach(
-      this.#in("CSharp").filter(({ script }) => /[{;]/.test(script.code)),
+      this.#in("CSharp").filter(({ script }) => /[{;]/.test(script.code.replace(commentOrLiteral, ""))),
       signature,
     ).map(({ script, origin }) => {
       const verbatim = `<![CDATA[${script.code.replaceAll("]]>", "]]]]><![CDATA[>")}\n]]>`;

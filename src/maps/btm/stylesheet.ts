@@ -27,7 +27,10 @@ export function generateStylesheet(file: MapFile, source: Side, target: Side): G
   const { options } = file;
   const grid = new Grid(file, source.root, target.root);
   const scripts = new Scripts(file);
-  const prefixes = new Prefixes(source, target, scripts.inlineXslt);
+  const xpaths = grid.functoids
+    .filter((functoid) => plays(functoid, "xpath"))
+    .map(({ entry }) => entry.parameters[0]?.value);
+  const prefixes = new Prefixes(source, target, [scripts.inlineXslt, ...xpaths].join("\n"));
   const shop = { grid, loops: new Loops(grid, options), prefixes, scripts, options };
   const body: Markup[] = [];
   const walk = new TargetWalk(shop);
