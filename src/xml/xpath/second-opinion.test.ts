@@ -37,7 +37,7 @@ const simplePredicate = fc.constantFrom(
   "position() < 3",
   "position() mod 2",
   "last() - 1",
-  ...[
+  
     "@k = 1",
     "@k != '0'",
     "b",
@@ -49,7 +49,7 @@ const simplePredicate = fc.constantFrom(
     "@k = $s",
     "$s = @k and b",
     "@id > $n",
-  ],
+  ,
 );
 const stepWith = (predicate) =>
   fc.oneof(

@@ -63,7 +63,11 @@ test("MAP-23 a script's fields last for one run", async () => {
     `<xsl:output method="text"/>${atRoot(valueOf("concat(u:Next(), u:Next())"))}${functions}`,
     options,
   );
-  expect([map.callsScripts, `${map.transform("<r/>")}`, `${map.transform("<r/>")}`]).toEqual([true, "12", "12"]);
+  expect([map.callsScripts, map.transform("<r/>").toString(), map.transform("<r/>").toString()]).toEqual([
+    true,
+    "12",
+    "12",
+  ]);
 });
 
 test.each([
