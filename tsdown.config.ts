@@ -9,6 +9,8 @@ const entries = readdirSync("src", { recursive: true, encoding: "utf8" })
 
 export default defineConfig({
   entry: { index: "src/index.ts", ...Object.fromEntries(entries) },
+  // Every command loads these, and as hundreds of small files they take a third of its time.
+  deps: { alwaysBundle: ["zod", "yaml", "commander", "fastest-levenshtein"], onlyBundle: false },
   platform: "node",
   target: "node20.19",
   fixedExtension: false,
