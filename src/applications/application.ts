@@ -1,6 +1,7 @@
 import type { ReceiveEndpoint, ResolveEndpoint, SendEndpoint } from "../adapters/index.ts";
 import type { Limits } from "../base/index.ts";
 import type { Filter } from "../messages/index.ts";
+import type { Orchestration, PortName } from "../orchestrations/index.ts";
 import type { ReceivePipeline, SendPipeline } from "../pipelines/index.ts";
 
 /** Everything that a node runs, compiled, from waybill.yaml and binding files alike. */
@@ -11,6 +12,10 @@ export interface Application {
   readonly receivePorts: readonly ReceivePort[];
   readonly sendPorts: readonly SendPort[];
   readonly sendPortGroups: readonly SendPortGroup[];
+  /** Those that run, and those that are only called or started. */
+  readonly orchestrations: readonly BoundOrchestration[];
+  /** For every logical port that is not direct. */
+  readonly portBindings: readonly PortBinding[];
   /** Every host that a location or send port names. */
   readonly hosts: readonly Host[];
   /** Keys of the properties that are never shown. */
@@ -112,4 +117,21 @@ export interface SendPortGroup {
   readonly filter: Filter;
   /** Names of send ports. */
   readonly members: readonly string[];
+}
+
+export interface BoundOrchestration {
+  readonly orchestration: Orchestration;
+  /** Unless it is started, its instances wait. Unless it is enlisted, no message starts one. */
+  readonly state: PortState;
+  readonly host: string;
+  /** Further instances wait to start until one has ended. */
+  readonly maxInstances: number | undefined;
+  /** Names of shapes before which an instance is suspended. */
+  readonly breakpoints: readonly string[];
+}
+
+/** The physical port that a logical one stands for. */
+export interface PortBinding extends PortName {
+  readonly kind: "receive port" | "send port" | "group";
+  readonly boundTo: string;
 }

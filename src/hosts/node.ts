@@ -100,7 +100,8 @@ export class WaybillNode {
   async #beginShift(): Promise<void> {
     const { store, newId, load } = this.#options;
     await this.#endShift();
-    const deployment = (await store.deployments.history()).at(-1);
+    const history = await store.deployments.history();
+    const deployment = history.at(-1);
     if (!deployment) {
       throw new WaybillError("deployment.none", {
         message: `Nothing is deployed in ${store.address}.`,
@@ -114,7 +115,7 @@ export class WaybillNode {
       await runnable.close();
       throw error;
     }
-    this.#shift = new Shift(this.#options, this.#session, this.#activity, deployment, runnable);
+    this.#shift = new Shift(this.#options, this.#session, this.#activity, history, runnable);
     await this.#shift.start();
   }
 

@@ -17,6 +17,6 @@ export function withWorkers(
   { sandbox, workersFolder, log }: Surroundings,
 ): Runnable {
   const setup = { bundle, baseFolder: application.baseFolder, sandbox, folder: workersFolder };
-  const pool = new WorkerPool(setup, application.limits.userCodeMs, log);
+  const pool = new WorkerPool(setup, application.limits, log);
   return { application: offload(application, pool), close: () => pool.close() };
 }

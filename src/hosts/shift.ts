@@ -1,4 +1,5 @@
 import { describeError, hasCode, sleep, within } from "../base/index.ts";
+import { compileInstanceRoutes, instanceConsumers, type InstanceServices } from "../instances/index.ts";
 import {
   defaultTakeoverMs,
   MessageBox,
@@ -6,10 +7,12 @@ import {
   queueOf,
   type Deployment,
   type Pulse,
+  type Routes,
   type Session,
 } from "../messagebox/index.ts";
-import { compileRoutes, Replies, RunningPorts, strayConsumer } from "../ports/index.ts";
+import { compileRoutes, Replies, RunningPorts, strayConsumer, type PortServices } from "../ports/index.ts";
 import type { Activity } from "./activity.ts";
+import { EarlierVersions } from "./earlier-versions.ts";
 import { keepHouse } from "./housekeeping.ts";
 import type { NodeOptions, Runnable } from "./node-options.ts";
 import { StoreClock } from "./store-clock.ts";
@@ -36,6 +39,7 @@ export class Shift {
   readonly #clock: StoreClock;
   readonly #replies: Replies;
   readonly #throttle: Throttle;
+  readonly #earlier: EarlierVersions;
   readonly #ended = new AbortController();
   readonly #retiring = new Map<Generation, Promise<void>>();
   readonly #stopConsumers: (() => Promise<void>)[] = [];
@@ -45,7 +49,13 @@ export class Shift {
   #draining = false;
   #lose!: (cause: unknown) => void;
 
-  constructor(options: NodeOptions, session: Session, activity: Activity, deployment: Deployment, runnable: Runnable) {
+  constructor(
+    options: NodeOptions,
+    session: Session,
+    activity: Activity,
+    history: readonly Deployment[],
+    runnable: Runnable,
+  ) {
     const { store, newId, log } = options;
     this.#options = options;
     this.#session = session;
@@ -59,14 +69,15 @@ export class Shift {
       newId,
       log,
       clock: this.#clock,
-      routes: compileRoutes(runnable.application, deployment.version),
+      routes: routesOf(runnable, history),
       onMoved: () => this.adopt(),
       onLost: this.#lose,
       onCommitted: (events) => activity.record(events),
     });
     this.#replies = new Replies(this.box);
     this.#stopConsumers.push(this.box.serve(this.#replies.consumer(queueOf("reply", session.id))));
-    this.current = this.#generation(deployment, runnable);
+    this.#earlier = new EarlierVersions(options);
+    this.current = this.#generation(history.at(-1)!, runnable);
   }
 
   /** Why this node takes no input now, if it does not. */
@@ -134,7 +145,7 @@ export class Shift {
       ports.close(),
       runnable.close(),
     ]);
-    await within(this.#clock, 1_000, Promise.allSettled([this.#loops, ...closed]));
+    await within(this.#clock, 1_000, Promise.allSettled([this.#loops, this.#earlier.close(), ...closed]));
   }
 
   #generation(deployment: Deployment, runnable: Runnable): Generation {
@@ -143,27 +154,30 @@ export class Shift {
     const runsHost = (name: string): boolean => hosts.length === 0 || hosts.includes(name);
     const locations = application.receivePorts.flatMap((port) => port.locations).filter(({ host }) => runsHost(host));
     routing.expectRoutes(locations.flatMap(({ endpoint }) => endpoint.route ?? []));
-    const ports = new RunningPorts(
-      {
-        application,
-        box: this.box,
-        roles: this.#session,
-        spoolFolder,
-        pressure: () => this.pressure(),
-        serve: (path, handler, signal) => routing.serve(path, handler, signal),
-      },
-      this.#replies,
-      runsHost,
+    const services: PortServices = {
+      application,
+      box: this.box,
+      roles: this.#session,
+      spoolFolder,
+      pressure: () => this.pressure(),
+      serve: (path, handler, signal) => routing.serve(path, handler, signal),
+    };
+    const { version } = deployment;
+    const useVersion: InstanceServices["useVersion"] = (wanted, work) =>
+      wanted === version ? work(application) : this.#earlier.use(wanted, work);
+    const ports = new RunningPorts(services, this.#replies, runsHost, (stopping) =>
+      instanceConsumers({ ...services, version, useVersion, stopping }, runsHost),
     );
     return { deployment, runnable, ports };
   }
 
   async #adoptCurrent(): Promise<void> {
     const { store, log, load } = this.#options;
-    const deployment = (await store.deployments.history()).at(-1)!;
+    const history = await store.deployments.history();
+    const deployment = history.at(-1)!;
     if (deployment.version === this.current.deployment.version) return;
     const runnable = await load(deployment);
-    this.box.routes = compileRoutes(runnable.application, deployment.version);
+    this.box.routes = routesOf(runnable, history);
     if (this.#draining) return runnable.close();
 
     const before = this.current;
@@ -209,6 +223,7 @@ export class Shift {
 
   async #beat(): Promise<void> {
     this.#activity.beat();
+    this.#earlier.closeIdle();
     const askedAt = this.#clock.now();
     const pulse = await this.#session.beat();
     this.#clock.observe(askedAt, pulse.now);
@@ -232,4 +247,8 @@ export class Shift {
         this.#stopConsumers.push(this.box.serve(this.#replies.consumer(queue)));
     }
   }
+}
+
+function routesOf({ application }: Runnable, history: readonly Deployment[]): Routes {
+  return compileRoutes(application, history.at(-1)!.version, compileInstanceRoutes(application, history));
 }

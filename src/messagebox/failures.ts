@@ -10,8 +10,12 @@ export function isOutage(error: unknown): boolean {
 const longestReason = 4_000;
 
 export function failureOf(error: unknown): Failure {
-  // PostgreSQL's text cannot hold a NUL.
-  return { code: codeOf(error), reason: describeError(error).slice(0, longestReason).replaceAll("\0", "\uFFFD") };
+  return { code: codeOf(error), reason: storable(describeError(error)) };
+}
+
+/** PostgreSQL's text cannot hold a NUL. */
+export function storable(reason: string): string {
+  return reason.slice(0, longestReason).replaceAll("\0", "\uFFFD") || "No reason was given.";
 }
 
 export function noSubscriber(service: string, context: Context): WaybillError {

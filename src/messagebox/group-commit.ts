@@ -12,7 +12,7 @@ import { BatchPlan } from "./batch-plan.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { Draft } from "./draft.ts";
 import { decodeMessage } from "./message-codec.ts";
-import type { Routes, Step } from "./step.ts";
+import type { Refusal, Routes, Step } from "./step.ts";
 import type { Claim, Claimed, Session, Store } from "./store.ts";
 import type { TrackingEvent } from "./tracking.ts";
 
@@ -32,13 +32,13 @@ export interface CommitOptions {
 
 interface Pending {
   readonly step: Step;
-  readonly resolve: (repeatOf: string | undefined) => void;
+  readonly resolve: (refusal: Refusal | undefined) => void;
   readonly reject: (error: unknown) => void;
 }
 
 /** One try at a batch. `draft` is there once the store has read the locked rows. */
 interface Attempt {
-  readonly results: (string | undefined)[];
+  readonly results: (Refusal | undefined)[];
   draft?: Draft;
   claims: readonly Claim[];
 }
@@ -70,7 +70,7 @@ export class GroupCommit {
    * Resolves once the step is durable. A step that settles a lease is tried until the session ends. Any other is
    * rejected when a commit fails, as its source still has the message.
    */
-  commit(step: Step): Promise<string | undefined> {
+  commit(step: Step): Promise<Refusal | undefined> {
     if (this.#closing.signal.aborted) return Promise.reject(this.#closing.signal.reason as Error);
     return new Promise((resolve, reject) => {
       this.#queue.push({ step, resolve, reject });
@@ -165,10 +165,10 @@ export class GroupCommit {
     const dispatcher = this.#dispatcher;
     dispatcher.cancelReservations();
     const shortfall = new Map(claims.map(({ queue, limit }) => [queue, limit]));
-    for (const lease of draft!.handedOver) dispatcher.accept(lease.delivery.queue, lease);
+    for (const lease of draft!.handedOver) dispatcher.accept(lease.delivery.queue, draft!.withInbox(lease));
     for (const { queue, delivery, message } of claimed) {
       shortfall.set(queue, shortfall.get(queue)! - 1);
-      dispatcher.accept(queue, { delivery, message: decodeMessage(message, store.bodies) });
+      dispatcher.accept(queue, draft!.withInbox({ delivery, message: decodeMessage(message, store.bodies) }));
     }
     for (const [queue, missing] of shortfall) if (missing === 0) dispatcher.wake(queue, 0);
     for (const { queue, dueAt } of draft!.later) dispatcher.wake(queue, dueAt);

@@ -1,5 +1,6 @@
 export type { Consumer } from "./dispatcher.ts";
 export * from "./failures.ts";
+export { never } from "./instance-lanes.ts";
 export * from "./interventions.ts";
 export * from "./keys.ts";
 export * from "./message-box.ts";

@@ -24,15 +24,22 @@ export async function intervene(
 ): Promise<InterventionResult[]> {
   let results: InterventionResult[] = [];
   let queues: Iterable<string> = [];
+  const subscriptions = new Set(deliveries.flatMap(subscriptionsOf));
+  const keys = new Set(deliveries.flatMap(({ key }) => key ?? []));
+  const lanes = new Set(deliveries.flatMap(({ lane }) => lane ?? []));
   await store.commit({
-    locks: { keys: [...new Set(deliveries.flatMap(({ key }) => key ?? []))], lanes: [], deliveries },
+    locks: { keys: [...keys], subscriptions: [...subscriptions], lanes: [...lanes], deliveries },
     decide(locked) {
       const draft = new Draft(locked, { now: clock.now(), newId, leaseFor: () => null });
       const current = new Map(locked.deliveries.map((delivery) => [deliveryId(delivery), delivery]));
       results = deliveries.map(deliveryId).map((id) => {
         const delivery = current.get(id);
         current.delete(id);
-        return delivery ? apply(draft, delivery, intervention) : "ended";
+        if (!delivery) return "ended";
+        // An instance that has moved on since it was listed has keys that are not locked.
+        return subscriptionsOf(delivery).every((key) => subscriptions.has(key))
+          ? apply(draft, delivery, intervention)
+          : "in-progress";
       });
       queues = draft.due;
       return draft.changes([]);
@@ -42,8 +49,12 @@ export async function intervene(
   return results;
 }
 
+function subscriptionsOf({ progress }: Delivery): readonly string[] {
+  return progress?.instance?.keys ?? [];
+}
+
 function apply(draft: Draft, delivery: Delivery, { action, by, urgent }: Intervention): InterventionResult {
-  if (delivery.owner !== null) return "in-progress";
+  if (draft.isInProgress(delivery)) return "in-progress";
   const queue = parseQueue(delivery.queue);
   if (action === "terminate") draft.end(delivery);
   else if (!draft.isFirst(delivery)) return "not-first";

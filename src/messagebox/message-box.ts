@@ -5,7 +5,7 @@ import { failureOf, isOutage } from "./failures.ts";
 import { GroupCommit, type CommitOptions } from "./group-commit.ts";
 import type { Delivery, Progress } from "./records.ts";
 import { Staging } from "./staging.ts";
-import type { Lease, Publication, Routes, Step } from "./step.ts";
+import type { Lease, Publication, Refusal, Routes, Step } from "./step.ts";
 import type { Pulse, Store } from "./store.ts";
 import { isSuspect, Suspects } from "./suspects.ts";
 
@@ -54,12 +54,12 @@ export class MessageBox {
   }
 
   /** Matches a message against the subscriptions. With no targets, nothing subscribes to it. */
-  route(id: string, message: Message, service: string, keep = false): Publication {
-    return { id, message, service, keep, targets: this.routes.match(message.context), routedBy: this.routes };
+  route(id: string, message: Message, service: string, ifUnrouted?: Publication["ifUnrouted"]): Publication {
+    return { id, message, service, ifUnrouted, targets: this.routes.match(message.context), routedBy: this.routes };
   }
 
-  /** Resolves once the step is durable. For a repeat it gives the id of the message that was stored the first time. */
-  commit(step: Step): Promise<string | undefined> {
+  /** Resolves once the step is durable, or with the reason that it did nothing. */
+  commit(step: Step): Promise<Refusal | undefined> {
     return this.#commits.commit(step);
   }
 

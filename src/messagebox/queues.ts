@@ -2,11 +2,25 @@
  * - `send`: for a send port. `held`: the same, through a stopped group. `urgent`: the same, released by hand.
  * - `receive`, `response`: an input that a location, or a two-way send port, must process again.
  * - `batch`, `response-batch`: the documents of their large inputs, accepted but not all published yet.
+ * - `start`, `instance`: an orchestration's new and running instances. `arrival`: a message that one has yet to read.
+ *   `unread`: one that it never did, and that is offered to that orchestration again.
  * - `reply`: for the session whose caller waits.
  * - `stray`: a finished message that lost its destination, and is routed afresh.
  */
 export type QueueKind =
-  "send" | "held" | "urgent" | "receive" | "response" | "batch" | "response-batch" | "reply" | "stray";
+  | "send"
+  | "held"
+  | "urgent"
+  | "receive"
+  | "response"
+  | "batch"
+  | "response-batch"
+  | "start"
+  | "instance"
+  | "arrival"
+  | "unread"
+  | "reply"
+  | "stray";
 
 export interface QueueName {
   readonly kind: QueueKind;

@@ -30,7 +30,7 @@ export interface Delivery extends DeliveryRef {
   readonly owner: string | null;
   /** When it may be claimed. Null while it is leased or suspended, and in a lane, which has its own time. */
   readonly dueAt: number | null;
-  /** The key of the lane that it belongs in, also while it is suspended outside it. */
+  /** The ordering key of its lane, also while it is suspended outside it; or the subscription that it matched. */
   readonly key: string | null;
   readonly lane: string | null;
   readonly position: number | null;
@@ -54,6 +54,28 @@ export interface Progress {
   readonly soloRuns?: number;
   readonly report?: RoutingFailureReport;
   readonly batch?: BatchProgress;
+  /** Set on the head of an instance's lane, and `arrival` on the messages behind it. */
+  readonly instance?: InstanceProgress;
+  readonly arrival?: ArrivalProgress;
+}
+
+export interface InstanceProgress {
+  /** The deployment whose code it runs. Undefined until it has started. */
+  readonly version?: number | undefined;
+  /** Its subscriptions, and those that it was given by the message that activated it. */
+  readonly keys: readonly string[];
+  readonly convoy: readonly string[];
+  /** The keys that a receive waits on now, and that for people. */
+  readonly waitsFor?: readonly string[] | undefined;
+  readonly reason?: string | undefined;
+  readonly traceparent?: string | undefined;
+}
+
+export interface ArrivalProgress {
+  /** The subscriptions that it matched, and the activation by which it may start the instance. */
+  readonly keys: readonly string[];
+  readonly activation?: string | undefined;
+  readonly at: number;
 }
 
 /** What subscriptions saw of a message that none of them matched. */
@@ -74,7 +96,7 @@ export interface Lane {
   readonly id: string;
   readonly queue: string;
   readonly owner: string | null;
-  /** When it may be claimed. Null while it is leased, or held up by a suspended head. */
+  /** When it may be claimed. Null while it is leased, or held up by a suspended head. An instance's timer is this. */
   readonly wakeAt: number | null;
   /** The last position given out. */
   readonly tail: number;
@@ -82,11 +104,17 @@ export interface Lane {
   readonly pending: number;
 }
 
-/** A correlation or ordering key, which names a lane; or a receipt, which names a message and expires. */
+/** An ordering key, which names a lane; or a receipt, which names a message and expires. */
 export interface KeyRecord {
   readonly key: string;
   readonly target: string;
   readonly expiresAt: number | null;
+}
+
+/** The instance in `lane` gets the messages that match a correlation key. Several may share one. */
+export interface SubscriptionRecord {
+  readonly key: string;
+  readonly lane: string;
 }
 
 export function deliveryId({ messageId, ordinal }: DeliveryRef): string {

@@ -11,6 +11,7 @@ export class Staging {
   readonly #sessionId: string;
   readonly #newId: NewId;
   readonly #begun: string[] = [];
+  #staged: WeakMap<Body, Body> | undefined;
 
   constructor(store: BodyStore, sessionId: string, newId: NewId) {
     this.#store = store;
@@ -20,7 +21,7 @@ export class Staging {
 
   /** The message, with each body that is too large for its row moved to the store. */
   stage(message: Message): Promise<Message> {
-    return mapBodies(message, (body) => (isStorable(body) ? body : this.#write(body)));
+    return mapBodies(message, (body) => (isStorable(body) ? body : (this.#staged?.get(body) ?? this.#write(body))));
   }
 
   async begin(): Promise<string> {
@@ -53,7 +54,9 @@ export class Staging {
       }
     }
     if (heldBytes > 0) await this.#store.writeChunk(id, index, Buffer.concat(held));
-    return new StoredBody(this.#store, id, body.size);
+    const stored = new StoredBody(this.#store, id, body.size);
+    (this.#staged ??= new WeakMap()).set(body, stored);
+    return stored;
   }
 }
 

@@ -6,6 +6,7 @@ import type {
   Lane,
   MessageRecord,
   NewMessageRecord,
+  SubscriptionRecord,
 } from "./records.ts";
 import type { TrackedEvent, TrackingEvent } from "./tracking.ts";
 
@@ -93,7 +94,9 @@ export interface Batch {
 /** Taken in this order, after the session and the deployment. A key is locked whether or not its row exists. */
 export interface Locks {
   readonly keys: readonly string[];
-  /** The lanes that the keys name are locked with these. */
+  /** Correlation keys, locked together with `keys`. */
+  readonly subscriptions: readonly string[];
+  /** The lanes that the keys and subscriptions name are locked with these. */
   readonly lanes: readonly string[];
   readonly deliveries: readonly DeliveryRef[];
 }
@@ -101,6 +104,7 @@ export interface Locks {
 /** Those of the locked rows that exist, read after all the locks were held. */
 export interface Locked {
   readonly keys: readonly KeyRecord[];
+  readonly subscriptions: readonly SubscriptionRecord[];
   readonly lanes: readonly LockedLane[];
   readonly deliveries: readonly Delivery[];
 }
@@ -115,6 +119,8 @@ export interface Changes {
   /** The time of the events, and the time by which claimed work is due. */
   readonly now: number;
   readonly messages: readonly NewMessageRecord[];
+  /** The new states of instances. */
+  readonly replacedMessages: readonly NewMessageRecord[];
   readonly addedDeliveries: readonly Delivery[];
   readonly changedDeliveries: readonly Delivery[];
   /** A message goes, now or at the next sweep, with its last delivery, unless it is kept. */
@@ -125,6 +131,8 @@ export interface Changes {
   /** New or changed. */
   readonly keys: readonly KeyRecord[];
   readonly removedKeys: readonly string[];
+  readonly addedSubscriptions: readonly SubscriptionRecord[];
+  readonly removedSubscriptions: readonly SubscriptionRecord[];
   readonly events: readonly TrackingEvent[];
   readonly claims: readonly Claim[];
 }
@@ -167,8 +175,8 @@ export interface NewDeployment extends Omit<Deployment, "version"> {
 export interface DeploymentState {
   /** Every deployment, oldest first. */
   readonly history: readonly Deployment[];
-  /** How long each session has been silent. */
-  readonly silencesMs: readonly number[];
+  /** Silent ones count too: after an outage of the store, all are silent. */
+  readonly sessions: number;
   /** Deliveries that are not suspended, by queue. */
   readonly unfinished: readonly QueueCount[];
 }
@@ -211,9 +219,15 @@ export interface Books {
   readonly faults: readonly { readonly rule: string; readonly count: number; readonly example: string }[];
 }
 
+export interface Inbox extends Pick<Lane, "tail" | "pending"> {
+  readonly unread: readonly Omit<Claimed, "queue">[];
+}
+
 export interface Reports {
   deliveries(query: DeliveryQuery): Promise<readonly ListedDelivery[]>;
   message(id: string): Promise<MessageRecord | undefined>;
+  /** The oldest messages behind the head of a lane, or with `key` those that matched that subscription. */
+  inbox(lane: string, limit: number, key?: string): Promise<Inbox>;
   events(messageId: string): Promise<readonly TrackedEvent[]>;
   backlog(): Promise<readonly (QueueCount & { readonly status: DeliveryStatus })[]>;
   /** All from one moment. */

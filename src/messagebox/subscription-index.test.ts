@@ -30,6 +30,7 @@ test.each<[PropertyValue, Operator, PropertyType, string, boolean]>([
   ["1", "==", "boolean", "True", true],
   ["2024-08-25T23:00:00Z", "==", "dateTime", "2024-08-26T00:00:00+01:00", true],
   ["2024-08-25T23:00:00.5Z", ">=", "dateTime", "2024-08-25T23:00:00.49Z", true],
+  ["2024-08-26T00:00:00+0100", "==", "dateTime", "2024-08-25T23:00:00Z", true],
   [["a", "b"], "==", "text", "B", true],
 ])("MB-04 MB-05 CTX-14 %j %s %s %s is %s", (value, operator, type, constant, expected) => {
   expect(matches(value, operator, type, constant)).toBe(expected);

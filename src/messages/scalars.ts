@@ -2,7 +2,7 @@ import type { Scalar } from "./context.ts";
 import type { PropertyType } from "./property-keys.ts";
 
 const numberForm = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const dateTimeForm = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.(\d+))?)?(Z|[+-]\d\d:\d\d)?$/;
+const dateTimeForm = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.(\d+))?)?(Z|[+-]\d\d:?\d\d)?$/;
 const exactDigits = 15;
 
 /** The value that a context holds for `text` of the given type, or undefined if the text is not of that type. */

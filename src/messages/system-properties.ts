@@ -27,7 +27,8 @@ export const systemProperties: readonly SystemProperty[] = [
     "text",
     false,
     `MessageID InterchangeID ReceiveLocationName SourcePartyID SourceParty SourcePartyQualifier DestinationParty
-     DestinationPartyQualifier OutboundTransportLocation OutboundTransportType AckDescription WindowsUser`,
+     DestinationPartyQualifier OutboundTransportLocation OutboundTransportType AckDescription WindowsUser
+     SignatureCertificate`,
   ),
   ...define("BTS", "number", false, "InterchangeSequenceNumber RetryCount RetryInterval"),
   ...define("BTS", "boolean", false, "AckRequired SuspendAsNonResumable SuspendMessageOnMappingFailure"),
@@ -42,8 +43,22 @@ export const systemProperties: readonly SystemProperty[] = [
   ...define("ErrorReport", "dateTime", true, "FailureTime"),
   ...define("ErrorReport", "text", false, "Description"),
   ...define("FILE", "text", false, "ReceivedFileName"),
+  ...define("HTTP", "text", false, "InboundHttpHeaders UserHttpHeaders"),
+  ...define("HTTP", "number", false, "ResponseStatusCode"),
+  ...define("FILE", "number", false, "CopyMode"),
   ...define("FILE", "dateTime", false, "FileCreationTime"),
-  ...define("XMLNORM", "text", false, "SourceCharset TargetCharset"),
+  ...define(
+    "XMLNORM",
+    "text",
+    false,
+    `SourceCharset TargetCharset DocumentSpecName EnvelopeSpecName HeaderSpecName TrailerSpecName FlatFileHeaderDocument
+     ProcessingInstruction`,
+  ),
+  ...define("XMLNORM", "number", false, "ProcessingInstructionOption"),
+  ...define("XMLNORM", "boolean", false, "AllowUnrecognizedMessage AddXMLDeclaration PromotePropertiesOnly"),
+  ...define("MIME", "text", false, "FileName ContentID ContentDescription ContentLocation ContentTransferEncoding"),
+  ...define("MIME", "boolean", false, "IsMIMEEncoded IsMultipartRelated"),
+  ...define("ZIP", "text", false, "EntryName"),
   ...["HTTP", "FILE", "FTP", "SMTP", "SOAP", "WCF"].map((prefix): SystemProperty => ({
     key: `${prefix}.Password`,
     type: "text",

@@ -1,12 +1,7 @@
 import type { Application, Bundle } from "../applications/index.ts";
 import { WaybillError } from "../base/index.ts";
-import {
-  defaultTakeoverMs,
-  parseQueue,
-  type Deployment,
-  type DeploymentState,
-  type Store,
-} from "../messagebox/index.ts";
+import { parseQueue, type Deployment, type DeploymentState, type Store } from "../messagebox/index.ts";
+import { interfacesOf } from "../instances/index.ts";
 import { systemProperties } from "../messages/index.ts";
 import { queuesOf } from "../ports/index.ts";
 import { manifestOf, type Manifest } from "./manifest.ts";
@@ -35,6 +30,7 @@ export async function deploy(
     bundle: rest,
     sensitive,
     queues: [...queuesOf(application)],
+    ...interfacesOf(application),
   };
 
   const isNew = (history: readonly Deployment[]): boolean => {
@@ -61,10 +57,8 @@ export async function storedBundle(store: Store, deployment: Deployment, sandbox
 }
 
 /** A restarted node with an old folder joins a running cluster as it is. With no node running, the folder is meant. */
-function wouldRollBack({ history, silencesMs }: DeploymentState, hash: string): boolean {
-  return (
-    history.some((earlier) => earlier.hash === hash) && silencesMs.some((silentMs) => silentMs < defaultTakeoverMs)
-  );
+function wouldRollBack({ history, sessions }: DeploymentState, hash: string): boolean {
+  return history.some((earlier) => earlier.hash === hash) && sessions > 0;
 }
 
 function refuseToStrand({ unfinished }: DeploymentState, queues: ReadonlySet<string>): void {

@@ -9,11 +9,11 @@ import {
   type Store,
 } from "../messagebox/index.ts";
 
-/** One piece of unfinished work: a message on its way to one port, or an input that failed. */
+/** One piece of unfinished work: a message on its way to one port, an input that failed, or a run of an orchestration. */
 export interface Instance {
   readonly id: string;
   readonly status: DeliveryStatus;
-  /** The port or location. */
+  /** The port, location or orchestration. */
   readonly service: string;
   /** Why it is suspended, or why it waits if that is more than its turn. */
   readonly reason: string | null;
@@ -51,7 +51,13 @@ export async function* listInstances(
   filter: InstanceFilter,
   now: number,
 ): AsyncIterable<readonly Instance[]> {
-  for await (const page of findDeliveries(store, filter)) yield page.map((delivery) => instanceOf(delivery, now));
+  for await (const page of findDeliveries(store, filter)) {
+    // Until it has started, an instance of an orchestration is only its first message.
+    const shown = page.filter(
+      ({ progress, reason }) => !progress?.instance || progress.instance.version !== undefined || reason !== null,
+    );
+    if (shown.length > 0) yield shown.map((delivery) => instanceOf(delivery, now));
+  }
 }
 
 /** Reads an instance's id, or a message's, in any letter case and with or without braces. */
@@ -95,6 +101,8 @@ function whyWaiting(
   if (progress?.batch)
     return `${progress.batch.nextPage} of the ${progress.batch.pages} pages of this batch are published.`;
   if (owner !== null) return null;
+  if (progress?.instance) return progress.instance.reason ?? null;
+  if (progress?.arrival) return "Its orchestration has not read it yet.";
   if (lane !== null && !isHead) return "It waits behind an earlier message on an ordered port.";
   const nextAt = dueAt ?? laneWakeAt ?? 0;
   const { group } = parseQueue(queue);

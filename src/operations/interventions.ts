@@ -29,7 +29,8 @@ export interface InterventionReport {
 const refusals: Readonly<Record<Exclude<InterventionResult, "done">, string>> = {
   ended: "It has ended already.",
   "in-progress": "It is being worked on. Try again in a moment.",
-  "not-first": "It waits behind an earlier message on an ordered port. Resume or terminate that one first.",
+  "not-first":
+    "It waits behind an earlier message on an ordered port, or for its orchestration. Resume or terminate that first.",
 };
 
 /** Acts on named instances. One that is resumed by name is sent even while its port is stopped. */

@@ -93,12 +93,13 @@ export interface StepInput {
    */
   readonly arrivals: readonly Arrival[];
   /**
-   * More are unread than are given, though for each key in the last `waitsFor` the oldest are. A receive on any other
-   * key, and a deadline that competes with one, must then wait for the next step.
+   * More are unread than are given, though for each key in the last `waitsFor` the oldest is. A receive that finds
+   * nothing must then wait for the next step, and so must its deadline, unless it was waiting when this step began.
    */
   readonly hasMore: boolean;
   readonly now: number;
-  /** This is a second run of the step, as nothing subscribed to these of its sends (counted from 0). They must throw. */
+  /** This is a second run of the step, as nothing subscribed to these of its sends. They are counted from 0, those that
+   * throw included. They must throw, and are not in the result. */
   readonly refusedSends: readonly number[];
   /** Names of shapes to suspend before. A step that starts at one runs it. */
   readonly breakpoints: readonly string[];

@@ -18,10 +18,11 @@ export function derive(
   message: Message,
   service: string,
   from: string,
+  ifUnrouted?: Publication["ifUnrouted"],
 ): (Effects & { id: string }) | undefined {
   const id = box.newId();
   message.context.write("BTS.MessageID", id);
-  const publication: Publication = box.route(id, message, service);
+  const publication: Publication = box.route(id, message, service, ifUnrouted);
   if (publication.targets.length === 0) return undefined;
   const event: TrackingEvent = {
     messageId: id,

@@ -59,9 +59,8 @@ export function publishDocument(
       { events: [event] },
       setAside(box, source, source.queue, { id, message, failure, unroutable: undefined }),
     );
-  const publication: Publication = match
-    ? { id, message, service, keep, targets: match.targets, routedBy: match.routedBy }
-    : box.route(id, message, service, keep);
+  const { targets, routedBy } = match ?? box.route(id, message, service);
+  const publication: Publication = { id, message, service, keep, targets, routedBy, ifUnrouted: "refuse" };
   if (publication.targets.length > 0) return { publish: [publication], events: [event] };
 
   // It has been through its pipeline, so resuming only routes it.
@@ -82,6 +81,17 @@ export function publishDocuments(
   return together(
     { events: [{ messageId: inputId, kind: "split", service: source.name, detail }] },
     ...documents.map((document, index) => publishDocument(box, source, ids[index]!, document, interchangeId)),
+  );
+}
+
+/**
+ * Whether an instance subscribes to a document is known only in the commit. This gives the documents for another try,
+ * after a commit that was refused because nothing took some of them.
+ */
+export function withUnrouted(documents: readonly MatchedDocument[], unrouted: readonly Message[]): MatchedDocument[] {
+  const isUnrouted = new Set(unrouted);
+  return documents.map((one) =>
+    isUnrouted.has(one.message) ? { ...one, match: { targets: [], routedBy: undefined } } : one,
   );
 }
 

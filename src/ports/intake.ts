@@ -3,6 +3,8 @@ import { backoffMs, sleep } from "../base/index.ts";
 import {
   failureOf,
   isOutage,
+  noSubscriber,
+  type Refusal,
   type Consumer,
   type Delivery,
   type Lease,
@@ -18,6 +20,7 @@ import {
   reportOn,
   routeInboundFailure,
   setAside,
+  withUnrouted,
   type Source,
 } from "./inbound-effects.ts";
 import { Interchange } from "./interchange.ts";
@@ -76,13 +79,20 @@ export class Intake {
         if (isOutage(error)) throw error;
         return await this.#fail(arrival, error, interchange, staging);
       }
-      const effects = interchange.isPaged
-        ? await this.#acceptBatch(arrival, interchange)
-        : this.#publishAll(arrival, interchange);
-      const repeatOf = await box.commit(withEffects(step, effects));
-      return repeatOf === undefined
-        ? { status: "published", messageId: id }
-        : { status: "repeat", messageId: repeatOf };
+      for (;;) {
+        const effects = interchange.isPaged
+          ? await this.#acceptBatch(arrival, interchange)
+          : this.#publishAll(arrival, interchange);
+        const refusal = await box.commit(withEffects(step, effects));
+        if (!refusal || !("unrouted" in refusal)) return repeatOr(refusal, { status: "published", messageId: id });
+
+        interchange.documents = withUnrouted(interchange.documents, refusal.unrouted);
+        interchange.unroutable = interchange.documents.find(
+          (one) => !one.recoverable && one.match?.targets.length === 0,
+        )?.message.context;
+        if (interchange.unroutable)
+          return await this.#fail(arrival, noSubscriber(name, interchange.unroutable), interchange, staging);
+      }
     } finally {
       run.spool.release();
       staging.release();
@@ -130,14 +140,12 @@ export class Intake {
     const routed = routeInboundFailure(box, source, failed);
     if (!routed && onFailure === "refuse") return { status: "refused", error };
     const arrived = { events: [this.#arrived(id, input, resumes)] };
-    const repeatOf = await box.commit(
+    const refusal = await box.commit(
       resumes && !routed
         ? { settle: { delivery: resumes, as: "suspended", failure: failed.failure, progress: reportOn(box, failed) } }
         : withEffects(step, together(arrived, routed ?? setAside(box, source, source.queue, failed))),
     );
-    return repeatOf === undefined
-      ? { status: "failed", messageId: id, error }
-      : { status: "repeat", messageId: repeatOf };
+    return repeatOr(refusal, { status: "failed", messageId: id, error });
   }
 
   async #resume({ delivery, message }: Lease): Promise<void> {
@@ -156,4 +164,8 @@ export class Intake {
 function withEffects(step: Step, effects: Effects): Step {
   const { publish, events } = step.publish || step.events ? together(step, effects) : effects;
   return { receipt: step.receipt, settle: step.settle, publish, events };
+}
+
+function repeatOr(refusal: Refusal | undefined, outcome: Outcome): Outcome {
+  return refusal && "repeatOf" in refusal ? { status: "repeat", messageId: refusal.repeatOf } : outcome;
 }

@@ -17,7 +17,8 @@ const documentsPerPage = 500;
 const bytesPerPage = 2 * MiB;
 
 export interface MatchedDocument extends Document {
-  readonly match?: { readonly targets: readonly Target[]; readonly routedBy: Routes } | undefined;
+  readonly recoverable?: boolean | undefined;
+  readonly match?: { readonly targets: readonly Target[]; readonly routedBy: Routes | undefined } | undefined;
 }
 
 /**
@@ -56,7 +57,7 @@ export class Interchange {
       this.unroutable = message.context;
       throw noSubscriber(this.#service, message.context);
     }
-    const document = { message, sequence: ++this.count, failure, match };
+    const document = { message, sequence: ++this.count, failure, match, recoverable };
     if (!needsStaging(message)) return this.#keep(document);
     return this.#staging.stage(message).then((staged) => this.#keep({ ...document, message: staged }));
   };

@@ -5,8 +5,12 @@ import { answeredToken, guidOf, sessionOfToken } from "./port-properties.ts";
 
 type Subscriber = readonly ((context: Context) => Target)[];
 
-/** The subscriptions of an application's send ports and groups, and of the callers that wait for replies. */
-export function compileRoutes({ sendPorts, sendPortGroups }: Application, version: number): Routes {
+/** Adds, to those of orchestrations, the subscriptions of send ports, of groups and of callers that wait for replies. */
+export function compileRoutes(
+  { sendPorts, sendPortGroups }: Application,
+  version: number,
+  matchInstances: Routes["match"],
+): Routes {
   const enlisted = new Map(sendPorts.filter(({ state }) => state !== "unenlisted").map((port) => [port.name, port]));
   const subscriptions: Subscription<Subscriber>[] = [];
   for (const port of enlisted.values()) {
@@ -26,7 +30,7 @@ export function compileRoutes({ sendPorts, sendPortGroups }: Application, versio
   return {
     version,
     match(context) {
-      const targets: Target[] = [];
+      const targets = [...matchInstances(context)];
       for (const subscriber of index.match(context)) for (const target of subscriber) targets.push(target(context));
       const token = answeredToken(context);
       if (token !== undefined) targets.push({ queue: queueOf("reply", sessionOfToken(token)) });
@@ -50,10 +54,13 @@ function targetFor({ name, ordering, trackBodies: keep }: SendPort, queue: strin
 }
 
 /** Every queue that the application would work through if all its ports were started. */
-export function queuesOf({ receivePorts, sendPorts, sendPortGroups }: Application): Set<string> {
+export function queuesOf({ receivePorts, sendPorts, sendPortGroups, orchestrations }: Application): Set<string> {
   const named = (kinds: readonly Parameters<typeof queueOf>[0][], name: string): string[] =>
     kinds.map((kind) => queueOf(kind, name));
   return new Set([
+    ...orchestrations.flatMap(({ orchestration }) =>
+      named(["start", "instance", "arrival", "unread"], orchestration.name),
+    ),
     ...receivePorts.flatMap(({ locations }) => locations.flatMap(({ name }) => named(["receive", "batch"], name))),
     ...sendPorts.flatMap(({ name, twoWay }) =>
       named(twoWay ? ["send", "urgent", "response", "response-batch"] : ["send", "urgent"], name),

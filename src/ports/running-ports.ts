@@ -6,7 +6,7 @@ import { Reception } from "./reception.ts";
 import type { Replies } from "./replies.ts";
 import { RunningSendPort } from "./send-port.ts";
 
-/** The ports of one deployment that belong to this node's hosts. Sending starts at once, and receiving when it is told to. */
+/** The ports of one deployment that belong to this node's hosts, and the `others` that stop with them. Sending starts at once, and receiving when it is told to. */
 export class RunningPorts {
   readonly locations: RunningLocation[] = [];
 
@@ -16,10 +16,15 @@ export class RunningPorts {
   readonly #sendPorts: RunningSendPort[] = [];
   readonly #stopConsumer: (() => Promise<void>)[];
 
-  constructor(services: PortServices, replies: Replies, runsHost: (name: string) => boolean) {
+  constructor(
+    services: PortServices,
+    replies: Replies,
+    runsHost: (name: string) => boolean,
+    others: (stopping: AbortSignal) => Consumer[],
+  ) {
     const { receivePorts, sendPorts, sendPortGroups } = services.application;
-    const consumers: Consumer[] = [];
-    setMaxListeners(0, this.#receiving.signal);
+    const consumers = others(this.#working.signal);
+    setMaxListeners(0, this.#receiving.signal, this.#working.signal);
 
     for (const port of receivePorts) {
       for (const location of port.locations.filter(({ host }) => runsHost(host))) {

@@ -22,6 +22,10 @@ export interface SendAttempt {
   scene: Scene;
 }
 
+export interface SendStep extends Step {
+  readonly ifRefused?: Step;
+}
+
 const longestRetryAfterMs = 60 * 60_000;
 
 export function sentStep({ box, port, lease, scene }: SendAttempt, replyId?: string): Step {
@@ -35,7 +39,7 @@ export function sentStep({ box, port, lease, scene }: SendAttempt, replyId?: str
   };
   if (!message.context.flag("BTS.AckRequired")) return step;
   const ack = acknowledgement({ id: messageId, instanceId: deliveryId(delivery), message }, scene);
-  return { ...step, ...together(step, derive(box, ack, port.name, messageId)) };
+  return { ...step, ...together(step, derive(box, ack, port.name, messageId, "drop")) };
 }
 
 /** A component of the pipeline chose to send nothing. */
@@ -47,7 +51,7 @@ export function consumedStep({ port, lease: { delivery } }: SendAttempt): Step {
 }
 
 /** After the adapter has failed: a retry, the backup transport, or the end of trying. */
-export function failedStep(attempt: SendAttempt, error: unknown): Step {
+export function failedStep(attempt: SendAttempt, error: unknown): SendStep {
   const { box, port, transport, lease } = attempt;
   const { delivery, message } = lease;
   const { messageId } = delivery;
@@ -79,22 +83,31 @@ export function failedStep(attempt: SendAttempt, error: unknown): Step {
 }
 
 /** The message is suspended or routed as failed, and whoever waits to hear of it gets a NACK. */
-export function givenUpStep({ box, port, lease, scene }: SendAttempt, error: unknown, reachedAdapter: boolean): Step {
+export function givenUpStep(
+  { box, port, lease, scene }: SendAttempt,
+  error: unknown,
+  reachedAdapter: boolean,
+): SendStep {
   const { delivery, message } = lease;
   const failure = failureOf(error);
   const failed = { id: delivery.messageId, instanceId: deliveryId(delivery), message, failure, at: box.clock.now() };
   const nack = acknowledgement(failed, scene, failure);
   if (port.twoWay) addressToCaller(nack.context, message.context);
-  const isAwaited = message.context.flag("BTS.AckRequired") || nack.context.promoted.has("BTS.RouteDirectToTP");
-  const nacked = isAwaited ? derive(box, nack, port.name, failed.id) : undefined;
-
   const routed = port.routeFailedMessages ? routeFailure(box, failed, scene, port.name) : undefined;
-  if (routed) return { ...together(routed, nacked), settle: { delivery, as: "ended" } };
   const progress = { sent: reachedAdapter || mayHaveBeenSent(lease) };
-  return {
-    ...together(nacked),
-    settle: { delivery, as: "suspended", failure, progress, passOver: port.ordering?.stopOnFailure !== true },
+  const passOver = port.ordering?.stopOnFailure !== true;
+  const unheard: Step = {
+    ...routed,
+    settle: routed ? { delivery, as: "ended" } : { delivery, as: "suspended", failure, progress, passOver },
   };
+
+  const { promoted } = nack.context;
+  // An orchestration that made the request deals with its failure, so no request is left to be sent a second time.
+  const caught =
+    port.twoWay && promoted.has("BTS.CorrelationToken") ? derive(box, nack, port.name, failed.id, "refuse") : undefined;
+  if (caught) return { ...together(routed, caught), settle: { delivery, as: "ended" }, ifRefused: unheard };
+  const isAwaited = message.context.flag("BTS.AckRequired") || promoted.has("BTS.RouteDirectToTP");
+  return { ...unheard, ...together(unheard, isAwaited ? derive(box, nack, port.name, failed.id, "drop") : undefined) };
 }
 
 export function mayHaveBeenSent({ delivery }: Lease): boolean {

@@ -8,7 +8,15 @@ import { Intake } from "./intake.ts";
 import type { Scene } from "./notices.ts";
 import { addressToCaller, guidOf, promoteOrWrite, traceparentKey } from "./port-properties.ts";
 import { adapterServices, pipelineRun, type PortServices } from "./port-services.ts";
-import { consumedStep, failedStep, givenUpStep, mayHaveBeenSent, sentStep, type SendAttempt } from "./send-outcomes.ts";
+import {
+  consumedStep,
+  failedStep,
+  givenUpStep,
+  mayHaveBeenSent,
+  sentStep,
+  type SendAttempt,
+  type SendStep,
+} from "./send-outcomes.ts";
 import { Senders } from "./senders.ts";
 
 // A message outside its own transport's window is looked at again this often, in case the window has been changed.
@@ -66,12 +74,12 @@ export class RunningSendPort implements Consumer {
     const transport = lease.delivery.progress?.onBackup && port.backup ? port.backup : port.primary;
     const run = pipelineRun(this.#services);
     try {
-      const step =
+      const step: SendStep | undefined =
         this.#postponement(lease, transport) ??
         (await this.#send({ box, port, transport, lease, scene: this.#sceneAt(transport.endpoint) }, run));
       const committed = step && box.commit(step);
       done();
-      await committed;
+      if (await committed) await box.commit(step!.ifRefused!);
     } finally {
       run.spool.release();
     }
@@ -94,7 +102,7 @@ export class RunningSendPort implements Consumer {
   }
 
   /** Gives the step that settles the lease, unless that was committed with a reply. */
-  async #send(attempt: SendAttempt, run: PipelineRun): Promise<Step | undefined> {
+  async #send(attempt: SendAttempt, run: PipelineRun): Promise<SendStep | undefined> {
     const { lease, port, transport } = attempt;
     const { delivery } = lease;
     let message: Message | undefined;

@@ -1,6 +1,7 @@
-import { postponed, type Lease, type MessageBox } from "../messagebox/index.ts";
+import { postponed, type Lease, type MessageBox, type Settlement } from "../messagebox/index.ts";
 import { readPage } from "./batch-pages.ts";
-import { publishDocuments, type Source } from "./inbound-effects.ts";
+import { publishDocuments, withUnrouted, type Source } from "./inbound-effects.ts";
+import type { MatchedDocument } from "./interchange.ts";
 
 /**
  * Publishes the documents of a large interchange, in order. Each commit publishes one page and moves the batch on, so
@@ -12,15 +13,20 @@ export async function unpackBatch(box: MessageBox, source: Source, lease: Lease,
   let { delivery } = lease;
   try {
     for (let page = nextPage; !stopping.aborted; page++) {
-      const documents = await readPage(box.store.bodies, body, page);
-      const effects = publishDocuments(box, source, delivery.messageId, documents, interchangeId);
-      if (page + 1 === pages) {
-        await box.commit({ ...effects, settle: { delivery, as: "ended" } });
-        return;
-      }
+      const isLast = page + 1 === pages;
       const progress = { batch: { body, pages, nextPage: page + 1 } };
-      delivery = { ...delivery, interruptions: 0, progress };
-      await box.commit({ ...effects, settle: { delivery, as: "active", progress } });
+      const moved = { ...delivery, interruptions: 0, progress };
+      const settle: Settlement = isLast ? { delivery, as: "ended" } : { delivery: moved, as: "active", progress };
+      for (let documents: MatchedDocument[] = await readPage(box.store.bodies, body, page); ;) {
+        const refusal = await box.commit({
+          ...publishDocuments(box, source, delivery.messageId, documents, interchangeId),
+          settle,
+        });
+        if (!refusal || !("unrouted" in refusal)) break;
+        documents = withUnrouted(documents, refusal.unrouted);
+      }
+      if (isLast) return;
+      delivery = moved;
     }
     await box.commit(postponed(delivery, 0, false));
   } catch (error) {

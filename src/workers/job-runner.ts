@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Application, Pipelines } from "../applications/index.ts";
 import { MiB, type Logger } from "../base/index.ts";
-import { Spool } from "../messages/index.ts";
-import type { Disassembled } from "../pipelines/index.ts";
+import { Spool, type Message } from "../messages/index.ts";
+import type { StepResult } from "../orchestrations/index.ts";
+import type { Disassembled, Emit, PipelineRun } from "../pipelines/index.ts";
 import {
   canCross,
   errorToWire,
@@ -15,9 +16,11 @@ import {
   slotFile,
   toWire,
   type FromWorker,
+  type Task,
   type ToWorker,
   type WireDocument,
 } from "./protocol.ts";
+import { mapInput, mapResult, putBack, takeOutInto } from "./step-messages.ts";
 
 type Order = Extract<ToWorker, { kind: "run" }>;
 
@@ -50,6 +53,7 @@ export class JobRunner {
   /** Spools whose files the node has yet to take. */
   readonly #lent = new Map<number, Spool>();
   #isStarting = false;
+  #lastWasAlone = false;
 
   constructor(application: Application, folder: string, log: Logger, send: (message: FromWorker) => void) {
     this.#application = application;
@@ -88,7 +92,8 @@ export class JobRunner {
     let turn = nextTurn();
     let turnedAt = performance.now();
     for (const [id, order] of this.#queued) {
-      if (this.#running.size >= jobsAtOnce) break;
+      if (this.#running.size >= (order.alone || this.#lastWasAlone ? 1 : jobsAtOnce)) break;
+      this.#lastWasAlone = order.alone;
       this.#queued.delete(id);
       await Promise.race([this.#run(order), turn]);
       if (!this.#running.has(id) && performance.now() - turnedAt < stretchMs) continue;
@@ -99,23 +104,19 @@ export class JobRunner {
     this.#isStarting = false;
   }
 
-  async #run({ id, owner, direction, message }: Order): Promise<void> {
+  async #run({ id, task, messages }: Order): Promise<void> {
     const { limits } = this.#application;
     const spool = new Spool(this.#folder, limits.bodyBytes);
     const job: Running = { spool, documents: [], bytes: 0, taken: undefined, onTaken: undefined, dropped: false };
     const run = { limits, log: this.#log, spool };
-    const pipelines = this.#pipelines.get(owner)!;
     this.#running.set(id, job);
     this.#writeSlot();
     try {
-      if (direction === "receive")
-        await pipelines.receive.receive(fromWire(message), run, (document) => this.#emit(id, job, document));
-      else {
-        const sent = await pipelines.send.send(fromWire(message), run);
-        if (sent) await this.#emit(id, job, { message: sent });
-      }
+      const result = await this.#perform(task, messages.map(fromWire), run, (document) =>
+        this.#emit(id, job, document),
+      );
       await job.taken;
-      this.#send({ kind: "documents", id, documents: job.documents, last: true });
+      this.#send({ kind: "documents", id, documents: job.documents, last: true, result });
       if (!job.dropped && job.documents.some((document) => hasFiles(document.message))) this.#lent.set(id, spool);
     } catch (error) {
       this.#send({ kind: "failed", id, error: errorToWire(error) });
@@ -124,6 +125,25 @@ export class JobRunner {
     this.#running.delete(id);
     this.#writeSlot();
     void this.#startQueued();
+  }
+
+  async #perform(
+    task: Task,
+    messages: readonly Message[],
+    run: PipelineRun,
+    emit: Emit,
+  ): Promise<StepResult | undefined> {
+    const outputs: Message[] = [];
+    let result: StepResult | undefined;
+    if (task.kind === "step") {
+      const { orchestration } = this.#application.orchestrations.find(
+        (bound) => bound.orchestration.name === task.orchestration,
+      )!;
+      result = mapResult(await orchestration.step(mapInput(task.input, putBack(messages)), run), takeOutInto(outputs));
+    } else if (task.kind === "receive") await this.#pipelines.get(task.owner)!.receive.receive(messages[0]!, run, emit);
+    else outputs.push(...[(await this.#pipelines.get(task.owner)!.send.send(messages[0]!, run)) ?? []].flat());
+    for (const message of outputs) await emit({ message });
+    return result;
   }
 
   #emit(id: number, job: Running, document: Disassembled): Promise<void> | undefined {

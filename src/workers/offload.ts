@@ -1,18 +1,19 @@
 import type { Application, Pipelines } from "../applications/index.ts";
 import { MiB } from "../base/index.ts";
-import { FileBody, mapBodies, type Message } from "../messages/index.ts";
-import { passThruReceive, passThruTransmit, type Emit, type PipelineRun } from "../pipelines/index.ts";
+import { FileBody, mapBodies, type Body, type Message, type Spool } from "../messages/index.ts";
+import type { Orchestration, StepResult } from "../orchestrations/index.ts";
+import { passThruReceive, passThruTransmit, type Emit } from "../pipelines/index.ts";
 import {
-  canCross,
   errorFromWire,
   fromWire,
   hasFiles,
   locationOwner,
   portOwner,
-  spooled,
   toWire,
+  type Task,
   type WireDocument,
 } from "./protocol.ts";
+import { mapInput, mapResult, putBack, takeOutInto } from "./step-messages.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
 // Up to this size, our own pipelines and maps hold the main thread for no more than a few tens of milliseconds.
@@ -26,81 +27,125 @@ export function offload(application: Application, pool: WorkerPool): Application
       ...port,
       locations: port.locations.map((one) => ({
         ...one,
-        pipelines: offloaded(one.pipelines, locationOwner(one.name), pool),
+        pipelines: offloadPipelines(one.pipelines, locationOwner(one.name), pool),
       })),
     })),
     sendPorts: application.sendPorts.map((port) => ({
       ...port,
-      pipelines: offloaded(port.pipelines, portOwner(port.name), pool),
+      pipelines: offloadPipelines(port.pipelines, portOwner(port.name), pool),
+    })),
+    orchestrations: application.orchestrations.map((bound) => ({
+      ...bound,
+      orchestration: offloadSteps(bound.orchestration, pool),
     })),
   };
 }
 
-function offloaded(pipelines: Pipelines, owner: string, pool: WorkerPool): Pipelines {
-  const { receive, send } = pipelines;
+function offloadPipelines({ receive, send }: Pipelines, owner: string, pool: WorkerPool): Pipelines {
   if (receive.runsUserCode || send.runsUserCode) pool.warmUp();
-
-  async function inWorker(
-    direction: keyof Pipelines,
-    given: Message,
-    { spool }: PipelineRun,
-    emit: Emit,
-  ): Promise<void> {
-    const input = canCross(given) ? given : await spooled(given, spool);
-    async function take(documents: readonly WireDocument[]): Promise<void> {
-      for (const { message: wire, error, recoverable } of documents) {
-        let message = fromWire(wire);
-        if (hasFiles(wire)) {
-          // A body that came through unchanged is the one that was given, which may be in the store already.
-          message = await mapBodies(message, (body) => {
-            if (!(body instanceof FileBody)) return body;
-            const same = input.parts.findIndex((part) => part.body instanceof FileBody && part.body.path === body.path);
-            return given.parts[same]?.body ?? spool.adopt(body);
-          });
-        }
-        const wait = emit({ message, error: error && errorFromWire(error), recoverable });
-        if (wait) await wait;
-      }
-    }
-    await pool.run({
-      owner,
-      direction,
-      name: pipelines[direction].name,
-      message: toWire(input),
-      bytes: sizeOf(input),
-      take,
-    });
-  }
-
-  const staysHere = (direction: keyof Pipelines, message: Message): boolean =>
-    !pipelines[direction].runsUserCode && sizeOf(message) <= largestInlineBytes;
+  const staysHere = (pipeline: Pipelines[keyof Pipelines], message: Message): boolean =>
+    !pipeline.runsUserCode && sizeOf([message]) <= largestInlineBytes;
+  const offloaded: Pipelines = {
+    receive: {
+      name: receive.name,
+      runsUserCode: receive.runsUserCode,
+      promotes: receive.promotes,
+      receive: (input, run, emit) =>
+        staysHere(receive, input)
+          ? receive.receive(input, run, emit)
+          : inWorker(
+              pool,
+              { kind: "receive", owner },
+              `Pipeline ${receive.name} or its map`,
+              [input],
+              run.spool,
+              emit,
+            ).then(() => {}),
+    },
+    send: {
+      name: send.name,
+      runsUserCode: send.runsUserCode,
+      async send(message, run) {
+        if (staysHere(send, message)) return send.send(message, run);
+        const sent: Message[] = [];
+        await inWorker(
+          pool,
+          { kind: "send", owner },
+          `Pipeline ${send.name} or its map`,
+          [message],
+          run.spool,
+          collectInto(sent),
+        );
+        return sent[0];
+      },
+    },
+  };
   return {
-    receive:
-      receive === passThruReceive
-        ? receive
-        : {
-            name: receive.name,
-            runsUserCode: receive.runsUserCode,
-            promotes: receive.promotes,
-            receive: (input, run, emit) =>
-              staysHere("receive", input) ? receive.receive(input, run, emit) : inWorker("receive", input, run, emit),
-          },
-    send:
-      send === passThruTransmit
-        ? send
-        : {
-            name: send.name,
-            runsUserCode: send.runsUserCode,
-            async send(message, run) {
-              if (staysHere("send", message)) return send.send(message, run);
-              let sent: Message | undefined;
-              await inWorker("send", message, run, (document) => void (sent = document.message));
-              return sent;
-            },
-          },
+    receive: receive === passThruReceive ? receive : offloaded.receive,
+    send: send === passThruTransmit ? send : offloaded.send,
   };
 }
 
-function sizeOf({ parts }: Message): number {
-  return parts.reduce((sum, { body }) => sum + body.size, 0);
+function offloadSteps(orchestration: Orchestration, pool: WorkerPool): Orchestration {
+  const { name, ports, activations, slots, runsUserCode } = orchestration;
+  if (runsUserCode) pool.warmUp();
+  return {
+    name,
+    ports,
+    activations,
+    slots,
+    runsUserCode,
+    async step(input, run) {
+      const given: Message[] = [];
+      const task: Task = { kind: "step", orchestration: name, input: mapInput(input, takeOutInto(given)) };
+      const isSmall =
+        given.every(({ parts }) => parts.every(({ body }) => body.bytes)) && sizeOf(given) <= largestInlineBytes;
+      if (isSmall && !runsUserCode) return orchestration.step(input, run);
+      const made: Message[] = [];
+      const result = await inWorker(pool, task, `Orchestration ${name}`, given, run.spool, collectInto(made));
+      return mapResult(result!, putBack(made));
+    },
+  };
+}
+
+async function inWorker(
+  pool: WorkerPool,
+  task: Task,
+  name: string,
+  given: readonly Message[],
+  spool: Spool,
+  emit: Emit,
+): Promise<StepResult | undefined> {
+  // A body that comes back unchanged is the one that was given, which may be in the store already.
+  const originals = new Map<string, Body>();
+  async function toFile(body: Body): Promise<Body> {
+    const local = body.bytes || body instanceof FileBody ? body : await spool.collect(body.chunks());
+    if (local instanceof FileBody) originals.set(local.path, body);
+    return local;
+  }
+  const fromFile = (body: Body): Body | Promise<Body> =>
+    body instanceof FileBody ? (originals.get(body.path) ?? spool.adopt(body)) : body;
+
+  async function take(documents: readonly WireDocument[]): Promise<void> {
+    for (const { message: wire, error, recoverable } of documents) {
+      const message = hasFiles(wire) ? await mapBodies(fromWire(wire), fromFile) : fromWire(wire);
+      const wait = emit({ message, error: error && errorFromWire(error), recoverable });
+      if (wait) await wait;
+    }
+  }
+
+  const messages = [];
+  for (const message of given)
+    messages.push(toWire(message.parts.every(({ body }) => body.bytes) ? message : await mapBodies(message, toFile)));
+  return pool.run({ task, name, messages, bytes: sizeOf(given), take });
+}
+
+function collectInto(messages: Message[]): Emit {
+  return ({ message }) => void messages.push(message);
+}
+
+function sizeOf(messages: readonly Message[]): number {
+  let size = 0;
+  for (const { parts } of messages) for (const { body } of parts) size += body.size;
+  return size;
 }

@@ -11,6 +11,7 @@ import {
   type Part,
   type PropertyValue,
 } from "../messages/index.ts";
+import type { StepInput, StepResult } from "../orchestrations/index.ts";
 
 /** The first thing that a worker is sent. */
 export interface Setup {
@@ -24,13 +25,19 @@ export interface Setup {
 /** The worker writes the ids of the jobs that it is running here, so that they can be read when it cannot answer. */
 export const slotFile = "running";
 
+export type Task =
+  | { readonly kind: keyof Pipelines; readonly owner: string }
+  /** Its messages stand apart, and `input` has their places instead. So does its result. */
+  | { readonly kind: "step"; readonly orchestration: string; readonly input: StepInput };
+
 export type ToWorker =
   | {
       readonly kind: "run";
       readonly id: number;
-      readonly owner: string;
-      readonly direction: keyof Pipelines;
-      readonly message: WireMessage;
+      /** Nothing else may run beside it. */
+      readonly alone: boolean;
+      readonly task: Task;
+      readonly messages: readonly WireMessage[];
     }
   /** The documents that it sent have been taken. */
   | { readonly kind: "taken"; readonly id: number }
@@ -50,6 +57,7 @@ export type FromWorker =
       readonly id: number;
       readonly documents: readonly WireDocument[];
       readonly last: boolean;
+      readonly result?: StepResult | undefined;
     }
   | { readonly kind: "failed"; readonly id: number; readonly error: WireError };
 

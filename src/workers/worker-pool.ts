@@ -1,23 +1,23 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import type { Pipelines } from "../applications/index.ts";
-import { GiB, MiB, WaybillError, type Logger } from "../base/index.ts";
+import { MiB, WaybillError, type Limits, type Logger } from "../base/index.ts";
+import type { StepResult } from "../orchestrations/index.ts";
 import {
   errorFromWire,
   hasFiles,
   type FromWorker,
   type Setup,
+  type Task,
   type WireDocument,
   type WireMessage,
 } from "./protocol.ts";
-import { mostWorkerBytes, WorkerProcess } from "./worker-process.ts";
+import { WorkerProcess } from "./worker-process.ts";
 
 export interface Job {
-  readonly owner: string;
-  readonly direction: keyof Pipelines;
-  /** For people: the pipeline's name. */
+  readonly task: Task;
+  /** For people, such as `Pipeline XMLReceive or its map`. */
   readonly name: string;
-  readonly message: WireMessage;
+  readonly messages: readonly WireMessage[];
   readonly bytes: number;
   /** Takes some of the documents. More come only when it has resolved. */
   take(documents: readonly WireDocument[]): Promise<void>;
@@ -25,9 +25,9 @@ export interface Job {
 
 interface Ticket {
   readonly job: Job;
-  readonly resolve: () => void;
+  readonly resolve: (result: StepResult | undefined) => void;
   readonly reject: (error: unknown) => void;
-  /** It was running beside others when a worker died, so it gets a worker to itself. */
+  /** It was running beside others when a worker died, so nothing runs beside it now. */
   alone: boolean;
   hasOutput: boolean;
   isBeingTaken: boolean;
@@ -40,7 +40,7 @@ interface Ticket {
 interface Seat {
   readonly worker: WorkerProcess;
   readonly tickets: Map<number, Ticket>;
-  /** It takes no new jobs: it is stuck in one, or has one that must run alone. */
+  /** It takes no new jobs: one that it has is keeping it from any other. */
   isTaken: boolean;
   isKilled: boolean;
   idleMs: number;
@@ -59,7 +59,7 @@ const allowanceMsPerMiB = 10_000;
 /** Runs jobs in other processes, so that one that loops, hangs or takes all memory fails alone. */
 export class WorkerPool {
   readonly #setup: Setup;
-  readonly #limitMs: number;
+  readonly #limits: Limits;
   readonly #log: Logger;
   readonly #seats = new Set<Seat>();
   #waiting: Ticket[] = [];
@@ -67,9 +67,9 @@ export class WorkerPool {
   #lastId = 0;
   #closed = false;
 
-  constructor(setup: Setup, limitMs: number, log: Logger) {
+  constructor(setup: Setup, limits: Limits, log: Logger) {
     this.#setup = setup;
-    this.#limitMs = limitMs;
+    this.#limits = limits;
     this.#log = log;
   }
 
@@ -78,7 +78,7 @@ export class WorkerPool {
     if (this.#seats.size === 0) this.#addSeat();
   }
 
-  run(job: Job): Promise<void> {
+  run(job: Job): Promise<StepResult | undefined> {
     return new Promise((resolve, reject) =>
       this.#assign({ job, resolve, reject, alone: false, hasOutput: false, isBeingTaken: false, spentMs: 0 }),
     );
@@ -94,34 +94,32 @@ export class WorkerPool {
 
   #assign(ticket: Ticket): void {
     if (this.#closed) return ticket.reject(outage("The node is stopping."));
-    const seat = this.#seatFor(ticket);
+    const seat = this.#seatFor();
     if (!seat) return void this.#waiting.push(ticket);
     const id = ++this.#lastId;
-    const { owner, direction, message } = ticket.job;
+    const { task, messages } = ticket.job;
     if (seat.tickets.size === 0) seat.worker.lastHeardAt = performance.now();
     ticket.spentMs = 0;
     seat.tickets.set(id, ticket);
-    seat.isTaken = ticket.alone;
-    seat.worker.send({ kind: "run", id, owner, direction, message });
+    seat.worker.send({ kind: "run", id, alone: ticket.alone, task, messages });
   }
 
-  #seatFor({ alone }: Ticket): Seat | undefined {
+  #seatFor(): Seat | undefined {
     let best: Seat | undefined;
     let open = 0;
     for (const seat of this.#seats) {
       if (seat.isTaken || seat.isKilled) continue;
       open++;
       // The oldest that has room, so that spare ones fall idle.
-      if (seat.tickets.size < (alone ? 1 : jobsPerWorker)) return seat;
+      if (seat.tickets.size < jobsPerWorker) return seat;
       if (!best || seat.tickets.size < best.tickets.size) best = seat;
     }
-    if ((alone || open < usualWorkers) && this.#seats.size < mostWorkers) return this.#addSeat();
-    return alone ? undefined : best;
+    return open < usualWorkers && this.#seats.size < mostWorkers ? this.#addSeat() : best;
   }
 
   #addSeat(): Seat {
     const setup = { ...this.#setup, folder: join(this.#setup.folder, String(++this.#lastId)) };
-    const worker = new WorkerProcess(setup, {
+    const worker = new WorkerProcess(setup, this.#limits.userCodeBytes, {
       message: (message) => this.#hear(seat, message),
       exit: (running, how) => this.#mourn(seat, running, how),
     });
@@ -154,7 +152,7 @@ export class WorkerPool {
         ticket.isBeingTaken = false;
         if (!last) return seat.worker.send({ kind: "taken", id });
         if (documents.some((document) => hasFiles(document.message))) seat.worker.send({ kind: "drop", id });
-        ticket.resolve();
+        ticket.resolve(message.result);
       },
       (error: unknown) => {
         end();
@@ -178,17 +176,19 @@ export class WorkerPool {
     const silentMs = performance.now() - worker.lastHeardAt;
     const running = worker.running();
     const suspects = running.flatMap((id) => tickets.get(id) ?? []);
-    if (silentMs > stalledMs && !seat.isTaken) this.#clearOut(seat, running);
     for (const ticket of suspects) if (!ticket.isBeingTaken) ticket.spentMs += watchMs;
+    const isStalled = silentMs > stalledMs;
+    const { userCodeMs, userCodeBytes } = this.#limits;
+    // Any of them may be the cause, so each starts again alone. One that is half way through its output is given time.
+    const isUnclear = isStalled && suspects.length > 1;
+    if (isUnclear && (silentMs > userCodeMs || !suspects.some(({ hasOutput }) => hasOutput))) return this.#kill(seat);
+    if (isStalled || suspects.some(({ alone, spentMs }) => alone && spentMs > stalledMs)) this.#clearOut(seat, running);
 
-    const isStuck = silentMs > this.#limitMs;
-    const overdue = suspects.filter(
-      ({ job, spentMs }) => spentMs > this.#limitMs + (job.bytes / MiB) * allowanceMsPerMiB,
-    );
-    // When it is stuck, any of them may be the cause.
-    const blamed = silentMs > stalledMs && suspects.length > 1 ? [] : isStuck ? suspects : overdue;
-    for (const ticket of blamed) ticket.verdict = tooSlow(ticket.job, this.#limitMs);
-    if (isStuck || blamed.length > 0 || worker.residentBytes() > mostWorkerBytes) this.#kill(seat);
+    const isOverdue = ({ job, spentMs }: Ticket): boolean =>
+      silentMs > userCodeMs || spentMs > userCodeMs + (job.bytes / MiB) * allowanceMsPerMiB;
+    const blamed = isUnclear ? [] : suspects.filter(isOverdue);
+    for (const ticket of blamed) ticket.verdict = tooSlow(ticket.job, userCodeMs);
+    if (silentMs > userCodeMs || blamed.length > 0 || worker.residentBytes() > userCodeBytes) this.#kill(seat);
   }
 
   /** Moves the jobs that are queued behind a long one to other workers. */
@@ -217,11 +217,12 @@ export class WorkerPool {
       if (this.#closed || !seat.worker.isReady)
         ticket.reject(outage(`A worker process ended before its work did (${how}).`));
       else if (ticket.verdict) ticket.reject(ticket.verdict);
-      else if (isSuspect && (ticket.alone || suspects.length === 1)) ticket.reject(crashed(ticket.job, how));
+      else if (isSuspect && (suspects.length === 1 || (suspects.length === 0 && ticket.alone)))
+        ticket.reject(crashed(ticket.job, how));
       // Some of its documents have been taken, so it must start again from its source.
       else if (ticket.hasOutput)
         ticket.reject(outage("Another message ended the worker process that this one was in."));
-      else this.#assign(Object.assign(ticket, { alone: isSuspect }));
+      else this.#assign(Object.assign(ticket, { alone: isSuspect || ticket.alone }));
     }
     seat.tickets.clear();
     this.#assignWaiting();
@@ -237,15 +238,15 @@ export class WorkerPool {
 
 function tooSlow({ name }: Job, limitMs: number): WaybillError {
   return new WaybillError("limit.too-slow", {
-    message: `Pipeline ${name} or its map did not finish this message within ${limitMs / 1_000} s, and was stopped.`,
+    message: `${name} did not finish this message within ${limitMs / 1_000} s, and was stopped.`,
     hint: "Look for an endless loop or wait in its code, or raise limits.userCodeMs in waybill.yaml.",
   });
 }
 
 function crashed({ name }: Job, how: string): WaybillError {
   return new WaybillError("worker.crashed", {
-    message: `Pipeline ${name} or its map ended its worker process (${how}) on this message.`,
-    hint: `It may have used more than ${mostWorkerBytes / GiB} GB of memory, or thrown outside a promise: see the node's log.`,
+    message: `${name} ended its worker process (${how}) on this message.`,
+    hint: "It may have used more memory than limits.userCodeBytes, or thrown outside a promise: see the node's log.",
   });
 }
 

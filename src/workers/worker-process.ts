@@ -2,12 +2,8 @@ import { fork, type ChildProcess } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { entryPath, GiB, KiB, MiB } from "../base/index.ts";
+import { entryPath, KiB, MiB } from "../base/index.ts";
 import { slotFile, type FromWorker, type Setup, type ToWorker } from "./protocol.ts";
-
-const heapBytes = 2 * GiB;
-/** Buffers count here, and not in the heap. */
-export const mostWorkerBytes = 3 * GiB;
 
 export interface WorkerEvents {
   message(message: FromWorker): void;
@@ -25,10 +21,10 @@ export class WorkerProcess {
   readonly #folder: string;
   readonly #outbox: ToWorker[] = [];
 
-  constructor(setup: Setup, events: WorkerEvents) {
+  constructor(setup: Setup, heapBytes: number, events: WorkerEvents) {
     this.#folder = setup.folder;
     this.#child = fork(entryPath("worker"), {
-      execArgv: [`--max-old-space-size=${heapBytes / MiB}`, "--enable-source-maps"],
+      execArgv: [`--max-old-space-size=${Math.ceil(heapBytes / MiB)}`, "--enable-source-maps"],
       serialization: "advanced",
       // What users' code prints must not mix with the command's results.
       stdio: ["ignore", 2, 2, "ipc"],

@@ -1,5 +1,6 @@
+import { Worker } from "node:worker_threads";
 import { loadBundle } from "../applications/index.ts";
-import type { Logger } from "../base/index.ts";
+import { entryPath, type Logger } from "../base/index.ts";
 import { JobRunner } from "./job-runner.ts";
 import type { FromWorker, Setup, ToWorker } from "./protocol.ts";
 
@@ -8,6 +9,7 @@ const signOfLifeMs = 100;
 // A signal to the whole process group is for the node, which ends its workers when it has drained.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
+new Worker(entryPath("orphan-watch"), { workerData: process.ppid, execArgv: [] }).unref();
 
 const outbox: FromWorker[] = [];
 const flush = (): void => void process.send!(outbox.splice(0));

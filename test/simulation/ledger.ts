@@ -10,7 +10,7 @@ export interface Order {
 
 /** The ports that an order must reach. */
 const portsOf = ({ via }: Order) =>
-  ({ folder: ["Plain", "Ordered"], web: ["Plain"], call: ["Service", "Replies"] })[via];
+  ({ folder: ["Plain", "Ordered", "Gathered"], web: ["Plain"], call: ["Service", "Replies"] })[via];
 
 type Arrival = Pick<Outgoing, "deliveryId" | "repeat">;
 
@@ -39,7 +39,7 @@ export class Ledger {
     const order = this.#orders.get(content.n);
     const name = `order ${content.n} at ${port}`;
     if (!order || !portsOf(order).includes(port)) return void this.violations.push(`Misrouted: ${name}.`);
-    if (port !== "Replies" && JSON.stringify(content) !== JSON.stringify(order))
+    if (port !== "Replies" && port !== "Gathered" && JSON.stringify(content) !== JSON.stringify(order))
       this.violations.push(`Altered: ${name}.`);
 
     const earlier = this.#arrivals.get(name) ?? [];
@@ -48,8 +48,8 @@ export class Ledger {
       this.violations.push(`Published twice: ${name} came under two ids.`);
     else if (!repeat && earlier.some((one) => !one.repeat)) this.violations.push(`Unmarked repeat: ${name}.`);
 
-    if (port !== "Ordered" || earlier.length > 0) return;
-    const lane = this.#laneOf(order);
+    if ((port !== "Ordered" && port !== "Gathered") || earlier.length > 0) return;
+    const lane = port === "Gathered" ? `convoy ${order.key}` : this.#laneOf(order);
     if (order.n < (this.#lastInOrder.get(lane) ?? -1)) this.violations.push(`Out of order: ${name}.`);
     this.#lastInOrder.set(lane, order.n);
   }

@@ -2,6 +2,7 @@ import type { ReceiveServices } from "../../src/adapters/index.ts";
 import type { Application } from "../../src/applications/index.ts";
 import { sleep, type Clock } from "../../src/base/index.ts";
 import * as parts from "../../src/hosts/test-support/parts.ts";
+import { scripted, type Flow } from "../../src/hosts/test-support/scripted-orchestration.ts";
 import type { Weather } from "./faulty-store.ts";
 import type { Ledger, Order } from "./ledger.ts";
 import type { Machine } from "./machine.ts";
@@ -16,10 +17,18 @@ interface DroppedFile {
 export interface Design {
   readonly ordersByKey: boolean;
   readonly concurrency: number;
+  readonly maxInstances: number | undefined;
   readonly plainIsStopped: boolean;
 }
 
 const keepMs = 86_400_000;
+
+/** A convoy that ends by count or by time, so that its end races its next message. */
+function gather(flow: Flow) {
+  const orders = [flow.first];
+  for (let next; orders.length < 3 && (next = flow.next(300));) orders.push(next);
+  for (const { n, key } of orders) flow.send({ n, key, gathered: true });
+}
 
 /** The folder, the callers and the partners around the nodes. */
 export class Outside {
@@ -74,7 +83,7 @@ export class Outside {
   }
 
   /** The application as one machine runs it. */
-  application(machine: Machine, { ordersByKey, concurrency, plainIsStopped }: Design): Application {
+  application(machine: Machine, { ordersByKey, concurrency, maxInstances, plainIsStopped }: Design): Application {
     const door = (name: "web" | "call") => parts.receiver((services) => void this.#doors[name].set(services, machine));
     const folder = parts.receiver((services) => this.#poll(services, machine), true);
     const to = (port: string) =>
@@ -97,7 +106,12 @@ export class Outside {
         parts.sendPort("Ordered", to("Ordered"), { filter: parts.where({ via: "folder" }), ordering, priority: 3 }),
         parts.sendPort("Service", to("Service"), { filter: parts.where({ via: "call" }), twoWay: true, concurrency }),
         parts.sendPort("Replies", to("Replies"), { filter: parts.where({ "BTS.SPName": "Service" }) }),
+        parts.sendPort("Gathered", to("Gathered"), {
+          filter: parts.where({ gathered: true }),
+          ordering: { by: "key", stopOnFailure: true },
+        }),
       ],
+      orchestrations: [scripted("Gather", parts.where({ via: "folder" }), gather, { maxInstances })],
       tracking: { keepMs: 5_000 },
     });
   }

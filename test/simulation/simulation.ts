@@ -56,7 +56,12 @@ class Simulation {
     this.#clock = clock;
     this.#store = store;
     this.#options = options;
-    this.#design = { ordersByKey: random.chance(0.5), concurrency: random.pick([1, 2, 64]), plainIsStopped: false };
+    this.#design = {
+      ordersByKey: random.chance(0.5),
+      concurrency: random.pick([1, 2, 64]),
+      maxInstances: random.pick([undefined, undefined, 1]),
+      plainIsStopped: false,
+    };
     this.#ledger = new Ledger(({ key }) => (this.#design.ordersByKey ? key : ""));
     this.#weather = {
       random,

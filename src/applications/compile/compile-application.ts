@@ -55,6 +55,8 @@ export async function compileApplication(
     name: general.name ?? basename(baseFolder),
     baseFolder,
     ...ports,
+    orchestrations: [],
+    portBindings: [],
     hosts: hosts.all,
     sensitiveProperties: scope.properties.sensitive,
     limits: general.limits,

@@ -124,6 +124,8 @@ export function application(more: Partial<Application>): Application {
     receivePorts: [],
     sendPorts: [],
     sendPortGroups: [],
+    orchestrations: [],
+    portBindings: [],
     hosts: [{ name: "default", isolated: false, trusted: false }],
     sensitiveProperties: new Set(),
     limits: defaultLimits,

@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { hasCode, WaybillError } from "../../base/index.ts";
 import type { Batch, Changes, Claimed, Locked, Locks, Turn } from "../../messagebox/index.ts";
-import { deliveryColumns, deliveryOf, keyColumns, lockedLaneColumns, type DeliveryRow } from "../sql/delivery-rows.ts";
+import {
+  deliveryColumns,
+  deliveryOf,
+  keyColumns,
+  lockedLaneColumns,
+  locksAnything,
+  nothingLocked,
+  type DeliveryRow,
+} from "../sql/delivery-rows.ts";
 import { fenced, moved } from "../sql/sessions.ts";
 import { claimedOf, claimStatements, type ClaimedRow } from "./claims.ts";
 import type { Connection, Outcome, Statement } from "./connection.ts";
@@ -16,15 +24,16 @@ export interface SessionTurn extends Turn {
 }
 
 const deadlockRetries = 3;
-const nothingLocked: Locked = { keys: [], lanes: [], deliveries: [] };
 
 const lockKeysSql = `
   SELECT count(pg_advisory_xact_lock(hash))
-  FROM (SELECT hashtextextended(key, 0) AS hash FROM unnest($1::text[]) AS key ORDER BY 1) AS hashes`;
-const namedLanes =
-  "id = ANY ($2::text[] || ARRAY(SELECT target FROM keys WHERE key = ANY ($1) AND expires_at IS NULL))";
+  FROM (SELECT hashtextextended(key, 0) AS hash FROM unnest($1::text[] || $2::text[]) AS key ORDER BY 1) AS hashes`;
+const namedLanes = `id = ANY ($3::text[]
+  || ARRAY(SELECT target FROM keys WHERE key = ANY ($1) AND expires_at IS NULL)
+  || ARRAY(SELECT lane FROM subscriptions WHERE key = ANY ($2)))`;
 const lockLanesSql = `SELECT count(*) FROM (SELECT FROM lanes WHERE ${namedLanes} ORDER BY id FOR UPDATE) AS locked`;
 const readKeysSql = `SELECT ${keyColumns} FROM keys WHERE key = ANY ($1)`;
+const readSubscriptionsSql = "SELECT key, lane FROM subscriptions WHERE key = ANY ($1)";
 const readLanesSql = `SELECT ${lockedLaneColumns} FROM lanes l WHERE ${namedLanes}`;
 const lockDeliveriesSql = `
   SELECT locked.* FROM (${deliveryRefSet.selectSql(1)} ORDER BY 1, 2) AS r, LATERAL (
@@ -41,8 +50,7 @@ export async function commitBatch(
   batch: Batch,
   turn: SessionTurn | undefined,
 ): Promise<Claimed[]> {
-  const { keys, lanes, deliveries } = batch.locks;
-  const hasLocks = keys.length + lanes.length + deliveries.length > 0;
+  const hasLocks = locksAnything(batch.locks);
   let decided: { locked: Locked; changes: Changes } | undefined;
   for (let deadlocks = 0; ; deadlocks++) {
     try {
@@ -65,10 +73,11 @@ function begin(turn: SessionTurn | undefined): Statement[] {
 
 async function lock(connection: Connection, opening: readonly Statement[], locks: Locks): Promise<Locked> {
   const keys = idSet.parameters(locks.keys);
-  const keysAndLanes = [...keys, ...idSet.parameters(locks.lanes)];
+  const subscriptions = idSet.parameters(locks.subscriptions);
+  const keysAndLanes = [...keys, ...subscriptions, ...idSet.parameters(locks.lanes)];
   const statements = [
     ...opening,
-    { name: "lock_keys", text: lockKeysSql, values: keys },
+    { name: "lock_keys", text: lockKeysSql, values: [...keys, ...subscriptions] },
     { name: "lock_lanes", text: lockLanesSql, values: keysAndLanes },
   ];
   const add = (statement: Statement): number => statements.push(statement) - 1;
@@ -77,10 +86,12 @@ async function lock(connection: Connection, opening: readonly Statement[], locks
       ? add({ text: lockDeliveriesSql, values: deliveryRefSet.parameters(locks.deliveries) })
       : undefined;
   const keysAt = add({ name: "read_keys", text: readKeysSql, values: keys });
+  const subscriptionsAt = add({ name: "read_subscriptions", text: readSubscriptionsSql, values: subscriptions });
   const lanesAt = add({ name: "read_lanes", text: readLanesSql, values: keysAndLanes });
   const rows = rowsOf(connection, await connection.send(statements));
   return {
     keys: rows[keysAt] as Locked["keys"],
+    subscriptions: rows[subscriptionsAt] as Locked["subscriptions"],
     lanes: rows[lanesAt] as Locked["lanes"],
     deliveries: deliveriesAt === undefined ? [] : (rows[deliveriesAt] as DeliveryRow[]).map(deliveryOf),
   };

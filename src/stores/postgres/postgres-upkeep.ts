@@ -17,7 +17,7 @@ const collectGarbageSql = `
 /** A vacuum reads a table's indexes whole, so a larger table waits for more dead rows, and a huge one for autovacuum. */
 const litteredTablesSql = `
   SELECT relname AS name FROM pg_class
-  WHERE oid = ANY ('{messages, deliveries, garbage, lanes, keys, tracking}'::regclass[]) AND pg_indexes_size(oid) < 256 * 2 ^ 20
+  WHERE oid = ANY ('{messages, deliveries, garbage, lanes, keys, subscriptions, tracking}'::regclass[]) AND pg_indexes_size(oid) < 256 * 2 ^ 20
     AND pg_stat_get_dead_tuples(oid) > 2000 + pg_stat_get_live_tuples(oid) / 5`;
 
 export function postgresUpkeep(sql: Sql): Upkeep {

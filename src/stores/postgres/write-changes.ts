@@ -6,6 +6,7 @@ import type {
   KeyRecord,
   Lane,
   NewMessageRecord,
+  SubscriptionRecord,
   TrackingEvent,
 } from "../../messagebox/index.ts";
 import type { SqlValue } from "../sql/database.ts";
@@ -103,17 +104,27 @@ const addedDeliveries: Part = {
     ]),
 };
 
+const messageSet = new RowSet<NewMessageRecord>({
+  id: ["text", (row) => row.id],
+  kept: ["boolean", (row) => row.kept],
+  header: ["text", (row) => row.header],
+  bytes: ["bytea", (row) => row.bytes],
+});
+
+const subscriptionSet = new RowSet<SubscriptionRecord>({
+  key: ["text", (row) => row.key],
+  lane: ["text", (row) => row.lane],
+});
+
+/** Removes the rows that `matchSql` finds for each given row `e`, looking each up by itself. */
+const removeEach = (table: string, matchSql: string) => (rows: string) => `
+  removed_${table} AS (
+    DELETE FROM ${table} WHERE ctid = ANY (ARRAY(
+      SELECT unnest(ARRAY(SELECT ctid FROM ${table} WHERE ${matchSql})) FROM (${rows}) AS e)))`;
+
 const parts: readonly Part[] = [
-  part(
-    new RowSet<NewMessageRecord>({
-      id: ["text", (row) => row.id],
-      kept: ["boolean", (row) => row.kept],
-      header: ["text", (row) => row.header],
-      bytes: ["bytea", (row) => row.bytes],
-    }),
-    (changes) => changes.messages,
-    insert("messages"),
-  ),
+  part(messageSet, (changes) => changes.messages, insert("messages")),
+  part(messageSet, (changes) => changes.replacedMessages, upsert("messages")),
   part(
     new RowSet<{ body: string; id: string }>({
       body_id: ["text", (row) => row.body],
@@ -121,12 +132,24 @@ const parts: readonly Part[] = [
     }),
     (changes) =>
       changes.messages
+        .concat(changes.replacedMessages)
         .filter(({ bodies }) => bodies.length > 0)
         .flatMap(({ id, bodies }) => bodies.map((body) => ({ body, id }))),
-    insert("body_references"),
+    (rows) => `new_references AS (INSERT INTO body_references (body_id, message_id) ${rows} ON CONFLICT DO NOTHING)`,
   ),
   addedDeliveries,
   part(deliverySet, (changes) => changes.changedDeliveries, upsert("deliveries")),
+  part(
+    new RowSet<NewMessageRecord>({ id: ["text", (row) => row.id], bodies: ["text", (row) => row.bodies.join(" ")] }),
+    (changes) => changes.replacedMessages,
+    removeEach("body_references", "message_id = e.id AND body_id <> ALL (string_to_array(e.bodies, ' '))"),
+  ),
+  part(subscriptionSet, (changes) => changes.addedSubscriptions, insert("subscriptions")),
+  part(
+    subscriptionSet,
+    (changes) => changes.removedSubscriptions,
+    removeEach("subscriptions", "key = e.key AND lane = e.lane"),
+  ),
   part(deliveryRefSet, (changes) => changes.endedDeliveries, endDeliveries),
   part(
     new RowSet<Lane>({

@@ -14,11 +14,11 @@ export function deploymentStore(database: Database): DeploymentStore {
     deploy: (deployment, accept) =>
       database.exclusively(async (sql) => {
         const earlier = await history(sql);
-        const silences = await sql.query<{ ms: number }>(`SELECT ${database.nowSql} - at AS ms FROM heartbeats`);
+        const sessions = await sql.query("SELECT id FROM sessions");
         const unfinished = await sql.query<QueueCount>(
           "SELECT queue, count(*) AS count FROM deliveries WHERE reason IS NULL GROUP BY queue",
         );
-        const accepted = accept({ history: earlier, silencesMs: silences.map(({ ms }) => ms), unfinished });
+        const accepted = accept({ history: earlier, sessions: sessions.length, unfinished });
         return accepted ? insert(sql, deployment, (earlier.at(-1)?.version ?? 0) + 1) : earlier.at(-1)!;
       }),
   };

@@ -1,4 +1,4 @@
-import type { DeliveryStatus, MessageRecord, Reports, TrackedEvent } from "../../messagebox/index.ts";
+import type { DeliveryStatus, Inbox, MessageRecord, Reports, TrackedEvent } from "../../messagebox/index.ts";
 import { readBooks, statusSql, type Audit } from "./books.ts";
 import type { Database, SqlValue } from "./database.ts";
 import { deliveryColumns, deliveryOf, type DeliveryRow } from "./delivery-rows.ts";
@@ -30,6 +30,24 @@ export function reports(database: Database, audit: Audit): Reports {
     },
     async message(id) {
       return (await database.query<MessageRecord>("SELECT id, header, bytes FROM messages WHERE id = $1", [id]))[0];
+    },
+    async inbox(lane, limit, key) {
+      const matching = key === undefined ? "" : "AND progress IS NOT NULL AND key = $3";
+      const rows = await database.query<DeliveryRow & Omit<MessageRecord, "id"> & Omit<Inbox, "unread">>(
+        `SELECT l.tail, l.pending, ${deliveryColumns},
+           (SELECT header FROM messages WHERE id = d.message_id) AS header, (SELECT bytes FROM messages WHERE id = d.message_id) AS bytes
+         FROM lanes l LEFT JOIN (
+           SELECT * FROM deliveries WHERE lane = $1 AND position > 0 ${matching} ORDER BY position LIMIT $2) AS d ON true
+         WHERE l.id = $1 ORDER BY d.position`,
+        key === undefined ? [lane, limit] : [lane, limit, key],
+      );
+      const unread = rows
+        .filter(({ position }) => position !== null)
+        .map(({ tail: _tail, pending: _pending, header, bytes, ...row }) => ({
+          delivery: deliveryOf(row),
+          message: { id: row.messageId, header, bytes },
+        }));
+      return { tail: rows[0]?.tail ?? 0, pending: rows[0]?.pending ?? 0, unread };
     },
     async events(messageId) {
       const rows = await database.query<Omit<TrackedEvent, "detail"> & { detail: string | null }>(

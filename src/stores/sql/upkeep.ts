@@ -51,5 +51,7 @@ async function purge(sql: Sql, cutoff: number, after: string): Promise<string | 
   const parameters = [after, page.last, cutoff];
   await sql.query(`DELETE FROM messages WHERE ${hasEnded("id")}`, parameters);
   await sql.query(`DELETE FROM tracking WHERE ${hasEnded("message_id")}`, parameters);
+  // An instance may run for ever, so its old steps go even while it lives.
+  await sql.query(`DELETE FROM tracking WHERE ${inPage("message_id")} AND kind = 'stepped' AND at < $3`, parameters);
   return page.last;
 }

@@ -1,5 +1,5 @@
 import type Sqlite from "better-sqlite3";
-import type { Claim, KeyRecord, LockedLane, Locks, Turn } from "../../messagebox/index.ts";
+import type { Claim, KeyRecord, LockedLane, Locks, SubscriptionRecord, Turn } from "../../messagebox/index.ts";
 import type { SqlValue } from "../sql/database.ts";
 import { deliveryColumns, keyColumns, lockedLaneColumns, type DeliveryRow } from "../sql/delivery-rows.ts";
 import { currentVersionSql } from "../sql/deployments.ts";
@@ -13,6 +13,7 @@ export interface SessionTurn extends Turn {
 
 export interface LockedRows {
   readonly keys: KeyRecord[];
+  readonly subscriptions: SubscriptionRecord[];
   readonly lanes: LockedLane[];
   readonly deliveries: DeliveryRow[];
 }
@@ -52,13 +53,17 @@ export class SqliteConnection {
   lock(turn: SessionTurn | undefined, locks: Locks): LockedRows {
     this.#begin(turn);
     const keys = this.#readEach<KeyRecord>(`SELECT ${keyColumns} FROM keys WHERE key = ?`, locks.keys);
-    const laneIds = new Set([...locks.lanes, ...keys.filter((key) => key.expiresAt === null).map((key) => key.target)]);
+    const subscriptions = locks.subscriptions.flatMap((key) =>
+      this.#prepare<SubscriptionRecord>("SELECT key, lane FROM subscriptions WHERE key = ?").all(key),
+    );
+    const named = keys.filter((key) => key.expiresAt === null).map((key) => key.target);
+    const laneIds = new Set([...locks.lanes, ...named, ...subscriptions.map(({ lane }) => lane)]);
     const lanes = this.#readEach<LockedLane>(`SELECT ${lockedLaneColumns} FROM lanes l WHERE id = ?`, [...laneIds]);
     const deliveries = this.#readEach<DeliveryRow>(
       `SELECT ${deliveryColumns} FROM deliveries d WHERE message_id = ? AND ordinal = ?`,
       locks.deliveries.map(({ messageId, ordinal }) => [messageId, ordinal]),
     );
-    return { keys, lanes, deliveries };
+    return { keys, subscriptions, lanes, deliveries };
   }
 
   /** Writes and commits a batch, beginning it first if it had nothing to lock. */
@@ -74,6 +79,8 @@ export class SqliteConnection {
     this.#runEach("DELETE FROM lanes WHERE id = ?", 1, changes.endedLanes);
     this.#runEach("INSERT OR REPLACE INTO keys (key, target, expires_at) VALUES (?, ?, ?)", 3, changes.keys);
     this.#runEach("DELETE FROM keys WHERE key = ?", 1, changes.removedKeys);
+    this.#runEach("INSERT INTO subscriptions (key, lane) VALUES (?, ?)", 2, changes.addedSubscriptions);
+    this.#runEach("DELETE FROM subscriptions WHERE key = ? AND lane = ?", 2, changes.removedSubscriptions);
     this.#writeEvents(changes);
 
     const claimed = turn ? changes.claims.flatMap((claim) => this.#claim(turn, claim, changes.now)) : [];
@@ -119,8 +126,12 @@ export class SqliteConnection {
     if (version !== turn.version) throw moved();
   }
 
-  #writeMessages({ messages, bytes, bodyReferences }: PackedChanges): void {
+  #writeMessages({ messages, replaced, bytes, bodyReferences }: PackedChanges): void {
     const insert = this.#prepare("INSERT INTO messages (id, kept, header, bytes) VALUES (?, ?, ?, ?)");
+    for (let at = messages.length - 4 * replaced; at < messages.length; at += 4) {
+      this.#prepare("DELETE FROM messages WHERE id = ?").run(messages[at]);
+      this.#prepare("DELETE FROM body_references WHERE message_id = ?").run(messages[at]);
+    }
     for (let at = 0, offset = 0; at < messages.length; at += 4) {
       const length = messages[at + 3] as number;
       insert.run(messages[at], messages[at + 1], messages[at + 2], Buffer.from(bytes.buffer, offset, length));

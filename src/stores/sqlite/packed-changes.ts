@@ -9,6 +9,8 @@ export interface PackedChanges {
   readonly now: number;
   /** id, kept, header, length of its share of `bytes` */
   readonly messages: SqlValue[];
+  /** How many of those, at the end, replace a message. */
+  readonly replaced: number;
   readonly bytes: Uint8Array<ArrayBuffer>;
   readonly bodyReferences: SqlValue[];
   readonly addedDeliveries: SqlValue[];
@@ -18,6 +20,8 @@ export interface PackedChanges {
   readonly endedLanes: readonly string[];
   readonly keys: SqlValue[];
   readonly removedKeys: readonly string[];
+  readonly addedSubscriptions: SqlValue[];
+  readonly removedSubscriptions: SqlValue[];
   readonly events: SqlValue[];
   readonly opened: number;
   readonly closed: number;
@@ -25,10 +29,11 @@ export interface PackedChanges {
 }
 
 export function packChanges(changes: Changes): PackedChanges {
-  const bytes = Buffer.allocUnsafeSlow(changes.messages.reduce((sum, message) => sum + message.bytes.length, 0));
+  const written = changes.messages.concat(changes.replacedMessages);
+  const bytes = Buffer.allocUnsafeSlow(written.reduce((sum, message) => sum + message.bytes.length, 0));
   const bodyReferences: SqlValue[] = [];
   let offset = 0;
-  const messages = pack(changes.messages, (message, values) => {
+  const messages = pack(written, (message, values) => {
     values.push(message.id, Number(message.kept), message.header, message.bytes.length);
     bytes.set(message.bytes, offset);
     offset += message.bytes.length;
@@ -37,6 +42,7 @@ export function packChanges(changes: Changes): PackedChanges {
   return {
     now: changes.now,
     messages,
+    replaced: changes.replacedMessages.length,
     bytes,
     bodyReferences,
     addedDeliveries: pack(changes.addedDeliveries, packDelivery),
@@ -48,6 +54,8 @@ export function packChanges(changes: Changes): PackedChanges {
     endedLanes: changes.endedLanes,
     keys: pack(changes.keys, (row, values) => values.push(row.key, row.target, row.expiresAt)),
     removedKeys: changes.removedKeys,
+    addedSubscriptions: pack(changes.addedSubscriptions, ({ key, lane }, values) => values.push(key, lane)),
+    removedSubscriptions: pack(changes.removedSubscriptions, ({ key, lane }, values) => values.push(key, lane)),
     events: pack(changes.events, ({ messageId, kind, service, detail }, values) =>
       values.push(messageId, kind, service, detail ? JSON.stringify(detail) : null),
     ),

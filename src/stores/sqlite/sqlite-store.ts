@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
-import type { Batch, Claimed, Locked, Session, Store } from "../../messagebox/index.ts";
+import type { Batch, Claimed, Session, Store } from "../../messagebox/index.ts";
 import { bodyStore } from "../sql/bodies.ts";
 import type { Audit } from "../sql/books.ts";
-import { deliveryOf } from "../sql/delivery-rows.ts";
+import { deliveryOf, locksAnything, nothingLocked } from "../sql/delivery-rows.ts";
 import { deploymentStore } from "../sql/deployments.ts";
 import { reports } from "../sql/reports.ts";
 import { acquireRole, beat, endSession, insertSession, releaseRole, silentSessions } from "../sql/sessions.ts";
@@ -76,14 +76,10 @@ async function endSessions(database: SqliteDatabase, ids: readonly string[]): Pr
   return nodes.filter((node) => node !== undefined);
 }
 
-const nothingLocked: Locked = { keys: [], lanes: [], deliveries: [] };
-
 /** One crossing to the database's thread, or two if there is something to lock and read. */
 function commit(database: SqliteDatabase, batch: Batch, turn: SessionTurn | undefined): Promise<Claimed[]> {
   return database.inTurn(async (link) => {
-    const { keys, lanes, deliveries } = batch.locks;
-    const rows =
-      keys.length + lanes.length + deliveries.length > 0 ? await link("lock", [turn, batch.locks]) : undefined;
+    const rows = locksAnything(batch.locks) ? await link("lock", [turn, batch.locks]) : undefined;
     let changes;
     try {
       changes = packChanges(

@@ -49,7 +49,7 @@ export class Driver {
         locks: plan.locks,
         decide: (locked) => {
           draft = new Draft(locked, { now, newId, leaseFor: () => (handOver ? this.session.id : null) });
-          repeats = plan.steps.map((step) => draft.apply(step));
+          repeats = plan.steps.map((step) => (draft.apply(step) as { repeatOf: string } | undefined)?.repeatOf);
           return draft.changes(claims);
         },
       },

@@ -1,7 +1,16 @@
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { MiB, systemClock } from "../../base/index.ts";
-import { decodeMessage, intervene, Staging, type Intervention, type Store } from "../../messagebox/index.ts";
-import { bodyOf, Context, mainBody, readBody } from "../../messages/index.ts";
+import {
+  decodeMessage,
+  intervene,
+  Staging,
+  type Delivery,
+  type InstanceStep,
+  type Intervention,
+  type Step,
+  type Store,
+} from "../../messagebox/index.ts";
+import { bodyOf, Context, mainBody, readBody, type Message } from "../../messages/index.ts";
 import { aMessage, Driver, newId, purgeAll, sweepAll, textsOf } from "./driver.ts";
 
 const port = "send:Out";
@@ -65,7 +74,7 @@ export function storeContract(open: () => Promise<Store>): void {
 
     test("a batch whose decision throws writes nothing, and leaves no lock behind", async () => {
       const batch = {
-        locks: { keys: ["k"], lanes: [], deliveries: [] },
+        locks: { keys: ["k"], subscriptions: [], lanes: [], deliveries: [] },
         decide: () => {
           throw new Error("no");
         },
@@ -172,6 +181,79 @@ export function storeContract(open: () => Promise<Store>): void {
     });
   });
 
+  describe("instances", () => {
+    const toConvoy = (text: string) =>
+      aMessage(text, { orchestration: "O", keys: ["k"], activation: { id: "a", convoy: ["k"], joins: ["k"] } });
+    const unread = async (lane: string, key?: string) =>
+      (await store.reports.inbox(lane, 9, key)).unread.map(({ delivery, message }) => ({
+        delivery,
+        text: message.bytes.toString(),
+      }));
+    const stepped = (delivery: Delivery, more: Partial<InstanceStep>): Step => ({
+      settle: { delivery, as: "stepped", consumed: [], setAside: [], seenTail: 1, hasUnseen: false, ...more },
+    });
+    const waiting = (keys: string[], state?: Message) => ({
+      progress: { keys, convoy: ["k"] },
+      state,
+      wakeAt: undefined,
+    });
+
+    test("ORC-22 the first messages of a convoy, from two nodes at once, start one instance", async () => {
+      const other = await Driver.open(store);
+      await Promise.all([node.publish(toConvoy("a")), other.publish(toConvoy("b"))]);
+      const started = await node.claim("start:O");
+      expect(started).toHaveLength(1);
+      expect(textsOf(await unread(started[0].delivery.lane!)).sort()).toEqual(["a", "b"]);
+    });
+
+    test("ORC-23 a message that came while the instance was ending starts the next, and later ones join that", async () => {
+      await node.publish(toConvoy("a"));
+      const [{ delivery }] = await node.claim("start:O");
+      const [first] = await unread(delivery.lane!);
+      await (await Driver.open(store)).publish(toConvoy("b"));
+      await node.commit([stepped(delivery, { consumed: [first.delivery] }), { publish: [toConvoy("c")] }]);
+      const [next, ...others] = await node.claim("start:O");
+      expect([textsOf(await unread(next.delivery.lane!)), others]).toEqual([["b", "c"], []]);
+    });
+
+    test("an instance sleeps until a message comes, and one that came while it ran is not slept through", async () => {
+      await node.publish(toConvoy("a"));
+      const [{ delivery }] = await node.claim("start:O");
+      await node.publish(toConvoy("b"));
+      await node.commit([stepped(delivery, { next: waiting(["k", "token"], aMessage("one").message) })]);
+      const [woken] = await node.claim("instance:O");
+      await node.commit([
+        stepped(woken.delivery, { seenTail: 2, next: waiting(["k", "token"], aMessage("two").message) }),
+      ]);
+      expect(await node.claim("instance:O")).toEqual([]);
+
+      await node.publish(aMessage("reply", { keys: ["token"] }));
+      expect([woken.text, ...textsOf(await node.claim("instance:O"))]).toEqual(["one", "two"]);
+      expect(textsOf(await unread(delivery.lane!, "token"))).toEqual(["reply"]);
+    });
+
+    test("a large body lasts while an instance's state holds it, and no longer", async () => {
+      const staging = new Staging(store.bodies, node.session.id, newId);
+      const state = await staging.stage({
+        context: new Context(),
+        parts: [{ name: "body", body: bodyOf(Buffer.alloc(MiB)) }],
+      });
+      await node.commit([{ start: [{ id: newId(), orchestration: "O", state }] }]);
+      await node.session.close();
+      node = await Driver.open(store);
+      const isWholeAfter = async (queue: string, next: Message) => {
+        const [{ delivery }] = await node.claim(queue);
+        await node.commit([stepped(delivery, { next: { ...waiting([], next), wakeAt: 0 } })]);
+        await sweepAll(store);
+        return readBody(mainBody(state), Infinity).then(Boolean, () => false);
+      };
+      expect([
+        await isWholeAfter("start:O", state),
+        await isWholeAfter("instance:O", aMessage("small").message),
+      ]).toEqual([true, false]);
+    });
+  });
+
   describe("receipts", () => {
     const received = (text: string) => {
       const message = aMessage(text, port);
@@ -261,7 +343,7 @@ export function storeContract(open: () => Promise<Store>): void {
       await node.publish(aMessage("a", port), aMessage("b", { queue: port, failure }));
       let seen;
       await store.deployments.deploy(bundle("one"), (state) => Boolean((seen = state)));
-      expect(seen).toEqual({ history: [], silencesMs: [expect.any(Number)], unfinished: [{ queue: port, count: 1 }] });
+      expect(seen).toEqual({ history: [], sessions: 1, unfinished: [{ queue: port, count: 1 }] });
       expect(await store.deployments.deploy(bundle("two"), () => false)).toMatchObject({ version: 1, hash: "one" });
       expect(await store.deployments.files("one")).toEqual(bundle("one").files);
     });

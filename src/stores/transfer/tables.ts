@@ -25,6 +25,7 @@ export const tables: readonly Table[] = [
   table("deliveries", "message_id ordinal", "queue owner due_at key lane position interruptions progress cause reason"),
   table("lanes", "id", "queue owner wake_at tail pending"),
   table("keys", "key", "target expires_at"),
+  table("subscriptions", "key lane", ""),
   table("bodies", "id", "session"),
   table("chunks", "body_id ordinal", "bytes", 4),
   table("body_references", "body_id message_id", ""),

@@ -38,6 +38,7 @@ export const messageBox = `
   CREATE INDEX deliveries_leased ON deliveries (owner) WHERE owner IS NOT NULL;
   CREATE INDEX deliveries_suspended ON deliveries (message_id, ordinal) WHERE reason IS NOT NULL;
   CREATE UNIQUE INDEX deliveries_in_lane ON deliveries (lane, position) WHERE lane IS NOT NULL;
+  CREATE INDEX deliveries_unread ON deliveries (lane, key, position) WHERE lane IS NOT NULL AND progress IS NOT NULL;
 
   -- Ended deliveries whose message may have others. Two that end at once each see the other, so a sweep decides.
   CREATE TABLE garbage (
@@ -59,6 +60,7 @@ export const messageBox = `
 
   CREATE TABLE keys (key ${id} PRIMARY KEY, target ${id} NOT NULL, expires_at bigint) WITH (${churning});
   CREATE INDEX keys_expiring ON keys (expires_at) WHERE expires_at IS NOT NULL;
+  CREATE TABLE subscriptions (key ${id} NOT NULL, lane ${id} NOT NULL, PRIMARY KEY (key, lane)) WITH (${churning});
 
   CREATE TABLE bodies (id ${id} PRIMARY KEY, session ${id});
   CREATE TABLE chunks (
@@ -73,6 +75,7 @@ export const messageBox = `
     message_id ${id} NOT NULL,
     PRIMARY KEY (body_id, message_id)
   );
+  CREATE INDEX body_references_of_message ON body_references (message_id);
 
   CREATE TABLE tracking (
     message_id ${id} NOT NULL,

@@ -26,6 +26,7 @@ export const messageBox = `
   CREATE INDEX deliveries_leased ON deliveries (owner) WHERE owner IS NOT NULL;
   CREATE INDEX deliveries_suspended ON deliveries (message_id, ordinal) WHERE reason IS NOT NULL;
   CREATE UNIQUE INDEX deliveries_in_lane ON deliveries (lane, position) WHERE lane IS NOT NULL;
+  CREATE INDEX deliveries_unread ON deliveries (lane, key, position) WHERE lane IS NOT NULL AND progress IS NOT NULL;
 
   CREATE TABLE lanes (
     id TEXT PRIMARY KEY,
@@ -40,6 +41,7 @@ export const messageBox = `
 
   CREATE TABLE keys (key TEXT PRIMARY KEY, target TEXT NOT NULL, expires_at INTEGER) STRICT, WITHOUT ROWID;
   CREATE INDEX keys_expiring ON keys (expires_at) WHERE expires_at IS NOT NULL;
+  CREATE TABLE subscriptions (key TEXT NOT NULL, lane TEXT NOT NULL, PRIMARY KEY (key, lane)) STRICT, WITHOUT ROWID;
 
   CREATE TABLE bodies (id TEXT PRIMARY KEY, session TEXT) STRICT, WITHOUT ROWID;
   CREATE TABLE chunks (
@@ -53,6 +55,7 @@ export const messageBox = `
     message_id TEXT NOT NULL,
     PRIMARY KEY (body_id, message_id)
   ) STRICT, WITHOUT ROWID;
+  CREATE INDEX body_references_of_message ON body_references (message_id);
 
   CREATE TABLE tracking (
     message_id TEXT NOT NULL,

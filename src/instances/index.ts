@@ -1,0 +1,2 @@
+export { compileInstanceRoutes, interfacesOf, type Interfaces } from "./instance-routes.ts";
+export { instanceConsumers, type InstanceServices } from "./running-orchestration.ts";

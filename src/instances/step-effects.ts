@@ -1,0 +1,128 @@
+import type { PortBinding } from "../applications/index.ts";
+import {
+  never,
+  storable,
+  type InstanceProgress,
+  type InstanceStep,
+  type Lease,
+  type MessageBox,
+  type Publication,
+  type Step,
+  type TrackingEvent,
+} from "../messagebox/index.ts";
+import type { Message } from "../messages/index.ts";
+import type { Send, StepResult } from "../orchestrations/index.ts";
+import { describe, guidOf, traceparentKey } from "../ports/index.ts";
+import type { Unread } from "./inbox.ts";
+import { bindingOf } from "./instance-routes.ts";
+
+/** One turn of one instance. */
+export interface Turn {
+  readonly box: MessageBox;
+  readonly orchestration: string;
+  readonly bindings: readonly PortBinding[];
+  readonly lease: Lease;
+  readonly inbox: Unread;
+  /** The instance's progress, with the version that it now runs. */
+  readonly progress: InstanceProgress;
+  /** The subscription by which it counts towards its orchestration's cap. */
+  readonly liveKey: string;
+}
+
+/** A result whose large bodies are staged, and whose snapshots are messages. */
+export interface Staged {
+  readonly result: StepResult;
+  readonly sends: readonly Send[];
+  readonly state: Message | undefined;
+  readonly starts: readonly Message[];
+}
+
+export function stepOf(turn: Turn, { result, sends, state, starts }: Staged): Step {
+  const { box, orchestration: service, lease, inbox, progress } = turn;
+  const instanceId = lease.delivery.messageId;
+  const { version, traceparent } = progress;
+  const consumed = result.consumed.map((place) => inbox.unread[place]!.delivery);
+  const publish = sends.map((send) => publicationOf(turn, send));
+  const start = result.starts.map(({ orchestration }, index) => ({
+    id: box.newId(),
+    orchestration,
+    state: starts[index]!,
+    version,
+    traceparent,
+  }));
+
+  const events: TrackingEvent[] = consumed.map(({ messageId }) => ({
+    messageId,
+    kind: "taken",
+    service,
+    detail: { by: instanceId },
+  }));
+  const hasEnded = result.status === "completed" || result.status === "terminated";
+  const hasMoved = result.trace.length + consumed.length > 0;
+  if (hasMoved || hasEnded) {
+    const detail = {
+      shapes: result.trace,
+      took: orNothing(consumed.map(({ messageId }) => messageId)),
+      sent: orNothing([...publish, ...start].map(({ id }) => id)),
+      reason: result.status === "terminated" ? result.reason : undefined,
+    };
+    events.push({ messageId: instanceId, kind: hasEnded ? result.status : "stepped", service, detail });
+  }
+  for (const { id, message } of publish)
+    events.push({
+      messageId: id,
+      kind: "published",
+      service,
+      detail: { from: instanceId, ...describe(message.context) },
+    });
+
+  const waitsFor = result.status === "waiting" ? result.waitsFor : undefined;
+  const settle: InstanceStep = {
+    delivery: lease.delivery,
+    as: "stepped",
+    consumed,
+    setAside: [],
+    seenTail: inbox.tail,
+    hasUnseen: inbox.hasMore && (consumed.length > 0 || String(waitsFor) !== String(progress.waitsFor)),
+    next: hasEnded
+      ? undefined
+      : {
+          progress: {
+            ...progress,
+            keys: [...result.subscriptions, ...progress.keys.filter((key) => key === turn.liveKey)],
+            waitsFor,
+            reason: result.status === "waiting" ? result.reason : undefined,
+          },
+          state,
+          wakeAt:
+            result.status === "waiting" && result.wakeAt !== undefined
+              ? Math.ceil(Math.min(result.wakeAt, never))
+              : undefined,
+          failure: result.status === "suspended" ? { code: result.code, reason: storable(result.reason) } : undefined,
+        },
+  };
+  return { settle, publish, start, events };
+}
+
+function publicationOf(
+  { box, orchestration, bindings, lease, progress }: Turn,
+  { port, message, isReply }: Send,
+): Publication {
+  const id = box.newId();
+  const { context } = message;
+  const binding = bindingOf(bindings, port);
+  if (binding?.kind === "group") context.promote("BTS.SPGroupID", guidOf("group", binding.boundTo));
+  if (binding?.kind === "send port") {
+    context
+      .promote("BTS.SPID", guidOf("send port", binding.boundTo))
+      .promote("BTS.SPTransportID", guidOf("transport", binding.boundTo));
+  }
+  context.write("BTS.MessageID", id);
+  if (context.read("BTS.InterchangeID") === undefined) context.write("BTS.InterchangeID", lease.delivery.messageId);
+  if (progress.traceparent !== undefined) context.write(traceparentKey, progress.traceparent);
+  return box.route(id, message, orchestration, isReply ? undefined : "refuse");
+}
+
+function orNothing<T>(items: readonly T[]): readonly T[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
