@@ -11,6 +11,8 @@ export default defineConfig({
   entry: { index: "src/index.ts", ...Object.fromEntries(entries) },
   // Every command loads these, and as hundreds of small files they take a third of its time.
   deps: { alwaysBundle: ["zod", "yaml", "commander", "fastest-levenshtein"], onlyBundle: false },
+  // Importing a folder through its index must not load all that the folder holds.
+  treeshake: { moduleSideEffects: (id, isExternal) => !isExternal && id.includes("node_modules") },
   platform: "node",
   target: "node20.19",
   fixedExtension: false,
