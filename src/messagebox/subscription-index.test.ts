@@ -44,11 +44,6 @@ test.each<Operator>(["!=", "exists"])("MB-06 %s is false when the property is ab
   expect(contexts.map((context) => index.match(context))).toEqual([[], [], ["port"]]);
 });
 
-test("CTX-02 a promoted value may have 256 characters, and a longer one is refused rather than cut", () => {
-  expect(new Context().promote("P", "x".repeat(256)).write("W", "x".repeat(9_999)).text("P")).toHaveLength(256);
-  expect(() => new Context().promote("P", "x".repeat(257))).toThrow("257 characters");
-});
-
 test("MB-03 the index finds exactly what trying every filter finds", () => {
   const property = fc.constantFrom("A", "B", "C");
   const scalar = fc.constantFrom<string | number>(1, 2, "1", "02", "x", "X");

@@ -9,17 +9,26 @@ export type PropertyValue = Scalar | readonly Scalar[];
 
 export const longestPromotedValue = 256;
 
+type Properties = Map<string, PropertyValue>;
+
+const none: Properties = new Map();
+
 /** A message's properties, by key (see `propertyKey`). Subscriptions see the promoted ones alone. */
 export class Context {
-  readonly #promoted: Map<string, PropertyValue>;
-  readonly #written: Map<string, PropertyValue>;
+  #promoted: Properties;
+  #written: Properties;
+  // A clone shares each map until either side changes it, as a batch clones its context for every document.
+  #ownsPromoted: boolean;
+  #ownsWritten: boolean;
 
   constructor(
     promoted?: Iterable<readonly [string, PropertyValue]>,
     written?: Iterable<readonly [string, PropertyValue]>,
   ) {
-    this.#promoted = new Map(promoted);
-    this.#written = new Map(written);
+    this.#ownsPromoted = promoted !== undefined;
+    this.#ownsWritten = written !== undefined;
+    this.#promoted = promoted ? new Map(promoted) : none;
+    this.#written = written ? new Map(written) : none;
   }
 
   get promoted(): ReadonlyMap<string, PropertyValue> {
@@ -45,30 +54,30 @@ export class Context {
   }
 
   write(key: string, value: PropertyValue): this {
-    this.#promoted.delete(key);
-    this.#written.set(key, value);
+    if (this.#promoted.has(key)) this.#ownPromoted().delete(key);
+    this.#ownWritten().set(key, value);
     return this;
   }
 
   promote(key: string, value: PropertyValue): this {
     if (typeof value === "object") for (const item of value) checkLength(key, item);
     else checkLength(key, value);
-    this.#written.delete(key);
-    this.#promoted.set(key, value);
+    if (this.#written.has(key)) this.#ownWritten().delete(key);
+    this.#ownPromoted().set(key, value);
     return this;
   }
 
   remove(key: string): this {
-    this.#promoted.delete(key);
-    this.#written.delete(key);
+    if (this.#promoted.has(key)) this.#ownPromoted().delete(key);
+    if (this.#written.has(key)) this.#ownWritten().delete(key);
     return this;
   }
 
   clone(): Context {
-    // A third quicker than giving the constructor the maps.
     const copy = new Context();
-    this.#promoted.forEach((value, key) => copy.#promoted.set(key, value));
-    this.#written.forEach((value, key) => copy.#written.set(key, value));
+    copy.#promoted = this.#promoted;
+    copy.#written = this.#written;
+    this.#ownsPromoted = this.#ownsWritten = false;
     return copy;
   }
 
@@ -76,6 +85,25 @@ export class Context {
   demoted(): Context {
     return new Context(undefined, [...this.#written, ...this.#promoted]);
   }
+
+  #ownPromoted(): Properties {
+    if (!this.#ownsPromoted) this.#promoted = copyOf(this.#promoted);
+    this.#ownsPromoted = true;
+    return this.#promoted;
+  }
+
+  #ownWritten(): Properties {
+    if (!this.#ownsWritten) this.#written = copyOf(this.#written);
+    this.#ownsWritten = true;
+    return this.#written;
+  }
+}
+
+/** A third quicker than `new Map(properties)`. */
+function copyOf(properties: Properties): Properties {
+  const copy: Properties = new Map();
+  properties.forEach((value, key) => copy.set(key, value));
+  return copy;
 }
 
 function checkLength(key: string, value: Scalar): void {
