@@ -37,19 +37,18 @@ const simplePredicate = fc.constantFrom(
   "position() < 3",
   "position() mod 2",
   "last() - 1",
-  
-    "@k = 1",
-    "@k != '0'",
-    "b",
-    "not(*)",
-    ". = 'x'",
-    "@k = ../@k",
-    "$n",
-    "$s",
-    "@k = $s",
-    "$s = @k and b",
-    "@id > $n",
-  ,
+
+  "@k = 1",
+  "@k != '0'",
+  "b",
+  "not(*)",
+  ". = 'x'",
+  "@k = ../@k",
+  "$n",
+  "$s",
+  "@k = $s",
+  "$s = @k and b",
+  "@id > $n",
 );
 const stepWith = (predicate) =>
   fc.oneof(
