@@ -11,6 +11,7 @@ import {
 import { callableClass, type DotNetClass } from "./callable-class.ts";
 import { missingType } from "./compiler/faults.ts";
 import { Program } from "./compiler/program.ts";
+import { Embedding } from "./embedding/embedding.ts";
 import { library } from "./library/library.ts";
 import { checkedDefinition } from "./stand-ins.ts";
 import { parseScript } from "./syntax/parser.ts";
@@ -60,6 +61,11 @@ export class DotNet {
     this.program = new Program(
       new Registry([...library, ...types.map(checkedDefinition)], new SourceIndex(sources), { clock, log }, valueOf),
     );
+  }
+
+  /** For a language whose expressions are those of C#. */
+  embedding(): Embedding {
+    return new Embedding(this.program);
   }
 
   /** One class made of all the blocks. */

@@ -20,7 +20,7 @@ const mostEffort = 200_000;
 
 export function operandOf(syntax: Expression, scope: Scope): Operand {
   return located(syntax.at, () => {
-    const meaning = meaningOf(syntax, scope);
+    const meaning = scope.compiler.meaning(syntax, scope);
     if (meaning.kind === "storage") return meaning.read(meaning.operands);
     if (meaning.kind === "methods") return methodGroup(meaning, scope);
     if (meaning.kind !== "container") return meaning;

@@ -1,0 +1,58 @@
+import type { Process } from "../model.ts";
+import type { Orchestration, StepInput, StepResult, StepRun } from "../orchestration.ts";
+import { Plan } from "./plan.ts";
+import { subscriptionsOf } from "./receiving.ts";
+import { runShape } from "./shapes.ts";
+import { restore, save } from "./snapshots.ts";
+import { newState, type State } from "./state.ts";
+import { Thrown, Turn, type Around } from "./turn.ts";
+
+const trailLength = 5;
+
+/** Makes a process from any front end run. */
+export function orchestrationOf(process: Process): Orchestration {
+  const plan = new Plan(process);
+  return { ...plan.contract, runsUserCode: process.runsUserCode, step: (input, run) => step(plan, input, run) };
+}
+
+async function step(plan: Plan, input: StepInput, run: StepRun): Promise<StepResult> {
+  const { root, language } = plan.process;
+  const state = input.snapshot ? restore<State>(input.snapshot, language) : newState();
+  const turn = new Turn(plan, input, state, run);
+  const around: Around = {
+    turn,
+    run: runShape,
+    branch: "",
+    horizon: Infinity,
+    unacknowledged: () => (state.root.unacknowledged ??= []),
+    committed: undefined,
+    attempt: undefined,
+  };
+  try {
+    do {
+      turn.beginPass();
+      if (await runShape(root, state.root, around)) turn.halt = { status: "completed" };
+    } while (!turn.halt && turn.isUnsettled && !turn.hasYielded);
+  } catch (error) {
+    if (!(error instanceof Thrown)) throw error;
+    turn.suspend("orchestration.exception", accountOf(error, turn));
+  }
+
+  const { halt, sends, starts, trace, waitsFor, wakeAt } = turn;
+  const effects = { consumed: turn.inbox.consumed, sends, starts, trace };
+  if (halt && halt.status !== "suspended") {
+    // A handler has dealt with the failure of the first receive, and its message must not start the same again.
+    if (!state.isActivated && plan.contract.activations.length > 0) turn.inbox.take(0);
+    return { ...effects, ...halt };
+  }
+  state.waitedFor = halt ? undefined : waitsFor;
+  const kept = { snapshot: save(state, language), subscriptions: subscriptionsOf(turn) };
+  if (halt) return { ...effects, ...kept, ...halt };
+  const reason = `Waiting at ${turn.waitingAt.map(({ name }) => `"${name}"`).join(", ")}.`;
+  return { ...effects, ...kept, status: "waiting", waitsFor, wakeAt, reason };
+}
+
+function accountOf({ exception, shape: { name, at } }: Thrown, { language, trace }: Turn): string {
+  const trail = trace.length > 0 ? ` Trail: ${trace.slice(-trailLength).join(" > ")}.` : "";
+  return `"${name}" (${at.file}:${at.line}) threw ${language.describe(exception)}${trail}`;
+}

@@ -1,0 +1,47 @@
+import type { Context, Message, Part } from "../../messages/index.ts";
+
+/** A message in a variable. It shares its context with its copies until one of them changes it. */
+export class HeldMessage implements Message {
+  parts: readonly Part[];
+  #context: Context;
+  #ownsContext = false;
+
+  constructor({ context, parts }: Message) {
+    this.#context = context;
+    this.parts = parts;
+  }
+
+  /** Only for reading. */
+  get context(): Context {
+    return this.#context;
+  }
+
+  editContext(): Context {
+    if (!this.#ownsContext) this.#context = this.#context.clone();
+    this.#ownsContext = true;
+    return this.#context;
+  }
+
+  copy(): HeldMessage {
+    this.#ownsContext = false;
+    return new HeldMessage(this);
+  }
+}
+
+/** JSON data in a variable, which may hold messages. The engine saves it without the help of the language. */
+export class Data<T> {
+  readonly content: T;
+
+  constructor(content: T) {
+    this.content = content;
+  }
+}
+
+/** Marks where an instance's state holds the values of its language. */
+export class Variables {
+  readonly values: unknown[];
+
+  constructor(values: unknown[]) {
+    this.values = values;
+  }
+}
