@@ -25,7 +25,7 @@ export function folderWith(files) {
 
 export async function serve(folder, env = {}) {
   const port = await freePort();
-  const args = [cli, "run", "--port", port, "--admin-port", "0"];
+  const args = [...process.execArgv, cli, "run", "--port", port, "--admin-port", "0"];
   const startedAt = performance.now();
   const child = start(process.execPath, args, { cwd: folder, env: { ...process.env, ...env } });
   await child.until(({ stdout }) => stdout.startsWith("ready"));

@@ -48,7 +48,7 @@ interface Seat {
 
 const watchMs = 100;
 const stalledMs = 400;
-const spareIdleMs = 10_000;
+const spareIdleMs = 5_000;
 // Another worker is started when each has this many jobs.
 const jobsPerWorker = 16;
 const usualWorkers = Math.min(8, Math.max(1, availableParallelism() - 1));
@@ -65,6 +65,7 @@ export class WorkerPool {
   #waiting: Ticket[] = [];
   #watchdog: NodeJS.Timeout | undefined;
   #lastId = 0;
+  #staysWarm = false;
   #closed = false;
 
   constructor(setup: Setup, limits: Limits, log: Logger) {
@@ -73,8 +74,9 @@ export class WorkerPool {
     this.#log = log;
   }
 
-  /** Starts a worker now, so that the first message does not wait for one. */
+  /** Starts a worker now and keeps it, so that no message waits for one. */
   warmUp(): void {
+    this.#staysWarm = true;
     if (this.#seats.size === 0) this.#addSeat();
   }
 
@@ -166,7 +168,7 @@ export class WorkerPool {
     for (const seat of this.#seats) {
       if (seat.isKilled || !seat.worker.isReady) continue;
       seat.idleMs = seat.tickets.size === 0 ? seat.idleMs + watchMs : 0;
-      if (seat.idleMs > spareIdleMs && [...this.#seats][0] !== seat) this.#kill(seat);
+      if (seat.idleMs > spareIdleMs && !(this.#staysWarm && [...this.#seats][0] === seat)) this.#kill(seat);
       if (seat.tickets.size > 0) this.#examine(seat);
     }
   }

@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { loadBundle } from "../applications/index.ts";
-import { entryPath, type Logger } from "../base/index.ts";
+import { entryPath, keepHeapSmall, type Logger } from "../base/index.ts";
 import { JobRunner } from "./job-runner.ts";
 import type { FromWorker, Setup, ToWorker } from "./protocol.ts";
 
@@ -10,6 +10,8 @@ const signOfLifeMs = 100;
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
 new Worker(entryPath("orphan-watch"), { workerData: process.ppid, execArgv: [] }).unref();
+
+keepHeapSmall();
 
 const outbox: FromWorker[] = [];
 const flush = (): void => void process.send!(outbox.splice(0));
