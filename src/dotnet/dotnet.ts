@@ -13,6 +13,9 @@ import { missingType } from "./compiler/faults.ts";
 import { Program } from "./compiler/program.ts";
 import { Embedding } from "./embedding/embedding.ts";
 import { library } from "./library/library.ts";
+import { Reflection } from "./serialization/reflection.ts";
+import { serializerTypes } from "./serialization/serializer-types.ts";
+import { XmlObjects } from "./serialization/xml-serializer.ts";
 import { checkedDefinition } from "./stand-ins.ts";
 import { parseScript } from "./syntax/parser.ts";
 import { namedType, type TypeDeclaration } from "./syntax/tree.ts";
@@ -30,6 +33,8 @@ export interface DotNetOptions {
   readonly clock?: Clock;
   /** Where `Trace`, `Console` and `EventLog` write. */
   readonly log?: Logger;
+  /** What `ConfigurationManager` gives. */
+  readonly settings?: ReadonlyMap<string, string>;
 }
 
 /** The members of a class, without the class around them. */
@@ -56,11 +61,12 @@ const scriptUsings = [
 export class DotNet {
   private readonly program: Program;
 
-  constructor({ sources, types = [], clock = systemClock, log }: DotNetOptions) {
+  constructor({ sources, types = [], clock = systemClock, log, settings }: DotNetOptions) {
     const valueOf = (member: Member): number => this.program.fields.constantOf(member) as number;
-    this.program = new Program(
-      new Registry([...library, ...types.map(checkedDefinition)], new SourceIndex(sources), { clock, log }, valueOf),
-    );
+    let xml: XmlObjects | undefined;
+    const serializer = serializerTypes(() => (xml ??= new XmlObjects(new Reflection(this.program))));
+    const definitions = [...library, ...serializer, ...types.map(checkedDefinition)];
+    this.program = new Program(new Registry(definitions, new SourceIndex(sources), { clock, log, settings }, valueOf));
   }
 
   /** For a language whose expressions are those of C#. */

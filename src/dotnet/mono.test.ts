@@ -14,8 +14,13 @@ if (isSkipped) console.warn("Mono is not installed, so C# is not compared with i
 
 describe.skipIf(isSkipped)("against Mono", () => {
   test("every case gives the same value, or the same exception", async () => {
-    const cases = [...casesIn("language.txt"), ...casesIn("library.txt"), ...generatedCases(5, 40)];
-    const samples = fixture("Samples.cs");
+    const cases = [
+      ...casesIn("language.txt"),
+      ...casesIn("library.txt"),
+      ...casesIn("xml.txt"),
+      ...generatedCases(5, 40),
+    ];
+    const samples = fixture("Samples.cs") + fixture("Serializable.cs");
     const expected = runOnMono(cases, samples);
     const actual = await runOnWaybill(cases, samples);
     const results = cases.map((code, index) => ({ code, mono: expected[index], waybill: actual[index] }));

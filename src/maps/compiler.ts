@@ -42,6 +42,9 @@ export class MapCompiler {
     this.#linker = new Linker(options);
   }
 
+  /** For other code that calls the same helper classes and stand-ins as maps do. */
+  readonly openDotNet: Linker["openDotNet"] = (options) => this.#linker.openDotNet(options);
+
   /** A `.btm`, or a stylesheet. */
   compile(path: string, types: StylesheetTypes = {}): Promise<Compiled<MessageMap>> {
     const key = JSON.stringify([path, types.source, types.target]);

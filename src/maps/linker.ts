@@ -1,5 +1,5 @@
 import { describeError, findingOf, WaybillError, type Compiled, type Finding, type Sources } from "../base/index.ts";
-import { openDotNet, type DotNet } from "../dotnet/index.ts";
+import { openDotNet, type DotNet, type DotNetOptions } from "../dotnet/index.ts";
 import { customFunctoidPrefix, functoidNamespace, lookupId, standInNamespace } from "./functoids/catalog.ts";
 import { databaseFunctions } from "./functoids/database.ts";
 import { standardFunctions } from "./functoids/library.ts";
@@ -16,6 +16,8 @@ import {
 export interface LinkerOptions {
   readonly sources: Sources;
   readonly standIns?: StandIns;
+  /** What C# reads through `ConfigurationManager`. */
+  readonly settings?: DotNetOptions["settings"];
   /** Each run will be given a `database`. Without one, a map with a Database Lookup needs a stand-in. */
   readonly hasDatabase?: boolean;
 }
@@ -39,7 +41,7 @@ export class Linker {
 
   /** One for the application, so that a helper class has the same static fields in all of its maps. */
   dotNet(): Promise<DotNet> {
-    return (this.#dotNet ??= this.#openDotNet());
+    return (this.#dotNet ??= this.openDotNet({}));
   }
 
   /** By namespace. What is missing is a finding at the place of each call, and none if it is never called. */
@@ -114,12 +116,15 @@ export class Linker {
     }
   }
 
-  async #openDotNet(): Promise<DotNet> {
-    const { sources, standIns } = this.#options;
+  /** The application's C# and stand-ins, with statics of their own. */
+  async openDotNet({ types = [], log }: Pick<DotNetOptions, "types" | "log">): Promise<DotNet> {
+    const { sources, standIns, settings } = this.#options;
     const loaded = await Promise.all([...(standIns?.keys() ?? [])].map((key) => this.#standIn(key)));
     return openDotNet({
       sources,
-      types: [...xpathTypes(), ...loaded.map(({ value }) => value).filter(isTypeDefinition)],
+      settings,
+      log,
+      types: [...xpathTypes(), ...types, ...loaded.map(({ value }) => value).filter(isTypeDefinition)],
     });
   }
 }

@@ -1,6 +1,12 @@
-import { WaybillError } from "../../base/index.ts";
 import type { Program } from "../compiler/program.ts";
+import { MemoryStream } from "../library/streams.ts";
+import { Reflection } from "../serialization/reflection.ts";
+import { ObjectSaver, type SavedObjects } from "../serialization/saved-objects.ts";
+import { XmlObjects } from "../serialization/xml-serializer.ts";
 import type { Type } from "../types/type.ts";
+import { nodeTypes } from "../xml/node-types.ts";
+import { bytesOfXml, nodeListOf, XmlDocument, XmlNode, XmlNodeList } from "../xml/nodes.ts";
+import { selectNodes } from "../xml/select.ts";
 
 /** .NET objects as XML, and as saved state. */
 export interface Objects {
@@ -28,21 +34,48 @@ export interface Objects {
   restore(saved: unknown): unknown[];
 }
 
-export function objectsOf(_program: Program): Objects {
-  const lacking = (): never => {
-    throw new WaybillError("csharp.unsupported", { message: "System.Xml and saved objects are not supported yet." });
+export function objectsOf(program: Program): Objects {
+  const reflection = new Reflection(program);
+  const saver = new ObjectSaver(reflection);
+  const xml = new XmlObjects(reflection);
+  const { rootOf } = xml.mapping;
+  return {
+    documentOf: (bytes) => new XmlDocument(bytes),
+    bytesOf(value) {
+      const node = nodeIn(value);
+      return node && bytesOfXml(node);
+    },
+    select(bytes, xpath) {
+      const nodes = selectNodes(new XmlDocument(bytes), xpath);
+      return { list: nodeListOf(nodes), first: nodes[0] ?? null };
+    },
+    replace(bytes, xpath, content) {
+      const document = Object.assign(new XmlDocument(bytes), { preservesWhitespace: true });
+      const [match] = selectNodes(document, xpath);
+      if (!match) return undefined;
+      const node = nodeIn(content);
+      const element = node instanceof XmlDocument ? node.root : node;
+      if (element && match.type === nodeTypes.Element) match.replaceWith(element);
+      else match.text = node?.text ?? (typeof content === "string" ? content : "");
+      return bytesOfXml(document);
+    },
+    toXml: (value, type) => bytesOfXml(xml.write(value, rootOf(type))),
+    fromXml(bytes, type) {
+      const document = Object.assign(new XmlDocument(bytes), { preservesWhitespace: true });
+      return xml.read(() => document.root, rootOf(type));
+    },
+    rootOf(type) {
+      if (!type.isFromSource && !type.keyword) return undefined;
+      const { name, namespace = "" } = rootOf(type);
+      return { name, namespace };
+    },
+    streamOf: (bytes) => new MemoryStream(new Uint8Array(bytes)),
+    restOf: (value) => (value instanceof MemoryStream ? Buffer.from(value.read()) : undefined),
+    save: (values) => saver.save(values),
+    restore: (saved) => saver.restore(saved as SavedObjects),
   };
-  const names = [
-    "documentOf",
-    "bytesOf",
-    "select",
-    "replace",
-    "toXml",
-    "fromXml",
-    "streamOf",
-    "restOf",
-    "save",
-    "restore",
-  ];
-  return { ...Object.fromEntries(names.map((name) => [name, lacking])), rootOf: () => undefined } as unknown as Objects;
+}
+
+function nodeIn(value: unknown): XmlNode | undefined {
+  return value instanceof XmlNodeList ? value.nodes()[0] : value instanceof XmlNode ? value : undefined;
 }

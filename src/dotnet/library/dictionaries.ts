@@ -100,8 +100,9 @@ const removeWhere = (self: KeySet, test: (item: unknown) => boolean): number =>
 const isSuperset = (self: KeySet, other: Sequence): boolean => [...other].every((item) => self.has(item));
 const isSubset = (self: KeySet, other: Sequence): boolean => isSuperset(KeySet.of(other), self);
 
-function stringComparer(comparison: number): Comparer {
+export function stringComparer(comparison: number): Comparer {
   return {
+    comparison,
     "Compare/2": (_, a: Text, b: Text) => compareBy(a, b, comparison),
     "Equals/2": (_, a: Text, b: Text) =>
       a === b || (a !== null && b !== null && folded(a, comparison) === folded(b, comparison)),

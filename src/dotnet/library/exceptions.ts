@@ -32,6 +32,7 @@ const families: Readonly<Record<string, readonly string[]>> = {
     "IO.InvalidDataException",
     "Configuration.ConfigurationErrorsException",
     "Security.SecurityException",
+    "Runtime.Serialization.SerializationException",
   ],
   ArgumentException: [
     "ArgumentNullException:Value cannot be null.",

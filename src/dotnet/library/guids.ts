@@ -6,7 +6,7 @@ import { comparisons, optional, overloads, valueInterfaces } from "./members.ts"
 // In a Guid's bytes, the first three groups are little-endian.
 const byteOrder = [3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15];
 
-class Guid {
+export class Guid {
   static readonly empty = new Guid("0".repeat(32));
   readonly digits: string;
 

@@ -1,5 +1,6 @@
 import type { TypeDefinition } from "../types/definition.ts";
 import { characterTypes } from "./characters.ts";
+import { configurationTypes } from "./configuration.ts";
 import { convertTypes } from "./convert.ts";
 import { cultureTypes } from "./cultures.ts";
 import { dateTypes } from "./dates.ts";
@@ -19,6 +20,8 @@ import { stringBuilderType } from "./string-builder.ts";
 import { stringTypes } from "./strings.ts";
 import { timeZoneTypes } from "./time-zones.ts";
 import { xmlConvertTypes } from "./xml-convert.ts";
+import { xmlNodeTypes } from "./xml-nodes.ts";
+import { xmlStreamTypes } from "./xml-streams.ts";
 
 /** All of .NET that compiled code can reach. Nothing in it touches a file, a process or a socket. */
 export const library: readonly TypeDefinition[] = [
@@ -41,5 +44,8 @@ export const library: readonly TypeDefinition[] = [
   ...streamTypes,
   ...escapingTypes,
   ...xmlConvertTypes,
+  ...xmlNodeTypes,
+  ...xmlStreamTypes,
   ...diagnosticTypes,
+  ...configurationTypes,
 ];

@@ -7,7 +7,7 @@ import { bytesIn } from "./convert.ts";
 import { each, fields, nothing, optional, overloads } from "./members.ts";
 import { StringBuilder, withText, writableTypes } from "./string-builder.ts";
 
-class MemoryStream {
+export class MemoryStream {
   position = 0;
   length: number;
   private buffer: Uint8Array;
@@ -54,7 +54,7 @@ class MemoryStream {
   }
 }
 
-class Reader {
+export class Reader {
   private readonly load: () => string;
   private loaded: string | undefined;
   private at = 0;
@@ -79,13 +79,13 @@ class Reader {
   }
 }
 
-interface Writer {
+export interface Writer {
   NewLine: string;
   readonly encoding: Encoding;
   readonly write: (text: string) => unknown;
 }
 
-function stringWriter(builder = new StringBuilder()): Writer & { builder: StringBuilder; toString(): string } {
+export function stringWriter(builder = new StringBuilder()): Writer & { builder: StringBuilder; toString(): string } {
   return {
     NewLine: "\r\n",
     encoding: new Encoding("utf-16"),
@@ -95,7 +95,7 @@ function stringWriter(builder = new StringBuilder()): Writer & { builder: String
   };
 }
 
-function streamWriter(stream: MemoryStream, encoding = new Encoding("utf-8", false)): Writer {
+export function streamWriter(stream: MemoryStream, encoding = new Encoding("utf-8", false)): Writer {
   if (stream.position === 0) stream.write(encoding.preamble);
   return { NewLine: "\r\n", encoding, write: (text) => stream.write(encoding.encode(text)) };
 }

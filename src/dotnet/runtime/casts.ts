@@ -23,9 +23,13 @@ export function typeOf(value: unknown, registry: Registry): Type {
   const own = (value as Behaviour).sourceType;
   if (own) return own;
   if (value instanceof DotNetException) return registry.find(value.typeName, []) ?? registry.get("Exception");
+  const { typeName } = value as Behaviour;
+  if (typeName) return registry.get(typeName);
   if (value instanceof Uint8Array) return registry.get("byte[]");
   if (Array.isArray(value)) return registry.arrayOf((value as Marked)[itemType] ?? registry.get("object"));
-  return registry.typeOfInstance(value!) ?? registry.get("object");
+  const type = registry.typeOfInstance(value!) ?? registry.get("object");
+  const item = (value as Marked)[itemType];
+  return item && type.typeArguments.length === 1 ? type.parts.reapply!([item]) : type;
 }
 
 export function instanceTest(type: Type, registry: Registry): (value: unknown) => boolean {

@@ -6,6 +6,8 @@ export type Compare = (a: unknown, b: unknown) => number;
 
 /** An `IComparer` or `IEqualityComparer`, by the slots that a class written in C# has too. */
 export interface Comparer {
+  /** Of a `StringComparer`: its `StringComparison`. */
+  readonly comparison?: number;
   "Compare/2"?(self: unknown, a: unknown, b: unknown): number;
   "Equals/2"?(self: unknown, a: unknown, b: unknown): boolean;
   "GetHashCode/1"?(self: unknown, value: unknown): number;
@@ -97,11 +99,18 @@ export class Table implements Collection {
   private readonly comparer: Comparer | null;
   private readonly order: Compare | undefined;
   private sorted: unknown[] | undefined;
+  /** The comparer that it was made with, be it of equality or of order. */
+  readonly given: Comparer | null;
   shape = pairShape();
 
   constructor(comparer: Comparer | null = null, order?: Compare) {
     this.comparer = comparer?.["Equals/2"] ? comparer : null;
+    this.given = comparer;
     this.order = order;
+  }
+
+  get isSorted(): boolean {
+    return this.order !== undefined;
   }
 
   get length(): number {

@@ -32,6 +32,8 @@ export class Anonymous {
 /** What an object may offer to the runtime. Those with a slash are the slots of a class written in C#. */
 export interface Behaviour {
   readonly sourceType?: Type;
+  /** Its type in the library, where one JavaScript class serves several. */
+  readonly typeName?: string;
   /** Text that equal values share. */
   key?(): string;
   compareTo?(other: unknown): number;

@@ -42,7 +42,7 @@ export function inheritedText(value: object): string {
   if (value instanceof Uint8Array) return "System.Byte[]";
   if (Array.isArray(value)) return `${(value as Marked)[itemType]?.toString() ?? "System.Object"}[]`;
   if (value.toString !== Object.prototype.toString) return (value as { toString(): string }).toString();
-  return (value as Behaviour).sourceType?.toString() ?? "System.Object";
+  return (value as Behaviour).sourceType?.toString() ?? (value as Behaviour).typeName ?? "System.Object";
 }
 
 function formatNumber(value: number | bigint, keyword: string, format: string | null, provider: Provider): string {

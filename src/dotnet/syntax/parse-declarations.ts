@@ -2,6 +2,7 @@ import { WaybillError } from "../../base/index.ts";
 import { StatementParser } from "./parse-statements.ts";
 import { parseType, tryType } from "./parse-types.ts";
 import {
+  type AttributeSyntax,
   type Body,
   type Expression,
   type FieldSyntax,
@@ -71,12 +72,11 @@ export class DeclarationParser extends StatementParser {
 
   private prefix(): Prefix {
     const { cursor } = this;
-    const attributes: string[] = [];
-    const attribute = (): string => {
+    const attributes: AttributeSyntax[] = [];
+    const attribute = (): AttributeSyntax => {
       if (cursor.is(":", 1)) cursor.index += 2;
-      const name = typeText(parseType(cursor));
-      if (cursor.is("(")) cursor.skipBrackets();
-      return name;
+      const name = typeText(parseType(cursor)).replace(/^.*\./, "");
+      return { name, arguments: cursor.is("(") ? this.expressions.arguments() : [] };
     };
     while (cursor.is("[")) attributes.push(...cursor.list("[", "]", attribute));
     const modifiers = new Set<string>();
@@ -109,8 +109,8 @@ export class DeclarationParser extends StatementParser {
     const { cursor } = this;
     const modifiers = new Set(["public", "const", "enum"]);
     const members = cursor.list("{", "}", () => {
-      this.prefix();
       return {
+        attributes: this.prefix().attributes,
         at: cursor.at,
         name: cursor.name(),
         value: cursor.accept("=") ? this.expressions.expression() : undefined,
@@ -132,7 +132,8 @@ export class DeclarationParser extends StatementParser {
       const prefix = this.prefix();
       const type = this.typeDeclaration(prefix, namespace);
       if (type) nested.push(type);
-      else members.push(...this.member(prefix.modifiers));
+      else
+        members.push(...this.member(prefix.modifiers).map((member) => ({ ...member, attributes: prefix.attributes })));
     }
     return { members, nested };
   }

@@ -125,7 +125,16 @@ export type Statement =
 
 export type Body = { readonly block: Statement } | { readonly value: Expression };
 
+export interface AttributeSyntax {
+  /** As written, without its namespace. */
+  readonly name: string;
+  /** A named one is an assignment. */
+  readonly arguments: readonly Argument[];
+}
+
 interface MemberFields {
+  /** A property's are on its accessors, and on its field if it is automatic. */
+  attributes?: readonly AttributeSyntax[];
   name: string;
   modifiers: ReadonlySet<string>;
   type: TypeSyntax;
@@ -166,7 +175,7 @@ export interface TypeDeclaration {
   readonly name: string;
   readonly namespace: NamespaceSyntax;
   readonly modifiers: ReadonlySet<string>;
-  readonly attributes: readonly string[];
+  readonly attributes: readonly AttributeSyntax[];
   readonly typeParameters: readonly string[];
   readonly supertypes: readonly TypeSyntax[];
   readonly members: readonly MemberSyntax[];

@@ -18,6 +18,7 @@ const usings = [
   ".Text",
   ".Text.RegularExpressions",
   ".Xml",
+  ".Xml.Serialization",
   ".Net",
   ".Security",
 ]

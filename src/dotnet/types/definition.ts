@@ -14,6 +14,8 @@ export interface Ref<T> {
 export interface Host {
   readonly clock: Clock;
   readonly log: Logger | undefined;
+  /** What `ConfigurationManager` gives. */
+  readonly settings?: ReadonlyMap<string, string> | undefined;
 }
 
 /** What a member can learn when it is compiled. */

@@ -116,7 +116,7 @@ export class Type {
 
   get isFlags(): boolean {
     const attributes = this.parts.declarations?.[0]!.attributes ?? [];
-    return this.parts.definition?.isFlags ?? attributes.some((name) => /\bFlags(Attribute)?$/.test(name));
+    return this.parts.definition?.isFlags ?? attributes.some(({ name }) => /^Flags(Attribute)?$/.test(name));
   }
 
   get supertypes(): readonly Type[] {
