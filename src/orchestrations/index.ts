@@ -1,2 +1,3 @@
+export * from "./compiler.ts";
 export type * from "./orchestration.ts";
 export * from "./subscription-keys.ts";

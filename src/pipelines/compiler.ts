@@ -3,7 +3,7 @@ import { readBtp, readPipelineData } from "./btp.ts";
 import { findingAt, type Direction } from "./component.ts";
 import { declareType } from "./declarations.ts";
 import { MessageTypes } from "./message-types.ts";
-import type { ReceivePipeline, SendPipeline } from "./pipeline.ts";
+import type { GatheringPipeline, ReceivePipeline } from "./pipeline.ts";
 import { bareTypeName, defaultPipelineNames, defaultPlan, listedPlan, type Plan, type PlaceOf } from "./plan.ts";
 import { portMapStep } from "./port-maps.ts";
 import type { DeclaredType, MessageDeclaration, Origin, PipelineEnvironment, PipelineRequest } from "./request.ts";
@@ -31,7 +31,7 @@ export class PipelineCompiler {
     return this.#compile(request, "receive", receivePipeline);
   }
 
-  send(request: PipelineRequest): Compiled<SendPipeline> {
+  send(request: PipelineRequest): Compiled<GatheringPipeline> {
     return this.#compile(request, "send", sendPipeline);
   }
 

@@ -43,3 +43,8 @@ export interface SendPipeline extends Pipeline {
    */
   send(message: Message, run: PipelineRun): Promise<Message | undefined>;
 }
+
+export interface GatheringPipeline extends SendPipeline {
+  /** The same for one or more messages, which its assembler makes into one. That has the context of the first. */
+  sendAll(messages: readonly Message[], run: PipelineRun): Promise<Message | undefined>;
+}

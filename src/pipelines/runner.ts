@@ -1,6 +1,6 @@
 import { WaybillError } from "../base/index.ts";
 import type { Message } from "../messages/index.ts";
-import type { Disassembled, Emit, PipelineRun, ReceivePipeline, SendPipeline } from "./pipeline.ts";
+import type { Disassembled, Emit, PipelineRun, GatheringPipeline, ReceivePipeline } from "./pipeline.ts";
 import { isBadInput, type Pending, type Step } from "./step.ts";
 
 /** On a document that failed by itself: the label of the step at which it enters the pipeline again. */
@@ -34,22 +34,32 @@ export function receivePipeline(name: string, stages: readonly Stage[]): Receive
   };
 }
 
-export function sendPipeline(name: string, stages: readonly Stage[]): SendPipeline {
+export function sendPipeline(name: string, stages: readonly Stage[]): GatheringPipeline {
   const runsUserCode = stages.flat().some(({ step }) => step.isUserCode);
+  async function through(some: readonly Stage[], message: Message, run: PipelineRun): Promise<Message | undefined> {
+    if (some.length === 0) return message;
+    let result: Message | undefined;
+    const keep: Emit = (document) => {
+      if (document.error !== undefined) throw document.error;
+      if (result) throw severalResults(name);
+      result = document.message;
+      return undefined;
+    };
+    await new Passage(some, run, keep).enter(0, runsUserCode ? withOwnContexts(message) : message, false);
+    return result;
+  }
   return {
     name,
     runsUserCode,
-    async send(message, run) {
-      if (stages.length === 0) return message;
-      let result: Message | undefined;
-      const keep: Emit = (document) => {
-        if (document.error !== undefined) throw document.error;
-        if (result) throw severalResults(name);
-        result = document.message;
-        return undefined;
-      };
-      await new Passage(stages, run, keep).enter(0, runsUserCode ? withOwnContexts(message) : message, false);
-      return result;
+    send: (message, run) => through(stages, message, run),
+    async sendAll(messages, run) {
+      if (messages.length === 1) return through(stages, messages[0]!, run);
+      const at = stages.findIndex(([first]) => first?.step.gather);
+      if (at < 0) throw noAssembler(name);
+      const prepared: (Message | undefined)[] = [];
+      for (const message of messages) prepared.push(await through(stages.slice(0, at), message, run));
+      const [first, ...others] = prepared.filter((message) => message !== undefined);
+      return first && through(stages.slice(at + 1), await stages[at]![0]!.step.gather!(first, run, others), run);
     },
   };
 }
@@ -167,5 +177,12 @@ function severalResults(pipeline: string): WaybillError {
   return new WaybillError("pipeline.several-results", {
     message: `A component of the send pipeline ${pipeline} made more than one message.`,
     hint: "Return one message, with several parts if need be.",
+  });
+}
+
+function noAssembler(pipeline: string): WaybillError {
+  return new WaybillError("pipeline.no-assembler", {
+    message: `The send pipeline ${pipeline} was given several messages, and has no assembler to make them one.`,
+    hint: "Add an XML assembler with an envelope, or a flat-file assembler.",
   });
 }

@@ -12,6 +12,8 @@ export interface Step {
    * `alone` marks a document that once failed here as part of a batch: it has no header, trailer or envelope.
    */
   run(message: Message, run: PipelineRun, emit: Emit, alone: boolean): Pending;
+  /** Of an assembler: makes one message of the first and the others. */
+  gather?(first: Message, run: PipelineRun, others: readonly Message[]): Promise<Message>;
   /** Whether it recognises the message. It is asked only where several disassemblers share a stage. */
   probe?(message: Message, run: PipelineRun): Promise<boolean>;
   /** Whether a message that fails here fails by itself. By default, if it came from a `recoverable` interchange. */
@@ -24,6 +26,10 @@ export interface Step {
 /** A step that turns one message into one. */
 export function converter(convert: (message: Message, run: PipelineRun) => Promise<Message>): Step {
   return { run: async (message, run, emit) => emit({ message: await convert(message, run) }) };
+}
+
+export function assembler(gather: NonNullable<Step["gather"]>): Step {
+  return { ...converter((message, run) => gather(message, run, [])), gather };
 }
 
 /** Calls `work` until it has nothing more to wait for. If it never waits, no promise is made. */

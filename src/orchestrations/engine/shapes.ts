@@ -79,11 +79,7 @@ function advance(shape: Shape, progress: Progress, around: Around): boolean | Pr
   }
 }
 
-async function sequence(
-  { shapes }: ShapeOf<"sequence">,
-  progress: Progress,
-  around: Around,
-): Promise<boolean> {
+async function sequence({ shapes }: ShapeOf<"sequence">, progress: Progress, around: Around): Promise<boolean> {
   for (progress.at ??= 0; progress.at < shapes.length; progress.at++) {
     if (!(await runShape(shapes[progress.at]!, (progress.inner ??= {}), around))) return false;
     progress.inner = undefined;

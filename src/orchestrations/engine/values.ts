@@ -22,6 +22,11 @@ export class HeldMessage implements Message {
     return this.#context;
   }
 
+  shareContextOf(other: HeldMessage): void {
+    this.#context = other.#context;
+    this.#ownsContext = other.#ownsContext = false;
+  }
+
   copy(): HeldMessage {
     this.#ownsContext = false;
     return new HeldMessage(this);

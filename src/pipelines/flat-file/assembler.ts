@@ -4,10 +4,10 @@ import { parseElement } from "../../xml/index.ts";
 import { standardComponent } from "../component.ts";
 import type { MessageTypes } from "../message-types.ts";
 import { encoding, flag, schema } from "../settings.ts";
-import { converter } from "../step.ts";
+import { assembler } from "../step.ts";
 import { targetEncoding } from "../xml/assembler.ts";
 import { blankInstance } from "../xml/blank.ts";
-import { Rewriter } from "../xml/rewriter.ts";
+import { eachOpened, Rewriter } from "../xml/rewriter.ts";
 import { preservedHeaderKey } from "./disassembler.ts";
 
 /** A header, document or trailer. */
@@ -31,22 +31,26 @@ export const flatFileAssembler = standardComponent({
   },
   create({ document, header, trailer, charset, codePage, preserveBom, truncate }, { types }) {
     for (const type of [document, header, trailer]) if (type) flatFileOf(type);
-    return converter(async (message, run) => {
+    return assembler(async (message, run, others) => {
       const { context } = message;
       const rewriter = new Rewriter(message, run);
       try {
-        const type = types.require(await rewriter.open(), document ? [document] : [], context);
+        const typeOf = (messageType: string): DocumentType =>
+          types.require(messageType, document ? [document] : [], context);
+        const type = typeOf(await rewriter.open());
         const trailerType = types.namedBy(context, "XMLNORM.TrailerSpecName") ?? trailer;
-        const sections = [
-          headerFor(context, header, types),
-          { type, xml: rewriter.root(type) },
-          trailerType && blank(trailerType, context),
-        ];
+        async function* sections(): AsyncIterable<Section | undefined> {
+          yield headerFor(context, header, types);
+          yield { type, xml: rewriter.root(type) };
+          for await (const next of eachOpened(others, run))
+            yield { type: typeOf(next.messageType), xml: next.rewriter.root(typeOf(next.messageType)) };
+          yield trailerType && blank(trailerType, context);
+        }
         const target = targetEncoding(context, charset ?? codePage ?? flatFileOf(type).encoding);
         const options = { limits: run.limits, charset: "utf-8", encoding: target, truncate };
         async function* file(): AsyncIterable<Buffer> {
           if (preserveBom) yield target.byteOrderMark;
-          for (const section of sections)
+          for await (const section of sections())
             if (section) yield* writeFlatFile(flatFileOf(section.type), section.xml, options);
         }
         // The whole file is made before any of it is sent, so a fault in a late record leaves no half behind.

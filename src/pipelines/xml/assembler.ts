@@ -3,12 +3,13 @@ import { withBodyPart, type Context, type Message } from "../../messages/index.t
 import { locate, type DocumentType } from "../../schemas/index.ts";
 import { characterReference, findEncoding, parseElement, utf8, type TextEncoding } from "../../xml/index.ts";
 import { encoderTo } from "../bodies.ts";
+import type { PipelineRun } from "../pipeline.ts";
 import { badSettings, standardComponent } from "../component.ts";
 import { choice, encoding, flag, schemas, text } from "../settings.ts";
-import { converter } from "../step.ts";
+import { assembler } from "../step.ts";
 import { blankInstance } from "./blank.ts";
 import { allowUnrecognizedKey, requireEnvelopes } from "./disassembler.ts";
-import { Rewriter } from "./rewriter.ts";
+import { eachOpened, Rewriter } from "./rewriter.ts";
 
 const instructionModes = ["append", "createNew", "ignore"] as const;
 
@@ -44,9 +45,16 @@ export const xmlAssembler = standardComponent({
       rewriter: Rewriter,
       type: DocumentType,
       target: TextEncoding,
+      others: readonly Message[],
+      run: PipelineRun,
     ): AsyncIterable<Buffer> {
       const named = types.namedBy(context, "XMLNORM.EnvelopeSpecName");
       const envelopes = (named ? [withBodyElement(named)] : listedEnvelopes).map((one) => blankInstance(one, context));
+      if (others.length > 0 && envelopes.length === 0)
+        throw badSettings(
+          "Several XML documents need an envelope to make one message.",
+          "Name its schema in the assembler.",
+        );
       const { mode, text } = instructionsIn(context) ?? configured;
       const kept = rewriter.prolog.filter(({ isInstruction }) => !isInstruction || mode === "append");
       const added = mode === "ignore" ? "" : text;
@@ -59,12 +67,15 @@ export const xmlAssembler = standardComponent({
       for (const [before] of envelopes) yield target.encode(before, characterReference);
       yield target.encode(kept.map(({ text }) => text).join("") + (onEnvelope ? "" : added));
       const encode = encoderTo(target, characterReference);
-      for await (const piece of rewriter.root(type, target.byteOrderMark.length > 0 ? undefined : target))
-        yield encode(piece);
+      const narrow = target.byteOrderMark.length > 0 ? undefined : target;
+      for await (const piece of rewriter.root(type, narrow)) yield encode(piece);
+      for await (const { rewriter: next, messageType } of eachOpened(others, run))
+        for await (const piece of next.root(types.require(messageType, documents, context), narrow))
+          yield encode(piece);
       for (const [, after] of envelopes.toReversed()) yield target.encode(after, characterReference);
     }
 
-    return converter(async (message, run) => {
+    return assembler(async (message, run, others) => {
       const { context } = message;
       const lenient = settings.allowUnrecognized || context.flag(allowUnrecognizedKey);
       const rewriter = new Rewriter(message, run);
@@ -73,10 +84,14 @@ export const xmlAssembler = standardComponent({
         const listed = lenient && !documents.some((one) => one.messageType === messageType) ? [] : documents;
         const type = types.require(messageType, listed, context);
         const target = targetEncoding(context, settings.charset ?? settings.codePage);
-        const body = await run.spool.collect(assemble(message, rewriter, type, target));
+        const body = await run.spool.collect(assemble(message, rewriter, type, target, others, run));
         return withBodyPart(message, { body, contentType: "text/xml", charset: target.name });
       } catch (error) {
-        if (lenient && hasCode(error, "pipeline.unknown-type", "pipeline.wrong-format", "pipeline.empty-body"))
+        if (
+          lenient &&
+          others.length === 0 &&
+          hasCode(error, "pipeline.unknown-type", "pipeline.wrong-format", "pipeline.empty-body")
+        )
           return message;
         throw error;
       } finally {

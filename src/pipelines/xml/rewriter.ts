@@ -67,6 +67,21 @@ export class Rewriter {
   }
 }
 
+/** Opens each message in turn. It is closed when the next is asked for. */
+export async function* eachOpened(
+  messages: readonly Message[],
+  run: PipelineRun,
+): AsyncIterable<{ rewriter: Rewriter; messageType: string }> {
+  for (const message of messages) {
+    const rewriter = new Rewriter(message, run);
+    try {
+      yield { rewriter, messageType: await rewriter.open() };
+    } finally {
+      await rewriter.close();
+    }
+  }
+}
+
 /** The last piece ends with the current tag, and no tag holds a "<" but its first. */
 function withEditedTag(pieces: Buffer[], edits: readonly TagEdit[]): Buffer[] {
   const last = pieces.pop()!;

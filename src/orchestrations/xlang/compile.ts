@@ -1,0 +1,86 @@
+import { blocks, type Compiled, type Finding } from "../../base/index.ts";
+import { orchestrationOf } from "../engine/step.ts";
+import type { Scope } from "../model.ts";
+import type { Orchestration } from "../orchestration.ts";
+import type { Defined } from "./odx-files.ts";
+import { Refusal, refusal, unusable } from "./refusal.ts";
+import { lowerService } from "./services.ts";
+import { Build, report } from "./site.ts";
+import { lowerBlock } from "./statements.ts";
+import type { DefinitionOf } from "./syntax.ts";
+import { Toolkit, type OrchestrationCompilerOptions } from "./toolkit.ts";
+
+type Service = Defined<DefinitionOf<"service">>;
+
+/** Compiles .odx files to the process model. */
+export class XlangCompiler {
+  readonly #toolkit: Toolkit;
+  readonly #built = new Map<Service, Promise<{ build: Build; root: Scope | undefined }>>();
+
+  static async open(options: OrchestrationCompilerOptions): Promise<XlangCompiler> {
+    return new XlangCompiler(await Toolkit.open(options));
+  }
+
+  private constructor(toolkit: Toolkit) {
+    this.#toolkit = toolkit;
+  }
+
+  async compile(path: string): Promise<Compiled<Orchestration>> {
+    const file = this.#toolkit.files.open(path);
+    const [service, another] = file.definitions.filter((each): each is Service => each.syntax.kind === "service");
+    if (!service || file.findings.length > 0) return { value: undefined, findings: file.findings };
+    if (another)
+      return {
+        value: undefined,
+        findings: refusal("syntax", "An .odx holds one orchestration. Move this one out.", another.syntax.at).findings,
+      };
+
+    const { build, root } = await this.#build(service);
+    const findings = [...build.findings];
+    for (const { target, site, at } of build.started.values()) {
+      const faults = (await this.#build(target)).build.findings;
+      if (target !== service && faults.some(blocks))
+        report(site, unusable("orchestration", target.fullName, faults, at), findings);
+    }
+    if (!root || findings.some(blocks)) return { value: undefined, findings: distinct(findings) };
+    const { language } = this.#toolkit;
+    const process = {
+      name: service.fullName,
+      ports: [...build.ports.values()],
+      root,
+      language,
+      runsUserCode: build.runsUserCode,
+    };
+    return { value: orchestrationOf(process), findings: distinct(findings) };
+  }
+
+  #build(service: Service): Promise<{ build: Build; root: Scope | undefined }> {
+    if (!this.#built.has(service)) {
+      const build = new Build(this.#toolkit, lowerBlock);
+      const root = rootOf(service, build);
+      this.#built.set(
+        service,
+        Promise.all(build.pending).then(() => ({ build, root })),
+      );
+    }
+    return this.#built.get(service)!;
+  }
+}
+
+function rootOf(service: Service, build: Build): Scope | undefined {
+  try {
+    return lowerService(service, build);
+  } catch (error) {
+    const cause =
+      error instanceof RangeError
+        ? refusal("syntax", "It is nested too deeply. Split it up.", service.syntax.at)
+        : error;
+    if (!(cause instanceof Refusal)) throw error;
+    build.findings.push(...cause.findings);
+    return undefined;
+  }
+}
+
+function distinct(findings: readonly Finding[]): Finding[] {
+  return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
+}

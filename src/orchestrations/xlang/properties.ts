@@ -1,0 +1,77 @@
+import { propertyKey, systemProperties, type PropertyDefinition, type PropertyType } from "../../messages/index.ts";
+import type { SchemaProperty } from "../../schemas/index.ts";
+
+/** A context property, as an orchestration names it. */
+export interface Property extends PropertyDefinition {
+  /** Its XSD type. Undefined for an adapter's property whose type we do not know, which takes any and reads as text. */
+  readonly builtIn: string | undefined;
+}
+
+const biztalk = "http://schemas.microsoft.com/BizTalk";
+/** BizTalk's property schemas, by their .NET namespace. Those with no address are their own prefix in a key. */
+const families: ReadonlyMap<string, string | undefined> = new Map([
+  ..."FILE FTP HTTP SMTP POP3 MIME SOAP WCF XMLNORM".split(" ").map((prefix) => [prefix, undefined] as const),
+  ["SFTP", `${biztalk}/2012/Adapter/sftp-properties`],
+  ["SBMessaging", `${biztalk}/2012/Adapter/BrokeredMessage-properties`],
+  ["MSMQ", `${biztalk}/2003/msmq-properties`],
+  ["MQSeries", `${biztalk}/2003/mqs-properties`],
+  ["SQL", `${biztalk}/2003/sql-properties`],
+  ["WSS", `${biztalk}/2006/WindowsSharePointServices-properties`],
+  ["MessageTracking", `${biztalk}/2003/messagetracking-properties`],
+  ["EDI", "http://schemas.microsoft.com/Edi/PropertySchema"],
+  ["EdiIntAS", `${biztalk}/2006/as2-properties`],
+]);
+
+/** Those that `systemProperties` lacks, or whose type is not text. */
+const namesByType: Readonly<Record<string, string>> = {
+  string: `BTS.PartnerService BTS.PartnerPort BTS.FaultName BTS.SOAPAction BTS.SignatureCertificate BTS.EncryptionCert
+    BTS.SSOTicket BTS.SPTransportBackupID BTS.ReceivePipelineID BTS.SendPipelineConfig BTS.ReceivePipelineConfig
+    BTS.SendPipelineResponseConfig BTS.ReceivePipelineResponseConfig BTS.ReceiveInstanceID BTS.TransmitInstanceID
+    BTS.OutboundTransportCLSID BTS.ActivityIdentity BTS.MessageDestination BTS.ReqRespTransmitPipelineID`,
+  int: `BTS.ActualRetryCount FILE.CopyMode SMTP.SMTPAuthenticate SMTP.MessagePartsAttachments SFTP.Port HTTP.RequestTimeout
+    HTTP.ResponseStatusCode WCF.MaxReceivedMessageSize MQSeries.WaitInterval MSMQ.Priority`,
+  boolean: `BTS.IsDynamicSend BTS.IsRequestResponse BTS.IsSolicitResponse BTS.WasSolicitResponse BTS.LastInterchangeMessage
+    BTS.SuppressRoutingFailureDiagnosticInfo BTS.SuspendMessageOnRoutingFailure BTS.LoopBack BTS.IsReliable
+    FILE.AllowCacheOnWrite FILE.UseTempFileOnWrite FTP.PassiveMode SMTP.DeliveryReceipt SMTP.ReadReceipt
+    SFTP.AppendIfExists SFTP.AccessAnyServerHostKey WCF.IsFault WCF.UseSSO
+    WCF.PropagateFaultMessage WCF.EnableTransaction XMLNORM.AddXMLDeclaration XMLNORM.AllowUnrecognizedMessage
+    EDI.ToBeRouted EDI.ToBeBatched EDI.BatchElementValidationFailure`,
+  dateTime: "MessageTracking.AdapterReceiveCompleteTime MessageTracking.AdapterReceiveBeginTime",
+};
+
+const builtInsByType: Readonly<Record<PropertyType, string>> = {
+  text: "string",
+  number: "int",
+  boolean: "boolean",
+  dateTime: "dateTime",
+};
+
+function ofBizTalk(name: string, builtIn: string | undefined): Property {
+  const [family = "", local = ""] = name.split(".");
+  const namespace = families.get(family);
+  const type = (Object.keys(builtInsByType) as PropertyType[]).find((each) => builtInsByType[each] === builtIn);
+  return { key: namespace ? propertyKey(namespace, local) : name, type: type ?? "text", builtIn };
+}
+
+/** The context properties of an application, by their .NET names. */
+export class Properties {
+  readonly #known = new Map<string, Property>();
+
+  constructor(own: readonly SchemaProperty[]) {
+    for (const [builtIn, names] of Object.entries(namesByType))
+      for (const name of names.split(/\s+/)) this.#known.set(name, ofBizTalk(name, builtIn));
+    for (const property of systemProperties)
+      if (!property.key.includes("#"))
+        this.#known.set(property.key, { ...property, builtIn: builtInsByType[property.type] });
+    for (const property of own) if (property.dotNetName) this.#known.set(property.dotNetName, property);
+  }
+
+  get names(): Iterable<string> {
+    return this.#known.keys();
+  }
+
+  find(name: string): Property | undefined {
+    const isAdapters = /^\w+\.\w+$/.test(name) && families.has(name.split(".")[0]!);
+    return this.#known.get(name) ?? (isAdapters ? ofBizTalk(name, undefined) : undefined);
+  }
+}

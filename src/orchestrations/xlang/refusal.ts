@@ -1,0 +1,38 @@
+import { blocks, type Compiled, type Finding, type FindingKind, type Place } from "../../base/index.ts";
+
+/** Stops the compiling of one statement or declaration. With no findings, its cause has been reported already. */
+export class Refusal extends Error {
+  readonly findings: readonly Finding[];
+
+  constructor(findings: readonly Finding[]) {
+    super(findings[0]?.message);
+    this.findings = findings;
+  }
+}
+
+export function refusal(
+  code: string,
+  message: string,
+  at: Place,
+  symbol?: string,
+  kind: FindingKind = "invalid",
+): Refusal {
+  return new Refusal([{ code: `xlang.${code}`, kind, message, symbol, ...at }]);
+}
+
+export function missing(what: string, symbol: string, at: Place): Refusal {
+  const message = `There is no ${what} ${symbol}. Correct the name, or add the project that defines it.`;
+  return refusal("missing-symbol", message, at, symbol, "needs-code");
+}
+
+export function valueOf<T>({ value, findings }: Compiled<T>): T {
+  if (value === undefined) throw new Refusal(findings.filter(blocks));
+  return value;
+}
+
+/** That an artifact cannot run, said at the place that needs it. */
+export function unusable(what: string, symbol: string, findings: readonly Finding[], at: Place): Refusal {
+  const cause = findings.find(blocks);
+  const message = `The ${what} ${symbol} cannot be used. ${cause?.message ?? ""}`.trim();
+  return refusal("unusable", message, at, cause?.symbol ?? symbol, cause?.kind);
+}
