@@ -59,3 +59,14 @@ test("durations and sizes are read with their units", () => {
   expect(read(field.duration, ["5m", "1.5 s", 0, 5, "soon"])).toEqual([300_000, 1_500, 0, undefined, undefined]);
   expect(read(field.size, ["2kb", 10, "-1"])).toEqual([2_048, 10, undefined]);
 });
+
+test.each([
+  [{ folder: "~/out" }, "file.unexpanded-folder", "${HOME}"],
+  [{ folder: "$DATA/out" }, "file.unexpanded-folder", "${NAME}"],
+  [{ folder: "archive/%datetime%" }, "file.unexpanded-folder", "fileName"],
+  [{ folder: "~old/100%", fileName: "%MessageId%.xml" }, "file.unknown-macro", "write %MessageID%"],
+])("FILE says what %j will not do", (written, code, remedy) => {
+  expect(fileAdapter.send.lint(fileAdapter.send.settings.parse(written), { twoWay: false })).toMatchObject([
+    { code, message: expect.stringContaining(remedy) },
+  ]);
+});

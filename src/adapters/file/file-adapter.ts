@@ -131,12 +131,20 @@ function joinAddress(folder: string, name: string): string {
 }
 
 function lintFolder(folder: string): SettingProblem[] {
+  if (/^(~|\$\w+|%\w+%)([/\\]|$)/.test(folder) || /%(datetime|time|MessageID|SourceFileName)[\w.]*%/i.test(folder)) {
+    const message =
+      "A folder is taken as typed, so ~, $NAME and %macros% would become its name. " +
+      "Write ${HOME} or ${NAME} for the environment, and put macros in fileName.";
+    return [{ code: "file.unexpanded-folder", kind: "warning", message, key: "folder", needsOverlay: true }];
+  }
   const error = foreignPath(folder);
   if (!error) return [];
   return [{ code: error.code, kind: "warning", message: findingOf(error).message, key: "folder", needsOverlay: true }];
 }
 
 function unknownMacro(typed: string): SettingProblem {
-  const message = `${typed} is not a macro, so it stays in the name as typed. The macros are ${macroNames.join(", ")}.`;
+  const meant = macroNames.find((name) => `%${name}%`.toLowerCase() === typed.toLowerCase());
+  const remedy = meant ? `Letter case counts: write %${meant}%.` : `The macros are ${macroNames.join(", ")}.`;
+  const message = `${typed} is not a macro, so it stays in the name as typed. ${remedy}`;
   return { code: "file.unknown-macro", kind: "warning", message, key: "fileName" };
 }
