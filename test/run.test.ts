@@ -162,6 +162,21 @@ test("a sandbox contacts no configured address, and keeps away from a real store
   expect([partner.received, namesIn(join(app.cwd, "box"))]).toEqual([[], expect.arrayContaining(["store.db"])]);
 });
 
+test("a sandbox says where its folders are, and answers a two-way location with the reply that it is given", async () => {
+  const cwd = scratchFolder({
+    "waybill.yaml": `
+receivePorts:
+  Quotes: { twoWay: true, locations: { Ask: { adapter: http, route: /quotes } } }
+sendPorts:
+  Pricing: { twoWay: true, filter: BTS.ReceivePortName exists, adapter: http, url: "http://pricing.example" }`,
+  });
+  const server = await startServer(["dev", "--sandbox", "box"], { cwd });
+  await eventually(() => expect(server.log()).toMatch(/Ask takes input at \S+box\/in\/Ask[^]*instances list --store/));
+  writeFileSync(join(cwd, "box/replies/Pricing/price.xml"), "<Price/>");
+  drop(join(cwd, "box/in/Ask/ask.xml"), "<Ask/>");
+  await eventually(() => expect(textsIn(join(cwd, "box/out/Ask"))).toEqual(["<Price/>"]));
+});
+
 test("host runs what deploy stored, and picks up the next deployment", async () => {
   const app = ordersApp();
   const elsewhere = { cwd: scratchFolder(), env: { WAYBILL_STORE: join(app.cwd, "store.db") } };

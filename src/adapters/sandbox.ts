@@ -10,7 +10,7 @@ import type {
   SendEndpoint,
   Submission,
 } from "./adapter.ts";
-import { ifMissing } from "./file/disk.ts";
+import { ifMissing, makeFolder } from "./file/disk.ts";
 import { fileReceiver } from "./file/file-receiver.ts";
 import { openFileSender } from "./file/file-sender.ts";
 import { deliveryKey } from "./file/whole-files.ts";
@@ -48,6 +48,11 @@ export function sandboxSend(sandbox: string, name: string): SendEndpoint {
       };
     },
   };
+}
+
+/** Makes a send port's folders before its first message, so that people see where to look and where to put a reply. */
+export async function prepareSandboxSend(sandbox: string, name: string, twoWay: boolean): Promise<void> {
+  for (const side of twoWay ? ["out", "replies"] : ["out"]) await makeFolder(folderOf(sandbox, side, name));
 }
 
 function folderOf(sandbox: string, side: string, name: string): string {
@@ -93,7 +98,7 @@ async function cannedReply(folder: string): Promise<Message> {
   if (name === undefined) {
     throw new SendFailure("sandbox.no-reply", {
       message: "The request was written, but a sandbox contacts no service that could answer it.",
-      hint: `Put the reply in ${folder}, then resume the message.`,
+      hint: `Put the reply in ${folder}, then resume the message. If a two-way location took it, send it again instead.`,
       permanent: true,
     });
   }

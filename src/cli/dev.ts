@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { watch } from "chokidar";
+import { prepareSandboxSend } from "../adapters/index.ts";
 import { describeError } from "../base/index.ts";
 import { loadRunnable, type FolderOptions, type LoadedFolder } from "./deploy.ts";
 import { serve, type ServeOptions, type Server } from "./server.ts";
@@ -10,13 +11,39 @@ const settleMs = 60;
 export function dev(folder: string, given: FolderOptions & ServeOptions): Promise<void> {
   // A sandbox never finds production's store through the environment.
   const options = given.sandbox === undefined ? given : { store: join(given.sandbox, "store.db"), ...given };
-  const load = (): Promise<LoadedFolder> => loadRunnable(folder, options);
+  const { sandbox } = options;
+  async function load(): Promise<LoadedFolder> {
+    const loaded = await loadRunnable(folder, options);
+    if (sandbox !== undefined)
+      for (const { name, twoWay } of loaded.application.sendPorts) await prepareSandboxSend(sandbox, name, twoWay);
+    return loaded;
+  }
   return serve(options, {
     hosts: [],
     load,
     logsEveryHop: true,
-    beside: (server, loaded) => reloadOnSave(server, loaded, load),
+    beside(server, loaded) {
+      introduce(server, loaded, sandbox);
+      return reloadOnSave(server, loaded, load);
+    },
   });
+}
+
+/** Says where to send the first message. In a sandbox nobody has typed those places. */
+function introduce(
+  { log, url, storeAddress }: Server,
+  { application }: LoadedFolder,
+  sandbox: string | undefined,
+): void {
+  for (const { name, enabled, endpoint } of application.receivePorts.flatMap(({ locations }) => locations)) {
+    const address = endpoint.route === undefined ? endpoint.address : url + endpoint.route;
+    if (enabled) log.info({ location: name }, `${name} takes input at ${address}`);
+  }
+  if (sandbox === undefined) return;
+  log.info(
+    {},
+    `What is sent lands in ${join(sandbox, "out")}. See what is not: waybill instances list --store ${storeAddress}`,
+  );
 }
 
 async function reloadOnSave(

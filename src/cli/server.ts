@@ -93,6 +93,9 @@ interface Parts {
 export class Server {
   readonly node: WaybillNode;
   readonly log: Logger;
+  /** Of the HTTP receive locations. */
+  readonly url: string;
+  readonly storeAddress: string;
   readonly #parts: Parts;
   readonly #hosts: readonly string[];
   readonly #newId = createIds(systemClock);
@@ -103,6 +106,8 @@ export class Server {
     this.#parts = parts;
     this.#hosts = hosts;
     this.log = log;
+    this.url = listener.url;
+    this.storeAddress = store.address;
     this.node = new WaybillNode({
       name: `${hostname()}:${process.pid}`,
       hosts,
