@@ -45,8 +45,11 @@ export interface DirectionDefinition<Schema extends z.ZodObject, Endpoint> {
   lint?(settings: z.output<Schema>, port: PortFacts): readonly SettingProblem[];
   /** Settings from a BizTalk binding. Every option that it leaves unread is reported as unsupported. */
   fromBinding?(address: string, options: BindingOptions): WrittenSettings;
-  /** Does no input or output: that starts with the endpoint's `receive` or `open`. */
-  endpoint(settings: z.output<Schema>): Endpoint;
+  /**
+   * Does no input or output: that starts with the endpoint's `receive` or `open`. A setting that was filled in from the
+   * environment may hold a secret anywhere.
+   */
+  endpoint(settings: z.output<Schema>, isFromEnvironment?: (key: string) => boolean): Endpoint;
 }
 
 export interface ReceiveDefinition<Schema extends z.ZodObject = z.ZodObject> extends DirectionDefinition<

@@ -7,4 +7,5 @@ export * from "./rivalry.ts";
 export * from "./send-failure.ts";
 export * from "./built-in.ts";
 export { HttpListener, type ListenerOptions } from "./http/listener.ts";
+export { shownProperty } from "./http/secrets.ts";
 export * from "./sandbox.ts";

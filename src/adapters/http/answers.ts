@@ -1,8 +1,8 @@
-import type { ServerResponse } from "node:http";
+import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { finished, pipeline } from "node:stream/promises";
-import { codeOf, describeError, WaybillError, type Logger } from "../../base/index.ts";
+import { codeOf, describeError, WaybillError } from "../../base/index.ts";
 import { mainBody, type Message } from "../../messages/index.ts";
-import type { ReceiveServices, RequestOutcome } from "../adapter.ts";
+import type { AdapterServices, ReceiveServices, RequestOutcome } from "../adapter.ts";
 import { contentTypeOf } from "./bodies.ts";
 import { answer } from "./listener.ts";
 import type { HttpReceiveSettings } from "./settings.ts";
@@ -21,12 +21,12 @@ export function answerOutcome(
   response: ServerResponse,
   outcome: RequestOutcome,
   { returnCorrelationHandle }: HttpReceiveSettings,
-  { twoWay, log }: ReceiveServices,
+  services: ReceiveServices,
 ): void {
   if (outcome.status === "replied") return;
-  if (outcome.status === "refused") return refuse(response, outcome.error, log);
+  if (outcome.status === "refused") return answerFailure(services, response, outcome.error);
   const { messageId } = outcome;
-  if (twoWay && outcome.status !== "published") {
+  if (services.twoWay && outcome.status !== "published") {
     const [status, text] = withoutReply[outcome.status];
     answer(response, status, `${text} ${messageId}.`, { [idHeader]: messageId });
   } else if (returnCorrelationHandle) {
@@ -34,14 +34,28 @@ export function answerOutcome(
   } else response.writeHead(202, [idHeader, messageId, "content-length", "0"]).end();
 }
 
-function refuse(response: ServerResponse, error: unknown, log: Logger): void {
+/** Nothing of a refused request is stored, so the log is the only place where an operator can learn of it. */
+export function refuse(
+  { name, log }: AdapterServices,
+  response: ServerResponse,
+  status: number,
+  reason: string,
+  headers?: OutgoingHttpHeaders,
+): void {
+  const caller = response.req.socket.remoteAddress ?? "a caller that has left";
+  const fields = { code: "http.refused", service: name, status, caller };
+  log.warn(fields, `${name}: a request from ${caller} was refused with ${status}. ${reason}`);
+  answer(response, status, reason, headers);
+}
+
+function answerFailure(services: AdapterServices, response: ServerResponse, error: unknown): void {
   const code = codeOf(error);
   if (!(error instanceof WaybillError) || error.blame !== "input") {
-    log.error({ code }, `A request failed and was not stored: ${describeError(error)}`);
+    services.log.error({ code }, `A request failed and was not stored: ${describeError(error)}`);
     return answer(response, 500, "The request could not be processed, and was not stored.");
   }
   const status = code === "limit.too-large" ? 413 : code.startsWith("xml.") ? 400 : 422;
-  answer(response, status, describeError(error), { "Waybill-Error": code });
+  refuse(services, response, status, describeError(error), { "Waybill-Error": code });
 }
 
 /** Rejects if the caller leaves, or reads nothing for `stallMs`, before it has the whole reply. */

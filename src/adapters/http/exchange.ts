@@ -1,11 +1,13 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
-import { describeError, KiB, WaybillError, type Cancel, type Clock } from "../../base/index.ts";
+import { KiB, WaybillError, type Cancel, type Clock } from "../../base/index.ts";
 import { Context, mainBody, tooLarge, type Message } from "../../messages/index.ts";
 import type { AdapterServices, Outgoing } from "../adapter.ts";
 import { SendFailure } from "../send-failure.ts";
 import { bodyPart, IncomingBody } from "./bodies.ts";
+import { shownUrl } from "./secrets.ts";
+import { connectionFailure, statusFailure } from "./send-errors.ts";
 import type { HttpSendSettings } from "./settings.ts";
 
 /** A reply that nobody wants is read this far, to keep its connection. */
@@ -18,7 +20,7 @@ export interface Destination {
   readonly services: AdapterServices;
   readonly url: URL;
   readonly path: string;
-  /** For people: no login and no query. */
+  /** For people, so without secrets. */
   readonly address: string;
   readonly pool: Dispatcher;
   readonly deadlines: Deadlines;
@@ -138,11 +140,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.#status !== 0 && !this.#reply) return this.#conclude();
     this.#settle();
     this.#reply?.abandon();
-    const message = `The exchange with ${this.#to.address} failed (${describeError(error)}).`;
-    const hint = "Check the address, the service and its certificate.";
-    this.#reject(
-      error instanceof WaybillError ? error : new SendFailure("http.failed", { message, hint, cause: error }),
-    );
+    this.#reject(error instanceof WaybillError ? error : connectionFailure(this.#to.address, error));
   }
 
   #dispatch(path: string): void {
@@ -180,21 +178,28 @@ export class Exchange implements Dispatcher.DispatchHandler {
   /** Only 307 and 308 keep the method and the body, and only the same server may see the message and the login. */
   #redirectTarget(): URL | undefined {
     if ((this.#status !== 307 && this.#status !== 308) || this.#redirects >= this.#to.settings.maxRedirects) return;
-    const location = this.#header("location");
-    const next = location && URL.canParse(location, this.#url.href) ? new URL(location, this.#url) : undefined;
+    const next = this.#location();
     return next?.origin === this.#url.origin ? next : undefined;
   }
 
+  #location(): URL | undefined {
+    const location = this.#header("location");
+    return location && URL.canParse(location, this.#url.href) ? new URL(location, this.#url) : undefined;
+  }
+
   #refusal(): SendFailure {
-    const answered = `${this.#to.address} answered ${this.#status}`;
+    const { address, url } = this.#to;
     if (this.#status < 400) {
+      const target = this.#location();
+      // A redirect often keeps the path, which may be hidden.
+      const shown = target ? shownUrl(target.href, address !== shownUrl(url.href, false)) : "nowhere";
       return new SendFailure("http.redirect", {
-        message: `${answered}, a redirect to ${this.#header("location")?.split("?")[0] ?? "nowhere"} that was not followed.`,
+        message: `${address} answered ${this.#status}, a redirect to ${shown} that was not followed.`,
         hint: "Put the final address in url. Only 307 and 308 are followed, on the same server, up to maxRedirects.",
       });
     }
     const retryAfterMs = parseRetryAfter(this.#header("retry-after"), this.#to.services.clock.now());
-    return new SendFailure("http.status", { message: `${answered}.`, retryAfterMs });
+    return statusFailure(address, this.#status, retryAfterMs);
   }
 }
 

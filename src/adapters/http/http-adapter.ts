@@ -3,8 +3,9 @@ import { BindingOptions } from "../binding-options.ts";
 import { defineAdapter, type SettingProblem, type WrittenSettings } from "../definition.ts";
 import { badAddress } from "../dynamic.ts";
 import { receiveHttp } from "./http-receiver.ts";
-import { openHttpSender, shownUrl } from "./http-sender.ts";
+import { openHttpSender } from "./http-sender.ts";
 import { routeKey } from "./listener.ts";
+import { shownUrl } from "./secrets.ts";
 import { receiveSettings, sendSettings, type HttpSendSettings } from "./settings.ts";
 
 /** The context properties that steer a dynamic send. They have the names of the binding's options. */
@@ -65,11 +66,10 @@ export const httpAdapter = defineAdapter({
         return settings;
       },
     },
-    endpoint: (settings) => ({
-      transportType: "HTTP",
-      address: shownUrl(settings.url),
-      open: (services) => openHttpSender(settings, services),
-    }),
+    endpoint(settings, isFromEnvironment) {
+      const address = shownUrl(settings.url, isFromEnvironment?.("url") ?? false);
+      return { transportType: "HTTP", address, open: (services) => openHttpSender(settings, address, services) };
+    },
   },
 });
 

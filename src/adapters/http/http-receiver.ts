@@ -4,14 +4,14 @@ import { unescape } from "node:querystring";
 import { codeOf, describeError } from "../../base/index.ts";
 import { bodyOf, Context, tooLarge, type Body, type Spool } from "../../messages/index.ts";
 import type { HttpHandler, ReceiveServices, RequestOutcome, Submission } from "../adapter.ts";
-import { answerOutcome, writeReply } from "./answers.ts";
+import { answerOutcome, refuse, writeReply } from "./answers.ts";
 import { bodyPart, IncomingBody } from "./bodies.ts";
 import { gateFor, loadTls, type Gate } from "./credentials.ts";
-import { answer, answerBusy, HttpListener } from "./listener.ts";
+import { answerBusy, HttpListener } from "./listener.ts";
+import { isCredentialHeader } from "./secrets.ts";
 import type { HttpReceiveSettings } from "./settings.ts";
 
 const traceparentForm = /^(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
-const credentialHeader = /auth|cookie|token|secret|passw|signature|session|credential|(?<!idempotency-)key/i;
 const longestKey = 255;
 
 /** Serves one location until it stops, then waits for the requests that it took. */
@@ -64,21 +64,22 @@ class HttpLocation {
   /** Answers a request that its headers alone rule out. */
   #turnsAway({ method, headers }: IncomingMessage, response: ServerResponse, user: string | undefined): boolean {
     const methods: readonly string[] = this.#settings.methods;
-    const { httpBodyBytes } = this.#services.limits;
-    const pressure = this.#services.pressure();
+    const services = this.#services;
+    const { httpBodyBytes } = services.limits;
     if (this.#gate && user === undefined) {
       const { challenges } = this.#gate;
-      if (challenges.length === 0) answer(response, 403, "This location needs a client certificate that it trusts.");
-      else answer(response, 401, "The credentials are missing or wrong.", { "www-authenticate": challenges });
+      if (challenges.length === 0)
+        refuse(services, response, 403, "This location needs a client certificate that it trusts.");
+      else refuse(services, response, 401, "The credentials are missing or wrong.", { "www-authenticate": challenges });
     } else if (!methods.includes(method!)) {
-      answer(response, 405, `This location takes ${methods.join(" and ")}.`, { allow: methods.join(", ") });
+      refuse(services, response, 405, `This location takes ${methods.join(" and ")}.`, { allow: methods.join(", ") });
     } else if (Number(headers["content-length"]) > httpBodyBytes) {
-      answer(response, 413, describeError(tooLarge("httpBodyBytes", httpBodyBytes)));
+      refuse(services, response, 413, describeError(tooLarge("httpBodyBytes", httpBodyBytes)));
     } else if ((headers["content-encoding"] ?? "identity") !== "identity") {
-      answer(response, 415, "Send the body without a Content-Encoding.", { "accept-encoding": "identity" });
+      refuse(services, response, 415, "Send the body without a Content-Encoding.", { "accept-encoding": "identity" });
     } else if ((headers["idempotency-key"]?.length ?? 0) > longestKey) {
-      answer(response, 400, `An Idempotency-Key may have ${longestKey} characters.`);
-    } else if (pressure !== undefined) {
+      refuse(services, response, 400, `An Idempotency-Key may have ${longestKey} characters.`);
+    } else if (services.pressure() !== undefined) {
       answerBusy(response, "The server is taking no input for the moment.");
     } else return false;
     return true;
@@ -98,7 +99,7 @@ class HttpLocation {
       body.add(chunk);
       if (body.size <= limits[limit]) return;
       abandon();
-      answer(response, 413, describeError(tooLarge(limit, limits[limit])));
+      refuse(this.#services, response, 413, describeError(tooLarge(limit, limits[limit])));
     };
     const end = (): void => void this.#take(request, response, user, body.end(), spool);
     request.on("data", add).on("end", end).on("error", abandon);
@@ -116,7 +117,8 @@ class HttpLocation {
     try {
       const body = arriving instanceof Promise ? await arriving : arriving;
       if (services.signal.aborted) return answerBusy(response, "This location has stopped taking input.");
-      if (body.size === 0) return answer(response, 400, "The message is empty. Send it as the body of a POST.");
+      if (body.size === 0)
+        return refuse(services, response, 400, "The message is empty. Send it as the body of a POST.");
       const submission = this.#submissionOf(request, user, body);
       const outcome = await (services.twoWay ? this.#request(submission, response) : this.#submit(submission));
       answerOutcome(response, outcome, this.#settings, services);
@@ -165,5 +167,5 @@ class HttpLocation {
 }
 
 function headerLines(raw: readonly string[]): string {
-  return raw.map((name, at) => (at % 2 || credentialHeader.test(name) ? "" : `${name}: ${raw[at + 1]}\r\n`)).join("");
+  return raw.map((name, at) => (at % 2 || isCredentialHeader(name) ? "" : `${name}: ${raw[at + 1]}\r\n`)).join("");
 }

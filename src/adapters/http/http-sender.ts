@@ -6,13 +6,11 @@ import { loadTls } from "./credentials.ts";
 import { Deadlines, Exchange, type Destination } from "./exchange.ts";
 import { isSendableHeader, type HttpSendSettings } from "./settings.ts";
 
-/** A URL as people may see it. A login or a query may hold a secret. */
-export function shownUrl(url: string): string {
-  const { origin, pathname } = new URL(url);
-  return origin + pathname;
-}
-
-export async function openHttpSender(settings: HttpSendSettings, services: AdapterServices): Promise<Sender> {
+export async function openHttpSender(
+  settings: HttpSendSettings,
+  address: string,
+  services: AdapterServices,
+): Promise<Sender> {
   const url = new URL(settings.url);
   const { Pool } = await import("undici");
   const connect = settings.tls && (await loadTls(settings.tls, services.baseFolder));
@@ -20,7 +18,7 @@ export async function openHttpSender(settings: HttpSendSettings, services: Adapt
   const pool = new Pool(url.origin, { connect, headersTimeout: 0, bodyTimeout: 0 });
   const deadlines = new Deadlines(services.clock);
   const path = url.pathname + url.search;
-  const to: Destination = { settings, services, url, path, address: shownUrl(settings.url), pool, deadlines };
+  const to: Destination = { settings, services, url, path, address, pool, deadlines };
   const fixed = fixedHeaders(settings, url);
   const fixedList = [...fixed].flat();
   const sendsKey = !fixed.has("idempotency-key");

@@ -9,6 +9,7 @@ import { until } from "../conformance/test-node.ts";
 import { conforms, endpointOf, testNode, textsOf } from "../test-support/rigs.ts";
 import { httpAdapter } from "./http-adapter.ts";
 import { HttpListener } from "./listener.ts";
+import { shownProperty } from "./secrets.ts";
 
 const location = (settings = {}) => endpointOf(httpAdapter.receive, { route: "/orders", ...settings });
 const port = (node, settings = {}) => endpointOf(httpAdapter.send, { url: `${node.listener.url}/orders`, ...settings });
@@ -61,6 +62,7 @@ test("ADP-16 turns away what it cannot take, and stores none of it", async () =>
   await stop();
   const response = await post(node);
   expect([response.status, response.headers.get("retry-after"), node.stored]).toEqual([503, "1", []]);
+  expect(node.warnings).toEqual(Array(4).fill("http.refused"));
 });
 
 test.each([
@@ -75,6 +77,7 @@ test.each([
   await node.receive(location(), { twoWay: true, request: async () => outcome });
   const response = await post(node);
   expect([response.status, await response.text()]).toEqual([status, expect.stringContaining(text)]);
+  expect(node.warnings).toEqual(status === 400 || status === 422 ? ["http.refused"] : []);
 });
 
 test("ADP-17 can suspend failures, and return the id as a handle", async () => {
@@ -167,9 +170,47 @@ test("HTTPS checks the server's certificate and the caller's", async () => {
   await probe.close();
   await node.receive(location({ tls: { port: url.port, ...as("server"), clientCaFile: "shop.pem" } }));
   const attempt = async (tls) => (await node.sender(port(node, { url: url.href, tls }))).send(node.outgoing("a"));
-  await expect(attempt(as("shop"))).rejects.toThrow(/self.signed/);
+  await expect(attempt(as("shop"))).rejects.toMatchObject({ hint: expect.stringContaining("tls.caFile") });
   await expect(attempt({ caFile: "server.pem" })).rejects.toThrow("403");
   await expect(attempt({ caFile: "server.pem", ...as("stranger") })).rejects.toMatchObject({ blame: "environment" });
   await attempt({ caFile: "server.pem", ...as("shop") });
   expect(node.stored.map(({ message }) => message.context.read("BTS.WindowsUser"))).toEqual(["shop"]);
+});
+
+test("a failed send names its likely cause", async () => {
+  const node = await testNode();
+  const attempt = async (url) => (await node.sender(port(node, { url }))).send(node.outgoing("a"));
+  await expect(attempt(`${node.listener.url}/nowhere`)).rejects.toMatchObject({
+    message: `${node.listener.url}/nowhere answered 404 (Not Found).`,
+    hint: "Check the path in url.",
+  });
+  await expect(attempt(node.listener.url.replace("http", "https"))).rejects.toMatchObject({
+    message: expect.not.stringContaining("routines"),
+    hint: expect.stringContaining("does not speak TLS"),
+  });
+});
+
+test.each([500, 301])("the path of a URL from the environment is not shown after a %i", async (status) => {
+  const node = await testNode();
+  node.listener.serve("/hooks/hush", (_, response) => response.writeHead(status, { location: "/hooks/hush/" }).end());
+  const settings = httpAdapter.send.settings.parse({ url: `${node.listener.url}/hooks/hush` });
+  const endpoint = httpAdapter.send.endpoint(settings, (key) => key === "url");
+  const { message } = await (await node.sender(endpoint)).send(node.outgoing("a")).catch((error) => error);
+  expect(endpoint.address).toBe(`${node.listener.url}/…`);
+  expect(message).toContain(`answered ${status}`);
+  expect(message).not.toContain("hush");
+});
+
+test.each([
+  ["BTS.OutboundTransportLocation", "https://u:p@ss@shop.example/a?to=x@y", "https://…@shop.example/a?…"],
+  ["BTS.OutboundTransportLocation", "ftp://u:p/w@shop.example/a", "ftp://…@shop.example/a"],
+  ["BTS.OutboundTransportLocation", "file:///out/a@b.xml", "file:///out/a@b.xml"],
+  [
+    "HTTP.UserHttpHeaders",
+    "X-Shop: 7\r\nAuthorization: Bearer a:b\r\nX-Api-Key: c",
+    "X-Shop: 7\r\nAuthorization: …\r\nX-Api-Key: …",
+  ],
+  ["Note", "who?", "who?"],
+])("%s %j is shown without credentials", (key, text, shown) => {
+  expect(shownProperty(key, text)).toBe(shown);
 });

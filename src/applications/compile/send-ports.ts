@@ -110,8 +110,11 @@ function compileTransport(
   scope: Scope,
 ): Transport | undefined {
   const schedule = compileSchedule(unit, settings.schedule, scope);
+  const isFromEnvironment = (key: string): boolean => childOf(unit.setting, key)?.filled === true;
   const real = (): Transport["endpoint"] | undefined =>
-    settings.dynamic ? dynamicEndpoints(scope.adapters) : adapter?.definition.endpoint(adapter.settings);
+    settings.dynamic
+      ? dynamicEndpoints(scope.adapters)
+      : adapter?.definition.endpoint(adapter.settings, isFromEnvironment);
   const endpoint = scope.sandbox === undefined ? real() : sandboxSend(scope.sandbox, unit.name);
   return (
     endpoint && { endpoint, retry: { count: settings.retry.count, intervalMs: settings.retry.interval }, schedule }
