@@ -6,7 +6,7 @@ messages:
     promote: # the fields that filters can test
       OrderId: /Order/Id
       Region: /Order/Region
-      Total: /Order/Total
+      Total: { path: /Order/Total, type: number }
 
 receivePorts:
   Orders:
