@@ -1,10 +1,10 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { idOf, order, ordersApp, ordersYaml } from "./support/orders.ts";
-import { eventually, instances, startPartner, startServer, waybill } from "./support/waybill.ts";
+import { eventually, instances, namesIn, startPartner, startServer, waybill } from "./support/waybill.ts";
 
 const toPartner = (url: string, more: string) =>
   `sendPorts:\n  Europe: { filter: Region == "EU", adapter: http, url: "${url}", ${more} }`;
@@ -16,6 +16,7 @@ test("F14 of five messages behind a stopped ordered port, the third is dropped a
   for (const id of [1, 2, 3, 4, 5]) await server.post("/orders", order(id));
   const waiting = await instances(app);
   expect(waiting.map(({ status }) => status)).toEqual(Array(5).fill("waiting"));
+  expect(waiting[0].reason).toBe("Its port is stopped.");
   expect((await waybill(["instances", "resume", "--all"], app)).stdout).toBe("Resumed 0 instances.\n");
   expect((await waybill(["instances", "terminate", waiting[2].id], app)).stdout).toBe("Terminated 1 instance.\n");
   await server.stop();
@@ -68,4 +69,41 @@ test.each([
   expect((await waybill(["verify"], app)).code).toBe(0);
   new Sqlite(join(app.cwd, ".waybill/store.db")).exec(damage).close();
   expect(await waybill(["verify"], app)).toMatchObject({ code: 1, stdout: expect.stringContaining(discrepancy) });
+});
+
+test("a message says why it waits, and is shown by the name of its file without its address's secrets", async () => {
+  const app = ordersApp(`
+      Steered: { adapter: http, route: /steered, pipeline: [steer] }
+components: { steer: steer.ts }
+sendPorts:
+  Now: { filter: BTS.ReceivePortName exists, adapter: file, folder: out }
+  Later: { filter: BTS.ReceivePortName exists, adapter: file, folder: later, schedule: { timeZone: UTC, start: 2999-01-01 } }`);
+  writeFileSync(
+    join(app.cwd, "steer.ts"),
+    `import { defineComponent } from "waybill";
+    export default defineComponent({
+      execute: ({ context }) => void context.write("BTS.OutboundTransportLocation", "https://u:hush@shop.example/a?k=hush"),
+    });`,
+  );
+  await (await startServer(["run"], app)).post("/steered", order(1));
+  await eventually(async () =>
+    expect(await instances(app)).toMatchObject([{ service: "Later", reason: expect.stringContaining("schedule") }]),
+  );
+  const { stdout } = await waybill(["instances", "show", join("out", namesIn(join(app.cwd, "out"))[0])], app);
+  expect(stdout).toContain("https://…@shop.example/a?…");
+  expect(stdout).not.toContain("hush");
+});
+
+test("a webhook's URL from the environment reaches no log, reason or store", async () => {
+  const partner = await startPartner(() => 500);
+  const app = { ...ordersApp(toPartner("${HOOK}", "retry: { count: 0 }")), env: { HOOK: `${partner.url}/hooks/hush` } };
+  const server = await startServer(["dev"], app);
+  await server.post("/orders", order(1));
+  await eventually(async () =>
+    expect(await instances(app)).toMatchObject([{ reason: expect.stringContaining(`${partner.url}/… answered 500`) }]),
+  );
+  await server.stop();
+  expect(partner.received).toMatchObject([{ path: "/hooks/hush" }]);
+  expect(server.log()).not.toContain("hush");
+  expect(readFileSync(join(app.cwd, ".waybill/store.db")).includes("hush")).toBe(false);
 });

@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { createIds, systemClock, WaybillError } from "../base/index.ts";
 import type { Intervention, Store } from "../messagebox/index.ts";
 import {
+  idWithin,
   interveneByFilter,
   interveneById,
   listInstances,
@@ -43,7 +44,8 @@ export function list(options: ListOptions): Promise<void> {
   });
 }
 
-export function show(id: string, options: ShowOptions): Promise<void> {
+export function show(idOrFileName: string, options: ShowOptions): Promise<void> {
+  const id = idWithin(idOrFileName);
   return withStore(options, "inspect", async (store) => {
     if (options.body) {
       for await (const chunk of (await messageBody(store, id)).chunks()) await print(chunk);

@@ -30,6 +30,7 @@ export async function deploy(
     bundle: rest,
     sensitive,
     queues: [...queuesOf(application)],
+    holds: holdsOf(application),
     ...interfacesOf(application),
   };
 
@@ -54,6 +55,11 @@ export async function storedBundle(store: Store, deployment: Deployment, sandbox
     hash: deployment.hash,
     files: await store.deployments.files(deployment.hash),
   };
+}
+
+function holdsOf({ sendPorts }: Application): Manifest["holds"] {
+  const holding = sendPorts.filter(({ state, primary }) => state !== "started" || primary.schedule);
+  return holding.map(({ name, state }) => ({ port: name, why: state === "started" ? "schedule" : "stopped" }));
 }
 
 /** A restarted node with an old folder joins a running cluster as it is. With no node running, the folder is meant. */

@@ -1,5 +1,5 @@
 export * from "./deployment.ts";
-export { listInstances, type Instance, type InstanceFilter } from "./instances.ts";
+export { idWithin, listInstances, type Instance, type InstanceFilter } from "./instances.ts";
 export * from "./interventions.ts";
 export * from "./manifest.ts";
 export { messageBody, messageDetails, type MessageDetails } from "./message-details.ts";

@@ -8,6 +8,7 @@ import {
   type ListedDelivery,
   type Store,
 } from "../messagebox/index.ts";
+import { currentManifest, type Manifest } from "./manifest.ts";
 
 /** One piece of unfinished work: a message on its way to one port, an input that failed, or a run of an orchestration. */
 export interface Instance {
@@ -32,6 +33,12 @@ export interface InstanceFilter {
 }
 
 const rowsPerPage = 500;
+const idForm = /\{?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\}?(?:\.(\d+))?/.source;
+
+const holdReasons = {
+  stopped: "Its port is stopped.",
+  schedule: "Its port sends only within its schedule.",
+};
 
 /** In pages, oldest first, so that a million cost no more memory than a few. */
 export async function* findDeliveries(store: Store, filter: InstanceFilter): AsyncIterable<readonly ListedDelivery[]> {
@@ -51,25 +58,30 @@ export async function* listInstances(
   filter: InstanceFilter,
   now: number,
 ): AsyncIterable<readonly Instance[]> {
+  const manifest = await currentManifest(store);
   for await (const page of findDeliveries(store, filter)) {
     // Until it has started, an instance of an orchestration is only its first message.
     const shown = page.filter(
       ({ progress, reason }) => !progress?.instance || progress.instance.version !== undefined || reason !== null,
     );
-    if (shown.length > 0) yield shown.map((delivery) => instanceOf(delivery, now));
+    if (shown.length > 0) yield shown.map((delivery) => instanceOf(delivery, manifest, now));
   }
 }
 
 /** Reads an instance's id, or a message's, in any letter case and with or without braces. */
 export function parseId(text: string): { messageId: string; ordinal: number | undefined } {
-  const [, messageId, ordinal] =
-    /^\{?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\}?(?:\.(\d+))?$/i.exec(text.trim()) ?? [];
+  const [, messageId, ordinal] = new RegExp(`^${idForm}$`, "i").exec(text.trim()) ?? [];
   if (messageId !== undefined)
     return { messageId: messageId.toLowerCase(), ordinal: ordinal === undefined ? undefined : Number(ordinal) };
   throw new WaybillError("instance.bad-id", {
     message: `"${text}" is not the id of an instance or a message.`,
     hint: "Copy one from `waybill instances list`.",
   });
+}
+
+/** The last id in the path of a file that was sent, or else the text as it is. */
+export function idWithin(text: string): string {
+  return text.match(new RegExp(idForm, "gi"))?.at(-1) ?? text;
 }
 
 /** The instance with this id or, for the id of a message, all of its instances. */
@@ -80,13 +92,13 @@ export async function deliveriesOf(store: Store, id: string): Promise<ListedDeli
   return found.filter((delivery) => ordinal === undefined || delivery.ordinal === ordinal);
 }
 
-export function instanceOf(delivery: ListedDelivery, now: number): Instance {
+export function instanceOf(delivery: ListedDelivery, manifest: Manifest | undefined, now: number): Instance {
   const { messageId } = delivery;
   return {
     id: deliveryId(delivery),
     status: statusOf(delivery),
     service: parseQueue(delivery.queue).service,
-    reason: delivery.reason ?? whyWaiting(delivery, now),
+    reason: delivery.reason ?? whyWaiting(delivery, manifest, now),
     code: delivery.cause,
     messageId,
     messageType: decodeHeader(delivery.header).context.text("BTS.MessageType") ?? null,
@@ -96,6 +108,7 @@ export function instanceOf(delivery: ListedDelivery, now: number): Instance {
 
 function whyWaiting(
   { owner, lane, isHead, dueAt, laneWakeAt, progress, queue }: ListedDelivery,
+  manifest: Manifest | undefined,
   now: number,
 ): string | null {
   if (progress?.batch)
@@ -105,7 +118,9 @@ function whyWaiting(
   if (progress?.arrival) return "Its orchestration has not read it yet.";
   if (lane !== null && !isHead) return "It waits behind an earlier message on an ordered port.";
   const nextAt = dueAt ?? laneWakeAt ?? 0;
-  const { group } = parseQueue(queue);
+  const { kind, service, group } = parseQueue(queue);
+  const hold = kind === "send" ? manifest?.holds?.find(({ port }) => port === service)?.why : undefined;
+  if (hold === "stopped" || (hold && nextAt <= now)) return holdReasons[hold];
   if (nextAt <= now) return group === undefined ? null : `It came through the group ${group}, which was stopped.`;
   const next = `It is tried next at ${new Date(nextAt).toISOString()}.`;
   return progress?.lastError === undefined ? next : `${progress.lastError} ${next}`;

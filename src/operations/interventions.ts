@@ -9,7 +9,7 @@ import {
   type InterventionResult,
   type Store,
 } from "../messagebox/index.ts";
-import { manifestOf } from "./manifest.ts";
+import { currentManifest } from "./manifest.ts";
 import { deliveriesOf, findDeliveries, type InstanceFilter } from "./instances.ts";
 import { unknownId } from "./message-details.ts";
 
@@ -67,8 +67,7 @@ async function act(
   intervention: Intervention,
   pages: AsyncIterable<readonly Delivery[]> | Iterable<readonly Delivery[]>,
 ): Promise<InterventionReport> {
-  const current = (await operator.store.deployments.history()).at(-1);
-  const queues = new Set(current && manifestOf(current).queues);
+  const queues = new Set((await currentManifest(operator.store))?.queues);
   const report: InterventionReport = { done: 0, refused: [] };
   for await (const page of pages) {
     const possible = page.filter((delivery) => {

@@ -1,3 +1,4 @@
+import { shownProperty } from "../adapters/index.ts";
 import { WaybillError } from "../base/index.ts";
 import { decodeMessage, type RoutingFailureReport, type Store, type TrackedEvent } from "../messagebox/index.ts";
 import { mainBody, type Body, type Message, type PropertyValue } from "../messages/index.ts";
@@ -27,15 +28,18 @@ export async function messageDetails(store: Store, id: string, now: number): Pro
   if (!message && events.length === 0) throw unknownId(id);
 
   // Of every deployment, since the message may be older than the current one.
-  const sensitive = new Set(
-    (await store.deployments.history()).flatMap((deployment) => manifestOf(deployment).sensitive),
-  );
+  const manifests = (await store.deployments.history()).map(manifestOf);
+  const sensitive = new Set(manifests.flatMap((manifest) => manifest.sensitive));
   const shown = (properties: ReadonlyMap<string, PropertyValue>): Properties =>
-    Object.fromEntries([...properties].filter(([key]) => !sensitive.has(key)));
+    Object.fromEntries(
+      [...properties]
+        .filter(([key]) => !sensitive.has(key))
+        .map(([key, value]) => [key, typeof value === "string" ? shownProperty(key, value) : value]),
+    );
   return {
     messageId,
     instances: deliveries.map((delivery) => ({
-      ...instanceOf(delivery, now),
+      ...instanceOf(delivery, manifests.at(-1), now),
       routingFailureReport: delivery.progress?.report,
     })),
     context: message ? { promoted: shown(message.context.promoted), written: shown(message.context.written) } : null,
