@@ -6,6 +6,7 @@ import { isSettingsFile } from "./settings/files.ts";
 import type { Environment } from "./settings/variables.ts";
 import { Disk, isIgnoredFolder } from "./sources/file-tree.ts";
 import { maySniff, sniffFile, type SniffedKind } from "./sources/sniff.ts";
+import { filesAround } from "./sources/sources-around.ts";
 import { Workspace, type Layer } from "./workspace.ts";
 
 export interface FolderOptions {
@@ -43,7 +44,11 @@ export class ApplicationFolder {
     if (sandbox !== undefined)
       for (const part of [".", "in", "out"]) this.#dataFolders.add(disk.pathOf(resolve(sandbox, part)));
     const tree = disk.tree(() => this.#scan());
-    this.workspace = new Workspace({ ...tree, read: (path) => tree.read(this.fileOf(path)) }, disk.root, environment);
+    this.workspace = new Workspace(
+      { ...tree, read: (path) => tree.read(this.fileOf(path)), around: () => filesAround(disk) },
+      disk.root,
+      environment,
+    );
   }
 
   /** The files that go by their root element, in sorted order. */

@@ -4,6 +4,8 @@ import { codeOf, hasCode, WaybillError } from "../../base/index.ts";
 
 /** Files by their path from the application's root. A path may lead out of the root with `..`. */
 export interface FileTree {
+  /** The files in the folders above, ever further away. */
+  readonly around?: () => Iterable<readonly string[]>;
   /** The files that count as part of the application, in sorted order. */
   paths(): readonly string[];
   read(path: string): Buffer;
@@ -18,7 +20,7 @@ export function bundleTree(files: ReadonlyMap<string, Buffer>): FileTree {
       .split("/")
       .slice(0, -1)
       .some((step) => step === ".." || isIgnoredFolder(step));
-  const paths = [...files.keys()].filter((path) => isListed(path) || /\.btproj$/i.test(path)).sort();
+  const paths = [...files.keys()].filter((path) => isListed(path) || /\.(bt|cs)proj$/i.test(path)).sort();
   const spellings = new Map([...files.keys()].map((path) => [path.toLowerCase(), path]));
   return {
     paths: () => paths,

@@ -9,7 +9,7 @@ export interface ProjectItem {
   readonly fullName: string;
 }
 
-/** A `.btproj`, in the MSBuild format or that of BizTalk 2004 and 2006. */
+/** A `.btproj`, in the MSBuild format or that of BizTalk 2004 and 2006, or a `.csproj` that one refers to. */
 export interface Project {
   readonly path: string;
   readonly guid: string | undefined;
@@ -18,6 +18,8 @@ export interface Project {
   /** The files that all this was read from. */
   readonly files: readonly string[];
   readonly items: readonly ProjectItem[];
+  /** The C# of a `.csproj`. */
+  readonly codeFiles: readonly string[];
   readonly referencedPaths: readonly string[];
   readonly referencedGuids: readonly string[];
   /** In lower case. */
@@ -37,6 +39,10 @@ export function kindOfFile(path: string): TypeKind | undefined {
 
 export function isProjectFile(path: string): boolean {
   return /\.btproj$/i.test(path);
+}
+
+export function canBeReferenced(path: string): boolean {
+  return /\.(bt|cs)proj$/i.test(path);
 }
 
 /** Undefined if it is malformed, which `check` reports. */
@@ -83,7 +89,11 @@ export function readProject(tree: FileTree, path: string): Project | undefined {
     version: setting("AssemblyVersion") ?? versionFile?.version,
     files: versionFile ? [path, versionFile.file] : [path],
     items,
-    referencedPaths: references.flatMap((reference) => locate(projectPathOf(reference)) ?? []).filter(isProjectFile),
+    codeFiles: entries
+      .filter((entry) => !isProjectFile(path) && (entry.is("Compile") || entry.is("File")))
+      .flatMap((entry) => locate(valueOf(entry, "Include", "RelPath")) ?? [])
+      .filter((file) => /\.cs$/i.test(file)),
+    referencedPaths: references.flatMap((reference) => locate(projectPathOf(reference)) ?? []).filter(canBeReferenced),
     referencedGuids: references.flatMap((reference) => valueOf(reference, "Project")?.toLowerCase() ?? []),
     referencedAssemblies: new Set(references.map(assemblyOf)),
   };

@@ -1,7 +1,14 @@
 import { posix } from "node:path";
 import type { DotNetType, TypeKind } from "../../base/index.ts";
 import type { FileTree } from "./file-tree.ts";
-import { isProjectFile, kindOfFile, readProject, type Project, type ProjectItem } from "./project-file.ts";
+import {
+  canBeReferenced,
+  isProjectFile,
+  kindOfFile,
+  readProject,
+  type Project,
+  type ProjectItem,
+} from "./project-file.ts";
 
 interface Candidate {
   readonly project: Project;
@@ -22,6 +29,13 @@ export function parseTypeName(text: string): TypeName {
   return { fullName, assembly, version: /,\s*Version=([\d.]+)/i.exec(text)?.[1] };
 }
 
+// The platform's own, and the path that stands for the name of a referenced project.
+const neverSought = /^(system|mscorlib|microsoft\.(biztalk|xlangs|csharp|ruleengine|visual\w+))(\.|$)|proj$|^$/;
+
+function stemOf(path: string): string {
+  return posix.parse(path).name.toLowerCase();
+}
+
 /** The .NET names that `.btproj` files give to their files. Projects are read on the first question. */
 export class ProjectIndex {
   readonly #tree: FileTree;
@@ -31,6 +45,8 @@ export class ProjectIndex {
   readonly #byName = new Map<string, Candidate[]>();
   readonly #byPath = new Map<string, Candidate>();
   readonly #referenced = new Map<Project, ReadonlySet<Project>>();
+  #nearProjects: (readonly string[])[] | undefined;
+  #around: Iterator<readonly string[]> | undefined;
 
   /** `rings` are lists of files, ever further away. The next is searched for projects only when a name is not found. */
   constructor(tree: FileTree, rings: Iterable<readonly string[]>) {
@@ -58,7 +74,7 @@ export class ProjectIndex {
   /** The files that the nearest projects, and those that they refer to, list. */
   listedPaths(): Iterable<string> {
     if (this.#projects.size === 0) this.#widen();
-    return this.#byPath.keys();
+    return [...this.#byPath.keys(), ...[...this.#projects.values()].flatMap((project) => project?.codeFiles ?? [])];
   }
 
   /** The project files without which questions about `paths` would be answered differently. */
@@ -79,7 +95,8 @@ export class ProjectIndex {
     const queue = ring.value.filter(isProjectFile);
     for (const path of queue) {
       if (this.#projects.has(path)) continue;
-      const project = readProject(this.#tree, path);
+      const read = readProject(this.#tree, path);
+      const project = read && { ...read, referencedPaths: [...read.referencedPaths, ...this.#buildersOf(read)] };
       this.#projects.set(path, project);
       if (project === undefined) continue;
       this.#add(project);
@@ -87,6 +104,29 @@ export class ProjectIndex {
     }
     this.#referenced.clear();
     return true;
+  }
+
+  /** A reference to an installed assembly gives no path, so it leads to the nearest project of the assembly's name. */
+  #buildersOf({ path, referencedPaths, referencedAssemblies }: Project): string[] {
+    const found = new Set(referencedPaths.map(stemOf));
+    const wanted = [...referencedAssemblies].filter((name) => !found.has(name) && !neverSought.test(name));
+    return wanted.flatMap((assembly) => {
+      for (const files of this.#projectRings()) {
+        const builders = files.filter((file) => stemOf(file) === assembly);
+        if (builders.length > 0) return builders.sort((a, b) => distance(path, a) - distance(path, b))[0]!;
+      }
+      return [];
+    });
+  }
+
+  *#projectRings(): Iterable<readonly string[]> {
+    this.#nearProjects ??= [this.#tree.paths().filter(canBeReferenced)];
+    yield* this.#nearProjects;
+    this.#around ??= this.#tree.around?.()[Symbol.iterator]();
+    for (let ring = this.#around?.next(); ring && !ring.done; ring = this.#around!.next()) {
+      this.#nearProjects.push(ring.value.filter(canBeReferenced));
+      yield this.#nearProjects.at(-1)!;
+    }
   }
 
   #add(project: Project): void {

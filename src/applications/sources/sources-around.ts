@@ -43,6 +43,12 @@ export function sourcesAround(file: string): { sources: Sources; path: string } 
   return { sources: new ProjectSources(tree, rings()), path: basename(file) };
 }
 
+/** The files of the folders just above an application's, where the projects that it refers to may be. */
+export function* filesAround(disk: Disk): Iterable<readonly string[]> {
+  for (const folder of foldersAbove(disk).slice(1, 1 + mostLevelsAboveSolution))
+    yield disk.scan(folder, { mostFolders: mostFoldersInOneSearch });
+}
+
 /** The nearest folder above a file that has a waybill.yaml. */
 export function applicationAround(file: string): string | undefined {
   const disk = diskAround(file);

@@ -2,6 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
+import { ApplicationFolder } from "../folder.ts";
 import { memorySources, projectText, utf16 } from "../test-support/memory-sources.ts";
 import { folderSources } from "./project-sources.ts";
 import { sourcesAround } from "./sources-around.ts";
@@ -89,4 +90,19 @@ test("around one file are its project, its references and its siblings, up to th
   expect(String(sources.read(sources.findType("schema", "Far.F", path)))).toBe("far");
   expect(sources.findType("schema", "Other.O", path)).toBeUndefined();
   expect(sources.paths()).toContain(path);
+});
+
+test("a reference to an installed assembly leads to the project of that name beside the application", () => {
+  const references = '<Reference Include="Shared, Version=1.0.0.0"/><Reference Include="Tools"/>$&';
+  const root = scratchFolder({
+    "repository/App/App.btproj": projectText("App", []).replace("</ItemGroup>", references),
+    "repository/Common/Shared.btproj": projectText("Shared", ["Order.xsd"]),
+    "repository/Common/Order.xsd": "",
+    "repository/Code/Tools.csproj": '<Project><ItemGroup><Compile Include="Tax.cs"/></ItemGroup></Project>',
+    "repository/Code/Tax.cs": "",
+    "repository/Other/Other.btproj": projectText("Other", ["Order.xsd"]),
+    "repository/Other/Order.xsd": "",
+  });
+  const { sources } = new ApplicationFolder({ folder: join(root, "repository/App"), environment: {} }).workspace;
+  expect(sources.paths()).toEqual(["../Code/Tax.cs", "../Common/Order.xsd", "App.btproj"]);
 });
