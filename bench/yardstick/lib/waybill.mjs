@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 
 const inCheckout = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
-export const workloads = ["route"];
+export const workloads = ["route", "process"];
 
 export function command({ workload, store, port }) {
   const [program, ...words] = process.env.WAYBILL?.split(" ") ?? [process.execPath, inCheckout("dist/cli.js")];
