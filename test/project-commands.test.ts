@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bindingsText, propertySchema, sendPort, transport } from "../src/applications/test-support/bindings.ts";
+import { odx } from "../src/applications/test-support/odx.ts";
 import { entryPath } from "../src/base/index.ts";
 import { scratchFolder } from "../src/base/test-support/scratch.ts";
 
@@ -33,7 +34,7 @@ test("check reports on every artifact, whatever is wrong with the others", () =>
     "bad/Cut.xml": "<BindingInfo><SendPortCollection>",
     "Props.xsd": propertySchema,
     "Ports.xml": bindingsText({ sendPorts: [sendPort("P", transport({ address: "C:\\Out\\a.xml" }))] }),
-    "Flow.odx": "#if __DESIGNER_DATA\n#endif\nmodule Acme\n{\n  internal service Approve {}\n}",
+    "Flow.odx": odx({ body: "activate receive (In.Take, input);\nAcme.Audit.Write();" }),
     "Rules.xml": '<!-- exported -->\n<brl><ruleset name="Discounts"/></brl>',
     "Words.xml": '<brl><vocabulary name="Terms"/></brl>',
     "Activities.xml": '<BAMDefinition><Activity Name="Orders"/></BAMDefinition>',
@@ -42,7 +43,7 @@ test("check reports on every artifact, whatever is wrong with the others", () =>
   expect(status).toBe(1);
   expect(summary).toEqual([
     "Activities.xml bam unsupported",
-    "Flow.odx orchestration unsupported",
+    "Flow.odx orchestration needs-code",
     "Ports.xml bindings runs",
     "Props.xsd schema runs",
     "Rules.xml policy unsupported",
@@ -55,7 +56,7 @@ test("check reports on every artifact, whatever is wrong with the others", () =>
     "bad/Rubbish.xsd schema invalid",
   ]);
   expect(artifacts[1].findings).toMatchObject([
-    { code: "orchestration.unsupported", severity: "error", line: 5, symbol: "Approve" },
+    { code: "csharp.missing-type", severity: "error", line: 10, symbol: "Acme.Audit" },
   ]);
   expect(artifacts[2].findings).toMatchObject([{ severity: "warning", line: 4 }]);
 });

@@ -93,7 +93,7 @@ function idleness(
   layers: readonly Layer[],
   { baseFolder }: Workspace,
 ): Finding[] {
-  if (layers.length === 0) {
+  if (layers.length === 0 && !application?.orchestrations.length) {
     const message = `There is no waybill.yaml and no binding file in ${baseFolder}. \`waybill init\` makes a project to start from.`;
     return [{ code: "application.empty", kind: "invalid", message }];
   }

@@ -55,10 +55,7 @@ class BindingReader {
       orchestrations: new Map(
         services
           .filter((service) => service.attribute("Name"))
-          .map((service) => [
-            service.attribute("Name")!,
-            new Placed({ state: stateOf(service) ?? "unenlisted" }, service.place),
-          ]),
+          .map((service) => [service.attribute("Name")!, new Placed(this.#orchestration(service), service.place)]),
       ),
       hosts: this.#hosts,
     };
@@ -66,6 +63,18 @@ class BindingReader {
       value: settingOf(settings, root.place),
       findings: parts(root, "PartyCollection", "Party").map(unusedParty),
     };
+  }
+
+  #orchestration(service: XmlElement): object {
+    const ports = parts(service, "Ports", "Port").flatMap((port) => {
+      const reference = ["ReceivePortRef", "SendPortRef", "DistributionListRef"]
+        .map((kind) => part(port, kind))
+        .find((element) => element?.attribute("Name"));
+      return reference
+        ? [[port.attribute("Name"), new Placed(reference.attribute("Name"), reference.place)] as const]
+        : [];
+    });
+    return { state: stateOf(service), host: this.#host(part(service, "Host")), ports: new Map(ports) };
   }
 
   #receivePort(port: XmlElement): object {
@@ -129,7 +138,7 @@ class BindingReader {
     if (handler === undefined || !name) return undefined;
     const capabilities = Number(part(handler, "TransportType")?.attribute("Capabilities") ?? receiveIsCreatableBit);
     const isolated = handler.is("ReceiveHandler") && (capabilities & receiveIsCreatableBit) === 0;
-    const trusted = isTrue(handler.attribute("HostTrusted"));
+    const trusted = isTrue(handler.attribute("HostTrusted") ?? handler.attribute("Trusted"));
     this.#hosts.set(name, { isolated: isolated && this.#hosts.get(name)?.isolated !== false, trusted });
     return new Placed(name, handler.place);
   }

@@ -1,4 +1,5 @@
 import { adapterForTransportType, translateBinding, type Adapter, type BindingValue } from "../../adapters/index.ts";
+import type { Place } from "../../base/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import { Placed, type SettingFinding } from "../settings/setting.ts";
 import { unsetPlaceholder, type Variables } from "../settings/variables.ts";
@@ -29,25 +30,43 @@ export function adapterSettingsOf(
     unset.push(...unsetPlaceholder(name, place)),
   );
   const adapter = adapterForTransportType(adapters, typeName);
-  const definition = adapter?.[direction];
   // With its address, two files that differ in nothing else are still seen to conflict.
-  if (adapter === undefined || definition === undefined)
+  if (adapter?.[direction] === undefined)
     return { adapter: new Placed(typeName, type.place), address: new Placed(address, type.place) };
 
   const data = part(owner, `${prefix}TransportTypeData`) ?? type;
   const options = orRefusal(data, () => [...optionsIn(embedded(data))]);
   if (options instanceof Placed) return { adapter: new Placed(adapter.name, type.place, options.findings) };
-  const { settings, problems } = translateBinding(definition, address, options);
+  return translateTransport(
+    adapter,
+    direction,
+    address,
+    options,
+    { type: type.place, address: place, data: data.place },
+    unset,
+  );
+}
+
+/** An address and options as BizTalk writes them, as the settings of an adapter that has this direction. */
+export function translateTransport(
+  adapter: Adapter,
+  direction: "receive" | "send",
+  address: string,
+  options: readonly [string, BindingValue][],
+  places: Readonly<Record<"type" | "address" | "data", Place>>,
+  aboutAddress: readonly SettingFinding[] = [],
+): Record<string, Placed> {
+  const { settings, problems } = translateBinding(adapter[direction]!, address, options);
   const findingsOn = (wanted: string | undefined): SettingFinding[] =>
-    problems.flatMap(({ key, ...problem }) => (key === wanted ? { ...problem, ...data.place } : []));
+    problems.flatMap(({ key, ...problem }) => (key === wanted ? { ...problem, ...places.data } : []));
   const keys = new Set([...Object.keys(settings), ...problems.flatMap(({ key }) => key ?? [])]);
   return {
-    adapter: new Placed(adapter.name, type.place, findingsOn(undefined)),
+    adapter: new Placed(adapter.name, places.type, findingsOn(undefined)),
     ...Object.fromEntries(
       // The first setting stands for the address.
       [...keys].map((key, index) => [
         key,
-        new Placed(settings[key], place, [...findingsOn(key), ...(index === 0 ? unset : [])]),
+        new Placed(settings[key], places.address, [...findingsOn(key), ...(index === 0 ? aboutAddress : [])]),
       ]),
     ),
   };

@@ -1,4 +1,4 @@
-import { WaybillError, type Finding } from "../../base/index.ts";
+import type { Finding } from "../../base/index.ts";
 import { parseElement } from "../../xml/index.ts";
 import type { Library } from "../compile/library.ts";
 import { isProjectFile, kindOfFile } from "../sources/project-file.ts";
@@ -11,7 +11,7 @@ export const checkers = {
   schema: (path, { loader }) => loader.load(path).findings,
   pipeline: (path, { pipelines }) => pipelines.check(path),
   map: async (path, { maps }) => (await (await maps.compiler()).compile(path)).findings,
-  orchestration: checkOrchestration,
+  orchestration: async (path, { orchestrations }) => (await orchestrations.compile(path)).findings,
   policy: notYet("policy", "rule policies", "ruleset"),
   vocabulary: notYet("vocabulary", "rule vocabularies", "vocabulary"),
   bam: notYet("bam", "BAM definitions", "Activity"),
@@ -36,19 +36,6 @@ function notYet(kind: string, plural: string, named: string): Checker {
     const element = root.descendants(named)[0] ?? root;
     return [unsupported(kind, plural, element.attribute("name") ?? element.attribute("Name"), element.line)];
   };
-}
-
-function checkOrchestration(path: string, { sources }: Library): Finding[] {
-  // Only ASCII matters here, and this reads it from UTF-16 too.
-  const text = sources.read(path).toString("latin1").replaceAll("\0", "");
-  if (!/^\W*(#if __DESIGNER_DATA|module\s)/m.test(text)) {
-    const message = "This is not an orchestration: it has neither designer data nor an XLANG/s module.";
-    throw new WaybillError("orchestration.malformed", { message, line: 1 });
-  }
-  const service = /^[ \t]*(?:internal|public|private)\s+service\s+(\w+)/m.exec(text);
-  return [
-    unsupported("orchestration", "orchestrations", service?.[1], text.slice(0, service?.index ?? 0).split("\n").length),
-  ];
 }
 
 function unsupported(kind: string, plural: string, symbol: string | undefined, line: number | undefined): Finding {

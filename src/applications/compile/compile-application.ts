@@ -1,7 +1,9 @@
 import { basename } from "node:path";
 import type { Finding } from "../../base/index.ts";
 import type { Application } from "../application.ts";
-import { applicationSchema, generalSchema, orchestrationSchema } from "../settings/schema.ts";
+import { deployOrchestrations } from "../orchestrations/deploy-orchestrations.ts";
+import { mergeLayers } from "../settings/layers.ts";
+import { applicationSchema, generalSchema } from "../settings/schema.ts";
 import { entriesOf, keepEntries, withoutEntriesOf, type Setting } from "../settings/setting.ts";
 import { loadAdapters } from "./adapters.ts";
 import { Advisor } from "./advice.ts";
@@ -48,15 +50,16 @@ export async function compileApplication(
   );
   await library.declare(settings, verdicts);
   const scope: Scope = { baseFolder, sandbox, adapters, hosts, library, properties: new Properties(library), verdicts };
-  const ports = await compilePorts(settings, scope);
-  refuseOrchestrations(settings, verdicts);
+  const { orchestrations, portBindings, madePorts } = await deployOrchestrations(settings, scope);
+  const withMadePorts = settings.value === null ? madePorts : mergeLayers([madePorts, settings]);
+  const ports = await compilePorts(withMadePorts, scope, orchestrations.length > 0);
 
   const application = {
     name: general.name ?? basename(baseFolder),
     baseFolder,
     ...ports,
-    orchestrations: [],
-    portBindings: [],
+    orchestrations,
+    portBindings,
     hosts: hosts.all,
     sensitiveProperties: scope.properties.sensitive,
     limits: general.limits,
@@ -69,6 +72,7 @@ export async function compileApplication(
 async function compilePorts(
   settings: Setting,
   scope: Scope,
+  hasOrchestrations: boolean,
 ): Promise<Pick<Application, "receivePorts" | "sendPorts" | "sendPortGroups">> {
   const receiving = new ReceivePortCompiler(scope);
   const receivePorts = await receiving.compile(settings);
@@ -82,11 +86,12 @@ async function compilePorts(
   }));
   const sendPorts = sending.flatMap(({ port }) => port ?? []);
 
-  // A location that is left out might have promoted anything.
+  // An orchestration, or a location that is left out, might promote anything.
   const pipelines = [...receivePorts.flatMap(({ locations }) => locations), ...sendPorts].map(
     (owner) => owner.pipelines.receive,
   );
-  const promotions = receiving.complete ? pipelines.map(({ promotes }) => promotes) : ["unknown" as const];
+  const promotions =
+    receiving.complete && !hasOrchestrations ? pipelines.map(({ promotes }) => promotes) : ["unknown" as const];
   const advisor = new Advisor(
     receiving.listeners,
     promotions,
@@ -98,16 +103,4 @@ async function compilePorts(
     if (group && group.state !== "unenlisted") advisor.onFilter(unit, group.filter);
   for (const { unit } of [...sending, ...grouping]) scope.verdicts.admit(unit);
   return { receivePorts, sendPorts, sendPortGroups: grouping.flatMap(({ group }) => group ?? []) };
-}
-
-function refuseOrchestrations(settings: Setting, verdicts: Verdicts): void {
-  for (const unit of unitsOf(settings, "orchestrations", "Orchestration")) {
-    const enlisted = unit.read(orchestrationSchema)?.state !== "unenlisted";
-    const message = enlisted
-      ? "Waybill cannot run orchestrations yet. To run the ports without it, give it `state: unenlisted` under `orchestrations` in waybill.yaml."
-      : "It is not enlisted, and Waybill cannot run orchestrations yet.";
-    const kind = enlisted ? "unsupported" : "warning";
-    unit.add({ code: "orchestration.unsupported", kind, message, symbol: unit.name, ...unit.placeOf() });
-    verdicts.admit(unit);
-  }
 }

@@ -3,8 +3,9 @@ import type { FindProperty } from "../../messages/index.ts";
 import { PipelineCompiler } from "../../pipelines/index.ts";
 import { SchemaLoader } from "../../schemas/index.ts";
 import type { Modules } from "../modules/modules.ts";
+import { Orchestrations } from "../orchestrations/orchestrations.ts";
 import { messageSchema } from "../settings/schema.ts";
-import type { Setting } from "../settings/setting.ts";
+import { childOf, entriesOf, type Setting } from "../settings/setting.ts";
 import { deploySchemas, type DeployedSchemas } from "./deployed-schemas.ts";
 import { Maps } from "./maps.ts";
 import { unitsOf, type Unit } from "./unit.ts";
@@ -22,12 +23,15 @@ export interface DeclaredMessage {
   readonly format: "xml" | "json";
 }
 
-/** The schemas, message types, pipelines and maps that ports draw on. No schema is read until something needs one. */
+/** The schemas, message types, pipelines, maps and orchestrations of an application. No schema is read until something needs one. */
 export class Library {
   readonly sources: Sources;
   readonly loader: SchemaLoader;
   readonly userCode: UserCode;
   readonly maps: Maps;
+  readonly orchestrations = new Orchestrations(this);
+  /** What is under `settings`, for C# to read. */
+  readonly settings = new Map<string, string>();
   /** By their names under `messages`. */
   readonly messages = new Map<string, DeclaredMessage>();
   readonly declaredProperties = new Map<string, ReturnType<FindProperty>>();
@@ -67,6 +71,8 @@ export class Library {
   async declare(settings: Setting, verdicts: Verdicts): Promise<void> {
     if (this.#isDeclared) return;
     this.#isDeclared = true;
+    for (const [name, { value }] of entriesOf(childOf(settings, "settings")))
+      if (typeof value !== "object") this.settings.set(name, String(value));
     await this.userCode.declare(settings, verdicts);
     for (const unit of unitsOf(settings, "messages", "Message")) {
       this.#declareMessage(unit);

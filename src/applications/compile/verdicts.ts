@@ -7,22 +7,22 @@ export type Purpose = "run" | "sandbox" | "check";
 /** Gathers an application's findings, and weighs them by what it is being loaded for. */
 export class Verdicts {
   readonly findings: Finding[] = [];
-  readonly #purpose: Purpose;
+  readonly purpose: Purpose;
 
   constructor(purpose: Purpose) {
-    this.#purpose = purpose;
+    this.purpose = purpose;
   }
 
   /** Takes what has been found in a unit so far, and says whether it can run. */
   admit(unit: Unit, inUse = true): boolean {
     const findings = unit.findings.splice(0).map((finding) => this.#weigh(finding));
-    const excused = !inUse && this.#purpose === "run";
+    const excused = !inUse && this.purpose === "run";
     for (const finding of findings) this.findings.push(excused && blocks(finding) ? excuse(finding) : finding);
     return !findings.some(blocks);
   }
 
   #weigh({ needsOverlay, ...finding }: SettingFinding): Finding {
-    return needsOverlay && this.#purpose === "run" ? { ...finding, kind: "invalid" } : finding;
+    return needsOverlay && this.purpose === "run" ? { ...finding, kind: "invalid" } : finding;
   }
 }
 

@@ -152,7 +152,14 @@ export const handlerSchema = z.strictObject({
   send: field.text("The host of its send ports, unless they name one.").optional(),
 });
 
-export const orchestrationSchema = z.strictObject({ state });
+export const orchestrationSchema = z.strictObject({
+  description,
+  state: state.describe("When `stopped` its instances wait. When `unenlisted` no message starts one."),
+  host: field.text("The host that runs it. Without one, `default`.").optional(),
+  ports: named(z.string().min(1), "For each of its ports, the name of a receive port, a send port or a group."),
+  maxInstances: field.integer("Further instances wait to start until one has ended.", 1, 1_000_000_000).optional(),
+  breakpoints: z.array(z.string()).default([]).describe("The names of shapes before which an instance is suspended."),
+});
 
 const positive = (quantity: ReturnType<typeof field.size>): typeof quantity =>
   quantity.refine((value) => value > 0, "must be more than 0").describe(quantity.description ?? "");
@@ -161,6 +168,10 @@ const positive = (quantity: ReturnType<typeof field.size>): typeof quantity =>
 export const generalSchema = z.strictObject({
   name: field.text("The application's name. Without one, that in its bindings or else its folder's.").optional(),
   description,
+  settings: named(
+    z.union([z.string(), z.number(), z.boolean()], { error: "Write a text, a number, true or false." }),
+    "Values that C# reads through `ConfigurationManager`, as `AppSettings` or `ConnectionStrings`.",
+  ),
   limits: z
     .strictObject({
       bodyBytes: positive(field.size("The largest body.")).prefault("4GB"),
@@ -204,12 +215,12 @@ export const applicationSchema = z.strictObject({
   ),
   standIns: named(
     moduleSchema,
-    "Modules for maps to call, by the .NET class or the functoid id that they stand in for.",
+    "Modules for maps and orchestrations to call, by the .NET class or the functoid id that they stand in for.",
   ),
   adapters: named(moduleSchema, "Modules with adapters of your own, by the name that `adapter` is to take."),
   hosts: named(hostSchema, "Hosts, by name. `default` always exists."),
   handlers: named(handlerSchema, "The hosts that each adapter runs in, by the adapter's name."),
-  orchestrations: named(orchestrationSchema, "The orchestrations of binding files, by .NET name."),
+  orchestrations: named(orchestrationSchema, "The orchestrations that run, by .NET name."),
 });
 
 export type PipelineSettings = z.output<z.ZodObject<typeof pipelineKeys>>;

@@ -44,7 +44,7 @@ const families: Readonly<Record<string, readonly string[]>> = {
     "DivideByZeroException:Attempted to divide by zero.",
   ],
   FormatException: ["UriFormatException"],
-  InvalidOperationException: ["ObjectDisposedException"],
+  InvalidOperationException: ["ObjectDisposedException", "Net.WebException"],
   IOException: ["IO.FileNotFoundException", "IO.DirectoryNotFoundException", "IO.EndOfStreamException"],
 };
 

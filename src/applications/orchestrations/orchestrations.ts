@@ -1,0 +1,73 @@
+import { silentLogger, type Compiled, type Logger } from "../../base/index.ts";
+import type { Orchestration, OrchestrationCompiler } from "../../orchestrations/index.ts";
+import type { Library } from "../compile/library.ts";
+import { distance } from "../sources/project-index.ts";
+import { outlinesIn, type Outline } from "./outlines.ts";
+
+/** An application's .odx files. The compiler is loaded on first use. */
+export class Orchestrations {
+  readonly #library: Library;
+  readonly #compiled = new Map<string, Promise<Compiled<Orchestration | undefined>>>();
+  #outlines: readonly Outline[] | undefined;
+  #compiler: Promise<OrchestrationCompiler> | undefined;
+  /** C# is compiled before there is a log, so it writes to that of the step that runs. */
+  #log = silentLogger;
+
+  constructor(library: Library) {
+    this.#library = library;
+  }
+
+  get all(): readonly Outline[] {
+    return (this.#outlines ??= outlinesIn(this.#library.sources));
+  }
+
+  /** Where several files define the name, the nearest to `from` wins. */
+  find(name: string, from: string): Outline | undefined {
+    const found = this.all.filter((outline) => outline.name === name);
+    return found.sort((a, b) => distance(from, a.path) - distance(from, b.path))[0];
+  }
+
+  /** A name may be relative to the caller's namespace, or to one around that. */
+  invokedBy({ name: caller, invokes, path }: Outline): Outline[] {
+    const steps = caller.split(".");
+    const prefixes = steps.map((_, index) => steps.slice(0, steps.length - index - 1));
+    return invokes.flatMap(
+      (name) => prefixes.map((prefix) => this.find([...prefix, name].join("."), path)).find(Boolean) ?? [],
+    );
+  }
+
+  compile(path: string): Promise<Compiled<Orchestration | undefined>> {
+    if (!this.#compiled.has(path)) this.#compiled.set(path, this.#compile(path));
+    return this.#compiled.get(path)!;
+  }
+
+  async #compile(path: string): Promise<Compiled<Orchestration | undefined>> {
+    const { value, findings } = await (await (this.#compiler ??= this.#openCompiler())).compile(path);
+    if (value === undefined) return { value, findings };
+    const step: Orchestration["step"] = (input, run) => {
+      this.#log = run.log;
+      return value.step(input, run);
+    };
+    return { value: { ...value, step }, findings };
+  }
+
+  async #openCompiler(): Promise<OrchestrationCompiler> {
+    const { sources, loader, schemas, pipelines, maps, userCode } = this.#library;
+    const { OrchestrationCompiler } = await import("../../orchestrations/index.ts");
+    const log: Logger = {
+      debug: (...entry) => this.#log.debug(...entry),
+      info: (...entry) => this.#log.info(...entry),
+      warn: (...entry) => this.#log.warn(...entry),
+      error: (...entry) => this.#log.error(...entry),
+    };
+    return new OrchestrationCompiler({
+      sources,
+      loader,
+      catalog: schemas.catalog,
+      pipelines,
+      maps,
+      standIns: userCode.standIns.keys(),
+      dotNet: async (types) => (await maps.compiler()).openDotNet({ types, log }),
+    });
+  }
+}

@@ -1,0 +1,38 @@
+import type { Sources } from "../../base/index.ts";
+import { kindOfFile } from "../sources/project-file.ts";
+
+/** What an .odx defines and refers to, as far as can be seen without compiling it. */
+export interface Outline {
+  readonly path: string;
+  /** The .NET name, which need not be that of the file. */
+  readonly name: string;
+  readonly line: number;
+  /** The orchestrations that it calls or starts, as it names them. */
+  readonly invokes: readonly string[];
+}
+
+const notCode = /#if __DESIGNER_DATA[^]*?^[ \t]*#endif|\/\*[^]*?\*\/|\/\/.*|"(?:[^"\\\n]|\\.)*"/gm;
+
+/** A file of types alone has none. */
+export function outlinesIn(sources: Sources): Outline[] {
+  return sources
+    .paths()
+    .filter((path) => kindOfFile(path) === "orchestration")
+    .flatMap((path) => outlineOf(path, sources.read(path)) ?? []);
+}
+
+function outlineOf(path: string, bytes: Buffer): Outline | undefined {
+  const text = bytes.toString(bytes[0] === 0xff ? "utf16le" : "utf8");
+  const code = text.replace(notCode, (skipped) => skipped.replace(/[^\n]+/g, ""));
+  const module = /\bmodule\s+([^\s{]+)/.exec(code);
+  const service =
+    /\b(?:internal|public|private)\s+service\s+(?:(?:longrunning|atomic)\s+transaction\s+)?([^\s{]+)/.exec(code);
+  if (!module || !service) return undefined;
+  const plain = (name: string): string => name.replaceAll("@", "");
+  return {
+    path,
+    name: plain(`${module[1]}.${service[1]}`),
+    line: code.slice(0, service.index).split("\n").length,
+    invokes: Array.from(code.matchAll(/\b(?:call|exec)\s+([^\s(;]+)\s*\(/g), ([, name]) => plain(name!)),
+  };
+}
