@@ -53,6 +53,16 @@ test.each([
   await expect(run(json, order, "{}", () => result)).rejects.toThrow(message);
 });
 
+test("a whole number in JSON keeps every digit, and NaN never becomes null", async () => {
+  const large = '{"@Rush":true,"Total":12345678901234567891,"Note":"12345678901234567891 \\" 12345678901234567891"}';
+  expect(await run(json, json, large)).toBe(large);
+  expect(await run(json, order, large)).toContain("<Total>12345678901234567891</Total>");
+  expect(await run(json, json, "[-9007199254740993,0.1234567890123456,1e3]")).toBe(
+    "[-9007199254740993,0.1234567890123456,1000]",
+  );
+  await expect(run(json, json, "{}", () => ({ sum: NaN }))).rejects.toThrow('"sum" is NaN');
+});
+
 test("input that is not what the map takes is an error", async () => {
   await expect(run(order, json, "<Order/>")).rejects.toMatchObject({ code: "map.wrong-input" });
   await expect(run(json, json, xml)).rejects.toMatchObject({ code: "map.wrong-input" });

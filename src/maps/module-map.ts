@@ -3,6 +3,7 @@ import type { Element } from "../schemas/index.ts";
 import { decodeText } from "../xml/index.ts";
 import type { MapFunction, MapRun, MessageMap } from "./map.ts";
 import { objectFromXml } from "./objects/from-xml.ts";
+import { jsonFromObject, objectFromJson } from "./objects/json.ts";
 import { xmlFromObject } from "./objects/to-xml.ts";
 import { expectType } from "./parts.ts";
 import { expectCount } from "./stylesheet-map.ts";
@@ -66,7 +67,7 @@ function read(input: Buffer, { messageType, root, format }: MessageShape, map: s
     return objectFromXml(input, root, limits);
   }
   try {
-    return JSON.parse(decodeText(input));
+    return objectFromJson(decodeText(input));
   } catch (cause) {
     if (!(cause instanceof SyntaxError)) throw cause;
     // The parser's own words quote the message.
@@ -78,7 +79,7 @@ function read(input: Buffer, { messageType, root, format }: MessageShape, map: s
 
 function write(value: unknown, { messageType, root, format }: MessageShape, { limits }: MapRun): Buffer {
   if (value === undefined) throw new Error("it returned nothing.");
-  if (format === "json") return Buffer.from(JSON.stringify(value));
+  if (format === "json") return Buffer.from(jsonFromObject(value));
   const cut = messageType.lastIndexOf("#");
   const name = { namespace: messageType.slice(0, Math.max(cut, 0)), name: messageType.slice(cut + 1) };
   return xmlFromObject(value, root ?? name, limits);
