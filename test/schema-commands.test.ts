@@ -49,3 +49,21 @@ test("bad input exits 1 and names its place, and a wrong call exits 2", async ()
     { code: 2, stderr: expect.stringContaining('Did you mean "Stock"?') },
   ]);
 });
+
+test("an inferred JSON Schema validates JSON, and a command that needs an XSD says so", async () => {
+  const cwd = scratchFolder({ "good.json": '{"qty": 1}', "bad.json": '{"qty": "1"}', "broken.json": '{\n"qty": 1,}' });
+  const schema = (...args: string[]) => waybill(["schema", ...args], { cwd });
+  writeFiles(cwd, { "schemas/order.json": (await schema("infer", "good.json")).stdout });
+  const results = await Promise.all([
+    schema("validate", "schemas/order.json", "good.json", "bad.json", "broken.json"),
+    schema("sample", "schemas/order.json"),
+  ]);
+  expect(results).toMatchObject([
+    {
+      code: 1,
+      stdout: "good.json is valid.\n",
+      stderr: expect.stringMatching(/bad.json: .*\/qty must be number.*\n.*broken.json:2/),
+    },
+    { code: 2, stderr: expect.stringContaining("takes an .xsd file") },
+  ]);
+});

@@ -36,9 +36,11 @@ export async function write(path: string, file: string, { root, charset, truncat
 }
 
 export async function validate(path: string, files: readonly string[], options: SchemaOptions): Promise<void> {
-  const schema = loadSchema(path);
+  const check = isJson(path)
+    ? (await import("./json-validation.ts")).jsonValidator(path)
+    : xsdValidator(loadSchema(path), path, options);
   for (const file of files) {
-    const violations = await about(file, () => violationsIn(file, schema, path, options)).catch((error: unknown) => {
+    const violations = await about(file, async () => check(await whole(read(file)))).catch((error: unknown) => {
       if (error instanceof WaybillError && error.blame === "input") return [error];
       throw error;
     });
@@ -56,7 +58,7 @@ export async function sample(path: string, { root, seed }: SchemaOptions & { rea
 
 export async function types(path: string, { root }: SchemaOptions): Promise<void> {
   const { typesFromJsonSchema, typesFromXsd } = await loadSchemaTools();
-  if (/\.json$/i.test(path)) {
+  if (isJson(path)) {
     const around = sourcesAround(path);
     await print(typesFromJsonSchema(around.sources, around.path, root));
   } else {
@@ -75,18 +77,22 @@ export async function infer(file: string, options: Omit<InferOptions, "name">): 
   await print(schema);
 }
 
-async function violationsIn(
-  file: string,
+function isJson(path: string): boolean {
+  return /\.json$/i.test(path);
+}
+
+function xsdValidator(
   schema: Schema,
   path: string,
   options: SchemaOptions,
-): Promise<WaybillError[]> {
-  const bytes = await whole(read(file));
-  const validator = await validatorFor(schema);
-  if (schema.kind !== "flat-file" || startsLikeXml(bytes)) return validator.violations(bytes, limits);
-  const xml = await whole(xmlOf([bytes], layoutOf(schema, options.root, path), options.charset));
-  // The lines of the XML mean nothing to someone who has only the flat file. The path gives the record and the field.
-  return validator.violations(xml, limits).map(({ code, message }) => new WaybillError(code, { message }));
+): (bytes: Buffer) => Promise<WaybillError[]> {
+  return async (bytes) => {
+    const validator = await validatorFor(schema);
+    if (schema.kind !== "flat-file" || startsLikeXml(bytes)) return validator.violations(bytes, limits);
+    const xml = await whole(xmlOf([bytes], layoutOf(schema, options.root, path), options.charset));
+    // The lines of the XML mean nothing to someone who has only the flat file. The path gives the record and the field.
+    return validator.violations(xml, limits).map(({ code, message }) => new WaybillError(code, { message }));
+  };
 }
 
 async function* xmlOf(chunks: Chunks, document: FlatFile, charset: string | undefined): AsyncGenerator<Buffer> {
@@ -96,6 +102,15 @@ async function* xmlOf(chunks: Chunks, document: FlatFile, charset: string | unde
 }
 
 function loadSchema(file: string): Schema {
+  if (isJson(file)) {
+    const hint = "Only `schema validate` and `schema types` take a JSON Schema.";
+    throw new WaybillError("schema.not-xsd", {
+      message: "This command takes an .xsd file.",
+      hint,
+      blame: "usage",
+      file,
+    });
+  }
   const { sources, path } = sourcesAround(file);
   const { value, findings } = new SchemaLoader(sources).load(path);
   if (value) return value;

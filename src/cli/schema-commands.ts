@@ -5,13 +5,14 @@ const actions = (): Promise<typeof Actions> => import("./schema-actions.ts");
 
 export function addSchemaCommands(program: Command): void {
   const schema = program.command("schema").description("Parse, write, validate, sample and infer with a schema");
-  const withSchema = (name: string, description: string): Command =>
+  const withSchema = (name: string, description: string, kinds = "an .xsd file"): Command =>
     schema
       .command(name)
       .description(description)
-      .argument("<schema>", "an .xsd file")
+      .argument("<schema>", kinds)
       .option("--root <name>", "which root to use, where the schema has several");
   const charset = "--charset <name>";
+  const eitherKind = "an .xsd file, or a JSON Schema in a .json file";
 
   withSchema("parse", "Print a flat file as XML")
     .argument("<file>", "the flat file, or - for standard input")
@@ -24,7 +25,7 @@ export function addSchemaCommands(program: Command): void {
     .option("--truncate", "cut a value that is too long for its field, rather than fail")
     .action(async (path, file, options) => (await actions()).write(path, file, options));
 
-  withSchema("validate", "Check XML documents or flat files against a schema")
+  withSchema("validate", "Check XML, flat files or JSON against a schema", eitherKind)
     .argument("<files...>", "the files, or - for standard input")
     .option(charset, "a flat file's encoding, instead of the schema's code page")
     .action(async (path, files, options) => (await actions()).validate(path, files, options));
@@ -36,7 +37,7 @@ export function addSchemaCommands(program: Command): void {
   schema
     .command("types")
     .description("Print TypeScript types for a schema")
-    .argument("<schema>", "an .xsd file, or a JSON Schema in a .json file")
+    .argument("<schema>", eitherKind)
     .option("--root <name>", "only this root of an .xsd file, or the name for a JSON Schema's type")
     .action(async (path, options) => (await actions()).types(path, options));
 
@@ -49,6 +50,7 @@ export function addSchemaCommands(program: Command): void {
     .option(charset, "the sample's encoding; the default is utf-8")
     .option("--delimiter <text>", "what parts the cells, such as ; or \\t", (text) => text.replace("\\t", "\t"))
     .option("--widths <list>", "the lengths of fixed-width fields, such as 6,10,8", parseWidths)
+    .option("--split", "make each row a message of its own, for the flat-file disassembler")
     .option("--header", "the first row names the columns")
     .option("--no-header", "the first row is data")
     .action(async (file, options) => (await actions()).infer(file, options));

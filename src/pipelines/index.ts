@@ -1,4 +1,5 @@
 export { PipelineCompiler } from "./compiler.ts";
+export { readJsonSchema } from "./json/json-schema.ts";
 export * from "./pipeline.ts";
 export * from "./request.ts";
 export { passThruReceive, passThruTransmit } from "./runner.ts";

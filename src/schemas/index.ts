@@ -12,6 +12,7 @@ export * from "./flat-file/reader.ts";
 export * from "./flat-file/writer.ts";
 export * from "./validation/validator.ts";
 export type { InferOptions } from "./infer/infer.ts";
+export * from "./json-text.ts";
 export * from "./object-shape.ts";
 export * from "./sniff.ts";
 

@@ -1,4 +1,4 @@
-import type { Limits } from "../../base/index.ts";
+import { WaybillError, type Limits } from "../../base/index.ts";
 import {
   bodyOf,
   mainBody,
@@ -186,8 +186,12 @@ class FlatDisassembly {
   }
 
   /** For a record that was read, and then found wanting. */
-  #reject(piece: Parsed, error: unknown): Pending {
-    if (piece.role !== "document" || !piece.source || !isBadInput(error)) throw error;
+  #reject(piece: Parsed, cause: unknown): Pending {
+    if (!isBadInput(cause)) throw cause;
+    // The lines of the record's XML mean nothing to someone who has only the flat file.
+    const { code, message, hint, symbol } = cause;
+    const error = new WaybillError(code, { message, hint, symbol, cause, line: piece.line });
+    if (piece.role !== "document" || !piece.source) throw error;
     return this.#fail(piece.source(), piece, error);
   }
 

@@ -60,6 +60,11 @@ test("PIPE-15 F4 fails as a whole on a bad record, on leftover data, and on noth
   expect(await failure(app.receive(reading(), ""))).toMatch(/^pipeline.empty-body/);
 });
 
+test("a record that is read and then refused is named by its line in the file", async () => {
+  for (const validate of [false, true])
+    expect(await failure(app.receive(reading({ validate }), file("R,1,A,1", "R,2,B,two")))).toMatch(/Line 3: /);
+});
+
 test("PIPE-16 suspends each bad record with its own bytes, and resumes it with no header or trailer", async () => {
   const documents = await app.receive(
     reading({ recoverable: true }),

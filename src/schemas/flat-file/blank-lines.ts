@@ -1,4 +1,4 @@
-import { isLineEnd, membersOf, type FlatNode, type FlatRecord } from "./layout.ts";
+import { delimitersWithin, isLineEnd, membersOf, type FlatFile, type FlatNode, type FlatRecord } from "./layout.ts";
 
 /** A record and those around it, from the inside out. */
 export interface Lineage {
@@ -21,8 +21,14 @@ export function canStartBlank(node: FlatNode): boolean {
   return node.order === "infix" && membersOf(node).length < 2 && leaders.every(canStartBlank);
 }
 
+/** What a line among those of a record may hold, and still be blank. */
+export function fillersWithin(record: FlatRecord, file: FlatFile): string[] {
+  if (file.skipsEmptyRows) return [" ", ...delimitersWithin(record).filter((text) => !/[\r\n]/.test(text))];
+  return spacesAreData(record) ? [] : [" "];
+}
+
 /** Whether a line of spaces can be an instance of the record, or of one inside it. */
-export function spacesAreData(record: FlatRecord): boolean {
+function spacesAreData(record: FlatRecord): boolean {
   if (record.tag === "" && (record.positional || record.delimiter.startsWith(" "))) return true;
   return membersOf(record).some((member) => member.kind === "record" && spacesAreData(member));
 }

@@ -1,4 +1,5 @@
-import { blankLinesMeanNothing, canStartBlank, spacesAreData, type Lineage } from "./blank-lines.ts";
+import { blankLinesMeanNothing, canStartBlank, fillersWithin, type Lineage } from "./blank-lines.ts";
+import { plainHeading } from "./headings.ts";
 import { Instruction, Op, Texts, type Program } from "./instructions.ts";
 import { delimitersWithin, describeDelimiter, holdsPlace, isLineEnd, positionalStops, spellingsOf } from "./layout.ts";
 import type { FlatField, FlatFile, FlatGroup, FlatNode, FlatRecord } from "./layout.ts";
@@ -43,7 +44,7 @@ class Compiler {
   program({ more, breaksUp, followers }: Ending): Program {
     const { root } = this.#file;
     const parted = root.order === "infix" && root.delimiter !== "";
-    const skipsBlankLines = !canStartBlank(root);
+    const skipsBlankLines = this.#file.skipsEmptyRows || !canStartBlank(root);
     if (skipsBlankLines) this.#skipBlankLines(root);
     this.#recordBody(root, undefined, []);
 
@@ -80,7 +81,8 @@ class Compiler {
       parent?.record.delimiter && hasChoices(record) && !delimitersWithin(record).some((own) => around.includes(own));
     const tries = settles ? this.#emit(Op.MarkTries, { register: this.#registers++ }) : undefined;
 
-    if (tag !== "") this.#emit(positional && children.length > 0 ? Op.See : Op.Take, expectingTag(record));
+    if (record.headings.length > 0) this.#headings(record, around);
+    else if (tag !== "") this.#emit(positional && children.length > 0 ? Op.See : Op.Take, expectingTag(record));
     else if (outermostPositional && children.length > 0)
       this.#emit(Op.NotAtStop, { texts: stops, expected: "a record" });
     this.#emit(Op.Open);
@@ -91,6 +93,15 @@ class Compiler {
 
     if (tries) this.#emit(Op.Settle, { register: tries.register, texts: this.#texts(around) });
     this.#record = outer;
+  }
+
+  #headings({ headings, delimiter }: FlatRecord, around: readonly string[]): void {
+    const cell = { texts: this.#texts([...around, delimiter]), wrap: new Texts(['"']) };
+    for (const [index, heading] of headings.entries()) {
+      const expected = `the heading ${JSON.stringify(heading)}`;
+      if (index > 0) this.#emit(Op.Take, { ...this.#expecting(delimiter), expected });
+      this.#emit(Op.Heading, { ...cell, heading: plainHeading(heading), expected });
+    }
   }
 
   #sequence(nodes: readonly FlatNode[], parent: Parent): void {
@@ -167,6 +178,8 @@ class Compiler {
     const own = [delimiter, node.maxOccurs > 1 ? repeatingDelimiter : ""].filter(Boolean);
     const around = [...parent.around, ...own];
     const texts = this.#texts(positional ? positionalStops(around, this.#file) : around);
+    const skipsEmptyRows = this.#file.skipsEmptyRows && isLineEnd(delimiter);
+    if (skipsEmptyRows) this.#skipBlankLines(parent.record);
     if (optional && positional) this.#emit(Op.NotAtStop, { texts });
     else if (optional && (delimiter === "" || isLineEnd(delimiter))) this.#emit(Op.NotAtEnd);
 
@@ -178,7 +191,7 @@ class Compiler {
       this.#emit(positional ? Op.PositionalField : Op.DelimitedField, { field: node, texts, expected, ...special });
       return;
     }
-    if (blankLinesMeanNothing(node, parent)) this.#skipBlankLines(parent.record);
+    if (!skipsEmptyRows && blankLinesMeanNothing(node, parent)) this.#skipBlankLines(parent.record);
     const body = (): void => this.#recordBody(node, parent, around);
     if (holdsPlace(node, parent.record) && node.minOccurs === 0)
       this.#either(() => this.#emit(Op.AtStop, { texts }), body);
@@ -220,7 +233,7 @@ class Compiler {
   }
 
   #skipBlankLines(within: FlatRecord): void {
-    this.#emit(Op.SkipBlankLines, { operand: Number(!spacesAreData(within)) });
+    this.#emit(Op.SkipBlankLines, { texts: new Texts(fillersWithin(within, this.#file)) });
   }
 
   #land(jumps: readonly Instruction[]): void {

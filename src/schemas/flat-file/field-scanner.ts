@@ -1,4 +1,5 @@
-import { starved, startsCharacter, type Input } from "./input.ts";
+import { plainHeading } from "./headings.ts";
+import { carriageReturn, lineFeed, starved, startsCharacter, type Input } from "./input.ts";
 import { noTexts, type Instruction, type Texts } from "./instructions.ts";
 
 /** What a scan answers when the field is not there. */
@@ -53,7 +54,14 @@ export class FieldScanner {
     return (this.valueEnd = at);
   }
 
-  #wrapped({ wrap, escape, texts }: Instruction, start: number): number {
+  heading(step: Instruction, start: number): number {
+    const end = this.delimited(step, start);
+    if (end < 0) return end;
+    return plainHeading(this.#input.bytes.toString("utf8", start, end)) === step.heading ? end : mismatch;
+  }
+
+  #wrapped(step: Instruction, start: number): number {
+    const { wrap, escape, texts } = step;
     const input = this.#input;
     const { bytes } = input;
     const { limit } = this;
@@ -70,11 +78,21 @@ export class FieldScanner {
         this.valueEnd = at;
         this.wrapped = true;
         const end = texts.firstBytes[0x20] === 1 ? at + length : input.afterSpaces(at + length);
-        return end >= limit && !input.final ? starved : end;
+        if (end >= limit) return input.final ? end : starved;
+        if (texts.lengthAt(bytes, end) > 0 || !this.#ranAway(step, end)) return end;
+        this.valueEnd = start - wrap.longest;
+        return mismatch;
       }
     }
     this.valueEnd = start - wrap.longest;
     return input.final ? mismatch : starved;
+  }
+
+  /** A quote that was never closed ends at one that opens a field of a later line, and would take the lines between. */
+  #ranAway({ record }: Instruction, end: number): boolean {
+    const { bytes } = this.#input;
+    if (record.delimiter === "" || bytes[end] === lineFeed || bytes[end] === carriageReturn) return false;
+    return bytes.subarray(this.valueStart, this.valueEnd).includes(lineFeed);
   }
 
   positional({ field, texts }: Instruction, at: number, mayEndEarly: boolean): number {

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { Place } from "../../base/index.ts";
+import { noTexts, type Texts } from "./instructions.ts";
 
 export const lineFeed = 0x0a;
 export const carriageReturn = 0x0d;
@@ -32,9 +33,11 @@ export class Input {
     this.wellFormed = isUtf8(this.bytes.subarray(this.offset > 0 ? 1 : 0, lastWhole));
   }
 
-  /** Says that no earlier place will be asked for, so that many errors do not each count from the start. */
-  countTo(at: number): void {
-    this.#counted = { ...this.placeAt(at), at };
+  /** Gives the line at `at`, and says that no earlier place will be asked for, so that counting stays linear. */
+  countTo(at: number): number {
+    const { line, column } = this.placeAt(at);
+    this.#counted = { at, line, column };
+    return line;
   }
 
   placeAt(at: number): Required<Omit<Place, "file">> {
@@ -50,12 +53,14 @@ export class Input {
     return { line, column };
   }
 
-  /** Past any empty lines at `at` and, if `orSpaces`, lines of nothing but spaces. */
-  afterBlankLines(at: number, orSpaces = false): number {
+  /** Past any empty lines at `at` and lines of nothing but `fillers`. */
+  afterBlankLines(at: number, fillers: Texts = noTexts): number {
     const { bytes } = this;
     for (; ; at++) {
-      const end = orSpaces ? this.afterSpaces(at) : at;
-      if (end >= bytes.length) return this.final ? end : starved;
+      let end = at;
+      for (let length = 1; length > 0; end += length) length = fillers.lengthAt(bytes, end);
+      if (!this.final && end + fillers.longest >= bytes.length) return starved;
+      if (end >= bytes.length) return end;
       if (bytes[end] !== lineFeed && bytes[end] !== carriageReturn) return at;
       at = end;
     }

@@ -23,7 +23,7 @@ export const Op = {
   /** Nothing but blank lines is left, and those are taken; or something else is. */
   AtEnd: 10,
   NotAtEnd: 11,
-  /** With an `operand` of 1, a line of spaces is blank too. */
+  /** A line of nothing but `texts` is blank too. */
   SkipBlankLines: 12,
   /** Skips spaces that run up to one of `texts`. */
   SkipSpaces: 13,
@@ -43,6 +43,8 @@ export const Op = {
   MarkTries: 22,
   Settle: 23,
   Accept: 24,
+  /** Takes a cell that runs up to one of `texts`, and holds `heading`. */
+  Heading: 25,
 } as const;
 export type Op = (typeof Op)[keyof typeof Op];
 
@@ -100,6 +102,7 @@ export class Instruction {
   unless = noTexts;
   wrap = noTexts;
   escape = noTexts;
+  heading = "";
   register = -1;
   operand = 0;
   target = -1;

@@ -1,7 +1,8 @@
 import { KiB, WaybillError, type Limits } from "../../base/index.ts";
 import type { TextEncoding } from "../../xml/index.ts";
+import { fillersWithin } from "./blank-lines.ts";
 import { compile, type Ending } from "./compiler.ts";
-import { Input } from "./input.ts";
+import { Input, starved } from "./input.ts";
 import { Texts, type Program } from "./instructions.ts";
 import { delimitersWithin, isLineEnd, membersOf, openingRecord, spellingsOf, widthIn } from "./layout.ts";
 import type { FlatFile, FlatRecord } from "./layout.ts";
@@ -33,6 +34,8 @@ interface XmlPiece {
   readonly role: Role;
   readonly xml: Buffer;
   readonly last: boolean;
+  /** The line that its document starts on. */
+  readonly line: number;
   /** When reading is recoverable, the last piece of a document gives that document's own bytes. */
   readonly source: (() => Buffer) | undefined;
   readonly encoding: TextEncoding;
@@ -84,6 +87,8 @@ export class Interchange {
   /** The first position that must be kept. */
   #needed = 0;
   #active: Matcher | undefined;
+  /** The line of `#start`. */
+  #line = 1;
 
   constructor(options: FlatReadOptions, transcoding: Transcoding) {
     this.#options = options;
@@ -142,9 +147,14 @@ export class Interchange {
     return { role, matcher, renderer: new Renderer(program, this.#input) };
   }
 
+  #begin(matcher: Matcher): void {
+    this.#line = this.#input.countTo(this.#start);
+    matcher.start(this.#start);
+  }
+
   /** Reads the trailer if it is here. Nothing of it is given out before it is known to fit. */
   *#fits({ role, matcher, renderer }: Part): Generator<Wait, boolean> {
-    matcher.start(this.#start);
+    this.#begin(matcher);
     for (let outcome = matcher.run(); outcome !== "matched"; outcome = matcher.run()) {
       if (outcome === "failed") return false;
       if (outcome === "starved") yield* this.#more(this.#start, matcher);
@@ -158,7 +168,7 @@ export class Interchange {
   /** Reads one header or document and moves past it, or says why that cannot be done. */
   *#attempt({ role, matcher, renderer }: Part, keepsInput: boolean): Generator<Wait, WaybillError | undefined> {
     const input = this.#input;
-    matcher.start(this.#start);
+    this.#begin(matcher);
     let outcome = matcher.run();
     for (; outcome === "paused" || outcome === "starved"; outcome = matcher.run()) {
       matcher.drain(renderer);
@@ -201,14 +211,18 @@ export class Interchange {
       const at = this.#start + size;
       found = at >= input.bytes.length || (length > 0 && size >= least && opensAt(at));
     }
-    let ends = input.endsAt(this.#start + size);
-    for (; ends === undefined; ends = input.endsAt(this.#start + size)) yield* this.#more(this.#start, undefined);
-    return ends ? input.bytes.length : this.#start + size;
+    const { file } = matcher.program;
+    const fillers = new Texts(fillersWithin(file.root, file));
+    for (; ; yield* this.#more(this.#start, undefined)) {
+      const next = input.afterBlankLines(this.#start + size, fillers);
+      const ends = next === starved ? undefined : input.endsAt(next);
+      if (ends !== undefined) return ends ? input.bytes.length : this.#start + size;
+    }
   }
 
   #setAside(error: WaybillError, end: number): void {
     this.pieces.push({ role: "failed", error, bytes: this.#sourceUpTo(end)(), encoding: this.#transcoding.encoding });
-    this.#input.countTo((this.#start = end));
+    this.#start = end;
   }
 
   #sourceUpTo(end: number): () => Buffer {
@@ -223,7 +237,7 @@ export class Interchange {
   }
 
   #give(role: Role, xml: Buffer, last: boolean, source?: () => Buffer): void {
-    this.pieces.push({ role, xml, last, source, encoding: this.#transcoding.encoding });
+    this.pieces.push({ role, xml, last, line: this.#line, source, encoding: this.#transcoding.encoding });
   }
 
   #checkSize(bytes: number): void {

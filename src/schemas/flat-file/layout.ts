@@ -26,6 +26,8 @@ export interface FlatRecord extends QName, Occurs {
   readonly positional: boolean;
   readonly tag: string;
   readonly tagOffset: number;
+  /** The cells of the tag, if it is a row of headings. */
+  readonly headings: readonly string[];
   readonly delimiter: string;
   readonly order: "prefix" | "infix" | "postfix";
   readonly repeatingDelimiter: string;
@@ -55,6 +57,8 @@ export interface FlatFile {
   readonly endsEarly: boolean;
   readonly omitsOptionalFields: boolean;
   readonly breaksUpInfixRoot: boolean;
+  /** A line of nothing but spaces and delimiters is never data. */
+  readonly skipsEmptyRows: boolean;
   readonly letterCase: "upper" | "lower" | undefined;
   readonly restricted: RegExp | undefined;
   /** CRLF and LF stand for each other, as they do unless the schema gives each a meaning. */

@@ -108,7 +108,7 @@ export class Matcher {
           break;
         }
         case Op.SkipBlankLines:
-          to = input.afterBlankLines(at, step.operand === 1);
+          to = input.afterBlankLines(at, step.texts);
           break;
         case Op.SkipSpaces:
           to = input.afterSpaces(at);
@@ -139,6 +139,9 @@ export class Matcher {
             this.#trail.length = Math.max(0, (registers[step.register]! - this.#trailOffset) | 0);
           }
           continue;
+        case Op.Heading:
+          to = fields.heading(step, at);
+          break;
         case Op.Accept:
           this.#trail.length = 0;
           return this.#stop("matched", next, at);

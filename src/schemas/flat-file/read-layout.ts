@@ -6,6 +6,7 @@ import type { Annotation, Attribute, ComplexType, Element, Particle, Type } from
 import { annotationsOf } from "../schema-file.ts";
 import type { DocumentType, Schema } from "../schema.ts";
 import { DateFormat } from "./date-format.ts";
+import { headingsIn } from "./headings.ts";
 import { delimitersWithin, type FlatField, type FlatFile, type FlatNode, type FlatRecord } from "./layout.ts";
 
 const layouts = new WeakMap<Element, FlatFile>();
@@ -45,6 +46,7 @@ function readLayout(schema: Schema, element: Element): FlatFile {
     endsEarly,
     omitsOptionalFields: endsEarly && flag(info.early_terminate_optional_fields, false),
     breaksUpInfixRoot: flag(info.allow_message_breakup_of_infix_root, false),
+    skipsEmptyRows: flag(info.skip_empty_rows, false),
     letterCase: letterCase === "upper" || letterCase === "lower" ? letterCase : undefined,
     restricted: restrictedCharacters(schema),
     anyLineEnd: ["\r\n", "\n", "\r"].filter((lineEnd) => delimiters.includes(lineEnd)).length < 2,
@@ -88,6 +90,7 @@ class LayoutReader {
     const tag = info.tag_name ?? "";
     const order = info.child_order === "default" ? this.#defaults.default_child_order : info.child_order;
     const setting = (key: string): string => (positional ? "" : (this.#characters(info, key, place) ?? ""));
+    const delimiter = setting("child_delimiter");
     return {
       kind: "record",
       name,
@@ -97,7 +100,8 @@ class LayoutReader {
       positional,
       tag,
       tagOffset: positional ? count(info, "tag_offset", place) : 0,
-      delimiter: setting("child_delimiter"),
+      headings: !positional && flag(info.tag_is_headings, false) ? headingsIn(tag, delimiter) : [],
+      delimiter,
       order: order === "prefix" || order === "infix" || order === "postfix" ? order : tag === "" ? "infix" : "prefix",
       repeatingDelimiter: setting("repeating_delimiter"),
       escape: setting("escape_char"),

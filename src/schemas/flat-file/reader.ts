@@ -52,7 +52,7 @@ export function probeFlatFile(firstBytes: Buffer, layouts: FlatLayouts): boolean
   matcher.start(0);
   if (matcher.run() !== "failed") return true;
   const start = input.afterBlankLines(0);
-  if (openingRecord(file.root)) return matcher.furthest > start;
+  if (openingRecord(file.root)?.headings.length === 0) return matcher.furthest > start;
   const lineEnd = input.bytes.indexOf(lineFeed, start);
   return lineEnd >= 0 && matcher.furthest > lineEnd;
 }

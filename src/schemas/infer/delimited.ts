@@ -26,8 +26,7 @@ export function detectDelimiter(text: string): string | undefined {
 }
 
 export function delimitedTable(text: string, delimiter: string, options: TableOptions): Table {
-  const all = rowsOf(text, delimiter);
-  const filled = all.filter(hasData);
+  const filled = rowsOf(text, delimiter).filter(hasData);
   const usual = usualWidth(filled);
   // A spreadsheet pads a title to the width of the table, so a title is known by how few cells it fills.
   const fullest = Math.max(...filled.slice(0, rowsToJudgeBy).map(filledCells));
@@ -56,22 +55,14 @@ export function delimitedTable(text: string, delimiter: string, options: TableOp
       line: long.line,
     });
   }
-  const { line } = filled[top]!;
-  const emptyRow = all.find((row) => row.line > line && row.text !== "" && !hasData(row));
   const total = rows
     .slice(-1)
     .find(({ cells }) => cells.length > 1 && /^(grand )?(total|sum)s?:?$/i.test(cells[0]!.trim()));
-  const aboveTable = all.filter((row) => row.line < line && row.text !== "");
   return {
-    titleLines: aboveTable.length > 0 ? line - 1 : 0,
+    titleLines: linesIn(filled.slice(0, top)),
     header,
     rows: rows.filter((row) => row !== total),
-    asides: [
-      ...(emptyRow ? [{ name: "EmptyRow", tag: emptyRow.text, whole: true }] : []),
-      ...(total
-        ? [{ name: "Total", tag: total.text.slice(0, total.text.indexOf(delimiter) + delimiter.length), whole: false }]
-        : []),
-    ],
+    totalTag: total?.text.slice(0, total.text.indexOf(delimiter) + delimiter.length),
     spaced: rows.length > 0 && rows.every((row) => row.text.includes(`${delimiter} `)),
     footers: hasFooters ? body.slice(end) : [],
     ragged: rows.some(isShort),
@@ -112,6 +103,10 @@ function attempt(read: () => Row[]): Row[] {
     if (error instanceof WaybillError) return [];
     throw error;
   }
+}
+
+function linesIn(rows: readonly Row[]): number {
+  return rows.flatMap(({ text }) => text.split("\n")).filter((line) => line.trim() !== "").length;
 }
 
 function filledCells({ cells }: Row): number {

@@ -51,19 +51,22 @@ export function fixedWidthTable(text: string, options: TableOptions): Table {
     if (ranges.length < 2) throw noColumns();
     ranges = closeGaps(ranges, body, width);
   }
+  const { end } = ranges.at(-1)!;
+  const long = body.find((line) => Array.from(line.text).length > end);
+  if (long) throw tooNarrow(long, end);
   const rows = body.map(cut);
   return {
-    titleLines: top > 0 ? lines[0]!.line - 1 : 0,
+    titleLines: top,
     header: headed ? cut(lines[0]!) : undefined,
     ruler: ruler && cut(ruler),
     rows,
-    asides: [],
     spaced: false,
     footers: filled.slice(bottom).map(cut),
-    ragged: body.some(({ characters }) => characters.length < ranges.at(-1)!.end),
+    ragged: body.some(({ characters }) => characters.length < end),
     columns: ranges.length,
     layout: {
-      spans: ranges.map((range): Span => ({
+      spans: ranges.map((range, index): Span => ({
+        gap: (ranges[index + 1]?.start ?? range.end) - range.end,
         length: range.end - range.start,
         rightJustified: leansRight(range, body),
       })),
@@ -109,7 +112,11 @@ function closeGaps(ranges: readonly Range[], body: readonly Line[], width: numbe
     if (before === undefined) return 0;
     return leansRight(range, body) && leansRight(before, body) ? before.end : range.start;
   });
-  return starts.map((start, index) => ({ start, end: starts[index + 1] ?? width }));
+  return starts.map((start, index) => {
+    const next = starts[index + 1];
+    const range = ranges[index]!;
+    return { start, end: next === undefined ? width : leansRight(range, body) ? range.end : next };
+  });
 }
 
 function leansRight({ start, end }: Range, body: readonly Line[]): boolean {
@@ -121,6 +128,14 @@ function leansRight({ start, end }: Range, body: readonly Line[]): boolean {
 
 function isBlankAt({ characters }: Line, at: number): boolean {
   return (characters[at] ?? " ") === " ";
+}
+
+function tooNarrow({ text, line }: Line, sum: number): WaybillError {
+  return new WaybillError("infer.too-narrow", {
+    message: `This line has ${Array.from(text).length} characters, and the widths add up to ${sum}.`,
+    hint: "Give the length of every field.",
+    line,
+  });
 }
 
 function noColumns(): WaybillError {

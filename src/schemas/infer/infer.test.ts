@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { defaultLimits, describeError } from "../../base/index.ts";
 import { elementsIn, flatFileOf, validatorFor, type ComplexType } from "../index.ts";
-import { brief, parse } from "../test-support/flat-files.ts";
+import { brief, parse, piecesOf, write } from "../test-support/flat-files.ts";
 import { schemaOf } from "../test-support/schemas.ts";
 import { inferSchema, type InferOptions } from "./infer.ts";
 
@@ -12,7 +12,7 @@ async function infer(sample: string | Buffer, options: Partial<InferOptions> = {
     ...options,
   });
   const schema = schemaOf(text);
-  const read = (input: string | Buffer) => parse(flatFileOf(schema.documents[0]!), input);
+  const read = (input: string | Buffer, how = {}) => parse(flatFileOf(schema.documents[0]!), input, how);
   const violations = async (xml: string) =>
     (await validatorFor(schema)).violations(Buffer.from(xml), defaultLimits).map(describeError);
   return { text, notes, schema, read, violations };
@@ -81,7 +81,47 @@ describe("delimited files", () => {
 
   test("its schema refuses a file whose columns have moved", async () => {
     const { read } = await infer("Net,Gross\n1,2\n");
-    await expect(read("Gross,Net\n2,1\n")).rejects.toThrow('Expected the tag "Net,Gross"');
+    await expect(read("Gross,Net\n2,1\n")).rejects.toThrow('Expected the heading "Net"');
+  });
+
+  test.each([
+    ["empty rows", "Code;Größe\n;\nA;1\n ; \n;"],
+    ["quoted headings", '"Code";"Größe"\r\n"A";"1"\r\n'],
+    ["retyped headings", ";\nCODE ; größe\nA;1\n"],
+  ])("its schema reads a later file with %s as it does the sample", async (_, later) => {
+    const sample = "Code;Größe\r\nA;1\r\n";
+    const { read } = await infer(sample);
+    for (const chunkSize of [1, Infinity]) expect(await read(later, { chunkSize })).toBe(await read(sample));
+  });
+
+  test.each([
+    ['Line 1, column 8: Expected the heading "Größe; cm"', '"a, b";Size\nA;1\n'],
+    ["The headings are on line 3", 'Stock;\n;\n"a, b";"Größe; cm"\nA;1\n'],
+    ["looks like UTF-8", '"a, b";"GrÃ¶ÃŸe; cm"\nA;1\n'],
+    ["more fields than the schema", '"a, b";"Größe; cm"\nA;1;2\n'],
+    ['Line 2, column 1: Expected the closing " of AB', '"a, b";"Größe; cm"\n"A;1\nB;2\n"C";3\n'],
+  ])("its schema says of a later file: %s", async (cause, later) => {
+    const { read } = await infer('"a, b";"Größe; cm"\nA;1\n', { delimiter: ";" });
+    expect(await read(later).catch(describeError)).toContain(cause);
+  });
+
+  test("says which lines it takes not to be data", async () => {
+    const { notes } = await infer("H|PO1\nL|A|1|2.5\nL|B|2|3.5\nL|C|1|1.0\nT|3\n");
+    expect(notes.join("\n")).toMatch(/first line is taken as a title[^]*line 5 on is taken as a footer/);
+  });
+
+  test("with split, gives a root for a row, and others for what stands around the rows", async () => {
+    const { schema, notes } = await infer("Stock\nCode;Qty\nA;1\nTotal;1\n", { split: true });
+    const [document, header, trailer] = schema.documents.map(flatFileOf);
+    expect(notes.at(-1)).toContain("header: Stock.xsd#StockHeader, trailer: Stock.xsd#StockTrailer");
+    const options = { header, trailer, split: true, recoverable: true };
+    const rows = async (text: string) =>
+      (await piecesOf(document!, text, options)).flatMap((piece) =>
+        piece.role === "failed" ? piece.bytes.toString() : piece.role === "document" ? brief(piece.xml.toString()) : [],
+      );
+    const [b, d] = ["Stock(Row(Code=B Qty=2))", "Stock(Row(Code=D Qty=4))"];
+    expect(await rows('Code;Qty\n"A;1\nB;2\n;\n"D";4\nE\nTotal;7\n')).toEqual(['"A;1\n', b, d, "E\n"]);
+    expect(await rows("Code;Qty\nB;2\nE\n;\n")).toEqual([b, "E\n;\n"]);
   });
 
   test.each([
@@ -102,7 +142,24 @@ describe("fixed-width files", () => {
       "a title, a ruler and a footer",
       "Stock\nCode Home town  Qty\n---- --------- ----\nA1   New York     5\nB22  San Remo   120\n\n(2 rows)\n",
     ],
+    [
+      "a footer that opens with a number",
+      "Code  Home town   Qty\nA1    New York      5\nB22   San Remo    120\n\n2 rows\n",
+    ],
   ])("with %s", async (_, sample) => expect(await rowsOf(sample)).toEqual(expected));
+
+  test("a right-justified column before a left-justified one has no spaces, and is written back in place", async () => {
+    const sample = "Code  Qty   Note\nA1      5   late\nB22   120   ok  \n";
+    const { read, schema } = await infer(sample);
+    expect(await read(sample)).toContain("<Qty>5</Qty>");
+    expect(await write(flatFileOf(schema.documents[0]!), await read(sample))).toBe(sample);
+  });
+
+  test("names the widths that it assumes, and widths that fall short", async () => {
+    const sample = "000123Anna  SEK\n000124Bob   EUR\n";
+    expect((await infer(sample)).notes).toEqual([expect.stringContaining("taken to be 12,3")]);
+    await expect(infer(sample, { widths: [6, 6] })).rejects.toThrow("15 characters, and the widths add up to 12");
+  });
 
   test("with given widths and trimmed lines", async () => {
     expect(await rowsOf("AB1234Bolt\nCD5678Washer\n", { widths: [6, 10], header: false })).toEqual([

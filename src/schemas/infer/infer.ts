@@ -7,7 +7,7 @@ import { SchemaLoader } from "../loader.ts";
 import { startsLikeXml } from "../sniff.ts";
 import { delimitedTable, detectDelimiter } from "./delimited.ts";
 import { fixedWidthTable } from "./fixed-width.ts";
-import { flatSchemaOf } from "./flat-schema.ts";
+import { flatSchemaOf, splitRootsOf } from "./flat-schema.ts";
 import { jsonSchemaOf } from "./json-schema.ts";
 import type { Table, TableOptions } from "./table.ts";
 import { xmlSchemaOf } from "./xml-schema.ts";
@@ -19,6 +19,8 @@ export interface InferOptions extends TableOptions {
   readonly root?: string | undefined;
   readonly namespace?: string | undefined;
   readonly charset?: string | undefined;
+  /** Each row of a table is to be a document of its own. */
+  readonly split?: boolean | undefined;
 }
 
 export interface Inferred {
@@ -32,9 +34,9 @@ const largestTree = 32 * MiB;
 const mostCharactersOfTable = 4_000_000;
 
 export async function inferSchema(sample: Buffer, options: InferOptions): Promise<Inferred> {
-  const { name, charset, delimiter, widths } = options;
+  const { name, charset, delimiter, widths, split = false } = options;
   refuseBinary(sample);
-  const isTable = delimiter !== undefined || widths !== undefined || /\.(csv|tsv)$/i.test(name);
+  const isTable = split || delimiter !== undefined || widths !== undefined || isCsv(name);
   if (!isTable && startsLikeXml(sample))
     return { schema: xmlSchemaOf(parseElement(smallEnough(sample), { charset })), notes: [] };
 
@@ -47,16 +49,37 @@ export async function inferSchema(sample: Buffer, options: InferOptions): Promis
     return { schema: jsonSchemaOf(parseJson(smallEnough(text)), root), notes: [] };
 
   const head = headOf(text);
-  const table = tableOf(head, options, isTable);
-  const notes =
-    options.header === undefined && table.header
-      ? [`Line ${table.header.line} is taken to name the columns. If it is data, add --no-header.`]
-      : [];
+  const table = tableOf(head, options);
+  const notes = assumptionsIn(table, options);
   if (head !== text) notes.push(`Only the first ${table.rows.length.toLocaleString("en-US")} rows were looked at.`);
-  const naming = { root, namespace: options.namespace ?? `urn:example:${encodeURIComponent(root.toLowerCase())}` };
-  const schema = flatSchemaOf(table, naming, { encoding, lineEnd: /\r?\n/.exec(text)?.[0] ?? "\r\n" }, notes);
-  await proveOn(encoding.encode(head), schema);
+  const namespace = options.namespace ?? `urn:example:${encodeURIComponent(root.toLowerCase())}`;
+  const saving = { encoding, lineEnd: /\r?\n/.exec(text)?.[0] ?? "\r\n" };
+  const schema = flatSchemaOf(table, { root, namespace, split }, saving, notes);
+  const roots = split ? splitRootsOf(table, root) : { document: root };
+  await proveOn(encoding.encode(head), schema, roots, split);
+  if (split) {
+    const settings = Object.entries(roots).map(([setting, value]) => `${setting}: ${root}.xsd#${value}`);
+    notes.push(`Save it as ${root}.xsd, and use it as flatFileDisassembler: { ${settings.join(", ")} }`);
+  }
   return { schema, notes };
+}
+
+function isCsv(name: string): boolean {
+  return /\.(csv|tsv)$/i.test(name);
+}
+
+function assumptionsIn({ titleLines, header, footers, ragged, layout }: Table, options: TableOptions): string[] {
+  const widths = "spans" in layout && layout.spans.flatMap(({ length, gap }) => (gap ? [length, gap] : length));
+  return [
+    titleLines > 0 &&
+      `The first ${titleLines === 1 ? "line is" : `${titleLines} lines are`} taken as a title, not as data.`,
+    header &&
+      options.header === undefined &&
+      `Line ${header.line} is taken to name the columns. If it is data, add --no-header.`,
+    footers[0] && `From line ${footers[0].line} on is taken as a footer, not as data.`,
+    ragged && !widths && "Some rows are short. If there are several kinds of row, give each a record with a tag_name.",
+    widths && !options.widths && `The widths are taken to be ${widths.join()}. Where fields touch, give --widths.`,
+  ].filter((note) => typeof note === "string");
 }
 
 function smallEnough<T extends Buffer | string>(document: T): T {
@@ -78,7 +101,7 @@ function headOf(text: string): string {
   return text.slice(0, end);
 }
 
-function tableOf(text: string, options: InferOptions, isTable: boolean): Table {
+function tableOf(text: string, options: InferOptions): Table {
   // DOS ends a file with Control-Z.
   const lines = text.endsWith("\x1a") ? text.slice(0, -1) : text;
   if (/\r/.test(lines) && !/\n/.test(lines)) {
@@ -89,7 +112,7 @@ function tableOf(text: string, options: InferOptions, isTable: boolean): Table {
   }
   const delimiter = options.widths
     ? undefined
-    : (options.delimiter ?? detectDelimiter(lines) ?? (isTable ? "," : undefined));
+    : (options.delimiter ?? detectDelimiter(lines) ?? (isCsv(options.name) ? "," : undefined));
   return delimiter === undefined ? fixedWidthTable(lines, options) : delimitedTable(lines, delimiter, options);
 }
 
@@ -115,7 +138,7 @@ function refuseBinary(sample: Buffer): void {
 }
 
 /** A schema that cannot read its own sample is not given out. */
-async function proveOn(sample: Buffer, schema: string): Promise<void> {
+async function proveOn(sample: Buffer, schema: string, roots: Record<string, string>, split: boolean): Promise<void> {
   const sources: Sources = {
     paths: () => [],
     read: () => Buffer.from(schema),
@@ -125,6 +148,10 @@ async function proveOn(sample: Buffer, schema: string): Promise<void> {
   };
   const { value, findings } = new SchemaLoader(sources).load("inferred.xsd");
   if (value === undefined) throw new WaybillError("infer.failed", { message: findings[0]!.message });
-  const reading = readFlatFile([sample], { document: flatFileOf(value.documents[0]!), limits: defaultLimits });
+  const [document, header, trailer] = [roots.document, roots.header, roots.trailer].map((name) => {
+    const type = value.documents.find(({ root }) => root?.name === name);
+    return type && flatFileOf(type);
+  });
+  const reading = readFlatFile([sample], { document: document!, header, trailer, split, limits: defaultLimits });
   while (!(await reading.next()).done);
 }

@@ -10,14 +10,14 @@ export interface Row {
 
 /** What a delimited or fixed-width sample holds, from top to bottom. */
 export interface Table {
-  /** How many lines of titles come first. */
+  /** How many lines of titles come first, not counting empty ones. */
   readonly titleLines: number;
   readonly header: Row | undefined;
   /** A line of dashes under the header. */
   readonly ruler?: Row | undefined;
   readonly rows: readonly Row[];
-  /** Lines among the rows that are not data, by name, with the text that each opens with. */
-  readonly asides: readonly Aside[];
+  /** The text that opens a row of totals. */
+  readonly totalTag?: string | undefined;
   readonly footers: readonly Row[];
   /** Some rows stop before the last column. */
   readonly ragged: boolean;
@@ -27,16 +27,11 @@ export interface Table {
   readonly layout: { readonly delimiter: string } | { readonly spans: readonly Span[] };
 }
 
-export interface Aside {
-  readonly name: string;
-  readonly tag: string;
-  /** The tag is the whole line. */
-  readonly whole: boolean;
-}
-
 export interface Span {
   readonly length: number;
   readonly rightJustified: boolean;
+  /** The positions after it that neither it nor the next column can grow into. */
+  readonly gap: number;
 }
 
 export interface TableOptions {
@@ -49,7 +44,7 @@ export interface TableOptions {
 /** Names are text, and do not come again in their own column. Years may head a few columns. */
 export function looksLikeHeader({ cells }: Row, below: readonly Row[]): boolean {
   const named = cells.map((cell) => cell.trim()).filter(Boolean);
-  const values = named.filter(looksLikeValue);
+  const values = named.filter((cell) => looksLikeValue(cell) || /^\d{5}/.test(cell));
   const years = values.every((value) => /^(19|20)\d\d$/.test(value)) && values.length > 1;
   const recurs = cells.filter(
     (cell, column) => cell.trim() !== "" && below.slice(0, 100).some((row) => row.cells[column] === cell),
