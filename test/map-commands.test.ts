@@ -81,12 +81,15 @@ maps: { Next: { file: code/next.ts, from: Source, to: Target } }
 standIns: { 10000: code/stars.ts }`,
       "code/next.ts":
         'import { defineMap } from "waybill";\nexport default defineMap((source: { A: number }) => ({ X: source.A + 1 }));',
-      "code/stars.ts": 'export default (count: string) => "*".repeat(Number(count));',
+      "code/stars.ts": 'export default (count: string) => (console.log("seen"), "*".repeat(Number(count)));',
       "in.xml": "<S><A>3</A></S>",
     },
   );
   const results = await Promise.all(
     ["code/next.ts", "map.btm"].map((map) => waybill(["map", "run", map, "in.xml"], { cwd })),
   );
-  expect(results.map(({ stdout, stderr }) => stdout + stderr)).toEqual(["<T><X>4</X></T>\n", "<T><X>***</X></T>\n"]);
+  expect(results.map(({ stdout, stderr }) => [stdout, stderr])).toEqual([
+    ["<T><X>4</X></T>\n", ""],
+    ["<T><X>***</X></T>\n", "seen\n"],
+  ]);
 });

@@ -36,7 +36,7 @@ test("pipeline run shows each document with its properties, and each failure", a
   );
   expect([code, stdout.split("\n").at(-2)]).toEqual([1, "2 documents, 1 failed."]);
 
-  const args = ["pipeline", "run", "Shop.Rows", "in.txt", "--json", "--out", "out", "--set", "Mark=port"];
+  const args = ["pipeline", "run", "Shop.Rows", "in.txt", "--json", "--out", "out", "--set", "mark=port"];
   const [first, second] = JSON.parse((await waybill(args, { cwd })).stdout);
   expect([first.promoted.Mark, readFileSync(join(cwd, second.saved), "utf8")]).toEqual(["port", "X,2\n"]);
 });

@@ -7,7 +7,7 @@ import { joinParts, type MapRun, type MessageMap } from "../maps/index.ts";
 import { startsLikeXml } from "../schemas/index.ts";
 import { about, read, whole } from "./input-files.ts";
 import { Progress } from "./progress.ts";
-import { print, printable } from "./terminal.ts";
+import { print, printable, sendConsoleToStderr } from "./terminal.ts";
 
 export interface RunOptions {
   readonly out?: string;
@@ -21,6 +21,7 @@ export async function xslt(file: string): Promise<void> {
 }
 
 export async function run(file: string, inputs: readonly string[], { out, asserts }: RunOptions): Promise<void> {
+  sendConsoleToStderr();
   const { maps, path, shown, findings } = await open(file);
   const compiled = await maps.byFile(path);
   // What is wrong with waybill.yaml matters here only if it keeps the map from running.

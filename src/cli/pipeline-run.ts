@@ -18,6 +18,7 @@ import type { PipelineCompiler, PipelineRequest, PipelineRun } from "../pipeline
 import { DocumentReport, type ReportOptions } from "./document-report.ts";
 import { about, read } from "./input-files.ts";
 import { Progress } from "./progress.ts";
+import { sendConsoleToStderr } from "./terminal.ts";
 
 interface RunOptions extends ReportOptions {
   readonly app?: string;
@@ -26,6 +27,7 @@ interface RunOptions extends ReportOptions {
 }
 
 export async function runPipeline(name: string, file: string, options: RunOptions): Promise<void> {
+  sendConsoleToStderr();
   const isBtp = /\.btp$/i.test(name);
   const { library, path, findings } = await openLibrary(options.app ?? (isBtp ? name : "."));
   const compiler = usable({ value: library.pipelines, findings });

@@ -1,8 +1,14 @@
+import { Console } from "node:console";
 import { once } from "node:events";
 
 /** Writes a result, waiting while whoever reads it is behind. */
 export async function print(output: string | Buffer): Promise<void> {
   if (!process.stdout.write(output)) await once(process.stdout, "drain");
+}
+
+/** Keeps what a user's module prints with `console.log` out of the results. */
+export function sendConsoleToStderr(): void {
+  globalThis.console = new Console(process.stderr);
 }
 
 /** Text from a message must not steer the terminal. */

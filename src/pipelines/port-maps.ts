@@ -1,13 +1,28 @@
 import { describeError, WaybillError } from "../base/index.ts";
 import type { MessageMap } from "../maps/index.ts";
 import { bodyOf, withBodyPart, type Context } from "../messages/index.ts";
-import { badSettings } from "./component.ts";
+import { badSettings, standardComponent } from "./component.ts";
 import type { MessageTypes } from "./message-types.ts";
 import type { PipelineRun } from "./pipeline.ts";
 import { converter, type Step } from "./step.ts";
 import { promoteFrom } from "./xml/disassembler.ts";
 import { fieldsOf, promotedBy } from "./xml/fields.ts";
 import { readXml, rootTypeOf } from "./xml/reading.ts";
+
+const suspendAloneKey = "BTS.SuspendMessageOnMappingFailure";
+
+/** In BizTalk it takes a custom component to set this property. */
+export const recoverableMaps = standardComponent({
+  name: "recoverableMaps",
+  direction: "receive",
+  settings: {},
+  create: () => ({
+    run(message, _run, emit) {
+      message.context.write(suspendAloneKey, true);
+      return emit({ message });
+    },
+  }),
+});
 
 /** Runs the one of a port's maps that takes the message's type, and marks the result with its own type and fields. */
 export function portMapStep(maps: readonly MessageMap[], types: MessageTypes): Step {
@@ -32,7 +47,7 @@ export function portMapStep(maps: readonly MessageMap[], types: MessageTypes): S
   return {
     promotes: promotedBy(types.catalog.documents.filter(({ messageType }) => targets.has(messageType))),
     isUserCode: maps.some(({ runsUserCode }) => runsUserCode),
-    recovers: (message, recoverable) => recoverable && message.context.flag("BTS.SuspendMessageOnMappingFailure"),
+    recovers: (message, recoverable) => recoverable && message.context.flag(suspendAloneKey),
     run: (message, run, emit, alone) =>
       bySource.has(message.context.text("BTS.MessageType") ?? "")
         ? step.run(message, run, emit, alone)

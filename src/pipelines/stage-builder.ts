@@ -164,7 +164,8 @@ export class StageBuilder {
 
   #hasSetting(planned: PlannedComponent, name: string): boolean {
     const standard = this.#standard(planned);
-    return standard ? keyOf(standard, name) !== undefined : this.#settingNames(planned).includes(name);
+    if (standard) return keyOf(standard, name) !== undefined;
+    return this.#settingNames(planned).map(simplified).includes(simplified(name));
   }
 
   #settingNames(planned: PlannedComponent): string[] {

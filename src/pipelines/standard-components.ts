@@ -7,6 +7,7 @@ import { jsonEncoder } from "./json/encoder.ts";
 import { mimeDecoder } from "./mime/decoder.ts";
 import { mimeEncoder } from "./mime/encoder.ts";
 import { anonymousParty, partyResolution } from "./party.ts";
+import { recoverableMaps } from "./port-maps.ts";
 import { xmlAssembler } from "./xml/assembler.ts";
 import { xmlDisassembler } from "./xml/disassembler.ts";
 import { xmlValidator } from "./xml/validator.ts";
@@ -26,6 +27,7 @@ const components: readonly StandardComponent[] = [
   mimeEncoder,
   zipDecoder,
   zipEncoder,
+  recoverableMaps,
   partyResolution,
   anonymousParty,
 ];

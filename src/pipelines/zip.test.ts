@@ -21,6 +21,11 @@ test("each file in an archive goes through the rest of the pipeline under its ow
   ]);
 });
 
+test("an error names the file of the archive that it is in", async () => {
+  const archive = zip({ "a.xml": order(), "in/b.xml": "<Other/>" });
+  expect(await failure(app.receive(["zipDecoder", "xmlDisassembler"], archive))).toMatch(/in\/b.xml:1:1: /);
+});
+
 test("each part becomes a file with a safe name of its own, and a large one comes back the same", async () => {
   const large = randomBytes(inlineBodyBytes * 2);
   const { context } = messageOf("", { "FILE.ReceivedFileName": "C:\\in\\orders.csv" });

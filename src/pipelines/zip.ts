@@ -16,7 +16,7 @@ import { standardComponent } from "./component.ts";
 import type { PipelineRun } from "./pipeline.ts";
 import { choice, text } from "./settings.ts";
 import { explainFormat } from "./sniff.ts";
-import { converter } from "./step.ts";
+import { converter, isBadInput } from "./step.ts";
 
 const entryNameKey = "ZIP.EntryName";
 const fileNameKey = "FILE.ReceivedFileName";
@@ -35,7 +35,11 @@ export const zipDecoder = standardComponent({
       for await (const { name, body } of filesIn(mainBody(message), run)) {
         const context = message.context.clone().write(entryNameKey, name).write(fileNameKey, baseName(name));
         const part = { body, contentType: undefined, charset: undefined };
-        await emit({ message: withBodyPart({ context, parts: message.parts }, part) });
+        try {
+          await emit({ message: withBodyPart({ context, parts: message.parts }, part) });
+        } catch (error) {
+          throw isBadInput(error) ? error.at({ file: name.slice(0, 200) }) : error;
+        }
       }
     },
   }),
