@@ -28,7 +28,7 @@ export class Activity {
       let counts = this.#counts.get(kind);
       if (!counts) this.#counts.set(kind, (counts = new Map<string, number>()));
       counts.set(service, (counts.get(service) ?? 0) + 1);
-      if (kind === "suspended" || kind === "send-failed" || kind === "failure-routed") this.#warn(event);
+      if (kind === "suspended" || kind === "send-failed" || kind === "failure-routed") this.#warn(event, events);
       else if (this.#logsEveryHop) this.#log.info({ ...event }, `${service}: ${kind} ${event.messageId}`);
     }
   }
@@ -46,13 +46,15 @@ export class Activity {
     this.#problems = 0;
   }
 
-  #warn({ messageId, kind, service, detail }: TrackingEvent): void {
+  #warn({ messageId, kind, service, detail }: TrackingEvent, siblings: readonly TrackingEvent[]): void {
     if (++this.#problems > problemsLoggedPerBeat) return;
+    const file = siblings.find((one) => one.messageId === messageId && one.detail?.file)?.detail!.file as
+      string | undefined;
     const what =
       kind === "suspended" ? "is suspended" : kind === "send-failed" ? "could not be sent" : "is routed as failed";
     this.#log.warn(
-      { messageId, service, code: detail?.code },
-      `${service}: message ${messageId} ${what}. ${String(detail?.reason)}`,
+      { messageId, service, file, code: detail?.code },
+      `${service}: message ${messageId}${file ? ` (${file})` : ""} ${what}. ${String(detail?.reason)}`,
     );
   }
 }

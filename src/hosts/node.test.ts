@@ -33,7 +33,9 @@ test("PORT-20 a failing location says why, waits longer between tries, and recov
   const receive: typeof working.receive = (services) =>
     tries.push(rig.clock.now()) < 4 ? Promise.reject(new Error("The share is gone.")) : working.receive(services);
   await rig.deploy({ location: { endpoint: { ...working, receive } } });
-  expect(rig.node.status().locations).toEqual([{ name: "Inbox", state: "failing", reason: "The share is gone." }]);
+  expect(rig.node.status().locations).toMatchObject([
+    { name: "Inbox", state: "failing", reason: "The share is gone." },
+  ]);
   await rig.clock.run(minute);
   expect(tries.map((at) => at - tries[0])).toEqual([0, 250, 750, 1_750]);
   expect(rig.node.status().locations).toEqual([{ name: "Inbox", state: "receiving" }]);

@@ -1,5 +1,5 @@
 import { codeOf, describeError, WaybillError } from "../base/index.ts";
-import type { Context } from "../messages/index.ts";
+import { splitPropertyKey, type Context } from "../messages/index.ts";
 import type { Failure } from "./step.ts";
 
 /** The fault is this machine's or the store's, so it says nothing about the message. */
@@ -20,8 +20,10 @@ export function storable(reason: string): string {
 
 export function noSubscriber(service: string, context: Context): WaybillError {
   const type = context.text("BTS.MessageType");
+  const own = [...context.promoted].filter(([key]) => !key.startsWith("BTS.")).slice(0, 8);
+  const values = own.map(([key, value]) => `${splitPropertyKey(key).name} = ${JSON.stringify(value)}`).join(", ");
   return new WaybillError("routing.no-subscriber", {
-    message: `Nothing subscribes to this ${type === undefined ? "message" : `${type} message`} from "${service}".`,
+    message: `Nothing subscribes to this ${type === undefined ? "message" : `${type} message`} from "${service}"${values && ` with ${values}`}.`,
     hint: "Correct the message, or add a send port whose filter matches its promoted properties.",
   });
 }

@@ -1,6 +1,6 @@
 import type { ReceiveServices } from "../adapters/index.ts";
 import type { ReceiveLocation } from "../applications/index.ts";
-import { backoffMs, describeError, sleep } from "../base/index.ts";
+import { backoffMs, codeOf, describeError, sleep } from "../base/index.ts";
 import { adapterServices, createSpool, type PortServices } from "./port-services.ts";
 import type { Reception } from "./reception.ts";
 
@@ -8,6 +8,7 @@ export interface LocationStatus {
   /** `standby`: another node has it. `closed`: outside its schedule. */
   readonly state: "starting" | "receiving" | "standby" | "closed" | "failing";
   readonly reason?: string;
+  readonly code?: string;
 }
 
 export interface Span {
@@ -79,7 +80,7 @@ export class RunningLocation {
       } catch (error) {
         if (stopping.aborted) return;
         if (this.status.state === "receiving") failures = 0;
-        this.#report({ state: "failing", reason: describeError(error) });
+        this.#report({ state: "failing", reason: describeError(error), code: codeOf(error) });
         // Another node may be able to reach the source.
         await this.#resign();
         await sleep(box.clock, backoffMs(++failures, 250, 5_000), stopping);
