@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import type { Store } from "../messagebox/index.ts";
 import { isPostgresAddress, sqlitePath } from "./address.ts";
 import { directLink, threadLink } from "./sqlite/link.ts";
@@ -12,5 +14,7 @@ export async function openStore(address: string, purpose: StorePurpose): Promise
   if (isPostgresAddress(address))
     return (await import("./postgres/postgres-store.ts")).postgresStore(address, mayCreate);
   const path = await sqlitePath(address, mayCreate);
+  // It holds bodies. SQLite would make it, and the files beside it, readable by all.
+  if (!existsSync(path)) await writeFile(path, "", { flag: "a", mode: 0o600 });
   return sqliteStore(path, purpose === "serve" ? threadLink(path) : await directLink(path));
 }

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
@@ -20,6 +20,13 @@ test("every commit is synced, to a write-ahead log", () => {
     { synchronous: 2, journal_mode: "wal" },
   ]);
   connection.close();
+});
+
+test("only its owner may read a new store", async () => {
+  const path = aPath();
+  const store = await openStore(path, "serve");
+  expect([path, `${path}-wal`].map((file) => statSync(file).mode & 0o777)).toEqual([0o600, 0o600]);
+  await store.close();
 });
 
 test("a second server is refused, and the next one takes over the work of the last", async () => {
