@@ -3,15 +3,7 @@ import { join } from "node:path";
 import { HttpListener } from "../adapters/index.ts";
 import { healthRoutes } from "../api/index.ts";
 import { describeFinding, loadBundle, type Application } from "../applications/index.ts";
-import {
-  createIds,
-  didYouMean,
-  hasCode,
-  keepHeapSmall,
-  systemClock,
-  WaybillError,
-  type Logger,
-} from "../base/index.ts";
+import { createIds, didYouMean, hasCode, systemClock, WaybillError, type Logger } from "../base/index.ts";
 import {
   createSpoolFolder,
   measureMachine,
@@ -51,7 +43,6 @@ const closeGraceMs = 500;
 /** Runs a node until the process is told to stop. */
 export async function serve(options: ServeOptions, plan: Plan): Promise<void> {
   const stopped = stopSignal();
-  keepHeapSmall();
   const log = await createLogger();
   // A mistake in the configuration is told before anything starts.
   const loaded = await plan.load?.();

@@ -43,6 +43,9 @@ interface Attempt {
   claims: readonly Claim[];
 }
 
+/** Smaller commits cost more than they gain by starting early. */
+export const stepsWorthACommit = 32;
+
 /** Commits steps in batches: whatever comes while one commit is in flight goes into the next. No timer waits to fill it. */
 export class GroupCommit {
   /** Why the last commit failed, until one succeeds. */
@@ -53,7 +56,10 @@ export class GroupCommit {
   readonly #closing = new AbortController();
   #queue: Pending[] = [];
   #inFlight: Pending[] = [];
-  #running = false;
+  #isCommitting = false;
+  #isScheduled = false;
+  /** Steps with messages that have come since the last batch began. */
+  #publishing = 0;
   #batchNumber = 0;
   #failures = 0;
 
@@ -74,14 +80,19 @@ export class GroupCommit {
     if (this.#closing.signal.aborted) return Promise.reject(this.#closing.signal.reason as Error);
     return new Promise((resolve, reject) => {
       this.#queue.push({ step, resolve, reject });
+      // With enough in hand it does not wait for the rest of this turn's input, which is then read during the commit.
+      if (step.publish && ++this.#publishing === stepsWorthACommit) queueMicrotask(this.#next);
       this.wake();
     });
   }
 
   wake(): void {
-    if (this.#running) return;
-    this.#running = true;
-    this.#options.clock.soon(this.#next);
+    if (this.#isCommitting || this.#isScheduled) return;
+    this.#isScheduled = true;
+    this.#options.clock.soon(() => {
+      this.#isScheduled = false;
+      this.#next();
+    });
   }
 
   /** Rejects what has not been answered. */
@@ -93,8 +104,14 @@ export class GroupCommit {
   readonly #next = (): void => {
     const { clock, onLost } = this.#options;
     const hasWork = this.#queue.length > 0 || this.trouble !== undefined || this.#dispatcher.canClaim(clock.now());
-    if (!hasWork || this.#closing.signal.aborted) this.#running = false;
-    else this.#commitBatch().then(() => clock.soon(this.#next), onLost);
+    if (!hasWork || this.#isCommitting || this.#closing.signal.aborted) return;
+    this.#isCommitting = true;
+    this.#publishing = 0;
+    this.#commitBatch().then(() => {
+      this.#isCommitting = false;
+      if (this.#publishing >= stepsWorthACommit) this.#next();
+      else this.wake();
+    }, onLost);
   };
 
   /** Rejects only if the session cannot go on. */

@@ -2,7 +2,7 @@ import { describeError, WaybillError, type Clock, type Logger, type NewId } from
 import type { Message } from "../messages/index.ts";
 import { Dispatcher, type Consumer } from "./dispatcher.ts";
 import { failureOf, isOutage } from "./failures.ts";
-import { GroupCommit, type CommitOptions } from "./group-commit.ts";
+import { GroupCommit, stepsWorthACommit, type CommitOptions } from "./group-commit.ts";
 import type { Delivery, Progress } from "./records.ts";
 import { Staging } from "./staging.ts";
 import type { Lease, Publication, Refusal, Routes, Step } from "./step.ts";
@@ -29,6 +29,7 @@ export class MessageBox {
   readonly #dispatcher: Dispatcher;
   readonly #commits: GroupCommit;
   readonly #suspects: Suspects;
+  readonly #gathered: (() => void)[] = [];
   #closed = false;
 
   constructor(options: MessageBoxOptions) {
@@ -50,7 +51,7 @@ export class MessageBox {
   }
 
   get uncommitted(): number {
-    return this.#commits.uncommitted;
+    return this.#commits.uncommitted + this.#gathered.length;
   }
 
   /** Matches a message against the subscriptions. With no targets, nothing subscribes to it. */
@@ -61,6 +62,18 @@ export class MessageBox {
   /** Resolves once the step is durable, or with the reason that it did nothing. */
   commit(step: Step): Promise<Refusal | undefined> {
     return this.#commits.commit(step);
+  }
+
+  /**
+   * Resolves once a commit's worth of inputs wait for it, or this turn's input has been read. Parsing them back to back,
+   * rather than each between calls to the system, takes half the time.
+   */
+  gather(): Promise<void> {
+    return new Promise((resolve) => {
+      const count = this.#gathered.push(resolve);
+      if (count === 1) this.clock.soon(this.#release);
+      if (count === stepsWorthACommit) this.#release();
+    });
   }
 
   stage(): Staging {
@@ -100,6 +113,10 @@ export class MessageBox {
     const message = "The node's session ended before the message was known to be stored.";
     this.#commits.close(new WaybillError("store.fenced", { message, blame: "environment" }));
   }
+
+  readonly #release = (): void => {
+    for (const resolve of this.#gathered.splice(0)) resolve();
+  };
 
   async #run(consumer: Consumer, lease: Lease, done: () => void): Promise<void> {
     try {

@@ -74,6 +74,7 @@ export class Intake {
     try {
       try {
         if (fault !== undefined) throw fault;
+        await box.gather();
         await pipeline.receive({ context: input.context.clone(), parts: input.parts }, run, interchange.add);
       } catch (error) {
         if (isOutage(error)) throw error;
