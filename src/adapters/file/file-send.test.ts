@@ -104,3 +104,15 @@ test("a two-way sandbox port fails by name until it is given a reply", async () 
   expect(mainBody(await sender.send({ ...outgoing, repeat: true })).bytes.toString()).toBe("<Answer/>");
   expect(fs.readdirSync(outbox(node, "P"))).toHaveLength(1);
 });
+
+test("ADP-10 overwrite does not let files whose names cannot be used replace each other", async () => {
+  const node = await testNode();
+  const sender = await node.sender(port({ fileName: "%SourceFileName%", copyMode: "overwrite" }));
+  const from = (name) => node.outgoing(name, {}, new Context().write("FILE.ReceivedFileName", name));
+  await sender.send(from("10:30.txt"));
+  await expect(sender.send(from("10:31.txt"))).rejects.toMatchObject({
+    code: "file.exists",
+    hint: expect.stringContaining("no value for %SourceFileName%"),
+  });
+  expect(read(node, "%SourceFileName%")).toBe("10:30.txt");
+});

@@ -1,5 +1,6 @@
 import { describeError, hasCode, WaybillError, type Clock } from "../../base/index.ts";
 import type { Outgoing, Sender } from "../adapter.ts";
+import { unfilledMacro } from "../folders/file-names.ts";
 import { SendFailure } from "../send-failure.ts";
 import { AppendedFiles } from "./appended-files.ts";
 import { makeFolder } from "./disk.ts";
@@ -47,8 +48,11 @@ function writerFor(folder: string, naming: Naming, clock: Clock): (name: string,
     return (name, outgoing) => appended.append(name, outgoing);
   }
   const files = new WholeFiles(folder);
-  if (naming.copyMode === "overwrite") return (name, outgoing) => files.overwrite(name, outgoing);
-  return (name, outgoing) => files.create(name, outgoing, naming.unique);
+  // A name that only means "no name" is shared by strangers, so one must not replace another.
+  return (name, outgoing) =>
+    naming.copyMode === "overwrite" && unfilledMacro(name) === undefined
+      ? files.overwrite(name, outgoing)
+      : files.create(name, outgoing, naming.unique);
 }
 
 function cannotWrite(folder: string, name: string, cause: unknown): SendFailure {

@@ -4,7 +4,7 @@ import { sep } from "node:path";
 import { hasCode } from "../../base/index.ts";
 import { FileBody, mainBody, type Body } from "../../messages/index.ts";
 import type { Outgoing } from "../adapter.ts";
-import { ownFilePrefix } from "../folders/file-names.ts";
+import { ownFilePrefix, unfilledMacro } from "../folders/file-names.ts";
 import { SendFailure } from "../send-failure.ts";
 import { disk, ifMissing, shared, syncFolder, withFile, writeBody } from "./disk.ts";
 
@@ -37,7 +37,8 @@ export class WholeFiles {
     const path = this.#folder + name;
     const mark = unique ? undefined : markOf(outgoing.deliveryId);
     return this.#put(outgoing, mark, async (temporary) => {
-      if (!(await this.#name(temporary, path)) && !(await isOwnFile(path, outgoing, mark))) throw nameTaken(path);
+      if (!(await this.#name(temporary, path)) && !(await isOwnFile(path, outgoing, mark)))
+        throw nameTaken(path, unfilledMacro(name));
       await disk.unlink(temporary).catch(ifMissing);
     });
   }
@@ -115,9 +116,11 @@ async function digest(body: Body): Promise<string> {
   return hash.digest("hex");
 }
 
-function nameTaken(path: string): SendFailure {
+function nameTaken(path: string, macro: string | undefined): SendFailure {
   return new SendFailure("file.exists", {
     message: `${path} already exists, and this message did not write it.`,
-    hint: "Move that file away, put %MessageID% in fileName, or set copyMode to overwrite or append.",
+    hint: macro
+      ? `The message has no value for ${macro} that a file name may hold. Move that file away, or put %MessageID% in fileName.`
+      : "Move that file away, put %MessageID% in fileName, or set copyMode to overwrite or append.",
   });
 }

@@ -49,3 +49,8 @@ export function expandFileName(template: string, outgoing: Outgoing): string {
 export function unknownMacros(template: string): string[] {
   return [...template.matchAll(macroForm)].filter((match) => !macros.has(match[1]!)).map(([typed]) => typed);
 }
+
+/** A macro that stayed in an expanded name, where it no longer tells one message from another. */
+export function unfilledMacro(name: string): string | undefined {
+  return [...name.matchAll(macroForm)].find((match) => macros.has(match[1]!))?.[0];
+}
