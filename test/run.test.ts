@@ -74,6 +74,19 @@ test("a mistake in the configuration names its file and line, and nothing starts
   expect(stderr).toMatch(/waybill\.yaml:12:\d+: .*foldr.*folder/);
 });
 
+test("nothing starts while a certificate is missing, though it can be deployed for other machines", async () => {
+  const app =
+    ordersApp(`      Secure: { adapter: http, route: /s, tls: { port: 1, certificateFile: a.pem, keyFile: a.key } }
+sendPorts:
+  Bank: { filter: Region exists, adapter: http, url: "https://bank.example", tls: { caFile: bank.pem } }`);
+  expect(await waybill(["run", "--port", "0"], app)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Secure: The TLS files a\.pem[^]*Bank: The TLS files bank\.pem/),
+  });
+  expect((await waybill(["deploy"], app)).code).toBe(0);
+  expect((await waybill(["run", "waybill.yaml"], app)).stderr).toContain("Give the folder");
+});
+
 test("a second server on the same store, or on a port that is taken, is refused", async () => {
   const app = ordersApp();
   const { url } = await startServer(["run"], app);

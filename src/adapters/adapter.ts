@@ -112,8 +112,13 @@ export interface Sender {
   close(): Promise<void>;
 }
 
+export interface Preflight {
+  /** Rejects if a file of this machine that the settings name cannot be used. It contacts nothing. */
+  preflight?(baseFolder: string): Promise<unknown>;
+}
+
 /** A receive adapter with the settings of one location. */
-export interface ReceiveEndpoint {
+export interface ReceiveEndpoint extends Preflight {
   /** `BTS.InboundTransportType`, such as `FILE`. */
   readonly transportType: string;
   /** Shown to people, so it holds no secret. */
@@ -127,7 +132,7 @@ export interface ReceiveEndpoint {
 }
 
 /** A send adapter with the settings of one transport. */
-export interface SendEndpoint {
+export interface SendEndpoint extends Preflight {
   readonly transportType: string;
   /** Shown to people, so it holds no secret. */
   readonly address: string;

@@ -33,8 +33,11 @@ export class ApplicationFolder {
   readonly #sniffed = new Map<string, SniffedKind>();
 
   constructor({ folder, bindings, environment, sandbox }: FolderOptions) {
-    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-      throw new WaybillError("application.no-folder", { message: "There is no such folder.", file: folder });
+    const found = statSync(folder, { throwIfNoEntry: false });
+    if (!found?.isDirectory()) {
+      const message = found ? "This is a file. Give the folder that holds it." : "There is no such folder.";
+      throw new WaybillError("application.no-folder", { message, file: folder });
+    }
     const disk = (this.#disk = new Disk(folder));
     const chosen = bindings === undefined ? undefined : disk.pathOf(resolve(bindings));
     // A bundle must not depend on where on the machine an outside file lay.

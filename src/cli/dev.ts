@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { watch } from "chokidar";
 import { prepareSandboxSend } from "../adapters/index.ts";
 import { describeError } from "../base/index.ts";
-import { loadRunnable, type FolderOptions, type LoadedFolder } from "./deploy.ts";
+import { loadToRunHere, type FolderOptions, type LoadedFolder } from "./deploy.ts";
 import { serve, type ServeOptions, type Server } from "./server.ts";
 
 // An editor saves in several steps.
@@ -13,7 +13,7 @@ export function dev(folder: string, given: FolderOptions & ServeOptions): Promis
   const options = given.sandbox === undefined ? given : { store: join(given.sandbox, "store.db"), ...given };
   const { sandbox } = options;
   async function load(): Promise<LoadedFolder> {
-    const loaded = await loadRunnable(folder, options);
+    const loaded = await loadToRunHere(folder, options);
     if (sandbox !== undefined)
       for (const { name, twoWay } of loaded.application.sendPorts) await prepareSandboxSend(sandbox, name, twoWay);
     return loaded;
@@ -31,13 +31,15 @@ export function dev(folder: string, given: FolderOptions & ServeOptions): Promis
 
 /** Says where to send the first message. In a sandbox nobody has typed those places. */
 function introduce(
-  { log, url, storeAddress }: Server,
+  { log, node, url, storeAddress }: Server,
   { application }: LoadedFolder,
   sandbox: string | undefined,
 ): void {
-  for (const { name, enabled, endpoint } of application.receivePorts.flatMap(({ locations }) => locations)) {
+  const receiving = node.status().locations.filter(({ state }) => state === "receiving");
+  for (const { name, endpoint } of application.receivePorts.flatMap(({ locations }) => locations)) {
     const address = endpoint.route === undefined ? endpoint.address : url + endpoint.route;
-    if (enabled) log.info({ location: name }, `${name} takes input at ${address}`);
+    if (receiving.some((location) => location.name === name))
+      log.info({ location: name }, `${name} takes input at ${address}`);
   }
   if (sandbox === undefined) return;
   log.info(

@@ -51,11 +51,12 @@ interface TlsFiles {
   readonly keyFile?: string | undefined;
   readonly passphrase?: string | undefined;
   readonly caFile?: string | undefined;
+  readonly clientCaFile?: string | undefined;
 }
 
 /** Reads the files, and checks that they go together, so that a mistake shows at the start and by name. */
 export async function loadTls(files: TlsFiles, baseFolder: string): Promise<SecureContextOptions> {
-  const paths = [files.certificateFile, files.keyFile, files.caFile];
+  const paths = [files.certificateFile, files.keyFile, files.caFile ?? files.clientCaFile];
   try {
     const [cert, key, ca] = await Promise.all(paths.map(async (path) => path && readFile(resolve(baseFolder, path))));
     const options = { cert, key, ca, passphrase: files.passphrase };

@@ -2,6 +2,7 @@ import { splitPropertyKey } from "../../messages/index.ts";
 import { BindingOptions } from "../binding-options.ts";
 import { defineAdapter, type SettingProblem, type WrittenSettings } from "../definition.ts";
 import { badAddress } from "../dynamic.ts";
+import { loadTls } from "./credentials.ts";
 import { receiveHttp } from "./http-receiver.ts";
 import { openHttpSender } from "./http-sender.ts";
 import { routeKey } from "./listener.ts";
@@ -47,6 +48,7 @@ export const httpAdapter = defineAdapter({
       address: settings.route,
       polls: false,
       route: settings.tls ? undefined : settings.route,
+      preflight: async (baseFolder) => settings.tls && loadTls(settings.tls, baseFolder),
       receive: (services) => receiveHttp(settings, services),
     }),
   },
@@ -68,7 +70,12 @@ export const httpAdapter = defineAdapter({
     },
     endpoint(settings, isFromEnvironment) {
       const address = shownUrl(settings.url, isFromEnvironment?.("url") ?? false);
-      return { transportType: "HTTP", address, open: (services) => openHttpSender(settings, address, services) };
+      return {
+        transportType: "HTTP",
+        address,
+        preflight: async (baseFolder) => settings.tls && loadTls(settings.tls, baseFolder),
+        open: (services) => openHttpSender(settings, address, services),
+      };
     },
   },
 });

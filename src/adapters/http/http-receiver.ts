@@ -21,7 +21,7 @@ export async function receiveHttp(settings: HttpReceiveSettings, services: Recei
   const location = new HttpLocation(settings, services);
   let listener: HttpListener | undefined;
   if (tls) {
-    const files = await loadTls({ ...tls, caFile: tls.clientCaFile }, services.baseFolder);
+    const files = await loadTls(tls, services.baseFolder);
     const secure = { ...files, requestCert: tls.clientCaFile !== undefined, rejectUnauthorized: false };
     listener = await HttpListener.open({ host: tls.listen, port: tls.port, log, tls: secure });
     listener.expectRoutes([route]);
