@@ -97,6 +97,17 @@ test("a second server on the same store, or on a port that is taken, is refused"
   const samePort = await waybill(["run", "--store", "other.db", "--port", new URL(url).port], app);
   expect(samePort).toMatchObject({ code: 3, stderr: expect.stringContaining("Stop what uses that port") });
   expect((await waybill(["run", "--port", "many"], app)).code).toBe(2);
+
+  const tls = `{ port: ${new URL(url).port}, certificateFile: a.pem, keyFile: a.key }`;
+  const secure = ordersApp(`      Secure: { adapter: http, route: /s, tls: ${tls} }`);
+  const selfSigned =
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=a -keyout a.key -out a.pem";
+  execFileSync("openssl", selfSigned.split(" "), { cwd: secure.cwd, stdio: "pipe" });
+  expect(await waybill(["run", "--port", "0"], secure)).toMatchObject({
+    code: 3,
+    stdout: "",
+    stderr: expect.stringContaining("Secure: Waybill cannot listen"),
+  });
 });
 
 test("on a full disk nothing is acknowledged or lost, and the node recovers by itself", async () => {

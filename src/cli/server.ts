@@ -62,6 +62,7 @@ export async function serve(options: ServeOptions, plan: Plan): Promise<void> {
       if (loaded) await server.deploy(loaded, true);
       await server.node.start();
       undo.push(() => server.node.stop());
+      checkListening(server.node);
       if (loaded && plan.beside) undo.push(await plan.beside(server, loaded));
 
       await print(`ready ${listener.url} admin ${admin.url}\n`);
@@ -139,6 +140,13 @@ export class Server {
     for (const name of this.#hosts) checkHost(application, name);
     return withWorkers(application, bundle, { sandbox, log, workersFolder: join(spoolFolder, this.#newId()) });
   }
+}
+
+/** A location's own HTTPS port counts as the shared one does: a node that cannot have it does not start. */
+function checkListening(node: WaybillNode): void {
+  const deaf = node.status().locations.find(({ code }) => code === "http.cannot-listen");
+  if (deaf)
+    throw new WaybillError("http.cannot-listen", { message: `${deaf.name}: ${deaf.reason}`, blame: "environment" });
 }
 
 function checkHost({ name, hosts }: Application, wanted: string): void {
