@@ -13,7 +13,7 @@ export interface Step {
    */
   run(message: Message, run: PipelineRun, emit: Emit, alone: boolean): Pending;
   /** Of an assembler: makes one message of the first and the others. */
-  gather?(first: Message, run: PipelineRun, others: readonly Message[]): Promise<Message>;
+  readonly gather?: (first: Message, run: PipelineRun, others: readonly Message[]) => Promise<Message>;
   /** Whether it recognises the message. It is asked only where several disassemblers share a stage. */
   probe?(message: Message, run: PipelineRun): Promise<boolean>;
   /** Whether a message that fails here fails by itself. By default, if it came from a `recoverable` interchange. */

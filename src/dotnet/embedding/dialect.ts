@@ -17,11 +17,11 @@ export interface Hosted {
   readonly operands?: readonly { readonly syntax: Expression; readonly type: Type }[];
   readonly read: Operation;
   /** How to read it as another type, where its use asks for one. */
-  readAs?(type: Type): Operation | undefined;
+  readonly readAs?: (type: Type) => Operation | undefined;
   /** Takes a value of its own type. */
   readonly write?: Operation | undefined;
   /** How to assign a value of any type to it, in the place of `write`. */
-  writeFrom?(type: Type): Operation | undefined;
+  readonly writeFrom?: (type: Type) => Operation | undefined;
   /** The types to read an assigned value as, if it can be. */
   readonly prefers?: readonly Type[];
 }

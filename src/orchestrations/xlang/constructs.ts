@@ -8,7 +8,7 @@ import { compileValue } from "./expressions.ts";
 import { failingAs } from "./language.ts";
 import { baseTypes } from "./library.ts";
 import { partAt, unconstructed, viewer, type PartAt } from "./message-expressions.ts";
-import { blankMessage } from "./message-view.ts";
+import { blankMessage, PartView } from "./message-view.ts";
 import { refusal, unusable } from "./refusal.ts";
 import { assign, expectSymbol, isAssigned, labelFor, lookUp, recovering, report, use, type Site } from "./site.ts";
 import type { StatementOf } from "./syntax.ts";
@@ -52,15 +52,21 @@ export function lowerTransform(syntax: StatementOf<"transform">, label: Label, s
 
   const findMap = mapFinder(syntax, site);
   const { contents } = site.build.toolkit;
-  const viewed = ({ symbol, part }: PartAt) => ({ view: viewer(symbol, site), index: part.index });
+  const viewed = ({ symbol, part }: PartAt): ((env: Env) => PartView) => {
+    const view = viewer(symbol, site);
+    return (env) => new PartView(view(env), part.index);
+  };
   const [inputs, outputs] = [sources.map(viewed), targets.map(viewed)];
   const run = async (env: Env): Promise<void> => {
     const map = await findMap(env);
-    const given = inputs.map(({ view, index }) => contents.bytesOf(view(env).part(index), env.run.limits));
+    const given = inputs.map((input) => contents.bytesOf(input(env).part, env.run.limits));
     const made = await failingAs(`${baseTypes}.TransformationFailureException`, async () =>
       map.transform(given, env.run),
     );
-    outputs.forEach(({ view, index }, place) => view(env).setXml(index, bodyOf(made[place]!)));
+    for (const [place, output] of outputs.entries()) {
+      const { owner, index } = output(env);
+      owner.setXml(index, bodyOf(made[place]!));
+    }
   };
   return { ...label, kind: "action", run };
 }

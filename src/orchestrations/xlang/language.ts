@@ -76,7 +76,15 @@ export class XlangLanguage implements Language {
   }
 
   save(objects: readonly unknown[]): unknown {
-    return this.#embedding.objects.save(objects);
+    try {
+      return this.#embedding.objects.save(objects);
+    } catch (error) {
+      if (!(error instanceof DotNetException)) throw error;
+      throw new WaybillError("orchestration.not-serializable", {
+        message: `The instance cannot be saved. ${error.message}`,
+        hint: "Keep such an object inside an atomic scope that does not wait.",
+      });
+    }
   }
 
   restore(saved: unknown): unknown[] {

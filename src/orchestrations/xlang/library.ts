@@ -3,7 +3,7 @@ import { bound, DotNetException, type Type, type TypeDefinition } from "../../do
 import { bodyOf } from "../../messages/index.ts";
 import { Data, type HeldMessage } from "../engine/values.ts";
 import { xlangException, xlangMessage, xlangPart, xmlDocument, type Contents } from "./contents.ts";
-import { MessageView, PartView } from "./message-view.ts";
+import { contentTypeKey, MessageView, PartView } from "./message-view.ts";
 import type { Properties, Property } from "./properties.ts";
 
 type Members = NonNullable<TypeDefinition["members"]>;
@@ -125,6 +125,9 @@ function messageTypes(properties: Properties, contents: () => Contents): TypeDef
         "string Name": (self: PartView) => self.part.name,
         "object RetrieveAs(Type! type)": retrieve,
         "void LoadFrom(object source)": load,
+        "object GetPartProperty(Type! property)": (self: PartView, { name }: Type) => self.property(name),
+        "void SetPartProperty(Type! property, object value)": (self: PartView, { name }: Type, value: string | null) =>
+          self.setProperty(name, value),
         "string GetXPathValue(string! xpath)": ({ part, owner }: PartView, xpath: string) =>
           contents().xpath(xpath).string(contents().treeOf(part, owner.limits)),
         [`static ${xmlDocument} operator implicit(${xlangPart})`]: (self: PartView) =>
@@ -182,6 +185,6 @@ export function libraryTypes(properties: Properties, contents: () => Contents): 
     ...pipelineMessageTypes,
     { name: "System.Type", members: { "static Type GetType(string! typeName)": typeNamed } },
     // For `typeof(BTS.MessageType)`.
-    ...Array.from(properties.names, (name) => ({ name })),
+    ...Array.from([...properties.names, contentTypeKey], (name) => ({ name })),
   ];
 }

@@ -5,7 +5,7 @@ import type { Env } from "../model.ts";
 import { elementOf, xlangException, xlangMessage, xlangPart, xmlDocument } from "./contents.ts";
 import type { Deferring, Reading } from "./expressions.ts";
 import { baseTypes } from "./library.ts";
-import { blankMessage, MessageView, PartView, type PartKind } from "./message-view.ts";
+import { blankMessage, contentTypeKey, MessageView, PartView, type PartKind } from "./message-view.ts";
 import { refusal, type Refusal } from "./refusal.ts";
 import { lookUp, use, type MessageSymbol, type Site } from "./site.ts";
 import { pathOf } from "./syntax.ts";
@@ -111,7 +111,7 @@ function fieldExpression(syntax: Expression, isAssigned: boolean, site: Site): H
     .map((field) => ({
       field,
       path: field.steps
-        .slice(1)
+        .slice(field.steps.length > 1 ? 1 : 0)
         .map(({ name }) => name)
         .join("."),
     }));
@@ -155,8 +155,9 @@ export function contextExpression(syntax: Expression, isAssigned: boolean, { sit
     const copy = (env: Env, source: MessageView): void => view(env).copyContext(source);
     return { type, read: view, writeFrom: (given) => (given === type ? copy : undefined) };
   }
-  if (name.startsWith(`${baseTypes}.`))
-    return partProperty(name, found?.part.index ?? 0, view, isAssigned, syntax.at, site);
+  const isOfPart = name.startsWith(`${baseTypes}.`) || (owner.kind === "member" && name.startsWith("MIME."));
+  if (isOfPart && !isTest)
+    return partProperty(name, (env) => new PartView(view(env), found?.part.index ?? 0), isAssigned, syntax.at, site);
 
   const property = toolkit.property(name, site.service.namespace, named.at);
   if (isTest)
@@ -182,21 +183,20 @@ export function contextExpression(syntax: Expression, isAssigned: boolean, { sit
 
 function partProperty(
   name: string,
-  index: number,
-  view: (env: Env) => MessageView,
+  partOf: (env: Env) => PartView,
   isAssigned: boolean,
   at: Place,
   site: Site,
 ): Hosted {
   const { embedding } = site.build.toolkit;
   if (name === `${baseTypes}.Size`)
-    return { type: embedding.get("uint"), read: (env: Env) => view(env).part(index).body.size };
-  if (name !== `${baseTypes}.ContentType`)
+    return { type: embedding.get("uint"), read: (env: Env) => partOf(env).part.body.size };
+  if (name.startsWith(baseTypes) && name !== contentTypeKey)
     throw refusal("unsupported", `A message's ${name} is not supported. Remove it.`, at, name, "unsupported");
-  const write = (env: Env, contentType: string | null): void => {
-    const { message } = view(env);
-    message.parts = message.parts.with(index, { ...message.parts[index]!, contentType: contentType ?? undefined });
+  const write = (env: Env, value: string | null): void => partOf(env).setProperty(name, value);
+  return {
+    type: embedding.get("string"),
+    read: (env: Env) => partOf(env).property(name),
+    write: isAssigned ? write : undefined,
   };
-  const read = (env: Env): unknown => view(env).part(index).contentType ?? null;
-  return { type: embedding.get("string"), read, write: isAssigned ? write : undefined };
 }

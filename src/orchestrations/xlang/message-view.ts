@@ -24,6 +24,7 @@ export interface MessageKind {
   readonly parts: readonly PartKind[];
 }
 
+export const contentTypeKey = "Microsoft.XLANGs.BaseTypes.ContentType";
 const typeKey = "BTS.MessageType";
 const emptyBody = bodyOf("");
 const isDistinguished = (key: string): boolean => key.startsWith(distinguishedKey(""));
@@ -203,6 +204,20 @@ export class PartView {
 
   get part(): Part {
     return this.owner.part(this.index);
+  }
+
+  property(key: string): string | null {
+    return (key === contentTypeKey ? this.part.contentType : this.part.context?.text(key)) ?? null;
+  }
+
+  setProperty(key: string, value: string | null): void {
+    const { part, index, owner } = this;
+    const context = part.context?.clone() ?? new Context();
+    const changes =
+      key === contentTypeKey
+        ? { contentType: value ?? undefined }
+        : { context: value === null ? context.remove(key) : context.write(key, value) };
+    owner.message.parts = owner.message.parts.with(index, { ...part, ...changes });
   }
 
   /** Takes another part, a stream, XML, a simple value or an object. */

@@ -26,7 +26,11 @@ export class Parser {
     cursor.expectEnd();
   }
 
-  readonly #type = (): TypeSyntax => this.#inner.type();
+  readonly #type = (): TypeSyntax => {
+    // The designer writes `.Name` for a schema that has no .NET namespace.
+    this.#cursor.accept(".");
+    return this.#inner.type();
+  };
   readonly #name = (): string => this.#cursor.name();
   readonly #expression = (): Expression => this.#inner.expression();
 
@@ -79,7 +83,8 @@ export class Parser {
       case "correlationtype":
         return { ...head, kind, properties: cursor.list("{", "}", this.#type) };
       case "servicelinktype":
-        return void cursor.skipBrackets();
+        cursor.skipBrackets();
+        return undefined;
       case "service": {
         const transaction = isAtomic === undefined ? undefined : { name: head.name, isAtomic };
         return { ...head, kind, ...this.#scope(marks, transaction, false) };

@@ -27,7 +27,8 @@ const namesByType: Readonly<Record<string, string>> = {
   string: `BTS.PartnerService BTS.PartnerPort BTS.FaultName BTS.SOAPAction BTS.SignatureCertificate BTS.EncryptionCert
     BTS.SSOTicket BTS.SPTransportBackupID BTS.ReceivePipelineID BTS.SendPipelineConfig BTS.ReceivePipelineConfig
     BTS.SendPipelineResponseConfig BTS.ReceivePipelineResponseConfig BTS.ReceiveInstanceID BTS.TransmitInstanceID
-    BTS.OutboundTransportCLSID BTS.ActivityIdentity BTS.MessageDestination BTS.ReqRespTransmitPipelineID`,
+    BTS.OutboundTransportCLSID BTS.ActivityIdentity BTS.MessageDestination BTS.ReqRespTransmitPipelineID
+    MIME.FileName MIME.ContentID MIME.ContentDescription MIME.ContentLocation MIME.ContentTransferEncoding`,
   int: `BTS.ActualRetryCount FILE.CopyMode SMTP.SMTPAuthenticate SMTP.MessagePartsAttachments SFTP.Port HTTP.RequestTimeout
     HTTP.ResponseStatusCode WCF.MaxReceivedMessageSize MQSeries.WaitInterval MSMQ.Priority`,
   boolean: `BTS.IsDynamicSend BTS.IsRequestResponse BTS.IsSolicitResponse BTS.WasSolicitResponse BTS.LastInterchangeMessage

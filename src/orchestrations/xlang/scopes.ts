@@ -87,6 +87,10 @@ export function lowerScope(syntax: ScopeSyntax, label: Label, site: Site, isServ
   const handlers = syntax.catches.flatMap((clause) => {
     const path = forked(inside, { names: [...inside.names, new Map()], mayCompensate: true, isPinned: body.isPinned });
     path.flow.hasActed = true;
+    // The designer gives variables their first values after the activating receive, even if that is in this scope.
+    if (!site.flow.hasActed)
+      for (const symbol of inside.names.flatMap((each) => [...each.values()]))
+        if (symbol.sort === "variable") assign(path, symbol);
     paths.push(path);
     return recovering(path, () => lowerCatch(clause, path)) ?? [];
   });

@@ -106,6 +106,7 @@ export function xpathExpression(syntax: Expression, isAssigned: boolean, { site 
     if (part) return objects.documentOf(contents.bytesOf(part, run.limits));
     if (value === null) return "";
     const actual = given.keyword === "object" ? embedding.typeOf(value) : given;
+    if (actual.name === "System.Xml.XmlNodeList") return value;
     const text = embedding.textFormOf(actual)?.format(embedding.unbox(value));
     return text ?? objects.documentOf(contents.bodyFrom(value, actual).bytes!);
   };

@@ -1,0 +1,130 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { activate, base, direct, findingsOf, project, scope, service } from "./test-support/project.ts";
+
+const atomic = (body: string, more = {}) => scope(body, { kind: "atomic transaction Work", ...more });
+const long = (name: string, body: string, more = {}) =>
+  scope(body, { kind: `longrunning transaction ${name}`, ...more });
+const declare = `System.Int32 n; message System.Xml.XmlDocument any; ${direct()} port implements Documents Box;`;
+
+test.each([
+  ["ORC-01", `delay new System.TimeSpan(1); ${activate}`, "activation"],
+  ["ORC-01", `${activate} receive (In.Reply, reply);`, "activation"],
+  ["ORC-01", `${activate} (Shop.Id exists) receive (In.Reply, reply, byId);`, "syntax"],
+  ["ORC-04", `${activate} other = order;`, "outside-construct"],
+  ["ORC-04", `${activate} construct other { other = order; order.Note = "x"; }`, "outside-construct"],
+  ["ORC-04", `${activate} construct other { }`, "unassigned"],
+  [
+    "ORC-04",
+    `${activate} if (order.Count > 1) { construct other { other = order; } } send (Out.Order, other);`,
+    "unassigned",
+  ],
+  ["ORC-04", `${activate} n = n + 1;`, "unassigned"],
+  ["ORC-06", `${activate} n = order.Absent;`, "not-distinguished"],
+  [
+    "ORC-10",
+    `listen { until activate receive (In.Order, order) { } timeout new System.TimeSpan(1) { } }`,
+    "activation",
+  ],
+  ["ORC-13", activate + atomic("suspend;"), "atomic"],
+  ["ORC-14", "call Flow ();", "call-cycle"],
+  ["ORC-20", `parallel { task { activate receive (In.Order, order, initialize byId); } task { } }`, "activation"],
+  ["ORC-25", "activate receive (Box.Any, any);", "activation"],
+  ["ORC-29", activate + scope(atomic("")), "nesting"],
+  ["ORC-29", activate + scope(scope("", { kind: "synchronized" }), { kind: "synchronized" }), "nesting"],
+  ["ORC-29", activate + atomic(long("Inner", "")), "nesting"],
+  ["ORC-29", activate + scope("", { declare: "System.Int32 n;" }), "name-in-use"],
+  ["ORC-30", `${activate} throw;`, "rethrow"],
+  ["ORC-33", activate + atomic("", { catches: "catch { }" }), "nesting"],
+  ["ORC-33", activate + atomic("send (Service.Ask, order); receive (Service.Ask, reply);"), "atomic"],
+  ["ORC-33", activate + atomic("send (Out.Order, order, initialize byId); receive (In.Reply, reply, byId);"), "atomic"],
+  ["ORC-33", activate + scope("", { declare: "Plain plain;" }), "not-serializable"],
+  ["ORC-37", `${activate} ${atomic("")} compensate Work ();`, "compensate"],
+  [
+    "ORC-37",
+    activate + long("Outer", long("Middle", atomic("")), { catches: "catch { compensate Work (); }" }),
+    "compensate",
+  ],
+  ["ORC-45", `${activate} for (n = 0; n < 2; n = n + 1) { }`, "syntax"],
+  ["A port", `${activate} send (Out.Reply, order);`, "message-type"],
+  ["A port", `${activate} send (In.Order, order);`, "direction"],
+  ["A design", `${activate}\n#error "No Operation."\n`, "unfinished"],
+])("%s refuses %s", async (_, body, code) => {
+  expect(await findingsOf(service(body, { declare }))).toMatchObject([
+    { code: `xlang.${code}`, kind: "invalid", file: "Flow0.odx" },
+  ]);
+});
+
+test("ORC-29 scopes nest more than 21 deep", async () => {
+  const nested = Array.from({ length: 40 }).reduce<string>((inner, _, depth) => long(`Level${depth}`, inner), "");
+  expect(await findingsOf(service(activate + nested))).toEqual([]);
+});
+
+test.each([
+  ["Acme.Rates.Look(order);", "", "Acme.Rates"],
+  ["n = order(Shop.Absent);", "System.Int32 n;", "Shop.Absent"],
+  ["send (Out.Any, gone);", "message Shop.Gone gone;", "Shop.Gone"],
+  ["call Shop.Nobody ();", "", "Shop.Nobody"],
+  ["construct reply { transform (reply) = Shop.NoMap (order); }", "", "Shop.NoMap"],
+  ["send (Link[Documents].Order, order);", "servicelink uses Buying.Seller Link;", "servicelink"],
+])("what is missing is named once, with its shape and line: %s", async (body, declared, symbol) => {
+  expect(await findingsOf(service(activate + body, { declare: declared }))).toMatchObject([
+    { symbol, line: expect.any(Number), message: expect.stringMatching(/^In "/) },
+  ]);
+});
+
+test("a file reads the same in any encoding and with any line ends", async () => {
+  const text = service(`${activate} // Café\n say("é");`);
+  const saved = [
+    `\ufeff${text}`,
+    text.replaceAll("\n", "\r\n"),
+    text.replaceAll("\n", "\r"),
+    Buffer.from(`\ufeff${text}`, "utf16le"),
+  ];
+  for (const each of saved) expect((await project([each]).compiled)[0]!.value?.name).toBe("Shop.Flow");
+});
+
+test("only what may never return counts as user code", async () => {
+  const bodies = [
+    "say(order.Note.ToUpper());",
+    "Calls.Next();",
+    'System.Text.RegularExpressions.Regex.IsMatch("a", order.Note);',
+  ];
+  const compiled = await project(bodies.map((body) => service(activate + body))).compiled;
+  expect(compiled.map(({ value }) => value!.runsUserCode)).toEqual([false, true, true]);
+});
+
+test("mutated source gives an orchestration or findings, and never a crash", async () => {
+  const inner = atomic(
+    `construct other { other = order; other(*) = order(*); xpath(other, "//Id") = order(Shop.Id); } send (Out.Order, other, byId);`,
+    { undo: `say("x");` },
+  );
+  const body = `activate (Shop.Id exists && Shop.Count > 1 || BTS.Operation == "x") receive (In.Order, order, initialize byId); n = (System.Int32)order.Total;
+    ${long("Outer", `${inner} send (Service.Ask, order); receive (Service.Ask, reply);`, { catches: `catch (Service.Ask.Refused why) { compensate Work (); } catch (${base}.XLANGsException e) { throw; }` })}
+    parallel { task { while (n > 0) { n = n - 1; } } task { listen { until receive (In.Reply, reply, byId) { suspend "s"; } timeout new System.TimeSpan(1) { terminate; } } } }
+    if (succeeded(Outer)) { construct reply { transform (reply) = Shop.Accept (order); } exec Flow (); }`;
+  const source = service(body, { declare });
+  expect(await findingsOf(source)).toEqual([]);
+  const tokens = source.match(/"[^"]*"|\w+|[^\s\w]+?=?/g)!;
+  const places = tokens.map((_, index) => index);
+  const anywhere = fc.constantFrom(...places);
+  const atName = fc.constantFrom(
+    ...places.filter((at) => /^([A-Z"]|n$|order|other|reply|why|byId|any)/.test(tokens[at]!)),
+  );
+  // Most swap names, since only what still parses gets to the compiler.
+  const swap = fc.tuple(atName, fc.constant(1), fc.tuple(atName));
+  const edits = fc.array(fc.oneof(swap, swap, fc.tuple(anywhere, fc.nat(1), fc.array(anywhere, { maxLength: 1 }))), {
+    minLength: 1,
+    maxLength: 2,
+  });
+  const mutants = fc.sample(edits, { seed: 6, numRuns: 300 }).map((list, number) => {
+    const mutant = [...tokens];
+    for (const [at, removed, added] of list) mutant.splice(at, removed, ...added.map((index) => tokens[index]!));
+    return mutant.join(" ").replaceAll("& &", "&&").replaceAll("| |", "||").replaceAll("Flow", `Flow${number}`);
+  });
+  const results = await project(mutants).compiled;
+  expect(results.filter(({ value, findings }) => !value && findings.length === 0)).toEqual([]);
+  expect(results.filter(({ findings }) => findings.some(({ code }) => code !== "xlang.syntax")).length).toBeGreaterThan(
+    30,
+  );
+});
