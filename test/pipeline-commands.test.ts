@@ -39,6 +39,9 @@ test("pipeline run shows each document with its properties, and each failure", a
   const args = ["pipeline", "run", "Shop.Rows", "in.txt", "--json", "--out", "out", "--set", "mark=port"];
   const [first, second] = JSON.parse((await waybill(args, { cwd })).stdout);
   expect([first.promoted.Mark, readFileSync(join(cwd, second.saved), "utf8")]).toEqual(["port", "X,2\n"]);
+
+  const listed = await waybill(["pipeline", "run", "Acme.Stamp", "in.txt", "--set", "Acme.Stamp.mark=own"], { cwd });
+  expect(listed.stdout).toContain('Mark = "own"');
 });
 
 test("pipeline run prints what a send pipeline makes, and names what stops a pipeline", async () => {

@@ -32,7 +32,7 @@ export async function runPipeline(name: string, file: string, options: RunOption
   const { library, path, findings } = await openLibrary(options.app ?? (isBtp ? name : "."));
   const compiler = usable({ value: library.pipelines, findings });
   const use = isBtp && options.app === undefined ? path.slice(path.lastIndexOf("/") + 1) : compiler.interpret(name);
-  const request = { use, settings: options.set, from: path, placeOf: () => ({ file: undefined }) };
+  const request = { use, settings: byComponent(options.set), from: path, placeOf: () => ({ file: undefined }) };
 
   const folder = await mkdtemp(join(tmpdir(), "waybill-pipeline-"));
   const run = { limits: defaultLimits, log: terminalLogger, spool: new Spool(folder, defaultLimits.bodyBytes) };
@@ -41,6 +41,17 @@ export async function runPipeline(name: string, file: string, options: RunOption
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** `rows.separator` is a setting of the component `rows`, whose own name may have dots. */
+function byComponent(given: Readonly<Record<string, string>>): Record<string, unknown> {
+  const settings: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(given)) {
+    const [, component, name = ""] = /^(.+)\.([^.]+)$/.exec(key) ?? [];
+    if (component === undefined) settings[key] = value;
+    else settings[component] = { ...(settings[component] as object), [name]: value };
+  }
+  return settings;
 }
 
 async function runRequest(

@@ -135,6 +135,13 @@ describe("stages", () => {
     );
   });
 
+  test("a misspelt setting of a user's component does not leave the default in force", async () => {
+    expect(await failure(app.send([{ "Acme.Append": { txet: "b" } }], "a"))).toMatch(/Did you mean "text"/);
+    expect(app.findings("send", { use: ["Acme.Append"], settings: { text: "b" } })).toMatchObject([
+      { message: expect.stringContaining("If it is one of Acme.Append, put it below that name") },
+    ]);
+  });
+
   const invalid = batch(order() + order("<Surprise/>") + order());
   const codes = async (pipeline) => (await app.receive(pipeline, invalid)).map(({ error }) => error?.code);
 

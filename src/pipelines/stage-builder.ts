@@ -57,7 +57,9 @@ export class StageBuilder {
       for (const planned of owners) planned.settings.push(given);
       if (owners.length > 0) continue;
       const known = components.flatMap((planned) => this.#settingNames(planned));
-      this.#findings.push(findingAt(unknownSetting(this.#plan.name, given.name, known), given.place));
+      const own = components.find((planned) => !this.#standard(planned))?.name;
+      const otherwise = own && `If it is one of ${own}, put it below that name (--set ${own}.${given.name}=…).`;
+      this.#findings.push(findingAt(unknownSetting(this.#plan.name, given.name, known, otherwise), given.place));
     }
   }
 
@@ -128,12 +130,11 @@ export class StageBuilder {
     const { components } = this.#environment;
     const load = components?.get(name);
     if (load) {
-      const values = Object.fromEntries(settings.map((given) => [given.name, given.value]));
       const sensitive = [...systemProperties, ...this.#types.catalog.properties].filter(({ sensitive }) => sensitive);
       return userStep(
         name,
         load,
-        values,
+        settings,
         sensitive.map(({ key }) => key),
       );
     }
@@ -190,10 +191,10 @@ function keyOf({ settings }: StandardComponent, name: string): string | undefine
   return Object.keys(settings).find((key) => [key, settings[key]!.property ?? key].map(simplified).includes(wanted));
 }
 
-function unknownSetting(owner: string, name: string, known: readonly string[]): WaybillError {
+function unknownSetting(owner: string, name: string, known: readonly string[], otherwise?: string): WaybillError {
   return new WaybillError("pipeline.unknown-setting", {
     message: `${owner} has no setting "${name}".`,
-    hint: didYouMean(name, known) ?? (known.length > 0 ? `It has ${known.join(", ")}.` : "Remove it."),
+    hint: didYouMean(name, known) ?? otherwise ?? (known.length > 0 ? `It has ${known.join(", ")}.` : "Remove it."),
     symbol: name,
   });
 }

@@ -1,8 +1,8 @@
-import { codeOf, describeError, WaybillError } from "../base/index.ts";
+import { codeOf, describeError, didYouMean, WaybillError } from "../base/index.ts";
 import { mainBody, tooLarge, withBodyPart, type Message } from "../messages/index.ts";
 import { textOf, wholeText } from "./bodies.ts";
 import type { Disassembled, PipelineRun } from "./pipeline.ts";
-import { isRecord } from "./plan.ts";
+import { isRecord, type GivenSetting } from "./plan.ts";
 import type { ComponentLoader } from "./request.ts";
 import { simplified } from "./settings.ts";
 import type { Step } from "./step.ts";
@@ -10,7 +10,12 @@ import type { ComponentTools, PipelineComponent } from "./user-component.ts";
 
 type Settings = Record<string, unknown>;
 
-export function userStep(name: string, load: ComponentLoader, given: Settings, sensitiveKeys: readonly string[]): Step {
+export function userStep(
+  name: string,
+  load: ComponentLoader,
+  given: readonly GivenSetting[],
+  sensitiveKeys: readonly string[],
+): Step {
   let loaded: Promise<{ component: PipelineComponent; settings: Settings }> | undefined;
   const prepare = async (
     message: Message,
@@ -62,13 +67,18 @@ export function asComponent(name: string, exported: unknown): PipelineComponent 
 async function loadComponent(
   name: string,
   load: ComponentLoader,
-  given: Settings,
+  given: readonly GivenSetting[],
 ): Promise<{ component: PipelineComponent; settings: Settings }> {
   const component = asComponent(name, await load());
   const defaults = component.settings ?? {};
   const settings = { ...defaults };
-  for (const [spelling, value] of Object.entries(given)) {
+  for (const { name: spelling, value, isBizTalk } of new Map(
+    given.map((one) => [simplified(one.name), one]),
+  ).values()) {
     const key = Object.keys(defaults).find((known) => simplified(known) === simplified(spelling)) ?? spelling;
+    // A .btp may hold properties that its stand-in has no use for, but a slip in YAML would leave the default in force.
+    const slip = !isBizTalk && !(key in defaults) && didYouMean(key, Object.keys(defaults));
+    if (slip) throw misuse(`The component ${name} has no setting "${spelling}".`, slip);
     const type = defaults[key] === undefined || defaults[key] === null ? typeof value : typeof defaults[key];
     if (value === undefined || value === null || (value === "" && type !== "string")) continue;
     settings[key] = type === "string" && typeof value === "number" ? String(value) : value;

@@ -105,12 +105,13 @@ function joinPhrases(ranges: readonly Range[], header: Line, body: readonly Line
   return joined;
 }
 
-/** Gives each gap to the column that can grow into it. */
+/** Gives each gap to the column that can grow into it, or half to each if both can. */
 function closeGaps(ranges: readonly Range[], body: readonly Line[], width: number): Range[] {
   const starts = ranges.map((range, index) => {
     const before = ranges[index - 1];
     if (before === undefined) return 0;
-    return leansRight(range, body) && leansRight(before, body) ? before.end : range.start;
+    if (!leansRight(range, body)) return range.start;
+    return leansRight(before, body) ? before.end : Math.ceil((before.end + range.start) / 2);
   });
   return starts.map((start, index) => {
     const next = starts[index + 1];

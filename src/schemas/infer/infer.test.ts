@@ -155,6 +155,11 @@ describe("fixed-width files", () => {
     expect(await write(flatFileOf(schema.documents[0]!), await read(sample))).toBe(sample);
   });
 
+  test("leaves a number room to grow to the left", async () => {
+    const { read } = await infer("Name      Qty\nBolt        5\nWasher    120\n");
+    expect(brief(await read("Name      Qty\nNut     12000\n"))).toContain("Row(Name=Nut Qty=12000)");
+  });
+
   test("names the widths that it assumes, and widths that fall short", async () => {
     const sample = "000123Anna  SEK\n000124Bob   EUR\n";
     expect((await infer(sample)).notes).toEqual([expect.stringContaining("taken to be 12,3")]);
