@@ -83,12 +83,13 @@ test.each([
     declarations: "System.Int32 count;",
     body: `activate receive (In.Take, input);
       count = 0;
-      if (xpath(input, "string(/Item)") == "loop") { send (Out.Take, input); delay new System.TimeSpan(1); ${loop} }
+      if (xpath(input, "string(/Item)") == "loop") { send (Out.Take, input); delay new System.TimeSpan(0, 0, 0, 0, 200); ${loop} }
       send (Out.Take, input);`,
   });
   await startServer(["run"], app);
   app.put("1.xml", "<Item>loop</Item>");
   await eventually(() => expect(app.sent()).toHaveLength(1));
+  await eventually(async () => expect(await instances(app, "--status", "active")).toHaveLength(1));
   app.put("2.xml", "<Item>tea</Item>");
   await eventually(() => expect(app.sent().sort()).toEqual(["<Item>loop</Item>", "<Item>tea</Item>"]));
 });

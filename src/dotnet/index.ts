@@ -4,5 +4,7 @@ export type * from "./embedding/index.ts";
 export { openDotNet } from "./open.ts";
 export type { PlainType } from "./plain-values.ts";
 export * from "./public.ts";
+export { Boxed } from "./runtime/objects.ts";
 export { bound } from "./types/definition.ts";
 export * from "./invariant.ts";
+export { treeAround } from "./xml/select.ts";

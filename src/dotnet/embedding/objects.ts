@@ -17,7 +17,7 @@ export interface Objects {
   /** An `XmlNodeList`, and its first `XmlNode` or null. */
   select(bytes: Buffer, xpath: string): { readonly list: unknown; readonly first: unknown };
   /**
-   * The document with the first match changed: text becomes its content, and an `XmlNode` takes its place. Undefined
+   * The document with the first match changed: text or an `XmlNodeList` becomes its content, and an `XmlNode` takes its place. Undefined
    * if nothing matches.
    */
   replace(bytes: Buffer, xpath: string, content: unknown): Buffer | undefined;
@@ -39,6 +39,12 @@ export function objectsOf(program: Program): Objects {
   const saver = new ObjectSaver(reflection);
   const xml = new XmlObjects(reflection);
   const { rootOf } = xml.mapping;
+  // A loop that takes one record after another from a message must not parse it each time.
+  const read = new WeakMap<Buffer, XmlDocument>();
+  const documentFor = (bytes: Buffer): XmlDocument => {
+    if (!read.get(bytes)?.source) read.set(bytes, new XmlDocument(bytes));
+    return read.get(bytes)!;
+  };
   return {
     documentOf: (bytes) => new XmlDocument(bytes),
     bytesOf(value) {
@@ -46,17 +52,14 @@ export function objectsOf(program: Program): Objects {
       return node && bytesOfXml(node);
     },
     select(bytes, xpath) {
-      const nodes = selectNodes(new XmlDocument(bytes), xpath);
+      const nodes = selectNodes(documentFor(bytes), xpath);
       return { list: nodeListOf(nodes), first: nodes[0] ?? null };
     },
     replace(bytes, xpath, content) {
       const document = Object.assign(new XmlDocument(bytes), { preservesWhitespace: true });
       const [match] = selectNodes(document, xpath);
       if (!match) return undefined;
-      const node = nodeIn(content);
-      const element = node instanceof XmlDocument ? node.root : node;
-      if (element && match.type === nodeTypes.Element) match.replaceWith(element);
-      else match.text = node?.text ?? (typeof content === "string" ? content : "");
+      assign(match, content);
       return bytesOfXml(document);
     },
     toXml: (value, type) => bytesOfXml(xml.write(value, rootOf(type))),
@@ -78,4 +81,16 @@ export function objectsOf(program: Program): Objects {
 
 function nodeIn(value: unknown): XmlNode | undefined {
   return value instanceof XmlNodeList ? value.nodes()[0] : value instanceof XmlNode ? value : undefined;
+}
+
+function assign(match: XmlNode, content: unknown): void {
+  const node = nodeIn(content);
+  const element = node instanceof XmlDocument ? node.root : node;
+  // One `xpath()` assigned to another gives a list too, of the element that is to take the place of its like.
+  const list = content instanceof XmlNodeList ? content.nodes() : undefined;
+  const isContent = list && (list.length !== 1 || node!.name.local !== match.name.local);
+  if (match.type !== nodeTypes.Element || node?.type === nodeTypes.Attribute || !(element ?? list))
+    match.text = node?.text ?? (typeof content === "string" ? content : "");
+  else if (isContent) match.replaceChildren(list.map((each) => each.clone(true, match.document)));
+  else match.replaceWith(element!);
 }

@@ -20,6 +20,7 @@ import { stringBuilderType } from "./string-builder.ts";
 import { stringTypes } from "./strings.ts";
 import { timeZoneTypes } from "./time-zones.ts";
 import { xmlConvertTypes } from "./xml-convert.ts";
+import { xmlLinqTypes } from "./xml-linq.ts";
 import { xmlNodeTypes } from "./xml-nodes.ts";
 import { xmlStreamTypes } from "./xml-streams.ts";
 
@@ -46,6 +47,7 @@ export const library: readonly TypeDefinition[] = [
   ...xmlConvertTypes,
   ...xmlNodeTypes,
   ...xmlStreamTypes,
+  ...xmlLinqTypes,
   ...diagnosticTypes,
   ...configurationTypes,
 ];

@@ -218,6 +218,13 @@ export const xmlStreamTypes: readonly TypeDefinition[] = [
         self.children.forEach((child) => writer.copy(child)),
     },
   },
+  {
+    name: "System.Xml.XPath.XPathDocument",
+    members: overloads(
+      xmlSources.map((source) => `new(${source}!)`),
+      (source: XmlSource) => loadXml(new XmlDocument(), source),
+    ),
+  },
   { name: "System.Xml.XmlReader", class: XmlCursor, supertypes: ["IDisposable"], members: readerMembers },
   {
     name: "System.Xml.XmlTextReader",

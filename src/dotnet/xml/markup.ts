@@ -1,4 +1,4 @@
-import { escapeAttribute, escapeText, xmlNamespace, xmlnsNamespace } from "../../xml/index.ts";
+import { escapeAttribute, escapeText, xmlName, xmlNamespace, xmlnsNamespace } from "../../xml/index.ts";
 import { nodeTypes } from "./node-types.ts";
 import type { XmlNode } from "./nodes.ts";
 
@@ -6,6 +6,8 @@ export interface MarkupOptions {
   /** What a declaration that names an encoding must name instead. */
   readonly encoding?: string;
   readonly indent?: string | undefined;
+  /** An element without a prefix takes any that is in scope for its namespace, as in LINQ to XML. */
+  readonly reusesPrefixes?: boolean;
 }
 
 type Prefixes = ReadonlyMap<string, string>;
@@ -56,18 +58,24 @@ function attribute(name: string, value: string): string {
 }
 
 function element(node: XmlNode, outer: Prefixes, options: MarkupOptions, lineBreak: string): string {
-  const { name, children } = node;
+  const { children } = node;
   let prefixes = outer;
   const declare = (prefix: string, uri: string): string => {
     prefixes = new Map(prefixes).set(prefix, uri);
     return attribute(prefix ? `xmlns:${prefix}` : "xmlns", uri);
   };
   const need = (prefix: string, uri: string): string => (prefixes.get(prefix) === uri ? "" : declare(prefix, uri));
-  // As in .NET, an `xmlns` attribute gives its namespace to an element that was made without one.
-  const isDeclaredHere = node.attribute(name.prefix || "xmlns", xmlnsNamespace) !== undefined;
+  const prefixFor = (namespace: string): string | undefined =>
+    [...prefixes].find(([prefix, uri]) => prefix && uri === namespace)?.[0];
   for (const each of node.attributes) {
     if (each.name.namespace === xmlnsNamespace) declare(each.name.prefix && each.name.local, each.text);
   }
+  let { name } = node;
+  const reused =
+    options.reusesPrefixes && !name.prefix && prefixes.get("") !== name.namespace && prefixFor(name.namespace);
+  if (reused) name = xmlName(`${reused}:${name.local}`, name.namespace);
+  // As in .NET, an `xmlns` attribute gives its namespace to an element that was made without one.
+  const isDeclaredHere = node.attribute(name.prefix || "xmlns", xmlnsNamespace) !== undefined;
   const qualified = name.namespace || isDeclaredHere ? name.qualified : name.local;
   let implied = isDeclaredHere ? "" : need(name.namespace && name.prefix, name.namespace);
   let tag = `<${qualified}`;
@@ -75,8 +83,7 @@ function element(node: XmlNode, outer: Prefixes, options: MarkupOptions, lineBre
     if (own.namespace === xmlnsNamespace) tag += attribute(own.qualified, text);
     else if (own.namespace === "") tag += attribute(own.local, text);
     else {
-      const known = [...prefixes].find(([prefix, uri]) => prefix && uri === own.namespace)?.[0];
-      const prefix = own.prefix || (known ?? `p${prefixes.size}`);
+      const prefix = own.prefix || (prefixFor(own.namespace) ?? `p${prefixes.size}`);
       tag += attribute(`${prefix}:${own.local}`, text);
       implied = need(prefix, own.namespace) + implied;
     }

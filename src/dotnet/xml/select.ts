@@ -88,6 +88,12 @@ function viewFor(context: XmlNode, path: string): View {
   return (document.view = new View(top));
 }
 
+/** The node in a tree of its whole document, as that is now. */
+export function treeAround(node: XmlNode): { tree: XmlTree; number: number } {
+  const { tree, numbers } = viewFor(node, "/");
+  return { tree, number: numbers.get(node) ?? 0 };
+}
+
 const mostKeptPaths = 500;
 const compiled = new Map<string, XPath>();
 

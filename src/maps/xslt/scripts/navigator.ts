@@ -1,9 +1,10 @@
-import type { TypeDefinition } from "../../../dotnet/index.ts";
+import { bound, Boxed, treeAround, type TypeDefinition } from "../../../dotnet/index.ts";
 import {
   anyNode,
   axes,
   children,
   compileXPath,
+  isNodeSet,
   NodeKind,
   type NodeSet,
   NodeTest,
@@ -80,11 +81,16 @@ const nodeTypeOfKind = new Map(
 
 const mostKeptPaths = 200;
 
-function pathCompiler(): (text: string) => XPath {
+/** An XmlNamespaceManager. */
+type Prefixes = { readonly namespaces: ReadonlyMap<string, string> } | null;
+
+function pathCompiler(): (text: string, prefixes?: Prefixes) => XPath {
   const kept = new Map<string, XPath>();
-  return (text) => {
+  return (text, prefixes) => {
+    const namespaces = prefixes?.namespaces;
+    const key = JSON.stringify([text, ...(namespaces ?? [])]);
     if (kept.size === mostKeptPaths) kept.clear();
-    return kept.get(text) ?? kept.set(text, compileXPath(text)).get(text)!;
+    return kept.get(key) ?? kept.set(key, compileXPath(text, { namespaces })).get(key)!;
   };
 }
 
@@ -108,6 +114,20 @@ function navigatorMembers(): TypeDefinition["members"] {
   const isAttribute = ({ tree, node }: Navigator): boolean => tree.kind(node) === NodeKind.Attribute;
   const named = (local: string, namespace: string): NodeTest =>
     new NodeTest(NodeKind.Element, local || undefined, namespace);
+  const select = ({ tree, node }: Navigator, path: string, prefixes?: Prefixes): NodeIterator =>
+    new NodeIterator(tree, xpath(path, prefixes).nodes(tree, node));
+  const selecting = (parameters: string): TypeDefinition["members"] => ({
+    [`XPathNodeIterator Select(${parameters})`]: select,
+    [`XPathNavigator SelectSingleNode(${parameters})`]: (...given: [Navigator, string]) => select(...given).current,
+    [`object Evaluate(${parameters})`]: bound(
+      ({ registry }) =>
+        ({ tree, node }: Navigator, path: string, prefixes?: Prefixes) => {
+          const result = xpath(path, prefixes).evaluate(tree, node);
+          if (isNodeSet(result)) return new NodeIterator(tree, result);
+          return typeof result === "number" ? new Boxed(registry.get("double"), result) : result;
+        },
+    ),
+  });
   return {
     "string Value": (self: Navigator) => self.toString(),
     "string ToString()": (self: Navigator) => self.toString(),
@@ -153,10 +173,9 @@ function navigatorMembers(): TypeDefinition["members"] {
           (child) => type === nodeTypes.All || nodeTypeOfKind.get(self.tree.kind(child)) === type,
         ),
       ),
-    "XPathNodeIterator Select(string!)": ({ tree, node }: Navigator, path: string) =>
-      new NodeIterator(tree, xpath(path).nodes(tree, node)),
-    "XPathNavigator SelectSingleNode(string!)": ({ tree, node }: Navigator, path: string) =>
-      new NodeIterator(tree, xpath(path).nodes(tree, node)).current,
+    "XmlNameTable NameTable": () => ({}),
+    ...selecting("string!"),
+    ...selecting("string!, XmlNamespaceManager"),
   };
 }
 
@@ -164,6 +183,15 @@ function navigatorMembers(): TypeDefinition["members"] {
 export function xpathTypes(): TypeDefinition[] {
   return [
     { name: "System.Xml.XPath.XPathNodeType", values: nodeTypes },
+    ...["System.Xml.XmlNode", "System.Xml.XPath.XPathDocument"].map((name) => ({
+      name,
+      members: {
+        "XPathNavigator CreateNavigator()": (node: Parameters<typeof treeAround>[0]) => {
+          const { tree, number } = treeAround(node);
+          return new Navigator(tree, number);
+        },
+      },
+    })),
     { name: navigatorType, class: Navigator, members: navigatorMembers() },
     {
       name: iteratorType,

@@ -78,3 +78,16 @@ test.each([
   const { findings } = await compile(`${atRoot(valueOf("u:F()"))}\n${block}`, options);
   expect(findings).toMatchObject([{ file: "maps/a.xsl", ...finding }]);
 });
+
+test("a script navigates a document of its own, with prefixes", async () => {
+  const block = script(`public string F() {
+    var document = new XmlDocument();
+    document.LoadXml("<a xmlns='urn:a'><b>2</b><b>3</b></a>");
+    var navigator = document.DocumentElement.CreateNavigator();
+    var prefixes = new XmlNamespaceManager(navigator.NameTable);
+    prefixes.AddNamespace("p", "urn:a");
+    return navigator.SelectSingleNode("p:b", prefixes).Value + (double)navigator.Evaluate("sum(/*/p:b)", prefixes);
+  }`);
+  const map = await compiled(`<xsl:output method="text"/>${atRoot(valueOf("u:F()"))}${block}`, options);
+  expect(map.transform("<r/>").toString()).toBe("25");
+});
