@@ -58,7 +58,10 @@ test("check reports on every artifact, whatever is wrong with the others", () =>
   expect(artifacts[1].findings).toMatchObject([
     { code: "csharp.missing-type", severity: "error", line: 10, symbol: "Acme.Audit" },
   ]);
-  expect(artifacts[2].findings).toMatchObject([{ severity: "warning", line: 4 }]);
+  expect(artifacts[2].findings).toMatchObject([
+    { code: "port.never-used" },
+    { code: "file.windows-path", severity: "warning", line: 4 },
+  ]);
 });
 
 test("check judges binding files that conflict one by one, and still fails", () => {

@@ -9,7 +9,14 @@ import { adapterSettingsOf, type Translation } from "./transports.ts";
 const bodyTrackingBits = 0b1111;
 const receiveIsCreatableBit = 0b1000;
 const states: ReadonlyMap<string, string> = new Map(
-  Object.entries({ 1: "unenlisted", 2: "stopped", 3: "started", bound: "unenlisted", enlisted: "stopped" }),
+  Object.entries({
+    1: "unenlisted",
+    2: "stopped",
+    3: "started",
+    unbound: "unenlisted",
+    bound: "unenlisted",
+    enlisted: "stopped",
+  }),
 );
 
 interface Translated {

@@ -59,6 +59,13 @@ export class Advisor {
     this.#onFolder(unit, port);
   }
 
+  /** For a send port that is in no group, and that no orchestration names. */
+  onUnbound(unit: Unit, { filter }: SendPort): void {
+    const message =
+      "No message reaches it. Give it a `filter`, put it in a group, or bind an orchestration's port to it.";
+    if (filter.length === 0) unit.report("warning", "port.never-used", message);
+  }
+
   #remedy(key: string): string {
     if (this.#declared.has(key))
       return "Give a receive location a pipeline that reads the message, such as `pipeline: XMLReceive`.";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Finding } from "../../base/index.ts";
 import type { Application } from "../application.ts";
-import { deployOrchestrations } from "../orchestrations/deploy-orchestrations.ts";
+import { deployOrchestrations, type Deployed } from "../orchestrations/deploy-orchestrations.ts";
 import { mergeLayers } from "../settings/layers.ts";
 import { applicationSchema, generalSchema } from "../settings/schema.ts";
 import { entriesOf, keepEntries, withoutEntriesOf, type Setting } from "../settings/setting.ts";
@@ -50,9 +50,10 @@ export async function compileApplication(
   );
   await library.declare(settings, verdicts);
   const scope: Scope = { baseFolder, sandbox, adapters, hosts, library, properties: new Properties(library), verdicts };
-  const { orchestrations, portBindings, madePorts } = await deployOrchestrations(settings, scope);
+  const deployed = await deployOrchestrations(settings, scope);
+  const { orchestrations, portBindings, madePorts } = deployed;
   const withMadePorts = settings.value === null ? madePorts : mergeLayers([madePorts, settings]);
-  const ports = await compilePorts(withMadePorts, scope, orchestrations.length > 0);
+  const ports = await compilePorts(withMadePorts, scope, deployed);
 
   const application = {
     name: general.name ?? basename(baseFolder),
@@ -72,7 +73,7 @@ export async function compileApplication(
 async function compilePorts(
   settings: Setting,
   scope: Scope,
-  hasOrchestrations: boolean,
+  { orchestrations, namedPorts }: Deployed,
 ): Promise<Pick<Application, "receivePorts" | "sendPorts" | "sendPortGroups">> {
   const receiving = new ReceivePortCompiler(scope);
   const receivePorts = await receiving.compile(settings);
@@ -91,7 +92,9 @@ async function compilePorts(
     (owner) => owner.pipelines.receive,
   );
   const promotions =
-    receiving.complete && !hasOrchestrations ? pipelines.map(({ promotes }) => promotes) : ["unknown" as const];
+    receiving.complete && orchestrations.length === 0
+      ? pipelines.map(({ promotes }) => promotes)
+      : ["unknown" as const];
   const advisor = new Advisor(
     receiving.listeners,
     promotions,
@@ -101,6 +104,9 @@ async function compilePorts(
   for (const { unit, port } of sending) if (port && port.state !== "unenlisted") advisor.onSendPort(unit, port);
   for (const { unit, group } of grouping)
     if (group && group.state !== "unenlisted") advisor.onFilter(unit, group.filter);
+  const fed = new Set([...namedPorts, ...grouping.flatMap(({ group }) => group?.members ?? [])]);
+  for (const { unit, port } of sending)
+    if (port && port.state !== "unenlisted" && !fed.has(port.name)) advisor.onUnbound(unit, port);
   for (const { unit } of [...sending, ...grouping]) scope.verdicts.admit(unit);
   return { receivePorts, sendPorts, sendPortGroups: grouping.flatMap(({ group }) => group ?? []) };
 }

@@ -26,6 +26,6 @@ export class Verdicts {
   }
 }
 
-function excuse(finding: Finding): Finding {
+export function excuse(finding: Finding): Finding {
   return { ...finding, kind: "warning", message: `${finding.message} It is not in use, so it is left out.` };
 }

@@ -1,8 +1,9 @@
-import { blocks, type Place } from "../../base/index.ts";
+import { blocks, type Finding, type Place } from "../../base/index.ts";
 import type { Orchestration } from "../../orchestrations/index.ts";
 import type { Application, BoundOrchestration } from "../application.ts";
 import type { Scope } from "../compile/scope.ts";
 import { Unit, unitsOf } from "../compile/unit.ts";
+import { excuse } from "../compile/verdicts.ts";
 import { isSettingsFile } from "../settings/files.ts";
 import { defaultHost, orchestrationSchema } from "../settings/schema.ts";
 import { childOf, entriesOf, textOf, type Setting } from "../settings/setting.ts";
@@ -13,6 +14,8 @@ import { PortBinder, type Bound } from "./port-binder.ts";
 export interface Deployed extends Pick<Application, "orchestrations" | "portBindings"> {
   /** The physical ports that logical ones imply, as settings. */
   readonly madePorts: Setting;
+  /** Every physical port that an orchestration is bound to, whether or not it can run. */
+  readonly namedPorts: readonly string[];
 }
 
 interface Candidate {
@@ -32,13 +35,27 @@ export async function deployOrchestrations(settings: Setting, scope: Scope): Pro
   refuseCallersOfFailed(candidates);
 
   const runnable = candidates.filter(({ unit, bound }) => bound && !unit.failed);
-  for (const { unit, isInUse } of candidates) scope.verdicts.admit(unit, isInUse);
+  for (const { unit, isInUse } of candidates) admit(unit, isInUse, scope);
   const ports = runnable.flatMap((candidate) => candidate.ports ?? []);
   return {
     orchestrations: runnable.map(({ bound }) => bound!),
     portBindings: ports.map(({ binding }) => binding),
     madePorts: PortBinder.settingsOf(ports),
+    namedPorts: [
+      ...ports.map(({ binding }) => binding.boundTo),
+      ...candidates.flatMap(({ unit }) => {
+        const written = childOf(unit.setting, "ports");
+        return [...entriesOf(written).keys()].flatMap((name) => textOf(written, name) ?? []);
+      }),
+    ],
   };
+}
+
+/** `check` reports on each .odx by itself, so one that is not in use is no fault of the file that lists it. */
+function admit(unit: Unit, isInUse: boolean, { verdicts }: Scope): void {
+  const isExcused = (finding: Finding): boolean => !isInUse && blocks(finding) && !finding.code.startsWith("settings.");
+  unit.findings.push(...unit.findings.splice(0).map((finding) => (isExcused(finding) ? excuse(finding) : finding)));
+  verdicts.admit(unit, isInUse);
 }
 
 const placeOf = ({ path, line }: Outline): Place => ({ file: path, line });

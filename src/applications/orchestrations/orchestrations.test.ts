@@ -26,6 +26,11 @@ test("waybill.yaml binds an .odx, and a send port needs no filter", async () => 
   expect(warnings).toEqual([]);
 });
 
+test("a send port with no filter, group or orchestration is warned of", async () => {
+  const { warnings } = await load("sendPorts: { Idle: { adapter: file, folder: out } }");
+  expect(warnings).toEqual([expect.stringContaining('Send port "Idle": No message reaches it.')]);
+});
+
 test("a binding file gives the state, the host and the ports", async () => {
   const rest = `<ModuleRefCollection><ModuleRef><Services><Service Name="Acme.Flow" State="Enlisted"><Ports>
     <Port Name="In"><SendPortRef xsi:nil="true"/><ReceivePortRef Name="R"/></Port>

@@ -41,8 +41,9 @@ export class PortBinder {
   /** `unit` is the orchestration that declares the port, and `source` its place. Undefined if the port needs none. */
   bind(unit: Unit, port: LogicalPort, source: Place): Bound | undefined {
     const named = textOf(childOf(unit.setting, "ports"), port.name);
-    const refuse = (code: string, message: string): undefined =>
-      void unit.report("invalid", code, `Port ${port.name} ${message}`, "ports", port.name);
+    const refuse = (code: string, message: string): undefined => {
+      unit.report("invalid", code, `Port ${port.name} ${message}`, "ports", port.name);
+    };
     if (port.binding === "direct")
       return named === undefined ? undefined : refuse("orchestration.direct-port", "is direct, so it cannot be bound.");
 

@@ -103,7 +103,11 @@ const readerMembers: Members = {
   "bool MoveToFirstAttribute()": (self: XmlCursor) => self.moveToAttribute(attributeAt(self, 0)),
   "bool MoveToNextAttribute()": (self: XmlCursor) =>
     self.moveToAttribute(attributeAt(self, attributesAt(self).indexOf(self.attribute!) + 1)),
-  "bool MoveToElement()": (self: XmlCursor) => self.attribute !== null && (self.attribute = null) === null,
+  "bool MoveToElement()": (self: XmlCursor) => {
+    const wasOnAttribute = self.attribute !== null;
+    self.attribute = null;
+    return wasOnAttribute;
+  },
   ...optional("bool IsStartElement", [], ["string", "string"], (...given: [XmlCursor]) => {
     given[0].moveToContent();
     return isStart(...given);

@@ -52,12 +52,11 @@ describe("saved objects", () => {
     const json = JSON.stringify(before.objects.save([call(before.cart, "Make"), -0, 5n]));
     const [cart, ...rest] = after.objects.restore(JSON.parse(json));
     expect(rest).toEqual([-0, 5n]);
-    expect(String(call(after.cart, "Show", cart)).split("|")).toEqual([
-      ...["True", "True", "3", "cart", "base", "c", "1.50", "[1, Small][2, Large]", "1.00:00:00"],
-      ...["9223372036854775807", "t1", "<a><b> </b></a>"],
-      "x NaN Large 00000000-0000-0000-0000-000000000000 System.Byte[] (y, 2) System.Collections.Generic.List`1[Cart]",
-      ...["no", "4", "True", "9", "True", "50000"],
-    ]);
+    expect(call(after.cart, "Show", cart)).toBe(
+      "True|True|3|cart|base|c|1.50|[1, Small][2, Large]|1.00:00:00|9223372036854775807|t1|<a><b> </b></a>|" +
+        "x NaN Large 00000000-0000-0000-0000-000000000000 System.Byte[] (y, 2) System.Collections.Generic.List`1[Cart]|" +
+        "no|4|True|9|True|50000",
+    );
   });
 
   test("a document that nothing has read keeps its bytes, even if they are not XML", async () => {

@@ -76,7 +76,8 @@ export class XmlObjects {
     const value = unbox(held);
     if (isXmlNode(type)) {
       const content = value instanceof XmlDocument ? value.root : (value as XmlNode);
-      return void (content && element.link(content.clone(true, document)));
+      if (content) element.link(content.clone(true, document));
+      return;
     }
     if (type !== declared) {
       const home = schemaNameOf(type) ? xsd : (this.mapping.namespaceOf(type) ?? namespace);

@@ -236,10 +236,7 @@ export class XmlDocument extends XmlNode {
 
   /** A message of any content can be held in an XmlDocument, so it is parsed only if something looks inside. */
   override get firstChild(): XmlNode | null {
-    if (this.isUnread) {
-      for (const node of readNodes(this.source!, this, this.keepsSourceSpace)) this.link(node);
-      this.isUnread = false;
-    }
+    this.readSource();
     return this.first;
   }
 
@@ -248,7 +245,7 @@ export class XmlDocument extends XmlNode {
   }
 
   changed(): void {
-    if (this.isUnread) void this.firstChild;
+    this.readSource();
     this.source = this.view = undefined;
   }
 
@@ -276,6 +273,12 @@ export class XmlDocument extends XmlNode {
     for (const child of this.children) copy.link(child.clone(true, copy));
     copy.source = this.source;
     return copy;
+  }
+
+  private readSource(): void {
+    if (!this.isUnread) return;
+    for (const node of readNodes(this.source!, this, this.keepsSourceSpace)) this.link(node);
+    this.isUnread = false;
   }
 }
 
