@@ -43,7 +43,7 @@ test("a bundle holds what is needed and no secret, is named by its content, and 
     baseFolder: "/srv/app",
     sendPorts: [
       { filter: [[{ property: "urn:props#Quantity", value: 1 }]] },
-      { primary: { endpoint: { address: "http://127.0.0.1:9/there" } } },
+      { primary: { endpoint: { address: "http://127.0.0.1:9/…" } } },
     ],
   });
 });

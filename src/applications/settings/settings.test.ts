@@ -57,7 +57,7 @@ test("loads a whole application, with defaults for the rest", async () => {
     state: "started",
     priority: 5,
     ordering: { by: "Region", stopOnFailure: true },
-    primary: { endpoint: { address: "http://127.0.0.1:9/invoices" }, retry: { count: 3, intervalMs: 300_000 } },
+    primary: { endpoint: { address: "http://127.0.0.1:9/…" }, retry: { count: 3, intervalMs: 300_000 } },
   });
 });
 

@@ -21,6 +21,8 @@ import { bytesOfXml, XmlDocument } from "../xml/nodes.ts";
 // oxlint-disable-next-line typescript/no-explicit-any -- each codec reads back exactly what it wrote
 type Parts = any[];
 
+type Class<T> = new (...values: unknown[]) => T;
+
 export interface Codec<T extends object = object> {
   readonly holds: (value: object) => boolean;
   /** What it is made from, which cannot lead back to it. */
@@ -43,7 +45,7 @@ const pairsOf = (flat: Parts): [string, never][] =>
 const flatten = (pairs: Iterable<readonly unknown[]>): unknown[] => [...pairs].flat(1);
 
 /** The library's class, where several share one codec. */
-const classOf = <T>(type: Type) => type.parts.definition!.class as new (...values: unknown[]) => T;
+const classOf = <T>(type: Type): Class<T> => type.parts.definition!.class as Class<T>;
 
 const savedShape = (shape: Anonymous["shape"]): unknown[] =>
   shape.flatMap(({ name, box }) => [name, (box(0) as Partial<Boxed>).type]);

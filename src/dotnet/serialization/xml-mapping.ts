@@ -132,7 +132,7 @@ export class XmlMapping {
       member.modifiers.has("public") &&
       !member.modifiers.has("override") &&
       !member.isStatic &&
-      (member.kind === "field" ? !member.name.startsWith("<") : /^get_/.test(member.name)) &&
+      (member.kind === "field" ? !member.name.startsWith("<") : member.name.startsWith("get_")) &&
       member.parameters.length === 0 &&
       this.reflection.attributesOf(member, "XmlIgnore").length === 0;
     const orderOf = (member: Member): number =>
