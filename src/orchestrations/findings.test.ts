@@ -28,6 +28,7 @@ test.each([
   ],
   ["ORC-13", activate + atomic("suspend;"), "atomic"],
   ["ORC-14", "call Flow ();", "call-cycle"],
+  ["ORC-15", `${activate} exec Flow ();`, "activation"],
   ["ORC-20", `parallel { task { activate receive (In.Order, order, initialize byId); } task { } }`, "activation"],
   ["ORC-25", "activate receive (Box.Any, any);", "activation"],
   ["ORC-29", activate + scope(atomic("")), "nesting"],
@@ -102,7 +103,7 @@ test("mutated source gives an orchestration or findings, and never a crash", asy
   const body = `activate (Shop.Id exists && Shop.Count > 1 || BTS.Operation == "x") receive (In.Order, order, initialize byId); n = (System.Int32)order.Total;
     ${long("Outer", `${inner} send (Service.Ask, order); receive (Service.Ask, reply);`, { catches: `catch (Service.Ask.Refused why) { compensate Work (); } catch (${base}.XLANGsException e) { throw; }` })}
     parallel { task { while (n > 0) { n = n - 1; } } task { listen { until receive (In.Reply, reply, byId) { suspend "s"; } timeout new System.TimeSpan(1) { terminate; } } } }
-    if (succeeded(Outer)) { construct reply { transform (reply) = Shop.Accept (order); } exec Flow (); }`;
+    if (succeeded(Outer)) { construct reply { transform (reply) = Shop.Accept (order); } exec Idle (); }`;
   const source = service(body, { declare });
   expect(await findingsOf(source)).toEqual([]);
   const tokens = source.match(/"[^"]*"|\w+|[^\s\w]+?=?/g)!;

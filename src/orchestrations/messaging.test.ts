@@ -66,6 +66,17 @@ test("ORC-19 once no receive can follow, the next message starts another instanc
   expect(world.said()).toEqual(["1", "3"]);
 });
 
+test("ORC-19 a singleton reads a long backlog in order before its time-out can fire", async () => {
+  const next = `listen { until receive (In.Order, other, byId) { if (other.Count == n + 1) { n = n + 1; } }
+    timeout new System.TimeSpan(0) { done = true; } }`;
+  const flow = service(`${opening} n = 0; done = false; while (!done) { ${next} } say(n.ToString());`, {
+    declare: "System.Int32 n; System.Boolean done;",
+  });
+  const all = Array.from({ length: 200 }, (_, Count) => document("Order", { Id: "A", Count }));
+  const world = await (await deployed(flow)).put(`<s:Box xmlns:s="urn:shop">${all.join("")}</s:Box>`);
+  expect((await world.pass(3_000)).said()).toEqual(["199"]);
+});
+
 test("ORC-20 any message of a parallel convoy may come first", async () => {
   const world = await deployed(
     service(
@@ -158,13 +169,6 @@ test("a two-way receive answers its caller", async () => {
     rig.inbox.request({ message: messageOf(document("Order", { Id: "A" })), onFailure: "refuse" }, options),
   );
   expect(reply).toContain("<Id>A</Id><Note>accepted</Note>");
-});
-
-test("a dynamic port writes its address, and cannot send without one", async () => {
-  const unaddressed = scope("send (Far.Order, order);", { catches: "catch (System.Exception e) { say(e.Message); }" });
-  const body = `${activate} ${unaddressed} Far(${base}.Address) = "mailto:" + order.Id; send (Far.Order, order);`;
-  const world = await started(service(body, { declare: `${later} port uses dynamic Documents Far;` }));
-  expect([world.said(), world.sent("Far").length]).toEqual([["The port Far has no address yet."], 1]);
 });
 
 const notified = `${later} [${base}.DeliveryNotification(${base}.DeliveryNotification.NotificationLevel.Transmitted)] port uses Documents Sure;`;

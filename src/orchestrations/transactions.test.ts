@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { activate, base, direct, scope, service } from "./test-support/project.ts";
-import { started } from "./test-support/world.ts";
+import { activate, base, direct, document, scope, service } from "./test-support/project.ts";
+import { deployed, started } from "./test-support/world.ts";
 
 const atomic = (name: string, body: string, more = {}) => scope(body, { kind: `atomic transaction ${name}`, ...more });
 const long = (name: string, body: string, more = {}) =>
@@ -55,6 +55,15 @@ test("ORC-32 a failed atomic scope sends nothing, gives back what it received, a
 test("ORC-32 an atomic scope's sends wait for its commit", async () => {
   const world = await started(service(activate + atomic("Work", `say("held"); ${second}`)));
   expect([world.said(), (await world.pass(1_500)).said()]).toEqual([[], ["held"]]);
+});
+
+test("an atomic scope that would read more than it can hold unread says so", async () => {
+  const body = atomic("Work", "while (true) { receive (In.Order, other, byId); }");
+  const world = await deployed(service(`activate receive (In.Order, order, initialize byId); ${body}`));
+  await world.put(`<s:Box xmlns:s="urn:shop">${document("Order", { Id: "A" }).repeat(100)}</s:Box>`);
+  expect(await (await world.pass(2_000)).instances()).toContainEqual(
+    expect.stringMatching(/^suspended: .*Too many messages/),
+  );
 });
 
 test("ORC-34 an atomic scope is retried 21 times, then suspends, and a resume counts afresh", async () => {

@@ -38,6 +38,12 @@ export class Inbox {
     return undefined;
   }
 
+  /** The messages that an atomic scope has read hide any others of their key that are too far back to be given. */
+  isHidden(key: string): boolean {
+    const isReserved = ({ keys, message }: Arrival): boolean => keys.includes(key) && this.#reserved.has(idOf(message));
+    return this.#complete?.includes(key) === true && this.#arrivals.some(isReserved);
+  }
+
   take(place: number, attempt?: Attempt): void {
     const id = attempt && idOf(this.at(place).message);
     if (id === undefined) return void this.consumed.push(place);

@@ -49,6 +49,10 @@ function offerFor(receive: Receive, latest: number, { turn, branch }: Around): n
     throw turn.raise({ kind: receive.role === "response" ? "misuse" : "correlation", message }, receive);
   }
   const place = key === undefined ? undefined : inbox.find(key, latest);
+  if (place === undefined && key !== undefined && inbox.isHidden(key)) {
+    const message = "Too many messages are unread for an atomic scope to take more. Receive them outside it.";
+    throw turn.raise({ kind: "misuse", message }, receive);
+  }
   if (place === undefined) turn.wait(receive, key);
   return place;
 }

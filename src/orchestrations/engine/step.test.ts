@@ -2,14 +2,16 @@ import { expect, test } from "vitest";
 import { defaultLimits, silentLogger } from "../../base/index.ts";
 import { Spool } from "../../messages/index.ts";
 import type { Snapshot } from "../index.ts";
-import { project, scope, service } from "../test-support/project.ts";
+import { base, later, project, scope, service } from "../test-support/project.ts";
 
 const run = { limits: defaultLimits, log: silentLogger, spool: new Spool("/nowhere", 0) };
 const input = { instanceId: "i", arrivals: [], hasMore: false, now: 1_000, refusedSends: [], breakpoints: [] };
 const endless = "while (true) { n = 1 - n; }";
 
 async function stepper(body: string) {
-  const [{ value }] = await project([service(`n = 0; ${body}`, { declare: "System.Int32 n;" })]).compiled;
+  const [{ value }] = await project([
+    service(`n = 0; ${body}`, { declare: `System.Int32 n; ${later} port uses dynamic Documents Far;` }),
+  ]).compiled;
   return (snapshot?: Snapshot) => value!.step({ ...input, snapshot }, run);
 }
 
@@ -29,5 +31,22 @@ test.each([
 test("a snapshot of another format is refused by name", async () => {
   await expect((await stepper(endless))({ data: "2\n\n{}", messages: [] })).rejects.toMatchObject({
     code: "orchestration.snapshot-format",
+  });
+});
+
+test("a dynamic port writes its address on what it sends, and cannot send without one", async () => {
+  const send = `construct note { note = "x"; } send (Far.Text, note);`;
+  expect(await (await stepper(send))()).toMatchObject({
+    sends: [],
+    reason: expect.stringContaining("Far has no address"),
+  });
+  const { sends } = await (await stepper(`Far(${base}.Address) = "mailto:" + n; ${send}`))();
+  expect(sends[0]!.message.context.written.get("BTS.OutboundTransportLocation")).toBe("mailto:0");
+});
+
+test("ORC-12 terminate records its text", async () => {
+  expect(await (await stepper(`terminate "Left at " + n;`))()).toMatchObject({
+    status: "terminated",
+    reason: "Left at 0",
   });
 });

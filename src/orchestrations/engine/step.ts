@@ -43,13 +43,13 @@ async function step(plan: Plan, input: StepInput, run: StepRun): Promise<StepRes
   if (halt && halt.status !== "suspended") {
     // A handler has dealt with the failure of the first receive, and its message must not start the same again.
     if (!state.isActivated && plan.contract.activations.length > 0) turn.inbox.take(0);
-    return { ...effects, ...halt };
+    return Object.assign(effects, halt);
   }
   state.waitedFor = halt ? undefined : waitsFor;
   const kept = { snapshot: save(state, language), subscriptions: subscriptionsOf(turn) };
-  if (halt) return { ...effects, ...kept, ...halt };
+  if (halt) return Object.assign(effects, kept, halt);
   const reason = `Waiting at ${turn.waitingAt.map(({ name }) => `"${name}"`).join(", ")}.`;
-  return { ...effects, ...kept, status: "waiting", waitsFor, wakeAt, reason };
+  return Object.assign(effects, kept, { status: "waiting", waitsFor, wakeAt, reason } as const);
 }
 
 function accountOf({ exception, shape: { name, at } }: Thrown, { language, trace }: Turn): string {

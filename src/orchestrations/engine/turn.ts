@@ -34,9 +34,11 @@ export interface Around {
   readonly attempt: Attempt | undefined;
 }
 
-export function progressIn(progress: Progress): Progress[] {
-  const inside = [progress.inner, ...(progress.branches ?? [])];
-  return [progress, ...inside.flatMap((inner) => (inner ? progressIn(inner) : []))];
+export function progressIn(progress: Progress, found: Progress[] = []): Progress[] {
+  found.push(progress);
+  if (progress.inner) progressIn(progress.inner, found);
+  for (const branch of progress.branches ?? []) if (branch) progressIn(branch, found);
+  return found;
 }
 
 /** One step of one instance, and the effects that it has had so far. */

@@ -41,6 +41,7 @@ const files = {
     internal porttype Asking { requestresponse Ask { Order, Reply, Refused = Refusal }; };
     internal correlationtype ById { Shop.Id };
     internal messagetype Pair { Reply second; body Order first; };
+    internal service Idle { body () { } }
   }`,
   "Helpers.cs": `namespace Shop {
     [System.Serializable] public class Tally { public int Count; public void Add(int more) { Count += more; } }

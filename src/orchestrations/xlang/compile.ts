@@ -1,6 +1,6 @@
 import { blocks, type Compiled, type Finding } from "../../base/index.ts";
 import { orchestrationOf } from "../engine/step.ts";
-import type { Scope } from "../model.ts";
+import { shapesIn, type Scope } from "../model.ts";
 import type { Orchestration } from "../orchestration.ts";
 import type { Defined } from "./odx-files.ts";
 import { Refusal, refusal, unusable } from "./refusal.ts";
@@ -38,9 +38,14 @@ export class XlangCompiler {
     const { build, root } = await this.#build(service);
     const findings = [...build.findings];
     for (const { target, site, at } of build.started.values()) {
-      const faults = (await this.#build(target)).build.findings;
+      const started = await this.#build(target);
+      const faults = started.build.findings;
       if (target !== service && faults.some(blocks))
         report(site, unusable("orchestration", target.fullName, faults, at), findings);
+      if (started.root && shapesIn(started.root).some((shape) => shape.kind === "receive" && shape.activates)) {
+        const message = `${target.fullName} is activated by a message, so it cannot be started. Send it one instead.`;
+        report(site, refusal("activation", message, at, target.fullName), findings);
+      }
     }
     if (!root || findings.some(blocks)) return { value: undefined, findings: distinct(findings) };
     const { language } = this.#toolkit;

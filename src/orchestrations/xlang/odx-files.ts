@@ -19,7 +19,7 @@ export interface Defined<Syntax extends Definition = Definition> {
   readonly file: OdxFile;
 }
 
-const designerData = /^\s*#if __DESIGNER_DATA([^]*?)^[ \t]*#endif.*/m;
+const designerData = /^[ \t]*#if __DESIGNER_DATA([^]*?)^[ \t]*#endif.*/m;
 const errorLine = /^[ \t]*#error\b(.*)$/gm;
 
 /** The full names that a name can stand for in a namespace, the nearest first. */
