@@ -35,7 +35,17 @@ export class Input {
 
   /** Gives the line at `at`, and says that no earlier place will be asked for, so that counting stays linear. */
   countTo(at: number): number {
-    const { line, column } = this.placeAt(at);
+    const { bytes } = this;
+    const counted = this.#counted;
+    let { line, column } = counted;
+    // This runs for each record, and over so few bytes a loop is cheaper than the native calls of `placeAt`.
+    for (let index = counted.at; index < at; index++) {
+      const byte = bytes[index]!;
+      if (byte === lineFeed) {
+        line++;
+        column = 1;
+      } else if (startsCharacter(byte)) column++;
+    }
     this.#counted = { at, line, column };
     return line;
   }
