@@ -38,6 +38,9 @@ test("a bundle holds what is needed and no secret, is named by its content, and 
   expect((await loadCopy({ "waybill.prod.yaml": "name: p" }, { TOKEN: "other" })).bundle.hash).not.toBe(bundle.hash);
 
   const { application } = await loadBundle(bundle, { environment: { TOKEN: "there" }, baseFolder: "/srv/app" });
+  expect((await loadBundle(bundle, { environment: {} })).problems).toMatchObject([
+    { message: expect.stringContaining("TOKEN") },
+  ]);
   expect(application).toMatchObject({
     name: "production",
     baseFolder: "/srv/app",

@@ -31,6 +31,16 @@ test("a send port with no filter, group or orchestration is warned of", async ()
   expect(warnings).toEqual([expect.stringContaining('Send port "Idle": No message reaches it.')]);
 });
 
+test.each([
+  ["UTF-8 with a mark and CR LF", (text: string) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`)],
+  ["UTF-16", (text: string) => Buffer.from(`\ufeff${text}`, "utf16le")],
+  ["big-endian UTF-16", (text: string) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
+])("an .odx in %s is found by its name", async (_, save) => {
+  const flow = save(`// internal service Decoy\n${odx()}`);
+  const { orchestrations } = await applicationOf({ "Flow.ODX": flow }, { sandbox: "box" });
+  expect(orchestrations.map(({ orchestration }) => orchestration.name)).toEqual(["Acme.Flow"]);
+});
+
 test("a binding file gives the state, the host and the ports", async () => {
   const rest = `<ModuleRefCollection><ModuleRef><Services><Service Name="Acme.Flow" State="Enlisted"><Ports>
     <Port Name="In"><SendPortRef xsi:nil="true"/><ReceivePortRef Name="R"/></Port>

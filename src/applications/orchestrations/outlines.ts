@@ -22,7 +22,7 @@ export function outlinesIn(sources: Sources): Outline[] {
 }
 
 function outlineOf(path: string, bytes: Buffer): Outline | undefined {
-  const text = bytes.toString(bytes[0] === 0xff ? "utf16le" : "utf8");
+  const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
   const code = text.replace(notCode, (skipped) => skipped.replace(/[^\n]+/g, ""));
   const module = /\bmodule\s+([^\s{]+)/.exec(code);
   const service =
