@@ -1,4 +1,4 @@
-import { decodeMessage, type Lease, type Store } from "../messagebox/index.ts";
+import { decodeMessage, type Inbox, type Lease, type Store, type Unread as StoredUnread } from "../messagebox/index.ts";
 
 export interface Unread {
   readonly unread: readonly Lease[];
@@ -9,23 +9,52 @@ export interface Unread {
 
 const messagesPerStep = 64;
 
-/**
- * The messages to give an instance. Behind a long backlog it gets the oldest of those that it waits for, so a step
- * costs the same however many there are.
- */
-export async function readInbox(store: Store, { delivery, inbox }: Lease): Promise<Unread> {
-  if (inbox && inbox.unread.length <= messagesPerStep) return { ...inbox, hasMore: false };
-  const lane = delivery.lane!;
-  const { tail, pending, unread: oldest } = await store.reports.inbox(lane, messagesPerStep);
-  const hasMore = pending - 1 > oldest.length;
-  const rows = new Map(oldest.map((row) => [row.delivery.position!, row]));
-  for (const key of hasMore ? (delivery.progress!.instance!.waitsFor ?? []) : []) {
-    if (oldest.some((row) => row.delivery.progress!.arrival!.keys.includes(key))) continue;
-    for (const row of (await store.reports.inbox(lane, messagesPerStep, key)).unread)
-      rows.set(row.delivery.position!, row);
+/** Reads the messages to give to instances. Those that one commit has leased share one query. */
+export class Inboxes {
+  readonly #store: Store;
+  #next: { readonly lanes: string[]; readonly read: Promise<ReadonlyMap<string, Inbox>> } | undefined;
+
+  constructor(store: Store) {
+    this.#store = store;
   }
-  const unread = [...rows]
-    .sort(([a], [b]) => a - b)
-    .map(([, row]) => ({ delivery: row.delivery, message: decodeMessage(row.message, store.bodies) }));
-  return { unread, tail, hasMore };
+
+  async read({ delivery, inbox }: Lease): Promise<Unread> {
+    if (inbox && inbox.unread.length <= messagesPerStep)
+      return { tail: inbox.tail, unread: inbox.unread, hasMore: false };
+    const lane = delivery.lane!;
+    const { tail, pending, unread } = (await this.#join(lane)).get(lane)!;
+    const hasMore = pending - 1 > messagesPerStep;
+    const rows = hasMore ? await this.#readSome(lane, delivery.progress!.instance!.waitsFor ?? []) : unread;
+    const { bodies } = this.#store;
+    return {
+      tail,
+      hasMore,
+      unread: rows.map((row) => ({ delivery: row.delivery, message: decodeMessage(row.message, bodies) })),
+    };
+  }
+
+  #join(lane: string): Promise<ReadonlyMap<string, Inbox>> {
+    if (!this.#next) {
+      const lanes: string[] = [];
+      const read = Promise.resolve().then(() => {
+        this.#next = undefined;
+        return this.#store.reports.inboxes(lanes, messagesPerStep);
+      });
+      this.#next = { lanes, read };
+    }
+    this.#next.lanes.push(lane);
+    return this.#next.read;
+  }
+
+  /** The oldest of a long backlog, and of those that it waits for, so that a step costs the same however many there are. */
+  async #readSome(lane: string, waitsFor: readonly string[]): Promise<StoredUnread[]> {
+    const { reports } = this.#store;
+    const oldest = await reports.inbox(lane, messagesPerStep);
+    const rows = [...oldest];
+    for (const key of waitsFor) {
+      const isAmongOldest = oldest.some(({ delivery }) => delivery.progress!.arrival!.keys.includes(key));
+      if (!isAmongOldest) rows.push(...(await reports.inbox(lane, messagesPerStep, key)));
+    }
+    return rows.sort((a, b) => a.delivery.position! - b.delivery.position!);
+  }
 }

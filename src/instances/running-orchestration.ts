@@ -16,7 +16,7 @@ import {
 import type { Message } from "../messages/index.ts";
 import type { Orchestration, Snapshot, StepInput, StepResult } from "../orchestrations/index.ts";
 import { derive, pipelineRun, together, traceparentKey, type PortServices } from "../ports/index.ts";
-import { readInbox } from "./inbox.ts";
+import { Inboxes } from "./inbox.ts";
 import { snapshotOf, stateOf } from "./snapshots.ts";
 import { stepOf, type Staged, type Turn } from "./step-effects.ts";
 
@@ -27,7 +27,7 @@ export interface InstanceServices extends PortServices {
   readonly useVersion: <T>(version: number, work: (application: Application) => Promise<T>) => Promise<T>;
 }
 
-const instancesAtOnce = 128;
+const instancesAtOnce = 64;
 const admissionMs = 100;
 
 /** What this node does for the started orchestrations of its hosts. */
@@ -43,11 +43,13 @@ class RunningOrchestration {
   readonly #bound: BoundOrchestration;
   readonly #services: InstanceServices;
   readonly #liveKey: string;
+  readonly #inboxes: Inboxes;
 
   constructor(bound: BoundOrchestration, services: InstanceServices) {
     this.#name = bound.orchestration.name;
     this.#bound = bound;
     this.#services = services;
+    this.#inboxes = new Inboxes(services.box.store);
     this.#liveKey = keyOf("live", this.#name);
   }
 
@@ -77,7 +79,7 @@ class RunningOrchestration {
   async #run(lease: Lease, done: () => void): Promise<void> {
     const { box, version: current, useVersion } = this.#services;
     const stored = lease.delivery.progress!.instance!;
-    const inbox = await readInbox(box.store, lease);
+    const inbox = await this.#inboxes.read(lease);
     const snapshot = await snapshotOf(lease.message);
     // A lane that an instance has left may begin with messages that can start no other.
     const first = snapshot ? 0 : inbox.unread.findIndex((one) => this.#canStart(one));

@@ -111,16 +111,29 @@ function publicationOf(
   const id = box.newId();
   const { context } = message;
   const binding = bindingOf(bindings, port);
-  if (binding?.kind === "group") context.promote("BTS.SPGroupID", guidOf("group", binding.boundTo));
-  if (binding?.kind === "send port") {
-    context
-      .promote("BTS.SPID", guidOf("send port", binding.boundTo))
-      .promote("BTS.SPTransportID", guidOf("transport", binding.boundTo));
-  }
+  for (const [key, value] of binding ? addressOf(binding) : []) context.promote(key, value);
   context.write("BTS.MessageID", id);
   if (context.read("BTS.InterchangeID") === undefined) context.write("BTS.InterchangeID", lease.delivery.messageId);
   if (progress.traceparent !== undefined) context.write(traceparentKey, progress.traceparent);
   return box.route(id, message, orchestration, isReply ? undefined : "refuse");
+}
+
+const addresses = new WeakMap<PortBinding, readonly [string, string][]>();
+
+/** The properties that a physical port subscribes to by itself. */
+function addressOf(binding: PortBinding): readonly [string, string][] {
+  const { kind, boundTo } = binding;
+  let address = addresses.get(binding);
+  if (address) return address;
+  address = [];
+  if (kind === "group") address = [["BTS.SPGroupID", guidOf(kind, boundTo)]];
+  if (kind === "send port")
+    address = [
+      ["BTS.SPID", guidOf(kind, boundTo)],
+      ["BTS.SPTransportID", guidOf("transport", boundTo)],
+    ];
+  addresses.set(binding, address);
+  return address;
 }
 
 function orNothing<T>(items: readonly T[]): readonly T[] | undefined {

@@ -220,14 +220,18 @@ export interface Books {
 }
 
 export interface Inbox extends Pick<Lane, "tail" | "pending"> {
-  readonly unread: readonly Omit<Claimed, "queue">[];
+  readonly unread: readonly Unread[];
 }
+
+export type Unread = Omit<Claimed, "queue">;
 
 export interface Reports {
   deliveries(query: DeliveryQuery): Promise<readonly ListedDelivery[]>;
   message(id: string): Promise<MessageRecord | undefined>;
   /** The oldest messages behind the head of a lane, or with `key` those that matched that subscription. */
-  inbox(lane: string, limit: number, key?: string): Promise<Inbox>;
+  inbox(lane: string, limit: number, key?: string): Promise<readonly Unread[]>;
+  /** Many lanes at once, each with all its messages, or with none if it has more than `limit`. */
+  inboxes(lanes: readonly string[], limit: number): Promise<ReadonlyMap<string, Inbox>>;
   events(messageId: string): Promise<readonly TrackedEvent[]>;
   backlog(): Promise<readonly (QueueCount & { readonly status: DeliveryStatus })[]>;
   /** All from one moment. */

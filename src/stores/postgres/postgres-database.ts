@@ -19,6 +19,10 @@ export class PostgresDatabase extends Pool implements Database {
     super(server, connections, { name: "waybill", patienceMs });
   }
 
+  isAmongSql(column: string, parameter: string): string {
+    return `${column} = ANY (ARRAY(SELECT json_array_elements_text(${parameter}::json)))`;
+  }
+
   snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     return this.transaction(snapshotSql, work, snapshotPatienceMs);
   }

@@ -9,6 +9,8 @@ export interface Sql {
 export interface Database extends Sql {
   /** An expression for the database's clock, in milliseconds since 1970. */
   readonly nowSql: string;
+  /** A test that `column` is one of the texts in a parameter, which is a JSON array. */
+  isAmongSql(column: string, parameter: string): string;
   /** Reads that all see one moment. */
   snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
   /** A transaction during which no batch can commit. */

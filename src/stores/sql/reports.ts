@@ -1,4 +1,4 @@
-import type { DeliveryStatus, Inbox, MessageRecord, Reports, TrackedEvent } from "../../messagebox/index.ts";
+import type { DeliveryStatus, Inbox, MessageRecord, Reports, TrackedEvent, Unread } from "../../messagebox/index.ts";
 import { readBooks, statusSql, type Audit } from "./books.ts";
 import type { Database, SqlValue } from "./database.ts";
 import { deliveryColumns, deliveryOf, type DeliveryRow } from "./delivery-rows.ts";
@@ -10,6 +10,15 @@ const statusTests: Readonly<Record<DeliveryStatus, string>> = {
 };
 
 type ListedRow = DeliveryRow & { header: string; head: number | null; laneWakeAt: number | null };
+
+type UnreadRow = DeliveryRow & Omit<MessageRecord, "id">;
+
+const unreadColumns = `${deliveryColumns},
+  (SELECT header FROM messages WHERE id = d.message_id) AS header, (SELECT bytes FROM messages WHERE id = d.message_id) AS bytes`;
+
+function unreadOf({ header, bytes, ...row }: UnreadRow): Unread {
+  return { delivery: deliveryOf(row), message: { id: row.messageId, header, bytes } };
+}
 
 export function reports(database: Database, audit: Audit): Reports {
   return {
@@ -33,21 +42,26 @@ export function reports(database: Database, audit: Audit): Reports {
     },
     async inbox(lane, limit, key) {
       const matching = key === undefined ? "" : "AND progress IS NOT NULL AND key = $3";
-      const rows = await database.query<DeliveryRow & Omit<MessageRecord, "id"> & Omit<Inbox, "unread">>(
-        `SELECT l.tail, l.pending, ${deliveryColumns},
-           (SELECT header FROM messages WHERE id = d.message_id) AS header, (SELECT bytes FROM messages WHERE id = d.message_id) AS bytes
-         FROM lanes l LEFT JOIN (
-           SELECT * FROM deliveries WHERE lane = $1 AND position > 0 ${matching} ORDER BY position LIMIT $2) AS d ON true
-         WHERE l.id = $1 ORDER BY d.position`,
+      const rows = await database.query<UnreadRow>(
+        `SELECT ${unreadColumns} FROM deliveries d WHERE lane = $1 AND position > 0 ${matching} ORDER BY position LIMIT $2`,
         key === undefined ? [lane, limit] : [lane, limit, key],
       );
-      const unread = rows
-        .filter(({ position }) => position !== null)
-        .map(({ tail: _tail, pending: _pending, header, bytes, ...row }) => ({
-          delivery: deliveryOf(row),
-          message: { id: row.messageId, header, bytes },
-        }));
-      return { tail: rows[0]?.tail ?? 0, pending: rows[0]?.pending ?? 0, unread };
+      return rows.map(unreadOf);
+    },
+    async inboxes(ids, limit) {
+      const given = `SELECT id, tail, pending FROM lanes WHERE ${database.isAmongSql("id", "$1")}`;
+      // One statement, so that the messages of a short lane are exactly those up to its tail.
+      const rows = await database.query<UnreadRow & Omit<Inbox, "unread"> & { id: string }>(
+        `SELECT l.id, l.tail, l.pending, ${unreadColumns}
+         FROM (${given}) AS l LEFT JOIN deliveries d ON l.pending <= $2 AND d.lane = l.id AND d.position > 0`,
+        [JSON.stringify(ids), limit + 1],
+      );
+      const inboxes = new Map<string, Inbox & { unread: Unread[] }>();
+      for (const { id, tail, pending, ...row } of rows.sort((a, b) => a.position! - b.position!)) {
+        if (!inboxes.has(id)) inboxes.set(id, { tail, pending, unread: [] });
+        if (row.position !== null) inboxes.get(id)!.unread.push(unreadOf(row));
+      }
+      return inboxes;
     },
     async events(messageId) {
       const rows = await database.query<Omit<TrackedEvent, "detail"> & { detail: string | null }>(

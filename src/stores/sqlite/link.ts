@@ -1,4 +1,4 @@
-import { Worker } from "node:worker_threads";
+import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "node:worker_threads";
 import { codeOf, describeError, entryPath, WaybillError, type ErrorDetails } from "../../base/index.ts";
 import type { SqliteConnection } from "./connection.ts";
 
@@ -53,23 +53,44 @@ export async function directLink(path: string, now?: () => number): Promise<Link
   return async (method, args) => valueOf(answer(method, args));
 }
 
+export interface ThreadData {
+  readonly path: string;
+  readonly port: MessagePort;
+  /** How many calls it has answered. */
+  readonly answered: Int32Array;
+}
+
+const longestBlockMs = 3;
+
 /** In a thread of its own, so that messages are read and sent while a commit is synced. */
 export function threadLink(path: string): Link {
-  // Its heap holds one batch at a time.
+  const { port1: port, port2 } = new MessageChannel();
+  const answered = new Int32Array(new SharedArrayBuffer(4));
   const worker = new Worker(entryPath("sqlite-thread"), {
-    workerData: path,
+    workerData: { path, port: port2, answered } satisfies ThreadData,
+    transferList: [port2],
+    // Its heap holds one batch at a time.
     resourceLimits: { maxYoungGenerationSizeMb: 8 },
   });
   const waiting: ((answer: Answer) => void)[] = [];
   let ended: Answer | undefined;
+  const take = (): void => {
+    for (let next; (next = receiveMessageOnPort(port));) waiting.shift()!(next.message as Answer);
+  };
   const end = (why: string): void => {
+    take();
     ended ??= { code: "store.closed", details: { message: `The store ${path} is closed: ${why}.` } };
     for (const resolve of waiting.splice(0)) resolve(ended);
   };
-  worker.on("message", (answer: Answer) => waiting.shift()!(answer));
+  port.on("message", (answer: Answer) => waiting.shift()!(answer));
   worker.on("error", (error) => end(describeError(error))).on("exit", () => end("its thread has ended"));
   return async (method, args, transfer) => {
-    if (!ended) worker.postMessage([method, args], transfer);
-    return valueOf(ended ?? (await new Promise<Answer>((resolve) => waiting.push(resolve))));
+    if (ended) return valueOf(ended);
+    const before = Atomics.load(answered, 0);
+    const answer = new Promise<Answer>((resolve) => waiting.push(resolve));
+    port.postMessage([method, args], transfer);
+    // Left to the event loop, this quick answer would wait behind all the work that the write could run beside.
+    if (method === "lock" && Atomics.wait(answered, 0, before, longestBlockMs) !== "timed-out") take();
+    return valueOf(await answer);
   };
 }

@@ -16,6 +16,10 @@ export class SqliteDatabase implements Database {
     };
   }
 
+  isAmongSql(column: string, parameter: string): string {
+    return `${column} IN (SELECT value FROM json_each(${parameter}))`;
+  }
+
   /** Runs `work` when all earlier work has ended. */
   inTurn<T>(work: (link: Link) => Promise<T>): Promise<T> {
     const result = this.#last.then(() => work(this.#link));

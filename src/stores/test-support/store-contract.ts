@@ -185,10 +185,12 @@ export function storeContract(open: () => Promise<Store>): void {
     const toConvoy = (text: string) =>
       aMessage(text, { orchestration: "O", keys: ["k"], activation: { id: "a", convoy: ["k"], joins: ["k"] } });
     const unread = async (lane: string, key?: string) =>
-      (await store.reports.inbox(lane, 9, key)).unread.map(({ delivery, message }) => ({
-        delivery,
-        text: message.bytes.toString(),
-      }));
+      (key ? await store.reports.inbox(lane, 9, key) : (await store.reports.inboxes([lane], 9)).get(lane)!.unread).map(
+        ({ delivery, message }) => ({
+          delivery,
+          text: message.bytes.toString(),
+        }),
+      );
     const stepped = (delivery: Delivery, more: Partial<InstanceStep>): Step => ({
       settle: { delivery, as: "stepped", consumed: [], setAside: [], seenTail: 1, hasUnseen: false, ...more },
     });
