@@ -10,6 +10,8 @@ import { ProjectSources } from "./project-sources.ts";
 const mostLevelsUp = 8;
 const mostLevelsAboveSolution = 2;
 const mostFoldersInOneSearch = 3_000;
+// A repository that was downloaded as an archive has no .git, but what lies beside it is still not part of it.
+const marksTop = /^\.(git|gitattributes|hg|svn|tfignore)$|^licen[cs]e(\.\w+)?$/i;
 
 /**
  * The sources around one file, for a command that is given only that. Their root is the file's folder, and `paths`
@@ -71,7 +73,7 @@ function foldersAbove(disk: Disk): string[] {
     if (dirname(absolute) === absolute) break;
     folders.push(folder);
     const { files, folders: children } = disk.list(folder);
-    if (children.includes(".git") || files.includes(".git")) break;
+    if ([...children, ...files].some((name) => marksTop.test(name))) break;
   }
   return folders;
 }

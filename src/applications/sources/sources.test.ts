@@ -106,3 +106,14 @@ test("a reference to an installed assembly leads to the project of that name bes
   const { sources } = new ApplicationFolder({ folder: join(root, "repository/App"), environment: {} }).workspace;
   expect(sources.paths()).toEqual(["../Code/Tax.cs", "../Common/Order.xsd", "App.btproj"]);
 });
+
+test("a reference never leads into the repository next door, even where neither has a .git", () => {
+  const root = scratchFolder({
+    "ours/.gitattributes": "",
+    "ours/App/App.btproj": projectText("App", []).replace("</ItemGroup>", '<Reference Include="Shared"/>$&'),
+    "theirs/Shared.btproj": projectText("Shared", ["Order.xsd"]),
+    "theirs/Order.xsd": "",
+  });
+  const { sources } = new ApplicationFolder({ folder: join(root, "ours/App"), environment: {} }).workspace;
+  expect(sources.paths()).toEqual(["App.btproj"]);
+});
