@@ -71,7 +71,11 @@ export class MessageBox {
   gather(): Promise<void> {
     return new Promise((resolve) => {
       const count = this.#gathered.push(resolve);
-      if (count === 1) this.clock.soon(this.#release);
+      if (count === 1) {
+        this.clock.soon(this.#release);
+        // So that their commit begins in the same turn.
+        this.#commits.wake();
+      }
       if (count === stepsWorthACommit) this.#release();
     });
   }

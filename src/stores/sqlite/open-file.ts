@@ -17,7 +17,7 @@ export function openFile(path: string): Sqlite.Database {
     checkIsOurs(database, path);
     // A commit of 32 messages of 2 KB writes 240 KB in pages of this size, and 370 KB in pages of 16 KB.
     database.exec(`
-      PRAGMA page_size = 8192; PRAGMA wal_autocheckpoint = 2000;
+      PRAGMA page_size = 8192; PRAGMA wal_autocheckpoint = 4000;
       PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
       PRAGMA journal_size_limit = ${64 * MiB}; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY`);
     assert(database.pragma("synchronous", { simple: true }) === 2, "SQLite does not sync its commits");

@@ -23,7 +23,7 @@ export const messageBox = `
     PRIMARY KEY (message_id, ordinal)
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX deliveries_due ON deliveries (queue, due_at) WHERE due_at IS NOT NULL;
-  CREATE INDEX deliveries_leased ON deliveries (owner) WHERE owner IS NOT NULL;
+  -- None on owner: every message would pay for it, and it would be read only when the one server starts or stops.
   CREATE INDEX deliveries_suspended ON deliveries (message_id, ordinal) WHERE reason IS NOT NULL;
   CREATE UNIQUE INDEX deliveries_in_lane ON deliveries (lane, position) WHERE lane IS NOT NULL;
   CREATE INDEX deliveries_unread ON deliveries (lane, key, position) WHERE lane IS NOT NULL AND progress IS NOT NULL;
