@@ -22,7 +22,8 @@ export class Inboxes {
     if (inbox && inbox.unread.length <= messagesPerStep)
       return { tail: inbox.tail, unread: inbox.unread, hasMore: false };
     const lane = delivery.lane!;
-    const { tail, pending, unread } = (await this.#join(lane)).get(lane)!;
+    // A lane is gone only if this node's work has been taken over, which its commit will find.
+    const { tail = 0, pending = 0, unread = [] } = (await this.#join(lane)).get(lane) ?? {};
     const hasMore = pending - 1 > messagesPerStep;
     const rows = hasMore ? await this.#readSome(lane, delivery.progress!.instance!.waitsFor ?? []) : unread;
     const { bodies } = this.#store;
