@@ -117,3 +117,19 @@ test("an unhandled exception suspends the instance, which is listed and can be r
   expect(await waybill(["instances", "resume", "--all"], app)).toMatchObject({ code: 0 });
   await eventually(() => expect(app.sent()).toEqual(["<Item>tea</Item>"]));
 });
+
+test("`instances show` gives the message that a suspended instance began with, not its saved state", async () => {
+  const app = application({
+    declarations: "message System.Xml.XmlDocument first;",
+    body: `activate receive (In.Take, first);
+      construct input { input = first; xpath(input, "/Item") = "changed"; }
+      suspend "Look at it.";
+      send (Out.Take, input);`,
+  });
+  await startServer(["run"], app);
+  app.put("1.xml", "<Item>tea</Item>");
+  await eventually(async () => expect((await instances(app))[0]?.status).toBe("suspended"));
+  const [{ id }] = await instances(app);
+  expect((await waybill(["instances", "show", id, "--body"], app)).stdout).toBe("<Item>tea</Item>");
+  expect((await waybill(["instances", "show", id], app)).stdout).toMatch(/FILE.ReceivedFileName .*1\.xml/);
+});

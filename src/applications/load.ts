@@ -84,17 +84,26 @@ async function load(
   const target = { purpose, sandbox: sandbox && resolve(sandbox) } as const;
   const library = new Library(workspace, { runsUserCode });
   const { application, findings } = await assemble(workspace, layers, library, target);
-  const all = [...findings, ...(library.schemasInUse?.warnings ?? []), ...idleness(application, layers, workspace)];
+  const all = [
+    ...findings,
+    ...(library.schemasInUse?.warnings ?? []),
+    ...idleness(application, layers, library, workspace),
+  ];
   return { application: sandbox === undefined && all.some(blocks) ? undefined : application, findings: all };
 }
 
 function idleness(
   application: Application | undefined,
   layers: readonly Layer[],
+  { orchestrations }: Library,
   { baseFolder }: Workspace,
 ): Finding[] {
   if (layers.length === 0 && !application?.orchestrations.length) {
-    const message = `There is no waybill.yaml and no binding file in ${baseFolder}. \`waybill init\` makes a project to start from.`;
+    const hint =
+      orchestrations.all.length > 0
+        ? "Its orchestrations need one, except in a sandbox, which starts those that `waybill check` says can run."
+        : "`waybill init` makes a project to start from.";
+    const message = `There is no waybill.yaml and no binding file in ${baseFolder}. ${hint}`;
     return [{ code: "application.empty", kind: "invalid", message }];
   }
   // BizTalk often exports its locations disabled.

@@ -31,7 +31,11 @@ test("ORC-19 ORC-22 messages with one key go to one instance, also when they are
   await rig.submit(named("a1", "b1", "a2"));
   await rig.submitEach(...named("b2", "a3"));
   expect(await rig.instances()).toMatchObject(
-    Array(2).fill({ status: "waiting", service: "Gather", reason: "Waiting." }),
+    Array(2).fill({
+      status: "waiting",
+      service: "Gather",
+      reason: expect.stringMatching(/^Waiting. Its timer fires at \d{4}-/),
+    }),
   );
   await rig.clock.run(1_500);
   expect([rig.numbers("Out").map(String).sort(), await rig.instances()]).toEqual([["a1 a2 a3", "b1 b2"], []]);
@@ -54,7 +58,7 @@ test("F13 the backlog of a stopped convoy waits, and one instance then gets it i
   const { rig, deploy } = await start(gather(9), { state: "stopped" });
   await rig.submitEach(...named("a1", "a2", "a3", "a4"));
   const waiting = await rig.instances();
-  expect(waiting.map(({ status }) => status)).toEqual(Array(4).fill("waiting"));
+  expect(waiting).toMatchObject(Array(4).fill({ status: "waiting", reason: "Its orchestration is stopped." }));
   await rig.operate("terminate", waiting[0].id);
   await deploy(gather(9));
   await rig.clock.run(1_500);
@@ -69,6 +73,15 @@ test("ORC-43 F24 an instance finishes on the version that it started with, and n
   expect(rig.numbers("Out")).toEqual(["old a1 a2", "new b1 b2"]);
   await rig.submit(named("c1"));
   await expect(rig.deploy({})).rejects.toThrow('1 for "Gather"');
+});
+
+test("PORT-05 the instances of an unenlisted orchestration run to their end", async () => {
+  const { rig, deploy } = await start(gather(9));
+  await rig.submit(named("a1"));
+  await deploy(gather(9), { state: "unenlisted" });
+  await rig.submitEach(...named("a2"));
+  await rig.clock.run(1_500);
+  expect([rig.numbers("Out"), await rig.instances()]).toEqual([["a1 a2"], []]);
 });
 
 test("ORC-10 a message that was stored before the deadline wins, even if the node comes late", async () => {
@@ -170,6 +183,8 @@ test("a message that breaks the first step is suspended alone, and is offered to
 test("an orchestration never has more live instances than its cap", async () => {
   const { rig } = await start(gather(9), { maxInstances: 2 });
   await rig.submit(named("a1", "b1", "c1", "d1", "e1", "e2"));
+  const held = (await rig.instances()).filter(({ reason }) => reason?.includes("maxInstances"));
+  expect(held).toHaveLength(4);
   await rig.clock.run(5_000);
   const [first] = rig.sent("Out");
   expect(rig.sent("Out").map(({ content, at }) => `${content.n} at ${Math.round((at - first.at) / 1_000)}`)).toEqual([

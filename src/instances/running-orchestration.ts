@@ -30,10 +30,10 @@ export interface InstanceServices extends PortServices {
 const instancesAtOnce = 64;
 const admissionMs = 100;
 
-/** What this node does for the started orchestrations of its hosts. */
+/** What this node does for the orchestrations of its hosts. One that is unenlisted still finishes its instances. */
 export function instanceConsumers(services: InstanceServices, runsHost: (name: string) => boolean): Consumer[] {
   return services.application.orchestrations
-    .filter(({ state, host }) => state === "started" && runsHost(host))
+    .filter(({ state, host }) => state !== "stopped" && runsHost(host))
     .flatMap((bound) => new RunningOrchestration(bound, services).consumers());
 }
 

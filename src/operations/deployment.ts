@@ -31,6 +31,7 @@ export async function deploy(
     sensitive,
     queues: [...queuesOf(application)],
     holds: holdsOf(application),
+    orchestrationHolds: orchestrationHoldsOf(application),
     ...interfacesOf(application),
   };
 
@@ -60,6 +61,12 @@ export async function storedBundle(store: Store, deployment: Deployment, sandbox
 function holdsOf({ sendPorts }: Application): Manifest["holds"] {
   const holding = sendPorts.filter(({ state, primary }) => state !== "started" || primary.schedule);
   return holding.map(({ name, state }) => ({ port: name, why: state === "started" ? "schedule" : "stopped" }));
+}
+
+function orchestrationHoldsOf({ orchestrations }: Application): Manifest["orchestrationHolds"] {
+  return orchestrations
+    .filter(({ state, maxInstances }) => state === "stopped" || maxInstances !== undefined)
+    .map(({ orchestration: { name }, state }) => ({ name, why: state === "stopped" ? "stopped" : "cap" }));
 }
 
 /** A restarted node with an old folder joins a running cluster as it is. With no node running, the folder is meant. */

@@ -2,6 +2,7 @@ import { timeOfId, WaybillError } from "../base/index.ts";
 import {
   decodeHeader,
   deliveryId,
+  never,
   parseQueue,
   statusOf,
   type DeliveryStatus,
@@ -106,16 +107,12 @@ export function instanceOf(delivery: ListedDelivery, manifest: Manifest | undefi
   };
 }
 
-function whyWaiting(
-  { owner, lane, isHead, dueAt, laneWakeAt, progress, queue }: ListedDelivery,
-  manifest: Manifest | undefined,
-  now: number,
-): string | null {
+function whyWaiting(delivery: ListedDelivery, manifest: Manifest | undefined, now: number): string | null {
+  const { owner, lane, isHead, dueAt, laneWakeAt, progress, queue } = delivery;
   if (progress?.batch)
     return `${progress.batch.nextPage} of the ${progress.batch.pages} pages of this batch are published.`;
   if (owner !== null) return null;
-  if (progress?.instance) return progress.instance.reason ?? null;
-  if (progress?.arrival) return "Its orchestration has not read it yet.";
+  if (progress?.instance || progress?.arrival) return whyOrchestrationWaits(delivery, manifest, now);
   if (lane !== null && !isHead) return "It waits behind an earlier message on an ordered port.";
   const nextAt = dueAt ?? laneWakeAt ?? 0;
   const { kind, service, group } = parseQueue(queue);
@@ -124,4 +121,22 @@ function whyWaiting(
   if (nextAt <= now) return group === undefined ? null : `It came through the group ${group}, which was stopped.`;
   const next = `It is tried next at ${new Date(nextAt).toISOString()}.`;
   return progress?.lastError === undefined ? next : `${progress.lastError} ${next}`;
+}
+
+function whyOrchestrationWaits(
+  { laneWakeAt, progress, queue }: ListedDelivery,
+  manifest: Manifest | undefined,
+  now: number,
+): string | null {
+  const { instance, arrival } = progress!;
+  const { service } = parseQueue(queue);
+  const hold = manifest?.orchestrationHolds?.find(({ name }) => name === service)?.why;
+  if (hold === "stopped") return "Its orchestration is stopped.";
+  if (arrival) {
+    const isCapped = hold === "cap" && arrival.activation !== undefined;
+    return `Its orchestration has not read it yet${isCapped ? ", and starts no more than maxInstances at a time" : ""}.`;
+  }
+  if (instance?.reason === undefined) return null;
+  const hasTimer = laneWakeAt !== null && laneWakeAt > now && laneWakeAt < never;
+  return hasTimer ? `${instance.reason} Its timer fires at ${new Date(laneWakeAt).toISOString()}.` : instance.reason;
 }

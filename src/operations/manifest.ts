@@ -12,6 +12,8 @@ export interface Manifest extends Interfaces {
   readonly queues: readonly string[];
   /** The send ports that hold their messages back on purpose. */
   readonly holds?: readonly { readonly port: string; readonly why: "stopped" | "schedule" }[];
+  /** The same for orchestrations. */
+  readonly orchestrationHolds?: readonly { readonly name: string; readonly why: "stopped" | "cap" }[];
 }
 
 export function manifestOf({ manifest }: Deployment): Manifest {

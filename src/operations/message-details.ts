@@ -1,6 +1,13 @@
 import { shownProperty } from "../adapters/index.ts";
 import { WaybillError } from "../base/index.ts";
-import { decodeMessage, type RoutingFailureReport, type Store, type TrackedEvent } from "../messagebox/index.ts";
+import { snapshotOf } from "../instances/index.ts";
+import {
+  decodeMessage,
+  type ListedDelivery,
+  type RoutingFailureReport,
+  type Store,
+  type TrackedEvent,
+} from "../messagebox/index.ts";
 import { mainBody, type Body, type Message, type PropertyValue } from "../messages/index.ts";
 import { manifestOf } from "./manifest.ts";
 import { deliveriesOf, instanceOf, parseId, type Instance } from "./instances.ts";
@@ -24,8 +31,8 @@ export async function messageDetails(store: Store, id: string, now: number): Pro
   const { messageId } = parseId(id);
   const deliveries = await deliveriesOf(store, id);
   const events = await store.reports.events(messageId);
-  const message = await storedMessage(store, messageId);
-  if (!message && events.length === 0) throw unknownId(id);
+  const message = await shownMessage(store, messageId, deliveries);
+  if (!message && events.length + deliveries.length === 0) throw unknownId(id);
 
   // Of every deployment, since the message may be older than the current one.
   const manifests = (await store.deployments.history()).map(manifestOf);
@@ -49,7 +56,7 @@ export async function messageDetails(store: Store, id: string, now: number): Pro
 }
 
 export async function messageBody(store: Store, id: string): Promise<Body> {
-  const message = await storedMessage(store, parseId(id).messageId);
+  const message = await shownMessage(store, parseId(id).messageId, await deliveriesOf(store, id));
   if (message) return mainBody(message);
   throw new WaybillError("instance.no-body", {
     message: `The store has no body for ${id}.`,
@@ -64,7 +71,19 @@ export function unknownId(id: string): WaybillError {
   });
 }
 
-async function storedMessage(store: Store, messageId: string): Promise<Message | undefined> {
+/** What is stored for a run of an orchestration is its state, so the oldest message that it holds stands for it. */
+async function shownMessage(
+  store: Store,
+  messageId: string,
+  deliveries: readonly ListedDelivery[],
+): Promise<Message | undefined> {
   const record = await store.reports.message(messageId);
-  return record && decodeMessage(record, store.bodies);
+  const stored = record && decodeMessage(record, store.bodies);
+  if (!stored || !deliveries.some(({ progress }) => progress?.instance)) return stored;
+  const held = (await snapshotOf(stored))?.messages ?? [];
+  // Ids sort by time, and a message that was constructed may have none.
+  const idOf = ({ context }: Message): string => context.text("BTS.MessageID") ?? "z";
+  // A changed copy has the id of its source, but its type is no longer promoted.
+  const isAsRead = ({ context }: Message): number => Number(context.promoted.has("BTS.MessageType"));
+  return held.toSorted((a, b) => idOf(a).localeCompare(idOf(b)) || isAsRead(b) - isAsRead(a))[0];
 }

@@ -8,6 +8,8 @@ import type { Filter, Message, Spool } from "../messages/index.ts";
 export interface Orchestration extends Contract {
   /** It calls code that may never return, such as helper classes or scripts, so it never runs on a node's main thread. */
   readonly runsUserCode: boolean;
+  /** The names at which a breakpoint can be set. */
+  readonly shapes: readonly string[];
   /** Runs until the instance must wait, ends, or has done a fair share of work. It may be run again with the same input. */
   step(input: StepInput, run: StepRun): Promise<StepResult>;
 }

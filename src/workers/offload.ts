@@ -87,14 +87,10 @@ function offloadPipelines({ receive, send }: Pipelines, owner: string, pool: Wor
 }
 
 function offloadSteps(orchestration: Orchestration, pool: WorkerPool): Orchestration {
-  const { name, ports, activations, slots, runsUserCode } = orchestration;
+  const { name, runsUserCode } = orchestration;
   if (runsUserCode) pool.warmUp();
   return {
-    name,
-    ports,
-    activations,
-    slots,
-    runsUserCode,
+    ...orchestration,
     async step(input, run) {
       const given: Message[] = [];
       const task: Task = { kind: "step", orchestration: name, input: mapInput(input, takeOutInto(given)) };

@@ -107,6 +107,7 @@ async function prepare(candidate: Candidate, binder: PortBinder, scope: Scope): 
   const ports = orchestration.ports.filter(({ owner }) => owner === orchestration.name);
   candidate.ports = ports.flatMap((port) => binder.bind(unit, port, placeOf(outline)) ?? []);
   checkPortNames(unit, ports);
+  checkBreakpoints(unit, settings.breakpoints, orchestration);
   const inSandbox = scope.sandbox !== undefined;
   const isOnlyInvoked = isInUse && settings.state === "unenlisted" && orchestration.activations.length === 0;
   const state = inSandbox || isOnlyInvoked ? "started" : settings.state;
@@ -126,6 +127,14 @@ function checkPortNames(unit: Unit, ports: Orchestration["ports"]): void {
     if (names.includes(name)) continue;
     const kind = isSettingsFile(place.file ?? "") ? "invalid" : "warning";
     unit.report(kind, "orchestration.unknown-port", `It has no port ${name}.${suggestion(name, names)}`, "ports", name);
+  }
+}
+
+/** Only a warning, as instances of an older version may still have the shape. */
+function checkBreakpoints(unit: Unit, breakpoints: readonly string[], { shapes }: Orchestration): void {
+  for (const name of breakpoints.filter((each) => !shapes.includes(each))) {
+    const message = `It has no shape "${name}" to stop at.${suggestion(name, shapes)}`;
+    unit.report("warning", "orchestration.unknown-shape", message, "breakpoints");
   }
 }
 

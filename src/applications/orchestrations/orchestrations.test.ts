@@ -94,3 +94,14 @@ test("a sandbox starts an .odx that nothing lists or binds, and `run` says that 
   const { warnings } = await load({ "waybill.yaml": ports, "Flow.odx": odx() });
   expect(warnings).toEqual([expect.stringMatching(/^Flow.odx:4.*It does not run/)]);
 });
+
+test("a breakpoint at no shape is warned of", async () => {
+  const entry = "{ breakpoints: [send at line 9, sand at line 9], ports: { In: Input, Out: All } }";
+  const { warnings } = await load(files(entry));
+  expect(warnings).toEqual([expect.stringMatching(/no shape "sand at line 9" to stop at. Did you mean/)]);
+});
+
+test("a folder of orchestrations with no settings is pointed to the sandbox", async () => {
+  const { problems } = await load({ "Flow.odx": odx() });
+  expect(problems).toEqual([expect.stringContaining("Its orchestrations need one, except in a sandbox")]);
+});

@@ -106,6 +106,7 @@ export function scripted(
       ports: [],
       activations: [{ ...intake, id: "first", convoy: ["convoy"] }],
       slots: [{ ...intake, id: "convoy", correlates: ["key"] }],
+      shapes: [],
       runsUserCode: false,
       step,
     },

@@ -12,7 +12,8 @@ const trailLength = 5;
 /** Makes a process from any front end run. */
 export function orchestrationOf(process: Process): Orchestration {
   const plan = new Plan(process);
-  return { ...plan.contract, runsUserCode: process.runsUserCode, step: (input, run) => step(plan, input, run) };
+  const shapes = [...plan.shapes.values()].filter(({ isTraced }) => isTraced).map(({ name }) => name);
+  return { ...plan.contract, shapes, runsUserCode: process.runsUserCode, step: (input, run) => step(plan, input, run) };
 }
 
 async function step(plan: Plan, input: StepInput, run: StepRun): Promise<StepResult> {
