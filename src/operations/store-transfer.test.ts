@@ -33,7 +33,7 @@ async function fill(address: string) {
   );
   const parts = [{ name: "body", body: bodyOf(large) }];
   const message = await new Staging(store.bodies, node.session.id, newId).stage({ context: new Context(), parts });
-  const kept = { ...aMessage("kept"), keep: true };
+  const kept = { ...aMessage("kept", "send:Ended"), keep: true };
   const publish = [
     kept,
     { ...aMessage("", "send:Large"), message },
@@ -48,7 +48,7 @@ async function fill(address: string) {
     service: "In",
   }));
   await node.commit([{ publish, receipt, events }], { version });
-  const ended = await node.claim("send:Ended", 2, { version });
+  const ended = await node.claim("send:Ended", 3, { version });
   await node.commit(
     ended.map(({ delivery }) => ({ settle: { delivery, as: "ended" } })),
     { version },
@@ -61,7 +61,7 @@ async function expectIntact(address: string, keptId: string) {
   const { store, node } = await open(address);
   await sweepAll(store);
   const held = { waiting: 604, active: 0, suspended: 1 };
-  expect(await store.reports.books()).toMatchObject({ opened: 607, closed: 2, held, faults: [] });
+  expect(await store.reports.books()).toMatchObject({ opened: 608, closed: 3, held, faults: [] });
   expect(await store.deployments.files("h")).toEqual(new Map([["a.yaml", Buffer.from("a")]]));
   expect(await store.reports.deliveries({ status: "suspended", limit: 9 })).toMatchObject([
     { reason: "It's “failed”." },

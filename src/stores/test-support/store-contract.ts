@@ -234,6 +234,50 @@ export function storeContract(open: () => Promise<Store>): void {
       expect(textsOf(await unread(delivery.lane!, "token"))).toEqual(["reply"]);
     });
 
+    test("an instant reply finds its instance, as the subscription commits with the request", async () => {
+      await node.publish(toConvoy("a"));
+      const [{ delivery }] = await node.claim("start:O");
+      const other = await Driver.open(store);
+      const reply = { ...aMessage("reply", { keys: ["token"] }), ifUnrouted: "refuse" as const };
+      await other.publish(reply);
+      expect(await unread(delivery.lane!, "token")).toEqual([]);
+
+      await node.commit([{ ...stepped(delivery, { next: waiting(["token"]) }), publish: [aMessage("request", port)] }]);
+      expect(textsOf(await other.claim(port))).toEqual(["request"]);
+      await other.publish(reply);
+      expect(textsOf(await unread(delivery.lane!, "token"))).toEqual(["reply"]);
+    });
+
+    test("a timer and a message that come together wake an instance on one node, which sees both", async () => {
+      await node.publish(toConvoy("a"));
+      const [{ delivery }] = await node.claim("start:O");
+      const [first] = await unread(delivery.lane!);
+      const now = later();
+      await node.commit([stepped(delivery, { consumed: [first.delivery], next: { ...waiting(["k"]), wakeAt: now } })]);
+      const other = await Driver.open(store);
+      const claims = [{ queue: "instance:O", limit: 9 }];
+      const both = await Promise.all([
+        node.commit([], { claims, now }),
+        other.commit([{ publish: [toConvoy("b")] }], { claims, now }),
+      ]);
+      expect([both.flatMap(({ claimed }) => claimed).length, textsOf(await unread(delivery.lane!))]).toEqual([
+        1,
+        ["b"],
+      ]);
+    });
+
+    test("an ending passes on what an earlier step of its own batch delivered", async () => {
+      await node.publish(toConvoy("a"));
+      const [{ delivery }] = await node.claim("start:O");
+      const [first] = await unread(delivery.lane!);
+      await node.commit([{ publish: [toConvoy("b")] }, stepped(delivery, { consumed: [first.delivery] })]);
+      const [next] = await node.claim("start:O");
+      expect([next.delivery.messageId === delivery.messageId, textsOf(await unread(next.delivery.lane!))]).toEqual([
+        false,
+        ["b"],
+      ]);
+    });
+
     test("a large body lasts while an instance's state holds it, and no longer", async () => {
       const staging = new Staging(store.bodies, node.session.id, newId);
       const state = await staging.stage({
