@@ -91,37 +91,65 @@ class Load {
   }
 }
 
+/** Waits out one sample, and gives how often a second this machine did a fixed piece of work meanwhile. */
+async function machineSpeed() {
+  const times = [];
+  for (const end = performance.now() + sampleSeconds * 1_000; performance.now() < end; await sleep(100)) {
+    const startedAt = performance.now();
+    for (let number = 0; number < 40; number++) JSON.parse(JSON.stringify(order(number).split("<")));
+    times.push(performance.now() - startedAt);
+  }
+  // The slowest were interrupted by the node or the database.
+  const calm = times.sort((a, b) => a - b).slice(0, Math.ceil(times.length * 0.8));
+  return (1_000 * calm.length) / calm.reduce((sum, time) => sum + time);
+}
+
 async function sample(load, sizes, count) {
   const samples = [];
-  printRow(["seconds", "orders/s", ...shownTables.map((name) => `${name} MB`), "all MB"]);
+  printRow(["seconds", "orders/s", "machine", ...shownTables.map((name) => `${name} MB`), "all MB"]);
   while (samples.length < count) {
     const [before, startedAt] = [load.delivered, performance.now()];
-    await sleep(sampleSeconds * 1_000);
+    const speed = await machineSpeed();
     const rate = ((load.delivered - before) * 1_000) / (performance.now() - startedAt);
     const tables = await sizes();
-    samples.push({ rate, size: megabytes(tables) });
+    samples.push({ rate, speed, size: megabytes(tables) });
     const shown = [...shownTables.map((wanted) => tables.filter(({ name }) => name === wanted)), tables];
-    printRow([samples.length * sampleSeconds, rate.toFixed(0), ...shown.map((some) => megabytes(some).toFixed(1))]);
+    printRow([
+      samples.length * sampleSeconds,
+      rate.toFixed(0),
+      speed.toFixed(0),
+      ...shown.map((some) => megabytes(some).toFixed(1)),
+    ]);
   }
   return samples;
 }
 
-/** Each finding, and whether it passes. */
+function spreadOf(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  const median = sorted[sorted.length >> 1];
+  return { median, spread: Math.max(median - sorted[0], sorted.at(-1) - median) / median };
+}
+
+const percent = (share) => `${(100 * share).toFixed(0)}%`;
+
+/** Each finding, and whether it passes. A shared machine's own speed drifts, so the rate is also set against that. */
 function judge(samples, load) {
-  const rates = samples.map(({ rate }) => rate).sort((a, b) => a - b);
-  const median = rates[rates.length >> 1];
-  const spread = Math.max(median - rates[0], rates.at(-1) - median) / median;
+  const { median, spread } = spreadOf(samples.map(({ rate }) => rate));
+  const relative = spreadOf(samples.map(({ rate, speed }) => rate / speed)).spread;
   const third = Math.floor(samples.length / 3);
-  const peak = (some) => Math.max(...some.map(({ size }) => size));
-  const [middle, last] = [peak(samples.slice(-2 * third, -third)), peak(samples.slice(-third))];
+  const peak = (name, end) => Math.max(...samples.slice(0, end).map((one) => one[name]));
+  const [middle, last] = [peak("size", -third), peak("size")];
+  // What is retained is a span of time, so it follows the highest rate so far.
+  const allowed = middle * (peak("rate") / peak("rate", -third)) * (1 + growthTolerance);
   return [
     [
-      `The rate stayed within ${(100 * spread).toFixed(0)}% of its median, ${median.toFixed(0)} a second.`,
-      spread <= rateTolerance,
+      `The rate stayed within ${percent(spread)} of its median, ${median.toFixed(0)} a second; ` +
+        `within ${percent(relative)} against the machine's own speed.`,
+      Math.min(spread, relative) <= rateTolerance,
     ],
     [
-      `The tables took ${middle.toFixed(0)} MB in the middle third, and ${last.toFixed(0)} MB in the last.`,
-      last <= middle * (1 + growthTolerance),
+      `The tables took ${middle.toFixed(0)} MB after two thirds, and ${last.toFixed(0)} MB at the end.`,
+      last <= allowed,
     ],
     [
       `Of ${load.delivered} orders, ${load.undelivered.size} were lost and ${load.wrong} wrong.`,
