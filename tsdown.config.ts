@@ -16,6 +16,7 @@ export default defineConfig({
   platform: "node",
   target: "node20.19",
   fixedExtension: false,
+  clean: ["dist/*.js", "dist/*.map"],
   sourcemap: true,
   dts: false,
   checks: { ineffectiveDynamicImport: false },
