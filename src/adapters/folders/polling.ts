@@ -133,14 +133,15 @@ export class FolderPoller {
       if (sightings.some(({ file }) => isOurs(file))) ripe = ripe.filter(isOurs);
       else this.#failures = 0;
     }
-    for (let at = 0; at < ripe.length && !this.#mustPause(); at += filesPerLook) {
+    for (let at = 0; at < ripe.length; at += filesPerLook) {
+      if (this.#mustPause()) return Math.min(dueAt, clock.now() + lookAgainMs);
       const files = ripe.slice(at, at + filesPerLook);
       const open = await this.#folder.beingWritten?.(files);
       const stalled = await this.#takeAll(files.filter(({ name }) => !open?.has(name)));
       if (stalled || open?.size) dueAt = Math.min(dueAt, clock.now() + lookAgainMs);
       if (stalled) return dueAt;
     }
-    return this.#mustPause() ? Math.min(dueAt, clock.now() + lookAgainMs) : dueAt;
+    return dueAt;
   }
 
   #mustPause(): boolean {
