@@ -43,12 +43,16 @@ interface Seat {
   /** It takes no new jobs: one that it has is keeping it from any other. */
   isTaken: boolean;
   isKilled: boolean;
+  /** Lots of documents that the node is still taking. Their files go when the worker does. */
+  lent: number;
   idleMs: number;
 }
 
 const watchMs = 100;
 const stalledMs = 400;
 const spareIdleMs = 5_000;
+// One that was started for a large message goes sooner, as its documents are about to need the memory.
+const occasionalIdleMs = 300;
 // Another worker is started when each has this many jobs.
 const jobsPerWorker = 16;
 const usualWorkers = Math.min(8, Math.max(1, availableParallelism() - 1));
@@ -125,7 +129,7 @@ export class WorkerPool {
       message: (message) => this.#hear(seat, message),
       exit: (running, how) => this.#mourn(seat, running, how),
     });
-    const seat: Seat = { worker, tickets: new Map(), isTaken: false, isKilled: false, idleMs: 0 };
+    const seat: Seat = { worker, tickets: new Map(), isTaken: false, isKilled: false, lent: 0, idleMs: 0 };
     this.#seats.add(seat);
     // After the workers' mail has been read, in case it is this thread that was busy.
     this.#watchdog ??= setInterval(() => setImmediate(() => this.#watch()), watchMs).unref();
@@ -149,7 +153,9 @@ export class WorkerPool {
     const { documents, last } = message;
     if (last) end();
     ticket.hasOutput = ticket.isBeingTaken = true;
-    ticket.job.take(documents).then(
+    seat.lent++;
+    const taken = ticket.job.take(documents).finally(() => seat.lent--);
+    taken.then(
       () => {
         ticket.isBeingTaken = false;
         if (!last) return seat.worker.send({ kind: "taken", id });
@@ -167,8 +173,9 @@ export class WorkerPool {
   #watch(): void {
     for (const seat of this.#seats) {
       if (seat.isKilled || !seat.worker.isReady) continue;
-      seat.idleMs = seat.tickets.size === 0 ? seat.idleMs + watchMs : 0;
-      if (seat.idleMs > spareIdleMs && !(this.#staysWarm && [...this.#seats][0] === seat)) this.#kill(seat);
+      seat.idleMs = seat.tickets.size + seat.lent === 0 ? seat.idleMs + watchMs : 0;
+      const isKept = this.#staysWarm && [...this.#seats][0] === seat;
+      if (!isKept && seat.idleMs > (this.#staysWarm ? spareIdleMs : occasionalIdleMs)) this.#kill(seat);
       if (seat.tickets.size > 0) this.#examine(seat);
     }
   }
