@@ -6,7 +6,7 @@ import { describeFinding, loadBundle, type Application } from "../applications/i
 import { createIds, didYouMean, hasCode, systemClock, WaybillError, type Logger } from "../base/index.ts";
 import {
   createSpoolFolder,
-  measureMachine,
+  machineMeter,
   removeFolder,
   WaybillNode,
   withWorkers,
@@ -111,7 +111,7 @@ export class Server {
       newId: this.#newId,
       routing: listener,
       load: (deployment) => this.#load(deployment),
-      measure: () => measureMachine([spoolFolder]),
+      measure: machineMeter(spoolFolder),
     });
   }
 

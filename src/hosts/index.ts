@@ -1,4 +1,4 @@
-export { measureMachine } from "./measure.ts";
+export { machineMeter } from "./measure.ts";
 export type * from "./node-options.ts";
 export * from "./node.ts";
 export * from "./runnable.ts";

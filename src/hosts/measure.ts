@@ -7,16 +7,23 @@ import type { Resources } from "./node-options.ts";
 // A small application routes in less than this, at full speed.
 const roomyBytes = 230 * MiB;
 
-/** Also makes a node that has grown large collect its garbage sooner. */
-export async function measureMachine(folders: readonly string[]): Promise<Resources> {
-  const disks = await Promise.all(folders.map((folder) => statfs(folder)));
-  const heap = getHeapStatistics();
-  const memoryBytes = process.memoryUsage.rss();
-  keepHeapSmall(memoryBytes > roomyBytes);
-  return {
-    memoryBytes,
-    memoryLimitBytes: Math.min(process.constrainedMemory() || Infinity, totalmem()),
-    heapShare: heap.used_heap_size / heap.heap_size_limit,
-    freeDiskBytes: Math.min(...disks.map(({ bavail, bsize }) => bavail * bsize)),
+/**
+ * Gives a function that measures the machine. It also makes a node that has outgrown its room collect garbage sooner,
+ * unless the application itself is that large, when doing so would cost more than it saved.
+ */
+export function machineMeter(folder: string): () => Promise<Resources> {
+  let startedSmall: boolean | undefined;
+  return async () => {
+    const { bavail, bsize } = await statfs(folder);
+    const heap = getHeapStatistics();
+    const memoryBytes = process.memoryUsage.rss();
+    startedSmall ??= memoryBytes < roomyBytes / 1.5;
+    keepHeapSmall(startedSmall && memoryBytes > roomyBytes);
+    return {
+      memoryBytes,
+      memoryLimitBytes: Math.min(process.constrainedMemory() || Infinity, totalmem()),
+      heapShare: heap.used_heap_size / heap.heap_size_limit,
+      freeDiskBytes: bavail * bsize,
+    };
   };
 }

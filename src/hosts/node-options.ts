@@ -22,7 +22,7 @@ export interface Resources {
   readonly memoryLimitBytes: number;
   /** The share of the JavaScript heap that is in use, from 0 to 1. */
   readonly heapShare: number;
-  /** On the fullest disk that the node writes to. */
+  /** On the disk of the spool, which is that of the store if it is on this machine. */
   readonly freeDiskBytes: number;
 }
 
