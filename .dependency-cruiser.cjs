@@ -1,16 +1,16 @@
 // A folder imports from its own row or those above it, through the other folder's index.ts, and never in a cycle.
 const rows = [
   ["base"],
-  ["xml", "dotnet", "databases"],
+  ["xml", "dotnet"],
   ["messages", "schemas"],
-  ["maps", "pipelines", "rules"],
+  ["maps", "pipelines"],
   ["orchestrations"],
   ["messagebox"],
   ["adapters"],
   ["applications", "stores"],
   ["workers", "ports", "instances"],
   ["hosts", "operations"],
-  ["api", "cli", "testing"],
+  ["api", "cli"],
 ];
 const inAnyOf = (folders) => `^src/(${folders.join("|")})/`;
 

@@ -7,5 +7,4 @@ export * from "./ids.ts";
 export * from "./limits.ts";
 export * from "./logger.ts";
 export * from "./nearest.ts";
-export type * from "./services.ts";
 export * from "./sources.ts";
