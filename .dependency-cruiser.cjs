@@ -2,15 +2,15 @@
 const rows = [
   ["base"],
   ["xml", "dotnet"],
-  ["messages", "schemas"],
-  ["maps", "pipelines"],
+  ["messages", "schemas", "databases"],
+  ["maps", "rules", "pipelines"],
   ["orchestrations"],
   ["messagebox"],
-  ["adapters"],
+  ["adapters", "sso", "parties", "access", "tracking", "bam"],
   ["applications", "stores"],
   ["workers", "ports", "instances"],
   ["hosts", "operations"],
-  ["api", "cli"],
+  ["api", "cli", "testing"],
 ];
 const inAnyOf = (folders) => `^src/(${folders.join("|")})/`;
 
