@@ -14,12 +14,16 @@ import { openFileSender } from "./file-sender.ts";
 const copyModes = ["append", "create", "overwrite"] as const;
 
 const receiveSettings = z.strictObject({
-  folder: field.text("The folder to take files from. It is made if it is missing."),
+  folder: field.text("The folder to take files from. It is made if it is missing.").meta({ binding: "Address" }),
   mask: field
     .text("The names to take, with * and ?, in any letter case.")
     .regex(/^[^/\\;|]*$/, "Write one mask, such as *.xml, with no folder part.")
-    .default("*.xml"),
-  pollEvery: field.duration("The longest time between scans. A change on a local disk is seen at once.").prefault("5s"),
+    .default("*.xml")
+    .meta({ binding: "FileMask" }),
+  pollEvery: field
+    .duration("The longest time between scans. A change on a local disk is seen at once.")
+    .prefault("5s")
+    .meta({ binding: "PollingInterval" }),
   settleFor: field
     .duration("How long a file must stay unchanged. Unset, it is 1s where a writer would be seen, and 5s elsewhere.")
     .optional(),
@@ -28,15 +32,17 @@ const receiveSettings = z.strictObject({
 });
 
 const sendSettings = z.strictObject({
-  folder: field.text("The folder to write to. It is made if it is missing."),
+  folder: field.text("The folder to write to. It is made if it is missing.").meta({ binding: "Address" }),
   fileName: field
     .text("The file's name, with macros such as %MessageID% and %SourceFileName%.")
     .refine(isLegalFileName, 'A file name has no folder part and none of < > : / \\ | " ? * ;')
-    .default("%MessageID%.xml"),
+    .default("%MessageID%.xml")
+    .meta({ binding: "FileName" }),
   copyMode: z
     .enum(copyModes)
     .default("create")
-    .describe("If the name is taken, create fails into retries, overwrite replaces the file, and append adds to it."),
+    .describe("If the name is taken, create fails into retries, overwrite replaces the file, and append adds to it.")
+    .meta({ binding: "CopyMode" }),
 });
 
 export const fileAdapter = defineAdapter({

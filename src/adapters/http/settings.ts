@@ -27,17 +27,29 @@ const passphrase = field.secret("The key's passphrase.").optional();
 export const receiveSettings = z.strictObject({
   route: field
     .text("The path to serve, in any letter case. With a query, only requests with that query match.")
-    .regex(/^\/[^#]*$/, "A route starts with /, such as /orders."),
+    .regex(/^\/[^#]*$/, "A route starts with /, such as /orders.")
+    .meta({ binding: "Address" }),
   methods: z
     .array(z.enum(["POST", "GET", "PUT"]))
     .min(1)
     .default(["POST", "GET"])
     .describe("The methods to take. The message of a GET is its decoded query."),
   replyTimeout: timeLimit("How long the caller of a two-way location waits before it gets 504.").prefault("1m"),
-  responseContentType: contentType("The type of replies. Unset, it is the reply's own, or else text/xml."),
-  suspendFailedRequests: field.flag("Store a request that fails, rather than refuse it.").default(false),
-  returnCorrelationHandle: field.flag("Answer a one-way request with its message id as the body.").default(false),
-  loopBack: field.flag("Reply with the request itself, after the pipeline, and publish nothing.").default(false),
+  responseContentType: contentType("The type of replies. Unset, it is the reply's own, or else text/xml.").meta({
+    binding: "ResponseContentType",
+  }),
+  suspendFailedRequests: field
+    .flag("Store a request that fails, rather than refuse it.")
+    .default(false)
+    .meta({ binding: "SuspendFailedRequests" }),
+  returnCorrelationHandle: field
+    .flag("Answer a one-way request with its message id as the body.")
+    .default(false)
+    .meta({ binding: "ReturnCorrelationHandle" }),
+  loopBack: field
+    .flag("Reply with the request itself, after the pipeline, and publish nothing.")
+    .default(false)
+    .meta({ binding: "LoopBack" }),
   keepHeaders: field.flag("Write the headers, without credentials, to HTTP.InboundHttpHeaders.").default(false),
   rememberKeysFor: timeLimit("How long a repeated Idempotency-Key is recognised.").prefault("7d"),
   users: secretsByName("Basic authentication: each user's password, by name."),
@@ -62,9 +74,12 @@ export const sendSettings = z.strictObject({
     .refine(
       (url) => /^https?:\/\//i.test(url) && URL.canParse(url),
       "Write a URL that starts with http:// or https://.",
-    ),
+    )
+    .meta({ binding: "Address" }),
   method: z.enum(["POST", "PUT", "PATCH"]).default("POST").describe("The method of each request."),
-  contentType: contentType("The type of requests. Unset, it is the message's own, or else text/xml."),
+  contentType: contentType("The type of requests. Unset, it is the message's own, or else text/xml.").meta({
+    binding: "ContentType",
+  }),
   headers: z
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String))
     .refine(
@@ -73,10 +88,15 @@ export const sendSettings = z.strictObject({
     )
     .optional()
     .meta({ description: "More headers for each request.", secret: true }),
-  timeout: timeLimit("The limit for a whole exchange, from connecting to the reply's last byte.").prefault("1m"),
-  maxRedirects: field.integer("How many 307 and 308 redirects to follow, on the same server.", 0, 20).default(5),
-  user: field.text("The user for basic authentication.").optional(),
-  password: field.secret("That user's password.").optional(),
+  timeout: timeLimit("The limit for a whole exchange, from connecting to the reply's last byte.")
+    .prefault("1m")
+    .meta({ binding: "RequestTimeout" }),
+  maxRedirects: field
+    .integer("How many 307 and 308 redirects to follow, on the same server.", 0, 20)
+    .default(5)
+    .meta({ binding: "MaxRedirects" }),
+  user: field.text("The user for basic authentication.").optional().meta({ binding: "Username" }),
+  password: field.secret("That user's password.").optional().meta({ binding: "Password" }),
   token: field.secret("A bearer token.").regex(headerValue, "Write the token on one line.").optional(),
   tls: z
     .strictObject({
