@@ -7,4 +7,5 @@ export * from "./ids.ts";
 export * from "./limits.ts";
 export * from "./logger.ts";
 export * from "./nearest.ts";
+export * from "./services.ts";
 export * from "./sources.ts";

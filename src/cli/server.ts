@@ -138,7 +138,7 @@ export class Server {
         ? own
         : runnableOf(await loadBundle(await storedBundle(store, deployment, sandbox !== undefined), options));
     for (const name of this.#hosts) checkHost(application, name);
-    return withWorkers(application, bundle, { sandbox, log, workersFolder: join(spoolFolder, this.#newId()) });
+    return withWorkers(application, bundle, { store, sandbox, log, workersFolder: join(spoolFolder, this.#newId()) });
   }
 }
 

@@ -2,8 +2,10 @@ import {
   type Clock,
   type Compiled,
   findingOf,
+  localServices,
   type Logger,
   type Place,
+  type Services,
   type Sources,
   systemClock,
   WaybillError,
@@ -35,6 +37,7 @@ export interface DotNetOptions {
   readonly log?: Logger;
   /** What `ConfigurationManager` gives. */
   readonly settings?: ReadonlyMap<string, string>;
+  readonly services?: Services;
 }
 
 /** The members of a class, without the class around them. */
@@ -61,12 +64,21 @@ const scriptUsings = [
 export class DotNet {
   private readonly program: Program;
 
-  constructor({ sources, types = [], clock = systemClock, log, settings }: DotNetOptions) {
+  constructor({
+    sources,
+    types = [],
+    clock = systemClock,
+    log,
+    settings,
+    services = localServices([]),
+  }: DotNetOptions) {
     const valueOf = (member: Member): number => this.program.fields.constantOf(member) as number;
     let xml: XmlObjects | undefined;
     const serializer = serializerTypes(() => (xml ??= new XmlObjects(new Reflection(this.program))));
     const definitions = [...library, ...serializer, ...types.map(checkedDefinition)];
-    this.program = new Program(new Registry(definitions, new SourceIndex(sources), { clock, log, settings }, valueOf));
+    this.program = new Program(
+      new Registry(definitions, new SourceIndex(sources), { clock, log, settings, services }, valueOf),
+    );
   }
 
   /** For a language whose expressions are those of C#. */

@@ -1,9 +1,12 @@
 import type { Application, Bundle } from "../applications/index.ts";
 import type { Logger } from "../base/index.ts";
+import type { Store } from "../messagebox/index.ts";
 import { offload, WorkerPool } from "../workers/index.ts";
 import type { Runnable } from "./node-options.ts";
+import { serviceHandlers } from "./service-handlers.ts";
 
 export interface Surroundings {
+  readonly store: Store;
   readonly sandbox: string | undefined;
   /** A folder that nothing else uses. */
   readonly workersFolder: string;
@@ -14,9 +17,11 @@ export interface Surroundings {
 export function withWorkers(
   application: Application,
   bundle: Bundle,
-  { sandbox, workersFolder, log }: Surroundings,
+  { store, sandbox, workersFolder, log }: Surroundings,
 ): Runnable {
   const setup = { bundle, baseFolder: application.baseFolder, sandbox, folder: workersFolder };
-  const pool = new WorkerPool(setup, application.limits, log);
-  return { application: offload(application, pool), close: () => pool.close() };
+  const closing = new AbortController();
+  const handlers = serviceHandlers({ application, store, sandbox, log, closed: closing.signal });
+  const pool = new WorkerPool(setup, application.limits, log, handlers);
+  return { application: offload(application, pool), close: () => pool.close().finally(() => closing.abort()) };
 }

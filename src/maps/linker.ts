@@ -18,6 +18,7 @@ export interface LinkerOptions {
   readonly standIns?: StandIns;
   /** What C# reads through `ConfigurationManager`. */
   readonly settings?: DotNetOptions["settings"];
+  readonly services?: DotNetOptions["services"];
   /** Each run will be given a `database`. Without one, a map with a Database Lookup needs a stand-in. */
   readonly hasDatabase?: boolean;
 }
@@ -118,11 +119,12 @@ export class Linker {
 
   /** The application's C# and stand-ins, with statics of their own. */
   async openDotNet({ types = [], log }: Pick<DotNetOptions, "types" | "log">): Promise<DotNet> {
-    const { sources, standIns, settings } = this.#options;
+    const { sources, standIns, settings, services } = this.#options;
     const loaded = await Promise.all([...(standIns?.keys() ?? [])].map((key) => this.#standIn(key)));
     return openDotNet({
       sources,
       settings,
+      services,
       log,
       types: [...xpathTypes(), ...types, ...loaded.map(({ value }) => value).filter(isTypeDefinition)],
     });

@@ -1,3 +1,4 @@
+export type * from "./database.ts";
 export type { Consumer } from "./dispatcher.ts";
 export * from "./failures.ts";
 export { never } from "./instance-lanes.ts";

@@ -1,3 +1,4 @@
+import type { Database } from "./database.ts";
 import type {
   Delivery,
   DeliveryRef,
@@ -23,6 +24,8 @@ export interface Store {
   readonly deployments: DeploymentStore;
   readonly reports: Reports;
   readonly upkeep: Upkeep;
+  /** For the services that keep tables of their own beside the message box. */
+  readonly database: Database;
   /**
    * Call before serving. A store that admits one server refuses a second, and ends the sessions that the last one left.
    */

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { MiB, WaybillError, type Limits, type Logger } from "../base/index.ts";
+import { MiB, WaybillError, type Limits, type Logger, type ServiceHandler } from "../base/index.ts";
 import type { StepResult } from "../orchestrations/index.ts";
 import {
   errorFromWire,
@@ -65,6 +65,7 @@ export class WorkerPool {
   readonly #setup: Setup;
   readonly #limits: Limits;
   readonly #log: Logger;
+  readonly #handlers: readonly ServiceHandler[];
   readonly #seats = new Set<Seat>();
   #waiting: Ticket[] = [];
   #watchdog: NodeJS.Timeout | undefined;
@@ -72,7 +73,8 @@ export class WorkerPool {
   #staysWarm = false;
   #closed = false;
 
-  constructor(setup: Setup, limits: Limits, log: Logger) {
+  constructor(setup: Setup, limits: Limits, log: Logger, handlers: readonly ServiceHandler[]) {
+    this.#handlers = handlers;
     this.#setup = setup;
     this.#limits = limits;
     this.#log = log;
@@ -125,7 +127,7 @@ export class WorkerPool {
 
   #addSeat(): Seat {
     const setup = { ...this.#setup, folder: join(this.#setup.folder, String(++this.#lastId)) };
-    const worker = new WorkerProcess(setup, this.#limits.userCodeBytes, {
+    const worker = new WorkerProcess(setup, this.#limits.userCodeBytes, this.#handlers, {
       message: (message) => this.#hear(seat, message),
       exit: (running, how) => this.#mourn(seat, running, how),
     });

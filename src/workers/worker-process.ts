@@ -2,8 +2,10 @@ import { fork, type ChildProcess } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { entryPath, KiB, MiB } from "../base/index.ts";
+import type { Duplex } from "node:stream";
+import { entryPath, KiB, MiB, type ServiceHandler } from "../base/index.ts";
 import { slotFile, type FromWorker, type Setup, type ToWorker } from "./protocol.ts";
+import { answerServices, serviceDescriptor } from "./service-line.ts";
 
 export interface WorkerEvents {
   message(message: FromWorker): void;
@@ -21,14 +23,15 @@ export class WorkerProcess {
   readonly #folder: string;
   readonly #outbox: ToWorker[] = [];
 
-  constructor(setup: Setup, heapBytes: number, events: WorkerEvents) {
+  constructor(setup: Setup, heapBytes: number, handlers: readonly ServiceHandler[], events: WorkerEvents) {
     this.#folder = setup.folder;
     this.#child = fork(entryPath("worker"), {
       execArgv: [`--max-old-space-size=${Math.ceil(heapBytes / MiB)}`, "--enable-source-maps"],
       serialization: "advanced",
       // What users' code prints must not mix with the command's results.
-      stdio: ["ignore", 2, 2, "ipc"],
+      stdio: ["ignore", 2, 2, "ipc", "pipe"],
     });
+    answerServices(this.#child.stdio[serviceDescriptor] as Duplex, handlers);
     this.#child.on("message", (messages: FromWorker[]) => {
       this.lastHeardAt = performance.now();
       for (const message of messages) {

@@ -3,6 +3,7 @@ import { loadBundle } from "../applications/index.ts";
 import { entryPath, keepHeapSmall, type Logger } from "../base/index.ts";
 import { JobRunner } from "./job-runner.ts";
 import type { FromWorker, Setup, ToWorker } from "./protocol.ts";
+import { askingServices } from "./service-line.ts";
 
 const signOfLifeMs = 100;
 
@@ -31,6 +32,7 @@ async function start({ bundle, baseFolder, sandbox, folder }: Setup): Promise<vo
     baseFolder,
     sandbox,
     runsUserCode: true,
+    services: askingServices(),
   });
   if (!application) throw new Error(problems[0]?.message);
   const log = { debug: forward("debug"), info: forward("info"), warn: forward("warn"), error: forward("error") };

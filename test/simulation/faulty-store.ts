@@ -82,6 +82,7 @@ export function faultyStore(store: Store, machine: Machine, weather: Weather): S
     ...store,
     bodies: remote(store.bodies),
     deployments: remote(store.deployments),
+    database: store.database,
     reports: remote(store.reports),
     upkeep: remote(store.upkeep),
     openSession: async (id, node) => session(await call(() => store.openSession(id, node))),

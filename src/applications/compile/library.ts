@@ -1,4 +1,4 @@
-import type { Place, Sources } from "../../base/index.ts";
+import { localServices, type Place, type Services, type Sources } from "../../base/index.ts";
 import type { FindProperty } from "../../messages/index.ts";
 import { PipelineCompiler } from "../../pipelines/index.ts";
 import { SchemaLoader } from "../../schemas/index.ts";
@@ -27,6 +27,7 @@ export interface DeclaredMessage {
 export class Library {
   readonly sources: Sources;
   readonly loader: SchemaLoader;
+  readonly services: Services;
   readonly userCode: UserCode;
   readonly maps: Maps;
   readonly orchestrations = new Orchestrations(this);
@@ -43,6 +44,7 @@ export class Library {
   constructor({ sources, modules, baseFolder }: Holdings, host: CodeHost = {}) {
     this.sources = sources;
     this.loader = new SchemaLoader(sources);
+    this.services = host.services ?? localServices([]);
     this.userCode = new UserCode(modules, host);
     this.maps = new Maps(this);
     this.#baseFolder = baseFolder;

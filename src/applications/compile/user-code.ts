@@ -1,4 +1,4 @@
-import type { Compiled } from "../../base/index.ts";
+import type { Compiled, Services } from "../../base/index.ts";
 import type { Modules, UserModule } from "../modules/modules.ts";
 import { moduleSchema } from "../settings/schema.ts";
 import type { Setting } from "../settings/setting.ts";
@@ -16,6 +16,8 @@ export interface ModuleInUse extends Compiled<UserModule> {
 export interface CodeHost {
   /** This process runs pipelines and maps that hold users' code. A node's main thread does not. */
   readonly runsUserCode?: boolean | undefined;
+  /** What that code can ask of the world. By default, nothing. */
+  readonly services?: Services | undefined;
 }
 
 /** The modules that waybill.yaml names. */

@@ -1,4 +1,4 @@
-import type { Clock, Logger } from "../../base/index.ts";
+import type { Clock, Logger, Services } from "../../base/index.ts";
 import type { Registry } from "./registry.ts";
 import type { Type } from "./type.ts";
 
@@ -16,6 +16,7 @@ export interface Host {
   readonly log: Logger | undefined;
   /** What `ConfigurationManager` gives. */
   readonly settings?: ReadonlyMap<string, string> | undefined;
+  readonly services: Services;
 }
 
 /** What a member can learn when it is compiled. */

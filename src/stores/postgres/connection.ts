@@ -1,6 +1,6 @@
 import pg from "pg";
 import { systemClock, type Cancel, type WaybillError } from "../../base/index.ts";
-import type { Sql, SqlValue } from "../sql/database.ts";
+import type { Sql, SqlValue } from "../../messagebox/index.ts";
 import { storeError, type Server } from "./server.ts";
 
 export interface Statement {

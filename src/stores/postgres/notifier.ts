@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { sleep, systemClock } from "../../base/index.ts";
-import type { Sql } from "../sql/database.ts";
+import type { Sql } from "../../messagebox/index.ts";
 import { idSet } from "./row-sets.ts";
 
 export const listenSql = "LISTEN waybill";

@@ -1,5 +1,5 @@
 import { WaybillError } from "../../base/index.ts";
-import type { Sql } from "../sql/database.ts";
+import type { Sql } from "../../messagebox/index.ts";
 import { pendingMigrations } from "../sql/migrations.ts";
 import { migrations } from "./migrations/index.ts";
 import { PostgresDatabase } from "./postgres-database.ts";

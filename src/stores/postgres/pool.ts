@@ -1,4 +1,4 @@
-import type { Sql, SqlValue } from "../sql/database.ts";
+import type { Sql, SqlValue } from "../../messagebox/index.ts";
 import { Connection, type ConnectionOptions } from "./connection.ts";
 import { storeError, type Server } from "./server.ts";
 

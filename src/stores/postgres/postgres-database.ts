@@ -1,4 +1,4 @@
-import type { Database, Sql } from "../sql/database.ts";
+import type { Database, Sql } from "../../messagebox/index.ts";
 import { excludeBatchesSql } from "./locks.ts";
 import { Pool } from "./pool.ts";
 import type { Server } from "./server.ts";
@@ -25,6 +25,10 @@ export class PostgresDatabase extends Pool implements Database {
 
   snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     return this.transaction(snapshotSql, work, snapshotPatienceMs);
+  }
+
+  atomically<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.transaction("BEGIN", work);
   }
 
   exclusively<T>(work: (sql: Sql) => Promise<T>): Promise<T> {

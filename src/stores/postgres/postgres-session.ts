@@ -1,6 +1,5 @@
 import { hasCode } from "../../base/index.ts";
-import type { Batch, Claimed, Pulse, Session, Turn } from "../../messagebox/index.ts";
-import type { Sql } from "../sql/database.ts";
+import type { Batch, Claimed, Pulse, Session, Sql, Turn } from "../../messagebox/index.ts";
 import { acquireRole, beat, endSession, fenced, releaseRole, silentSessions } from "../sql/sessions.ts";
 import { claimedInSql, claimedOf, type ClaimedRow } from "./claims.ts";
 import { commitBatch } from "./commit.ts";

@@ -33,6 +33,7 @@ export async function postgresStore(url: string, mayCreate: boolean): Promise<St
   return {
     address: server.address,
     folder: undefined,
+    database,
     bodies: bodyStore(database),
     deployments: deploymentStore(database),
     reports: reports(database, audit),
@@ -40,7 +41,7 @@ export async function postgresStore(url: string, mayCreate: boolean): Promise<St
     // Any number may serve, and they end each other's sessions as those fall silent.
     async admitServer() {},
     async openSession(id, node) {
-      await database.transaction("BEGIN", (sql) => insertSession(sql, database.nowSql, id, node));
+      await database.atomically((sql) => insertSession(sql, database.nowSql, id, node));
       const session = new PostgresSession(id, { server, database, notifier, onClosed: () => sessions.delete(id) });
       sessions.set(id, session);
       return session;

@@ -1,5 +1,4 @@
-import type { Upkeep } from "../../messagebox/index.ts";
-import type { Sql } from "../sql/database.ts";
+import type { Sql, Upkeep } from "../../messagebox/index.ts";
 import { upkeep } from "../sql/upkeep.ts";
 
 const garbagePerStep = 2_000;

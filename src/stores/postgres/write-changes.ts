@@ -6,10 +6,10 @@ import type {
   KeyRecord,
   Lane,
   NewMessageRecord,
+  SqlValue,
   SubscriptionRecord,
   TrackingEvent,
 } from "../../messagebox/index.ts";
-import type { SqlValue } from "../sql/database.ts";
 import type { Column } from "./binary-arrays.ts";
 import type { Statement } from "./connection.ts";
 import { idSet, RowSet } from "./row-sets.ts";

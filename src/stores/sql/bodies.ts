@@ -1,5 +1,4 @@
-import type { BodyStore } from "../../messagebox/index.ts";
-import type { Sql } from "./database.ts";
+import type { BodyStore, Sql } from "../../messagebox/index.ts";
 
 export function bodyStore(sql: Sql): BodyStore {
   return {

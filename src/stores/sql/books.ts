@@ -1,5 +1,4 @@
-import type { Books, DeliveryStatus } from "../../messagebox/index.ts";
-import type { Sql } from "./database.ts";
+import type { Books, DeliveryStatus, Sql } from "../../messagebox/index.ts";
 
 /** What only one kind of database can say about itself. */
 export interface Audit {

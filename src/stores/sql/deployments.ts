@@ -1,5 +1,4 @@
-import type { Deployment, DeploymentStore, NewDeployment, QueueCount } from "../../messagebox/index.ts";
-import type { Database, Sql } from "./database.ts";
+import type { Database, Deployment, DeploymentStore, NewDeployment, QueueCount, Sql } from "../../messagebox/index.ts";
 
 export const currentVersionSql = "SELECT coalesce(max(version), 0) AS version FROM deployments";
 

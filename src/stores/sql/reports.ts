@@ -1,6 +1,14 @@
-import type { DeliveryStatus, Inbox, MessageRecord, Reports, TrackedEvent, Unread } from "../../messagebox/index.ts";
+import type {
+  Database,
+  DeliveryStatus,
+  Inbox,
+  MessageRecord,
+  Reports,
+  SqlValue,
+  TrackedEvent,
+  Unread,
+} from "../../messagebox/index.ts";
 import { readBooks, statusSql, type Audit } from "./books.ts";
-import type { Database, SqlValue } from "./database.ts";
 import { deliveryColumns, deliveryOf, type DeliveryRow } from "./delivery-rows.ts";
 
 const statusTests: Readonly<Record<DeliveryStatus, string>> = {

@@ -1,6 +1,5 @@
 import { WaybillError } from "../../base/index.ts";
-import type { NodeDescription, Pulse } from "../../messagebox/index.ts";
-import type { Sql } from "./database.ts";
+import type { NodeDescription, Pulse, Sql } from "../../messagebox/index.ts";
 import { currentVersionSql } from "./deployments.ts";
 
 export function fenced(): WaybillError {

@@ -1,6 +1,5 @@
 import { idFloor } from "../../base/index.ts";
-import type { Upkeep } from "../../messagebox/index.ts";
-import type { Sql } from "./database.ts";
+import type { Sql, Upkeep } from "../../messagebox/index.ts";
 
 const rowsPerStep = 1_000;
 const chunksPerStep = 16;

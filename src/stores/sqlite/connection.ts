@@ -1,6 +1,13 @@
 import type Sqlite from "better-sqlite3";
-import type { Claim, KeyRecord, LockedLane, Locks, SubscriptionRecord, Turn } from "../../messagebox/index.ts";
-import type { SqlValue } from "../sql/database.ts";
+import type {
+  Claim,
+  KeyRecord,
+  LockedLane,
+  Locks,
+  SqlValue,
+  SubscriptionRecord,
+  Turn,
+} from "../../messagebox/index.ts";
 import { deliveryColumns, keyColumns, lockedLaneColumns, type DeliveryRow } from "../sql/delivery-rows.ts";
 import { currentVersionSql } from "../sql/deployments.ts";
 import { fenced, moved } from "../sql/sessions.ts";

@@ -1,5 +1,4 @@
-import type { Changes, Claim, Delivery } from "../../messagebox/index.ts";
-import type { SqlValue } from "../sql/database.ts";
+import type { Changes, Claim, Delivery, SqlValue } from "../../messagebox/index.ts";
 
 /**
  * `Changes` as flat lists of column values and one run of bytes, which cross to the database's thread at a third of the

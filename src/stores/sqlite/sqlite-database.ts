@@ -1,4 +1,4 @@
-import type { Database, Sql, SqlValue } from "../sql/database.ts";
+import type { Database, Sql, SqlValue } from "../../messagebox/index.ts";
 import type { Link } from "./link.ts";
 
 /** One connection, lent to one transaction at a time. */
@@ -35,6 +35,10 @@ export class SqliteDatabase implements Database {
     return this.#transaction("BEGIN", work);
   }
 
+  atomically<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.exclusively(work);
+  }
+
   exclusively<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     return this.#transaction("BEGIN IMMEDIATE", work);
   }
@@ -61,6 +65,7 @@ export function asBuffer(bytes: Uint8Array): Buffer {
 }
 
 function withBuffer(row: unknown): unknown {
-  const { bytes } = row as { bytes?: unknown };
-  return bytes instanceof Uint8Array ? { ...(row as object), bytes: asBuffer(bytes) } : row;
+  const cells = row as Record<string, unknown>;
+  for (const column in cells) if (cells[column] instanceof Uint8Array) cells[column] = asBuffer(cells[column]);
+  return row;
 }

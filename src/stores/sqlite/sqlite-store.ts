@@ -27,6 +27,7 @@ export async function sqliteStore(path: string, link: Link): Promise<Store> {
   return {
     address: path,
     folder: dirname(path),
+    database,
     bodies: bodyStore(database),
     deployments: deploymentStore(database),
     reports: reports(database, audit),

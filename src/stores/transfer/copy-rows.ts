@@ -1,5 +1,5 @@
 import { WaybillError } from "../../base/index.ts";
-import type { Sql, SqlValue } from "../sql/database.ts";
+import type { Sql, SqlValue } from "../../messagebox/index.ts";
 import { endSession } from "../sql/sessions.ts";
 import type { Site } from "./site.ts";
 import { tables, type Table } from "./tables.ts";

@@ -1,6 +1,6 @@
 import { hasCode, WaybillError } from "../../base/index.ts";
 import { isPostgresAddress, sqlitePath } from "../address.ts";
-import type { Database } from "../sql/database.ts";
+import type { Database } from "../../messagebox/index.ts";
 import { directLink } from "../sqlite/link.ts";
 import { SqliteDatabase } from "../sqlite/sqlite-database.ts";
 

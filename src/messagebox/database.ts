@@ -13,6 +13,8 @@ export interface Database extends Sql {
   isAmongSql(column: string, parameter: string): string;
   /** Reads that all see one moment. */
   snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  /** All or nothing, beside whatever else is being written. */
+  atomically<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
   /** A transaction during which no batch can commit. */
   exclusively<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
 }

@@ -1,0 +1,54 @@
+import { WaybillError } from "./errors.ts";
+
+/** One kind of question that compiled code may ask its node. Requests and answers are data that `structuredClone` keeps. */
+export interface Service<Request, Answer> {
+  /** For people too, such as `database query`. */
+  readonly name: string;
+  /** Never set: it carries the types. */
+  readonly signature?: (request: Request) => Answer;
+}
+
+/** How C#, maps and rules, which are synchronous, reach what lies outside them. */
+export interface Services {
+  /** Blocks until there is an answer, and throws what the handler throws. */
+  call<Request, Answer>(service: Service<Request, Answer>, request: Request): Answer;
+}
+
+export interface Caller {
+  /** The same object for each call of one process, and aborted when that ends: whatever was held for it must be let go. */
+  readonly gone: AbortSignal;
+}
+
+export interface ServiceHandler {
+  readonly name: string;
+  answer(request: unknown, caller: Caller): unknown;
+}
+
+export function defineService<Request, Answer>(name: string): Service<Request, Answer> {
+  return { name };
+}
+
+export function handlerOf<Request, Answer>(
+  { name }: Service<Request, Answer>,
+  answer: (request: Request, caller: Caller) => Answer | Promise<Answer>,
+): ServiceHandler {
+  return { name, answer };
+}
+
+export function handlerNamed(handlers: readonly ServiceHandler[], name: string): ServiceHandler {
+  const handler = handlers.find((one) => one.name === name);
+  if (handler) return handler;
+  throw new WaybillError("service.unavailable", {
+    message: `This code needs a ${name}, which is not available here.`,
+    hint: "Run it in a node, with `waybill dev` or `waybill run`.",
+  });
+}
+
+/** For code that runs beside its handlers, each of which must answer at once. */
+export function localServices(handlers: readonly ServiceHandler[]): Services {
+  const caller = { gone: new AbortController().signal };
+  return {
+    call: <Request, Answer>({ name }: Service<Request, Answer>, request: Request) =>
+      handlerNamed(handlers, name).answer(request, caller) as Answer,
+  };
+}

@@ -1,0 +1,20 @@
+import type { Application } from "../applications/index.ts";
+import type { Logger, ServiceHandler } from "../base/index.ts";
+import type { Store } from "../messagebox/index.ts";
+
+/** What a node has to answer with, for one loaded deployment. */
+export interface Means {
+  readonly application: Application;
+  readonly store: Store;
+  readonly sandbox: string | undefined;
+  readonly log: Logger;
+  /** Aborted when the deployment is unloaded. */
+  readonly closed: AbortSignal;
+}
+
+const providers: readonly ((means: Means) => readonly ServiceHandler[])[] = [];
+
+/** Everything that compiled code may ask of its node. */
+export function serviceHandlers(means: Means): ServiceHandler[] {
+  return providers.flatMap((provide) => provide(means));
+}
