@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import type { BulkOptions, ListOptions, ShowOptions } from "./instances.ts";
-import { storeOption, type StoreOptions } from "./store-option.ts";
+import { storeOption, withTarget, type TargetOptions } from "./store-option.ts";
 
 const instances = (): Promise<typeof import("./instances.ts")> => import("./instances.ts");
 
@@ -36,10 +36,8 @@ export function addInstanceCommands(program: Command): void {
     .option("--yes", "confirm dropping all that match the filter")
     .action(async (ids: string[], options: BulkOptions) => (await instances()).terminate(ids, options));
 
-  program
-    .command("verify")
+  withTarget(program.command("verify"))
     .description("check that every accepted message is accounted for")
     .option("--json", "print JSON")
-    .addOption(storeOption())
-    .action(async (options: StoreOptions & { json?: boolean }) => (await import("./verify.ts")).verifyStore(options));
+    .action(async (options: TargetOptions & { json?: boolean }) => (await import("./verify.ts")).verify(options));
 }

@@ -2,7 +2,7 @@ import { Console } from "node:console";
 import { once } from "node:events";
 
 /** Writes a result, waiting while whoever reads it is behind. */
-export async function print(output: string | Buffer): Promise<void> {
+export async function print(output: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(output)) await once(process.stdout, "drain");
 }
 

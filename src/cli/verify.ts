@@ -1,10 +1,11 @@
 import { MiB } from "../base/index.ts";
-import { verify, type Verification } from "../operations/index.ts";
-import { withStore, type StoreOptions } from "./store-option.ts";
+import { verifyStore, type Verification } from "../operations/index.ts";
+import { call } from "./call.ts";
+import type { TargetOptions } from "./store-option.ts";
 import { counted, print } from "./terminal.ts";
 
-export async function verifyStore(options: StoreOptions & { readonly json?: boolean }): Promise<void> {
-  const verification = await withStore(options, "inspect", verify);
+export async function verify(options: TargetOptions & { readonly json?: boolean }): Promise<void> {
+  const verification = await call(options, verifyStore, {});
   await print(options.json ? `${JSON.stringify(verification, undefined, 2)}\n` : describe(verification));
   if (verification.discrepancies.length > 0) process.exitCode = 1;
 }

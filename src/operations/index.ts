@@ -1,7 +1,10 @@
+export * from "./catalogue.ts";
 export * from "./deployment.ts";
 export { idWithin, listInstances, type Instance, type InstanceFilter } from "./instances.ts";
 export * from "./interventions.ts";
 export * from "./manifest.ts";
 export { messageBody, messageDetails, type MessageDetails } from "./message-details.ts";
+export * from "./operation.ts";
+export * from "./perform.ts";
 export * from "./store-transfer.ts";
 export * from "./verify.ts";

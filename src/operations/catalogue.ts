@@ -1,0 +1,13 @@
+import type { InputOf, OutputOf } from "./operation.ts";
+import { verifyStore } from "./verify.ts";
+
+/** Every operation that the API serves, a line for each area. */
+export const operations = [
+  // The store
+  verifyStore,
+];
+
+/** The input and output of each route, for clients. */
+export type Calls = {
+  [O in (typeof operations)[number] as O["route"]]: { input: InputOf<O>; output: OutputOf<O> };
+};
