@@ -21,7 +21,11 @@ function rowsOf({ properties = {}, required = [] }, elsewhere: readonly string[]
 
 /** The keys of a schema as a Markdown table. `elsewhere` names those whose own keys are in another table. */
 export function referenceTable(schema: z.ZodType, elsewhere: readonly string[] = []): string {
-  const rows = rowsOf(z.toJSONSchema(schema, { io: "input" }), elsewhere);
+  // zod leaves out the default of a key whose text is converted, such as a flag.
+  const override = ({ zodSchema, jsonSchema }) => {
+    if (zodSchema instanceof z.ZodDefault) jsonSchema.default = zodSchema.def.defaultValue;
+  };
+  const rows = rowsOf(z.toJSONSchema(schema, { io: "input", override }), elsewhere);
   const columns = ["Key", "Default", "Binding", "Meaning"].filter(
     (column) => column !== "Binding" || rows.some((row) => row.Binding),
   );
