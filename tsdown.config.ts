@@ -8,7 +8,7 @@ const entries = readdirSync("src", { recursive: true, encoding: "utf8" })
   .map((path) => [basename(path, ".entry.ts"), join("src", path)]);
 
 export default defineConfig({
-  entry: { index: "src/index.ts", ...Object.fromEntries(entries) },
+  entry: { index: "src/index.ts", testing: "src/testing/index.ts", ...Object.fromEntries(entries) },
   // Every command loads these, and as hundreds of small files they take a third of its time.
   deps: { alwaysBundle: ["zod", "yaml", "commander", "fastest-levenshtein"], onlyBundle: false },
   // Importing a folder through its index must not load all that the folder holds.

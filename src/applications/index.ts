@@ -4,6 +4,7 @@ export { checkFolder } from "./check/check-folder.ts";
 export { editorSchema } from "./settings/editor-schema.ts";
 export type { Bundle } from "./bundle.ts";
 export type { Changes } from "./changes.ts";
+export type { CodeHost } from "./compile/user-code.ts";
 export type { FolderOptions } from "./folder.ts";
 export * from "./load.ts";
 export * from "./open-library.ts";

@@ -75,14 +75,14 @@ function layersOf(workspace: Workspace, bindingFiles: readonly string[], env: st
 async function load(
   workspace: Workspace,
   layers: readonly Layer[],
-  { sandbox, runsUserCode, services }: CodeHost & Pick<BundleOptions, "sandbox">,
+  { sandbox, runsUserCode, services, clock }: CodeHost & Pick<BundleOptions, "sandbox">,
 ): Promise<{ application: Application | undefined; findings: readonly Finding[] }> {
   const conflicts = conflictsAmong(layers.flatMap(({ path, value }) => (isSettingsFile(path) ? [] : (value ?? []))));
   if (conflicts.length > 0) return { application: undefined, findings: conflicts };
 
   const purpose = sandbox === undefined ? "run" : "sandbox";
   const target = { purpose, sandbox: sandbox && resolve(sandbox) } as const;
-  const library = new Library(workspace, { runsUserCode, services });
+  const library = new Library(workspace, { runsUserCode, services, clock });
   const { application, findings } = await assemble(workspace, layers, library, target);
   const all = [
     ...findings,

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Finding, Sources } from "../base/index.ts";
 import { Library } from "./compile/library.ts";
+import type { CodeHost } from "./compile/user-code.ts";
 import { Verdicts } from "./compile/verdicts.ts";
 import { ApplicationFolder } from "./folder.ts";
 import { Modules } from "./modules/modules.ts";
@@ -19,26 +20,24 @@ export interface OpenLibrary {
   readonly findings: readonly Finding[];
 }
 
-const running = { runsUserCode: true };
-
 /** An application without its ports, for a command that runs one pipeline or map. A file need not be in an application. */
-export async function openLibrary(folderOrFile: string, environment: Environment = process.env): Promise<OpenLibrary> {
+export async function openLibrary(
+  folderOrFile: string,
+  environment: Environment = process.env,
+  host: CodeHost = { runsUserCode: true },
+): Promise<OpenLibrary> {
   const isFolder = statSync(folderOrFile, { throwIfNoEntry: false })?.isDirectory() === true;
   const folder = isFolder ? folderOrFile : applicationAround(folderOrFile);
   if (folder === undefined) {
     const { sources, path } = sourcesAround(folderOrFile);
     const baseFolder = dirname(resolve(folderOrFile));
-    const library = new Library(
-      { sources, baseFolder, modules: new Modules(sources, baseFolder, environment) },
-
-      running,
-    );
+    const library = new Library({ sources, baseFolder, modules: new Modules(sources, baseFolder, environment) }, host);
     return { library, sources, path, findings: [] };
   }
 
   const { workspace } = new ApplicationFolder({ folder, environment });
   const layers = workspace.settingsLayers(undefined);
-  const library = new Library(workspace, running);
+  const library = new Library(workspace, host);
   const verdicts = new Verdicts("check");
   await library.declare(mergeLayers(layers.flatMap(({ value }) => value ?? [])), verdicts);
   return {

@@ -6,6 +6,7 @@ export * from "./heap.ts";
 export * from "./ids.ts";
 export * from "./limits.ts";
 export * from "./logger.ts";
+export * from "./manual-clock.ts";
 export * from "./nearest.ts";
 export * from "./services.ts";
 export * from "./sources.ts";

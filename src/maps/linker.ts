@@ -19,6 +19,7 @@ export interface LinkerOptions {
   /** What C# reads through `ConfigurationManager`. */
   readonly settings?: DotNetOptions["settings"];
   readonly services?: DotNetOptions["services"];
+  readonly clock?: DotNetOptions["clock"];
   /** Each run will be given a `database`. Without one, a map with a Database Lookup needs a stand-in. */
   readonly hasDatabase?: boolean;
 }
@@ -119,12 +120,13 @@ export class Linker {
 
   /** The application's C# and stand-ins, with statics of their own. */
   async openDotNet({ types = [], log }: Pick<DotNetOptions, "types" | "log">): Promise<DotNet> {
-    const { sources, standIns, settings, services } = this.#options;
+    const { sources, standIns, settings, services, clock } = this.#options;
     const loaded = await Promise.all([...(standIns?.keys() ?? [])].map((key) => this.#standIn(key)));
     return openDotNet({
       sources,
       settings,
       services,
+      clock,
       log,
       types: [...xpathTypes(), ...types, ...loaded.map(({ value }) => value).filter(isTypeDefinition)],
     });

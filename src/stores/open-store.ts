@@ -18,3 +18,8 @@ export async function openStore(address: string, purpose: StorePurpose): Promise
   if (!existsSync(path)) await writeFile(path, "", { flag: "a", mode: 0o600 });
   return sqliteStore(path, purpose === "serve" ? threadLink(path) : await directLink(path));
 }
+
+/** For tests: it is lost when it is closed, and takes its time from `now`. */
+export async function openMemoryStore(now: () => number): Promise<Store> {
+  return sqliteStore(":memory:", await directLink(":memory:", now));
+}

@@ -28,6 +28,7 @@ export class Library {
   readonly sources: Sources;
   readonly loader: SchemaLoader;
   readonly services: Services;
+  readonly clock: CodeHost["clock"];
   readonly userCode: UserCode;
   readonly maps: Maps;
   readonly orchestrations = new Orchestrations(this);
@@ -45,6 +46,7 @@ export class Library {
     this.sources = sources;
     this.loader = new SchemaLoader(sources);
     this.services = host.services ?? localServices([]);
+    this.clock = host.clock;
     this.userCode = new UserCode(modules, host);
     this.maps = new Maps(this);
     this.#baseFolder = baseFolder;

@@ -24,9 +24,9 @@ export class Maps {
   }
 
   compiler(): Promise<MapCompiler> {
-    const { sources, loader, userCode, settings, services } = this.#library;
+    const { sources, loader, userCode, settings, services, clock } = this.#library;
     return (this.#compiler ??= import("../../maps/index.ts").then(
-      ({ MapCompiler }) => new MapCompiler({ sources, loader, standIns: userCode.standIns, settings, services }),
+      ({ MapCompiler }) => new MapCompiler({ sources, loader, standIns: userCode.standIns, settings, services, clock }),
     ));
   }
 

@@ -1,4 +1,4 @@
-import type { Compiled, Services } from "../../base/index.ts";
+import type { Clock, Compiled, Services } from "../../base/index.ts";
 import type { Modules, UserModule } from "../modules/modules.ts";
 import { moduleSchema } from "../settings/schema.ts";
 import type { Setting } from "../settings/setting.ts";
@@ -18,6 +18,8 @@ export interface CodeHost {
   readonly runsUserCode?: boolean | undefined;
   /** What that code can ask of the world. By default, nothing. */
   readonly services?: Services | undefined;
+  /** What C# takes for the time. By default, the system's. */
+  readonly clock?: Clock | undefined;
 }
 
 /** The modules that waybill.yaml names. */

@@ -1,46 +1,22 @@
 import { setImmediate as promisesSettled } from "node:timers/promises";
-import type { Clock } from "../index.ts";
+import { ManualClock } from "../index.ts";
 
-interface Timer {
-  readonly at: number;
-  readonly action: () => void;
-}
-
-/** Time that moves only when it is told to. Timers that are due together fire in the order that they were set. */
-export class VirtualClock implements Clock {
-  #now: number;
-  readonly #timers: Timer[] = [];
-
+/** Fires every timer at its own time. */
+export class VirtualClock extends ManualClock {
   constructor(start = Date.UTC(2030, 0, 1)) {
-    this.#now = start;
-  }
-
-  now = () => this.#now;
-
-  after(delayMs: number, action: () => void) {
-    const timer = { at: this.#now + Math.max(0, Math.ceil(delayMs)), action };
-    this.#timers.splice(this.#timers.findLastIndex(({ at }) => at <= timer.at) + 1, 0, timer);
-    return () => {
-      const index = this.#timers.indexOf(timer);
-      if (index >= 0) this.#timers.splice(index, 1);
-    };
-  }
-
-  soon(action: () => void) {
-    this.after(0, action);
+    super(start);
   }
 
   /** Moves on by `forMs`, or until `isDone`. Gives whether it is. */
   async run(forMs: number, isDone = () => false) {
-    const end = this.#now + forMs;
+    const end = this.now() + forMs;
     for (await promisesSettled(); !isDone(); await promisesSettled()) {
-      if ((this.#timers[0]?.at ?? Infinity) > end) {
-        this.#now = end;
+      const [next] = this.timers;
+      if (!next || next.at > end) {
+        this.moveTo(end);
         return false;
       }
-      const { at, action } = this.#timers.shift()!;
-      this.#now = at;
-      action();
+      this.fire(next);
     }
     return true;
   }

@@ -1,0 +1,215 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { field, type ReceiveServices } from "../adapters/index.ts";
+import { loadFolder, type Application } from "../applications/index.ts";
+import { describeError, didYouMean, silentLogger, WaybillError, type Logger } from "../base/index.ts";
+import type { Message } from "../messages/index.ts";
+import { interveneByFilter, listInstances, type Instance } from "../operations/index.ts";
+import type { Answer } from "./partners.ts";
+import { messageOf, TestMessage, type Content, type Properties } from "./test-message.ts";
+import { TestNode } from "./test-node.ts";
+import { refusal, Transforms, type PipelineOptions } from "./transforms.ts";
+
+/** A number and a unit, such as `30d`. */
+export type Duration = `${number}${"ms" | "s" | "m" | "h" | "d"}`;
+
+export interface TestOptions {
+  /** Where the clock starts. By default, now. */
+  readonly now?: Date | string;
+  /** An overlay, as in `waybill.<env>.yaml`. */
+  readonly env?: string;
+  /** A binding file, in place of any in the folder. */
+  readonly bindings?: string;
+  /** What `${NAME}` reads, beside the environment. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Start what can run, although other parts of the folder cannot. */
+  readonly partial?: boolean;
+  /** By default, nothing is logged. */
+  readonly log?: Logger;
+}
+
+// The longest that a node takes to notice what an operator has done.
+const beatMs = 1_000;
+
+/** Starts the application in a folder on the real engine. It contacts no address, and its clock stands still. */
+export async function testApplication(where: string | URL = ".", options: TestOptions = {}): Promise<TestApplication> {
+  const { now = Date.now(), env, bindings, variables, partial, log = silentLogger } = options;
+  const folder = where instanceof URL ? fileURLToPath(where) : where;
+  const scratch = await mkdtemp(join(tmpdir(), "waybill-test-"));
+  try {
+    const node = new TestNode(new Date(now).getTime(), scratch, log);
+    const environment = { ...process.env, ...variables };
+    const host = { folder, environment, runsUserCode: true, clock: node.timeline.clock };
+    const { application, problems, bundle } = await loadFolder({ ...host, env, bindings, sandbox: scratch });
+    if (!application || (problems.length > 0 && !partial)) throw refusal(problems);
+    await node.open(application, bundle);
+    return new TestApplication(application, node, new Transforms({ ...host, spoolFolder: scratch }), scratch);
+  } catch (error) {
+    await rm(scratch, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** Each call resolves when all that follows from it at once has happened. */
+export class TestApplication {
+  readonly #application: Application;
+  readonly #node: TestNode;
+  readonly #transforms: Transforms;
+  readonly #scratch: string;
+
+  constructor(application: Application, node: TestNode, transforms: Transforms, scratch: string) {
+    this.#application = application;
+    this.#node = node;
+    this.#transforms = transforms;
+    this.#scratch = scratch;
+  }
+
+  get now(): Date {
+    return new Date(this.#node.timeline.clock.now());
+  }
+
+  /** Hands a message to a receive location, or to the first of a receive port. One that fails there is suspended. */
+  async submit(to: string, content: Content, properties?: Properties): Promise<void> {
+    const submission = { message: messageOf(content, properties), onFailure: "suspend" } as const;
+    await this.#node.timeline.finish(this.#location(to, false).submit(submission));
+  }
+
+  /** Calls a two-way location. The clock moves on until the reply comes, or until `timeout`. */
+  async request(
+    to: string,
+    content: Content,
+    { properties, timeout = "90s" }: { properties?: Properties; timeout?: Duration } = {},
+  ): Promise<TestMessage> {
+    const { timeline } = this.#node;
+    const location = this.#location(to, true);
+    const timeoutMs = millisecondsOf(timeout);
+    let reply: TestMessage | undefined;
+    const respond = async (message: Message): Promise<void> =>
+      void (reply = await timeline.track(TestMessage.of(message, timeline.clock.now())));
+    const calling = location.request(
+      { message: messageOf(content, properties), onFailure: "refuse" },
+      { timeoutMs, signal: location.signal, respond },
+    );
+    let hasEnded = false;
+    void calling.catch(() => {}).finally(() => (hasEnded = true));
+    await timeline.advance(timeoutMs, () => hasEnded);
+    const outcome = await timeline.finish(calling);
+    if (reply) return reply;
+    const causes =
+      "error" in outcome ? [describeError(outcome.error)] : (await this.suspended()).map(({ reason }) => reason);
+    throw new WaybillError(`test.${outcome.status}`, {
+      message: [`${to} gave no reply (${outcome.status}).`, ...causes].join(" "),
+    });
+  }
+
+  /** Says how the partner behind a send port answers from now on: with this reply, or as this function does. */
+  stub(port: string, answer: Answer): void;
+  stub(port: string, answer: Answer | Content, options?: { after?: Duration }): void;
+  stub(port: string, answer: Answer | Content, { after = "0s" }: { after?: Duration } = {}): void {
+    this.#node.partners.stubs.set(this.#sendPort(port), {
+      answer: typeof answer === "function" ? (answer as Answer) : () => answer,
+      afterMs: millisecondsOf(after),
+    });
+  }
+
+  /** Moves the clock on, through every delay, time-out and retry on the way. */
+  async advance(by: Duration): Promise<void> {
+    await this.#node.timeline.advance(millisecondsOf(by));
+  }
+
+  /** What the partner behind a send port has taken, after the port's map and pipeline, oldest first. */
+  sent(port: string): TestMessage[] {
+    return [...(this.#node.partners.taken.get(this.#sendPort(port)) ?? [])];
+  }
+
+  /** Like `sent`, with the attempts that failed or have no answer yet. */
+  attempts(port: string): TestMessage[] {
+    return [...(this.#node.partners.attempts.get(this.#sendPort(port)) ?? [])];
+  }
+
+  /** All unfinished work, as `waybill instances list` gives it. */
+  async instances(): Promise<Instance[]> {
+    const all: Instance[] = [];
+    for await (const page of listInstances(this.#node.store, {}, this.now.getTime())) all.push(...page);
+    return all;
+  }
+
+  async suspended(): Promise<Instance[]> {
+    return (await this.instances()).filter(({ status }) => status === "suspended");
+  }
+
+  /** Resumes all that is suspended. It takes a second by the test's clock. */
+  async resume(): Promise<void> {
+    const { store, newId, timeline } = this.#node;
+    await interveneByFilter({ store, newId, clock: timeline.clock, name: "test" }, "resume", { status: "suspended" });
+    await timeline.advance(beatMs);
+  }
+
+  /** Stops the node and starts another on the same store. */
+  async restart(): Promise<void> {
+    await this.#node.stop();
+    await this.#node.start();
+  }
+
+  /** Runs a map, by its name under `maps`, its path or its .NET name. */
+  async map(name: string, ...inputs: Content[]): Promise<TestMessage> {
+    const results = await this.mapToMany(name, ...inputs);
+    if (results.length === 1) return results[0]!;
+    const message = `The map ${name} gives ${results.length} messages.`;
+    throw new WaybillError("test.several-results", { message, hint: "Call mapToMany." });
+  }
+
+  mapToMany(name: string, ...inputs: Content[]): Promise<TestMessage[]> {
+    return this.#transforms.map(name, inputs);
+  }
+
+  /** Runs a receive or send pipeline, and gives the documents that come out. It throws if one fails. */
+  pipeline(name: string, input: Content, options: PipelineOptions = {}): Promise<TestMessage[]> {
+    return this.#transforms.pipeline(name, input, options);
+  }
+
+  async close(): Promise<void> {
+    await this.#node.stop();
+    await this.#node.store.close();
+    await rm(this.#scratch, { recursive: true, force: true });
+  }
+
+  #location(name: string, twoWay: boolean): ReceiveServices {
+    const ports = this.#application.receivePorts;
+    const locations = ports.flatMap((port) => port.locations);
+    const location = locations.find((one) => one.name === name) ?? ports.find((one) => one.name === name)?.locations[0];
+    if (!location) throw unknown("receive port or location", name, [...ports, ...locations]);
+    const services = this.#node.partners.locations.get(location.name);
+    if (!services)
+      throw new WaybillError("test.location-closed", {
+        message: `${name} is outside its schedule, and takes nothing.`,
+      });
+    if (services.twoWay === twoWay) return services;
+    throw new WaybillError("test.wrong-call", {
+      message: `${name} is ${twoWay ? "one-way" : "two-way"}.`,
+      hint: `Call ${twoWay ? "submit" : "request"}.`,
+    });
+  }
+
+  #sendPort(name: string): string {
+    const ports = this.#application.sendPorts;
+    if (!ports.some((port) => port.name === name)) throw unknown("send port", name, ports);
+    return name;
+  }
+}
+
+function unknown(kind: string, name: string, known: readonly { readonly name: string }[]): WaybillError {
+  const names = [...new Set(known.map((one) => one.name))];
+  return new WaybillError("test.unknown-port", {
+    message: `The application has no ${kind} "${name}".`,
+    hint: didYouMean(name, names) ?? `It has ${names.join(", ") || "none"}.`,
+  });
+}
+
+function millisecondsOf(duration: Duration): number {
+  const { data, error } = field.duration("").safeParse(duration);
+  if (error) throw new WaybillError("test.bad-duration", { message: `"${duration}": ${error.issues[0]!.message}` });
+  return data;
+}
