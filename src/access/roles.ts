@@ -14,14 +14,19 @@ export const audiences = {
   everyone: roleNames,
 } as const satisfies Record<string, readonly Role[]>;
 
-/** Who is calling, once that has been proved. */
-export interface Caller {
-  readonly name: string;
+export interface Grant {
   readonly role: Role;
   /** The party that a partner belongs to. Null for every other role. */
   readonly party: string | null;
-  /** How it was proved: `local` is a command that opened the store itself. */
-  readonly via: "local" | "password" | "oidc" | "link" | "token";
+}
+
+/** How a caller is known: `local` is a command that opened the store itself. */
+export const proofs = ["local", "password", "oidc", "link", "token"] as const;
+
+/** Who is calling, once that has been proved. */
+export interface Caller extends Grant {
+  readonly name: string;
+  readonly via: (typeof proofs)[number];
   /** The network address that the call came from. */
   readonly address?: string | undefined;
 }

@@ -2,6 +2,7 @@ export * from "./clock.ts";
 export * from "./entry-path.ts";
 export * from "./errors.ts";
 export * from "./findings.ts";
+export * from "./group-by.ts";
 export * from "./heap.ts";
 export * from "./ids.ts";
 export * from "./limits.ts";

@@ -31,6 +31,21 @@ export function withCalls<T>(
   });
 }
 
+const itemsPerPage = 500;
+
+/** Follows a list from page to page, for at most `most` items. */
+export async function* pagesOf<Item>(
+  fetchPage: (page: { cursor: string | undefined; limit: number }) => Promise<{ items: Item[]; next: string | null }>,
+  most = Infinity,
+): AsyncIterable<Item[]> {
+  for (let cursor: string | null | undefined, left = most; cursor !== null && left > 0;) {
+    const { items, next } = await fetchPage({ cursor, limit: Math.min(left, itemsPerPage) });
+    yield items;
+    left -= items.length;
+    cursor = next;
+  }
+}
+
 /** Whoever can open the store can do anything to it, so a local command is an administrator's. */
 export function localCaller(): Caller {
   return { name: userName(), role: "administrator", party: null, via: "local" };

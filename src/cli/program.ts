@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { describeError, hasCode, WaybillError, type Blame } from "../base/index.ts";
+import { addAccessCommands } from "./access-commands.ts";
 import { addInstanceCommands } from "./instance-commands.ts";
 import { addMapCommands } from "./map-commands.ts";
 import { addPipelineCommands } from "./pipeline-commands.ts";
@@ -18,6 +19,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addServerCommands(program);
   addProjectCommands(program);
   addInstanceCommands(program);
+  addAccessCommands(program);
   addStoreCommands(program);
   addSchemaCommands(program);
   addPipelineCommands(program);

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { FolderOptions } from "./deploy.ts";
 import type { ServeOptions } from "./server.ts";
-import { storeOption } from "./store-option.ts";
+import { nodeAddress, storeOption } from "./store-option.ts";
 
 const defaultPort = 7440;
 
@@ -28,10 +28,18 @@ function withServeOptions(command: Command): Command {
     .option("--listen <address>", "the address that --port listens on", "127.0.0.1")
     .option(
       "--admin-port <number>",
-      "for health and metrics (default: 7441, or a free one if that is taken)",
+      "for the console, the API, health and metrics (default: 7441, or a free one if that is taken)",
       portNumber,
     )
-    .option("--admin-listen <address>", "the address that --admin-port listens on", "127.0.0.1");
+    .option("--admin-listen <address>", "the address that --admin-port listens on", "127.0.0.1")
+    .option("--admin-cert <file>", "serve --admin-port over HTTPS, with this PEM certificate chain")
+    .option("--admin-key <file>", "the PEM key of --admin-cert")
+    .addOption(
+      new Option("--console-url <url>", "the address at which browsers reach --admin-port, if it is another")
+        .argParser(nodeAddress)
+        .env("WAYBILL_CONSOLE_URL"),
+    )
+    .option("--trust-proxy <addresses>", "believe X-Forwarded-For from these addresses or ranges, with commas between");
 }
 
 export function addServerCommands(program: Command): void {

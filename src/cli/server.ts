@@ -1,9 +1,8 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { HttpListener } from "../adapters/index.ts";
-import { healthRoutes } from "../api/index.ts";
 import { describeFinding, loadBundle, type Application } from "../applications/index.ts";
-import { createIds, didYouMean, hasCode, systemClock, WaybillError, type Logger } from "../base/index.ts";
+import { createIds, didYouMean, systemClock, WaybillError, type Logger } from "../base/index.ts";
 import {
   createSpoolFolder,
   machineMeter,
@@ -13,17 +12,16 @@ import {
   type Runnable,
 } from "../hosts/index.ts";
 import type { Deployment, Store } from "../messagebox/index.ts";
-import { deploy, storedBundle } from "../operations/index.ts";
+import { deploy, startReporting, storedBundle } from "../operations/index.ts";
+import { ConsolePort, type ConsoleOptions } from "./console-port.ts";
 import { runnableOf, type LoadedFolder } from "./deploy.ts";
 import { createLogger } from "./logger.ts";
 import { withStore, type StoreOptions } from "./store-option.ts";
 import { print } from "./terminal.ts";
 
-export interface ServeOptions extends StoreOptions {
+export interface ServeOptions extends StoreOptions, ConsoleOptions {
   readonly port: number;
   readonly listen: string;
-  readonly adminPort?: number;
-  readonly adminListen: string;
   readonly sandbox?: string;
 }
 
@@ -37,7 +35,6 @@ export interface Plan {
   readonly beside?: (server: Server, loaded: LoadedFolder) => Promise<() => Promise<void>>;
 }
 
-const defaultAdminPort = 7441;
 const closeGraceMs = 500;
 
 /** Runs a node until the process is told to stop. */
@@ -54,18 +51,22 @@ export async function serve(options: ServeOptions, plan: Plan): Promise<void> {
       undo.push(() => removeFolder(spoolFolder));
       const listener = await HttpListener.open({ host: options.listen, port: options.port, log });
       undo.push(() => listener.close(closeGraceMs));
-      const admin = await openAdminListener(options, log);
-      undo.push(() => admin.close(closeGraceMs));
+      const admin = await ConsolePort.open(options, store, log);
+      undo.push(() => admin.listener.close(closeGraceMs));
 
       const server = new Server({ store, log, spoolFolder, listener, sandbox: options.sandbox }, plan);
-      for (const [path, handler] of Object.entries(healthRoutes(server.node, store))) admin.serve(path, handler);
+      admin.serve(server.node);
       if (loaded) await server.deploy(loaded, true);
       await server.node.start();
       undo.push(() => server.node.stop());
       checkListening(server.node);
+      const { name, node } = server;
+      const facts = { name, hosts: plan.hosts, consoleUrl: admin.url };
+      undo.push(await startReporting({ ...facts, node, database: store.database, clock: systemClock }));
       if (loaded && plan.beside) undo.push(await plan.beside(server, loaded));
 
-      await print(`ready ${listener.url} admin ${admin.url}\n`);
+      await print(`ready ${listener.url} console ${admin.url}\n`);
+      await admin.offerLogin();
       log.info({}, `Stopping on ${await stopped}, once the work in hand is done.`);
     } finally {
       for (const step of undo.reverse()) await step();
@@ -83,6 +84,7 @@ interface Parts {
 
 /** A node on this machine, with the real clock, disk and network. */
 export class Server {
+  readonly name = `${hostname()}:${process.pid}`;
   readonly node: WaybillNode;
   readonly log: Logger;
   /** Of the HTTP receive locations. */
@@ -101,7 +103,7 @@ export class Server {
     this.url = listener.url;
     this.storeAddress = store.address;
     this.node = new WaybillNode({
-      name: `${hostname()}:${process.pid}`,
+      name: this.name,
       hosts,
       store,
       log,
@@ -156,15 +158,6 @@ function checkHost({ name, hosts }: Application, wanted: string): void {
     message: `The application ${name} has no host "${wanted}".`,
     hint: didYouMean(wanted, names) ?? `It has ${names.join(", ")}.`,
   });
-}
-
-async function openAdminListener({ adminListen: host, adminPort }: ServeOptions, log: Logger): Promise<HttpListener> {
-  try {
-    return await HttpListener.open({ host, port: adminPort ?? defaultAdminPort, log });
-  } catch (error) {
-    if (adminPort !== undefined || !hasCode((error as Error).cause, "EADDRINUSE")) throw error;
-    return HttpListener.open({ host, port: 0, log });
-  }
 }
 
 /** A later signal changes nothing: npm and shells pass on one that the whole process group has had already. */

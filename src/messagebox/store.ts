@@ -199,6 +199,9 @@ export interface DeploymentStore {
 export interface DeliveryQuery {
   readonly status?: DeliveryStatus | undefined;
   readonly messageId?: string | undefined;
+  /** The port, location or orchestration, in any letter case. */
+  readonly service?: string | undefined;
+  readonly cause?: string | undefined;
   /** Rows come in the order of their ids, from after this one. */
   readonly after?: DeliveryRef | undefined;
   readonly limit: number;
@@ -209,6 +212,17 @@ export interface ListedDelivery extends Delivery {
   /** For a delivery in a lane: whether it is first, and when the lane is due. */
   readonly isHead: boolean;
   readonly laneWakeAt: number | null;
+}
+
+/** The deliveries of one queue that have one status and, if they are suspended, one cause. */
+export interface Tally extends QueueCount {
+  readonly status: DeliveryStatus;
+  readonly cause: string | null;
+  /** The ids of the oldest and the newest message. */
+  readonly first: string;
+  readonly last: string;
+  /** One of the reasons. */
+  readonly reason: string | null;
 }
 
 export interface Books {
@@ -236,7 +250,8 @@ export interface Reports {
   /** Many lanes at once, each with all its messages, or with none if it has more than `limit`. */
   inboxes(lanes: readonly string[], limit: number): Promise<ReadonlyMap<string, Inbox>>;
   events(messageId: string): Promise<readonly TrackedEvent[]>;
-  backlog(): Promise<readonly (QueueCount & { readonly status: DeliveryStatus })[]>;
+  /** It is read in steps, so it is not all from one moment. */
+  backlog(only?: "suspended"): Promise<readonly Tally[]>;
   /** All from one moment. */
   books(): Promise<Books>;
 }

@@ -1,11 +1,10 @@
+import { accessOperations } from "./access-operations.ts";
 import type { InputOf, OutputOf } from "./operation.ts";
+import { overviewOperations } from "./overview-operations.ts";
 import { verifyStore } from "./verify.ts";
 
 /** Every operation that the API serves, a line for each area. */
-export const operations = [
-  // The store
-  verifyStore,
-];
+export const operations = [...accessOperations, ...overviewOperations, verifyStore];
 
 /** The input and output of each route, for clients. */
 export type Calls = {

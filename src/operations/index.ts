@@ -1,10 +1,14 @@
+export * from "./access-operations.ts";
 export * from "./catalogue.ts";
 export * from "./deployment.ts";
 export { idWithin, listInstances, type Instance, type InstanceFilter } from "./instances.ts";
 export * from "./interventions.ts";
 export * from "./manifest.ts";
 export { messageBody, messageDetails, type MessageDetails } from "./message-details.ts";
+export { startReporting } from "./node-reports.ts";
 export * from "./operation.ts";
+export * from "./overview-operations.ts";
 export * from "./perform.ts";
+export * from "./recent.ts";
 export * from "./store-transfer.ts";
 export * from "./verify.ts";

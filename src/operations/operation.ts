@@ -3,6 +3,7 @@ import type { Caller, Role } from "../access/index.ts";
 import type { Clock, NewId } from "../base/index.ts";
 import type { WaybillNode } from "../hosts/index.ts";
 import type { Store } from "../messagebox/index.ts";
+import type { RecentAnswers } from "./recent.ts";
 
 /** What an operation acts on, and for whom. */
 export interface OperationContext {
@@ -12,6 +13,7 @@ export interface OperationContext {
   readonly caller: Caller;
   /** The node that serves the call. A local command has none. */
   readonly node?: Pick<WaybillNode, "refresh" | "status"> | undefined;
+  readonly recent?: RecentAnswers | undefined;
 }
 
 /** A method and a path under `/api`. Each `:name` in the path is a field of the input. */

@@ -1,5 +1,4 @@
-import { WaybillError, type Sources } from "../base/index.ts";
-import { groupBy } from "./group-by.ts";
+import { groupBy, WaybillError, type Sources } from "../base/index.ts";
 import { classNameOf } from "./properties.ts";
 import type { DocumentType, Promotion, Schema, SchemaProperty } from "./schema.ts";
 

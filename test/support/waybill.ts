@@ -49,7 +49,7 @@ export async function startServer(args: readonly string[], where: Where) {
     Promise.reject(new Error(`The server ended before it was ready:\n${log}`)),
   );
   const [line] = await Promise.race([once(child.stdout, "data"), failed]);
-  const [, url, adminUrl] = /^ready (\S+) admin (\S+)/.exec(String(line))!;
+  const [, url, adminUrl] = /^ready (\S+) console (\S+)/.exec(String(line))!;
   const post = (path: string, body: string | Buffer, headers?: Record<string, string>) =>
     fetch(url + path, { method: "POST", body, headers });
   return { url, adminUrl, child, exited, stop, post, log: () => log };

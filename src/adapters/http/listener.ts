@@ -61,6 +61,7 @@ export class HttpListener {
   readonly #log: Logger;
   readonly #handlers = new Map<string, HttpHandler>();
   #expected: ReadonlySet<string> = new Set();
+  #others: HttpHandler = (_, response) => answer(response, 404, "No receive location has this path.");
 
   static async open({ host = "127.0.0.1", port, log, tls }: ListenerOptions): Promise<HttpListener> {
     const server = tls ? (await import("node:https")).createServer(tls) : createServer();
@@ -111,6 +112,11 @@ export class HttpListener {
     signal?.addEventListener("abort", () => this.#handlers.delete(key), { once: true });
   }
 
+  /** Takes the requests for every path that has no handler of its own. */
+  serveOthers(handler: HttpHandler): void {
+    this.#others = handler;
+  }
+
   /** The routes of all locations. While one is not served its callers get 503, and try again, rather than 404. */
   expectRoutes(routes: Iterable<string>): void {
     this.#expected = new Set(Array.from(routes, routeKey));
@@ -142,6 +148,6 @@ export class HttpListener {
       if (this.#expected.has(key))
         return (_, response) => answerBusy(response, "This location is not taking input now.");
     }
-    return (_, response) => answer(response, 404, "No receive location has this path.");
+    return this.#others;
   }
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../../base/index.ts";
 import { xsdTypeOf } from "./value-type.ts";
 
 export function jsonSchemaOf(sample: unknown, title: string): string {

@@ -1,14 +1,18 @@
 import type {
   Database,
+  DeliveryQuery,
   DeliveryStatus,
   Inbox,
+  ListedDelivery,
   MessageRecord,
   Reports,
+  Sql,
   SqlValue,
   TrackedEvent,
   Unread,
 } from "../../messagebox/index.ts";
-import { readBooks, statusSql, type Audit } from "./books.ts";
+import { backlog, idRanges } from "./backlog.ts";
+import { readBooks, type Audit } from "./books.ts";
 import { deliveryColumns, deliveryOf, type DeliveryRow } from "./delivery-rows.ts";
 
 const statusTests: Readonly<Record<DeliveryStatus, string>> = {
@@ -16,6 +20,8 @@ const statusTests: Readonly<Record<DeliveryStatus, string>> = {
   active: "d.owner IS NOT NULL",
   waiting: "d.reason IS NULL AND d.owner IS NULL",
 };
+
+const lastOrdinal = 2 ** 31 - 1;
 
 type ListedRow = DeliveryRow & { header: string; head: number | null; laneWakeAt: number | null };
 
@@ -28,22 +34,49 @@ function unreadOf({ header, bytes, ...row }: UnreadRow): Unread {
   return { delivery: deliveryOf(row), message: { id: row.messageId, header, bytes } };
 }
 
+async function listDeliveries(sql: Sql, query: DeliveryQuery, through?: string): Promise<ListedDelivery[]> {
+  const { status, messageId, service, cause, after, limit } = query;
+  const parameters: SqlValue[] = [after?.messageId ?? "", after?.ordinal ?? 0, limit];
+  const tests = ["(d.message_id, d.ordinal) > ($1, $2)"];
+  if (through !== undefined) tests.push(`d.message_id <= $${parameters.push(through)}`);
+  if (status) tests.push(statusTests[status]);
+  if (messageId !== undefined) tests.push(`d.message_id = $${parameters.push(messageId)}`);
+  if (cause !== undefined) tests.push(statusTests.suspended, `d.cause = $${parameters.push(cause)}`);
+  if (service !== undefined) {
+    // The service stands between the first colon of a queue and the next, if there is one.
+    const pattern = `${encodeURIComponent(service).toLowerCase().replace(/[!%_]/g, "!$&")}:%`;
+    const afterKind = `substr(ltrim(d.queue, 'abcdefghijklmnopqrstuvwxyz-'), 2)`;
+    tests.push(`lower(${afterKind}) || ':' LIKE $${parameters.push(pattern)} ESCAPE '!'`);
+  }
+  const rows = await sql.query<ListedRow>(
+    `SELECT ${deliveryColumns},
+       (SELECT header FROM messages WHERE id = d.message_id) AS header,
+       (SELECT min(position) FROM deliveries WHERE lane = d.lane) AS head,
+       (SELECT wake_at FROM lanes WHERE id = d.lane) AS "laneWakeAt"
+     FROM deliveries d WHERE ${tests.join(" AND ")} ORDER BY d.message_id, d.ordinal LIMIT $3`,
+    parameters,
+  );
+  return rows.map(({ head, ...row }) => ({ ...deliveryOf(row), isHead: head === row.position }));
+}
+
 export function reports(database: Database, audit: Audit): Reports {
   return {
-    async deliveries({ status, messageId, after, limit }) {
-      const parameters: SqlValue[] = [after?.messageId ?? "", after?.ordinal ?? 0, limit];
-      const tests = ["(d.message_id, d.ordinal) > ($1, $2)"];
-      if (status) tests.push(statusTests[status]);
-      if (messageId !== undefined) tests.push(`d.message_id = $${parameters.push(messageId)}`);
-      const rows = await database.query<ListedRow>(
-        `SELECT ${deliveryColumns},
-           (SELECT header FROM messages WHERE id = d.message_id) AS header,
-           (SELECT min(position) FROM deliveries WHERE lane = d.lane) AS head,
-           (SELECT wake_at FROM lanes WHERE id = d.lane) AS "laneWakeAt"
-         FROM deliveries d WHERE ${tests.join(" AND ")} ORDER BY d.message_id, d.ordinal LIMIT $3`,
-        parameters,
-      );
-      return rows.map(({ head, ...row }) => ({ ...deliveryOf(row), isHead: head === row.position }));
+    async deliveries(query) {
+      const { status, messageId, service, cause, after, limit } = query;
+      const onlySuspended = status === "suspended" || cause !== undefined;
+      const isIndexed =
+        messageId !== undefined || (service === undefined && cause === undefined && status !== "active");
+      if (isIndexed) return listDeliveries(database, query);
+      const found: ListedDelivery[] = [];
+      let from = after;
+      for await (const { through } of idRanges(database, onlySuspended, after?.messageId)) {
+        found.push(
+          ...(await listDeliveries(database, { ...query, after: from, limit: limit - found.length }, through)),
+        );
+        if (found.length === limit) break;
+        from = { messageId: through, ordinal: lastOrdinal };
+      }
+      return found;
     },
     async message(id) {
       return (await database.query<MessageRecord>("SELECT id, header, bytes FROM messages WHERE id = $1", [id]))[0];
@@ -81,8 +114,7 @@ export function reports(database: Database, audit: Audit): Reports {
         detail: detail === null ? undefined : (JSON.parse(detail) as TrackedEvent["detail"]),
       }));
     },
-    backlog: () =>
-      database.query(`SELECT queue, ${statusSql} AS status, count(*) AS count FROM deliveries GROUP BY 1, 2`),
+    backlog: (only) => backlog(database, only === "suspended"),
     books: () => database.snapshot((sql) => readBooks(sql, audit)),
   };
 }

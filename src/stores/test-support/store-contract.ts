@@ -489,6 +489,8 @@ export function storeContract(open: () => Promise<Store>): void {
     expect(await ids({ messageId: both.id })).toEqual(["send:Out 1", "send:Other 2"]);
     expect(await ids({ after: { messageId: both.id, ordinal: 1 }, limit: 1 })).toEqual(["send:Other 2"]);
     expect((await store.reports.books()).held).toEqual({ active: 1, waiting: 1, suspended: 1 });
-    expect(await store.reports.backlog()).toContainEqual({ queue: port, status: "waiting", count: 1 });
+    expect(await store.reports.backlog()).toContainEqual(
+      expect.objectContaining({ queue: port, status: "waiting", count: 1 }),
+    );
   });
 }

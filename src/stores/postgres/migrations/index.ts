@@ -1,4 +1,5 @@
 import { messageBox } from "./001-message-box.ts";
+import { administration } from "./002-administration.ts";
 
 /** A released migration never changes. */
-export const migrations: readonly string[] = [messageBox];
+export const migrations: readonly string[] = [messageBox, administration];
