@@ -170,6 +170,8 @@ test("every column of the store is copied, but for those that end with a session
     .all() as string[];
   database.close();
   const copied = new Set(tables.flatMap((table) => table.columns.map((column) => `${table.name}.${column}`)));
-  const left = columns.filter((column) => !copied.has(column) && !/^(heartbeats|roles|books)\./.test(column));
+  const left = columns.filter(
+    (column) => !copied.has(column) && !/^(login_guesses|node_reports|heartbeats|roles|books)\./.test(column),
+  );
   expect(left).toEqual(["deliveries.claimed_in", "sessions.batch"]);
 });
