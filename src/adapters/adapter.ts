@@ -82,7 +82,7 @@ export interface ReceiveServices extends AdapterServices {
   pressure(): string | undefined;
   /** A spool for one message. Release it after `submit` has settled. */
   createSpool(): Spool;
-  /** Serves a path on the node's shared listener, in any letter case, until `signal` aborts. */
+  /** Serves a path (with `/*`, all under it) on the node's shared listener, in any letter case, until `signal` aborts. */
   serve(path: string, handler: HttpHandler): void;
 }
 
@@ -127,6 +127,8 @@ export interface ReceiveEndpoint extends Preflight {
   readonly polls: boolean;
   /** The path that it serves on the node's shared listener, if it does. */
   readonly route?: string | undefined;
+  /** The properties that it promotes, besides the system's own. */
+  readonly promotes?: readonly string[];
   /** Takes input until `signal` aborts, and resolves once all that it took is settled. If it rejects it is started again. */
   receive(services: ReceiveServices): Promise<void>;
 }

@@ -5,11 +5,14 @@ export type BindingValue = string | number | boolean | null;
 
 /** A binding's `CustomProps`. Names match in any letter case, and a null or empty value counts as unset. */
 export class BindingOptions {
+  /** As the binding names it, for an adapter that answers to several. */
+  readonly transportType: string;
   readonly #values = new Map<string, { name: string; value: string | number | boolean }>();
   readonly #read = new Set<string>();
   readonly #problems: SettingProblem[] = [];
 
-  constructor(values: Iterable<readonly [string, BindingValue]>) {
+  constructor(values: Iterable<readonly [string, BindingValue]>, transportType = "") {
+    this.transportType = transportType;
     for (const [name, value] of values) {
       if (value !== null && value !== "") this.#values.set(name.toLowerCase(), { name, value });
     }
@@ -75,8 +78,9 @@ export function translateBinding(
   direction: { fromBinding?(address: string, options: BindingOptions): WrittenSettings },
   address: string,
   customProps: Iterable<readonly [string, BindingValue]>,
+  transportType?: string,
 ): TranslatedBinding {
-  const options = new BindingOptions(customProps);
+  const options = new BindingOptions(customProps, transportType);
   const settings = Object.entries(direction.fromBinding?.(address.trim(), options) ?? {});
   return {
     settings: Object.fromEntries(settings.filter(([, value]) => value !== undefined)),

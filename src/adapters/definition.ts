@@ -3,6 +3,7 @@ import type { FindingKind } from "../base/index.ts";
 import type { Context } from "../messages/index.ts";
 import type { ReceiveEndpoint, SendEndpoint } from "./adapter.ts";
 import type { BindingOptions } from "./binding-options.ts";
+import type { Surroundings } from "./surroundings.ts";
 
 /** Settings as they are written in waybill.yaml, before the schema has read them. */
 export type WrittenSettings = Record<string, unknown>;
@@ -43,6 +44,8 @@ export interface DirectionDefinition<Schema extends z.ZodObject, Endpoint> {
   /** It can serve a request-response location, or a solicit-response port. */
   readonly twoWay?: boolean;
   lint?(settings: z.output<Schema>, port: PortFacts): readonly SettingProblem[];
+  /** Adds to the settings what they refer to in the application, such as a WSDL. `lint` and `endpoint` get the result. */
+  complete?(settings: z.output<Schema>, surroundings: Surroundings): z.output<Schema>;
   /** Settings from a BizTalk binding. Every option that it leaves unread is reported as unsupported. */
   fromBinding?(address: string, options: BindingOptions): WrittenSettings;
   /**
@@ -77,6 +80,8 @@ export interface Adapter<Receive extends z.ZodObject = z.ZodObject, Send extends
   readonly summary: string;
   /** The `TransportType` names in BizTalk bindings that it answers to. */
   readonly transportTypes?: readonly string[];
+  /** Of WCF-Custom and WCF-CustomIsolated ports, it answers to those with these values of `BindingType`. */
+  readonly wcfBindings?: readonly string[];
   readonly receive?: ReceiveDefinition<Receive>;
   readonly send?: SendDefinition<Send>;
 }
@@ -88,7 +93,18 @@ export function defineAdapter<Receive extends z.ZodObject, Send extends z.ZodObj
   return adapter;
 }
 
-export function adapterForTransportType(adapters: readonly Adapter[], transportType: string): Adapter | undefined {
-  const wanted = transportType.toLowerCase();
-  return adapters.find((adapter) => adapter.transportTypes?.some((type) => type.toLowerCase() === wanted));
+export function isWcfCustom(transportType: string): boolean {
+  return /^WCF-Custom(Isolated)?$/i.test(transportType);
+}
+
+export function adapterForTransportType(
+  adapters: readonly Adapter[],
+  transportType: string,
+  wcfBinding = "",
+): Adapter | undefined {
+  const isCustom = isWcfCustom(transportType);
+  const wanted = (isCustom ? wcfBinding : transportType).toLowerCase();
+  return adapters.find((adapter) =>
+    (isCustom ? adapter.wcfBindings : adapter.transportTypes)?.some((name) => name.toLowerCase() === wanted),
+  );
 }

@@ -1,18 +1,22 @@
+import { splitPropertyKey, type Context } from "../messages/index.ts";
 import type { ResolveEndpoint, SendEndpoint } from "./adapter.ts";
-import type { Adapter, SendDefinition, WrittenSettings } from "./definition.ts";
+import { BindingOptions } from "./binding-options.ts";
+import { adapterForTransportType, type Adapter, type SendDefinition, type WrittenSettings } from "./definition.ts";
 import { SendFailure } from "./send-failure.ts";
 
 const rememberedEndpoints = 1_000;
 
 /**
- * Resolves the sends of a dynamic port: the address's prefix picks the adapter, and the context gives its settings.
+ * Resolves the sends of a dynamic port: the message's transport type or else its address's prefix picks the adapter,
+ * and the context gives its settings.
  * Equal settings give the same endpoint object, so a port can keep one open sender for each.
  */
 export function dynamicEndpoints(adapters: readonly Adapter[]): ResolveEndpoint {
   const choices = adapters.flatMap(({ send }) => send?.dynamic?.prefixes.map((prefix) => ({ prefix, send })) ?? []);
   const endpoints = new Map<string, SendEndpoint>();
   return (address, context) => {
-    const choice = choices.find(({ prefix }) => address.toLowerCase().startsWith(prefix));
+    const choice =
+      namedChoice(adapters, context) ?? choices.find(({ prefix }) => address.toLowerCase().startsWith(prefix));
     if (!choice) {
       // The rest of an address may hold a password.
       const prefix = /^[a-z][\w+.-]*:(\/\/)?/i.exec(address)?.[0];
@@ -29,6 +33,36 @@ export function dynamicEndpoints(adapters: readonly Adapter[]): ResolveEndpoint 
     if (endpoints.size > rememberedEndpoints) endpoints.delete(endpoints.keys().next().value!);
     return endpoint;
   };
+}
+
+/** A WCF transport has no prefix of its own, so only its name tells it from plain HTTP. */
+function namedChoice(
+  adapters: readonly Adapter[],
+  context: Context,
+): { prefix: string; send: SendDefinition } | undefined {
+  const type = context.text("BTS.OutboundTransportType") ?? "";
+  if (!/^(WCF-|SOAP$)/i.test(type)) return undefined;
+  const binding = context.text("WCF.BindingType");
+  const { name, send } = adapterForTransportType(adapters, type, binding) ?? {};
+  if (name !== undefined && send?.dynamic) return { prefix: name, send };
+  throw badAddress(
+    `No adapter sends dynamically by the transport type ${type}${binding ? ` with ${binding}` : ""}.`,
+    "Correct BTS.OutboundTransportType, and for WCF-Custom set WCF.BindingType.",
+  );
+}
+
+/** Settings from the context properties that have the names of a binding's options. */
+export function settingsFromContext(
+  context: Context,
+  keys: readonly string[],
+  translate: (options: BindingOptions) => WrittenSettings,
+): WrittenSettings {
+  const values = keys.map((key) => [splitPropertyKey(key).name, context.text(key) ?? null] as const);
+  const options = new BindingOptions(values, context.text("BTS.OutboundTransportType"));
+  const settings = translate(options);
+  const problem = options.finish().find(({ kind, needsOverlay }) => kind !== "warning" || needsOverlay);
+  if (problem) throw badAddress(problem.message);
+  return settings;
 }
 
 function checkedEndpoint(send: SendDefinition, written: WrittenSettings): SendEndpoint {

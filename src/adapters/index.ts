@@ -9,3 +9,4 @@ export * from "./built-in.ts";
 export { HttpListener, type ListenerOptions } from "./http/listener.ts";
 export { shownProperty } from "./http/secrets.ts";
 export * from "./sandbox.ts";
+export type * from "./surroundings.ts";

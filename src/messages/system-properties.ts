@@ -1,4 +1,5 @@
 import type { PropertyDefinition, PropertyType } from "./property-keys.ts";
+import { webServiceProperties } from "./web-service-properties.ts";
 
 /** A property that Waybill itself sets or reads. */
 export interface SystemProperty extends PropertyDefinition {
@@ -58,6 +59,8 @@ export const systemProperties: readonly SystemProperty[] = [
   ...define("XMLNORM", "boolean", false, "AllowUnrecognizedMessage AddXMLDeclaration PromotePropertiesOnly"),
   ...define("MIME", "text", false, "FileName ContentID ContentDescription ContentLocation ContentTransferEncoding"),
   ...define("MIME", "boolean", false, "IsMIMEEncoded IsMultipartRelated"),
+  ...webServiceProperties.flatMap((family) => define(...family)),
+  { key: "WCF.ProxyPassword", type: "text", promoted: false, sensitive: true },
   ...define("ZIP", "text", false, "EntryName"),
   ...["HTTP", "FILE", "FTP", "SMTP", "SOAP", "WCF"].map((prefix): SystemProperty => ({
     key: `${prefix}.Password`,

@@ -33,6 +33,24 @@ export interface LogicalPort {
   readonly twoWay: boolean;
   /** A `direct` port needs no physical one: its sends and filters say all. `fixed` is "specify now". */
   readonly binding: "later" | "dynamic" | "direct" | FixedBinding;
+  /** What a port that receives offers, for when it is published as a service. */
+  readonly operations?: readonly PortOperation[] | undefined;
+}
+
+export interface PortOperation {
+  readonly name: string;
+  readonly request: readonly OperationPart[];
+  readonly response: readonly OperationPart[] | undefined;
+  readonly faults: readonly { readonly name: string; readonly parts: readonly OperationPart[] }[];
+}
+
+/** A part of an operation's message. The body part is the first. */
+export interface OperationPart {
+  readonly name: string;
+  /** Undefined if it may hold anything. */
+  readonly messageType: string | undefined;
+  /** The name of its type, if a schema defines that. */
+  readonly schemaType: string | undefined;
 }
 
 export interface FixedBinding {

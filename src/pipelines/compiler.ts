@@ -1,4 +1,5 @@
 import { blocks, didYouMean, WaybillError, type Compiled, type Finding, type Place } from "../base/index.ts";
+import type { DocumentType } from "../schemas/index.ts";
 import { readBtp, readPipelineData } from "./btp.ts";
 import { findingAt, type Direction } from "./component.ts";
 import { declareType } from "./declarations.ts";
@@ -33,6 +34,17 @@ export class PipelineCompiler {
 
   send(request: PipelineRequest): Compiled<GatheringPipeline> {
     return this.#compile(request, "send", sendPipeline);
+  }
+
+  /** The one root that a setting names. Throws if there is none, or if the name leaves a choice. */
+  documentNamed(name: string, from: string): DocumentType {
+    const [document, other] = this.#types.named(name, from);
+    if (other === undefined) return document!;
+    throw new WaybillError("pipeline.several-roots", {
+      message: `The schema ${name} has several roots.`,
+      hint: `Name one by its message type, such as ${other.messageType}.`,
+      symbol: name,
+    });
   }
 
   /** Reads a pipeline as a person types it: its name, or components with commas between them. */

@@ -1,4 +1,10 @@
-import { adapterForTransportType, translateBinding, type Adapter, type BindingValue } from "../../adapters/index.ts";
+import {
+  adapterForTransportType,
+  isWcfCustom,
+  translateBinding,
+  type Adapter,
+  type BindingValue,
+} from "../../adapters/index.ts";
 import type { Place } from "../../base/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import { Placed, type SettingFinding } from "../settings/setting.ts";
@@ -29,18 +35,21 @@ export function adapterSettingsOf(
   const address = variables.fillText(text(owner, "Address") ?? "", (name) =>
     unset.push(...unsetPlaceholder(name, place)),
   );
-  const adapter = adapterForTransportType(adapters, typeName);
-  // With its address, two files that differ in nothing else are still seen to conflict.
-  if (adapter?.[direction] === undefined)
-    return { adapter: new Placed(typeName, type.place), address: new Placed(address, type.place) };
-
   const data = part(owner, `${prefix}TransportTypeData`) ?? type;
   const options = orRefusal(data, () => [...optionsIn(embedded(data))]);
+  const wcfBinding = isWcfCustom(typeName) && !(options instanceof Placed) ? bindingTypeIn(options) : undefined;
+  const adapter = adapterForTransportType(adapters, typeName, wcfBinding);
+  // With its address, two files that differ in nothing else are still seen to conflict.
+  if (adapter?.[direction] === undefined)
+    return {
+      adapter: new Placed(wcfBinding ? `${typeName} (${wcfBinding})` : typeName, type.place),
+      address: new Placed(address, type.place),
+    };
   if (options instanceof Placed) return { adapter: new Placed(adapter.name, type.place, options.findings) };
   return translateTransport(
     adapter,
     direction,
-    address,
+    { transportType: typeName, address },
     options,
     { type: type.place, address: place, data: data.place },
     unset,
@@ -51,12 +60,12 @@ export function adapterSettingsOf(
 export function translateTransport(
   adapter: Adapter,
   direction: "receive" | "send",
-  address: string,
+  { transportType, address }: { readonly transportType: string; readonly address: string },
   options: readonly [string, BindingValue][],
   places: Readonly<Record<"type" | "address" | "data", Place>>,
   aboutAddress: readonly SettingFinding[] = [],
 ): Record<string, Placed> {
-  const { settings, problems } = translateBinding(adapter[direction]!, address, options);
+  const { settings, problems } = translateBinding(adapter[direction]!, address, options, transportType);
   const findingsOn = (wanted: string | undefined): SettingFinding[] =>
     problems.flatMap(({ key, ...problem }) => (key === wanted ? { ...problem, ...places.data } : []));
   const keys = new Set([...Object.keys(settings), ...problems.flatMap(({ key }) => key ?? [])]);
@@ -70,6 +79,10 @@ export function translateTransport(
       ]),
     ),
   };
+}
+
+function bindingTypeIn(options: readonly [string, BindingValue][]): string | undefined {
+  return options.find(([name]) => name.toLowerCase() === "bindingtype")?.[1]?.toString();
 }
 
 function* optionsIn(customProps: XmlElement | undefined): Iterable<[string, BindingValue]> {

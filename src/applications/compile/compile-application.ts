@@ -73,9 +73,9 @@ export async function compileApplication(
 async function compilePorts(
   settings: Setting,
   scope: Scope,
-  { orchestrations, namedPorts }: Deployed,
+  { orchestrations, portBindings, namedPorts }: Deployed,
 ): Promise<Pick<Application, "receivePorts" | "sendPorts" | "sendPortGroups">> {
-  const receiving = new ReceivePortCompiler(scope);
+  const receiving = new ReceivePortCompiler(scope, { orchestrations, portBindings });
   const receivePorts = await receiving.compile(settings);
   const sending = [];
   for (const unit of unitsOf(settings, "sendPorts", "Send port"))
@@ -91,9 +91,10 @@ async function compilePorts(
   const pipelines = [...receivePorts.flatMap(({ locations }) => locations), ...sendPorts].map(
     (owner) => owner.pipelines.receive,
   );
+  const byAdapters = receiving.listeners.flatMap(({ location }) => location.endpoint.promotes ?? []);
   const promotions =
     receiving.complete && orchestrations.length === 0
-      ? pipelines.map(({ promotes }) => promotes)
+      ? [...pipelines.map(({ promotes }) => promotes), new Set(byAdapters)]
       : ["unknown" as const];
   const advisor = new Advisor(
     receiving.listeners,

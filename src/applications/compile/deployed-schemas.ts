@@ -15,6 +15,8 @@ export interface DeployedSchemas {
   readonly warnings: readonly Finding[];
 }
 
+const soapSchemas = ["BTS.soap_envelope_1__1", "BTS.soap_envelope_1__2"];
+
 /** Every schema among the sources, except a stray copy of one that a project lists. */
 export function deploySchemas(sources: Sources, loader: SchemaLoader): DeployedSchemas {
   const warnings: Finding[] = [];
@@ -28,6 +30,11 @@ export function deploySchemas(sources: Sources, loader: SchemaLoader): DeployedS
   const typesOf = ({ documents }: Schema): string[] => documents.map(({ messageType }) => messageType);
   const listed = new Set(sound.filter(({ dotNet }) => dotNet).flatMap(typesOf));
   const schemas = sound.filter((schema) => schema.dotNet || !typesOf(schema).some((type) => listed.has(type)));
+
+  // A service may answer any request with a fault, so these are deployed everywhere.
+  const own = new Set(schemas.flatMap(typesOf));
+  const envelopes = soapSchemas.map((name) => loader.load(name).value!);
+  schemas.push(...envelopes.filter((schema) => !typesOf(schema).some((type) => own.has(type))));
 
   const propertiesByName = new Map<string, PropertyInSchema[]>();
   for (const { properties, path } of schemas) {

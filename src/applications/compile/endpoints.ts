@@ -1,9 +1,10 @@
 import type { z } from "zod";
-import type { Adapter } from "../../adapters/index.ts";
+import type { Adapter, Surroundings } from "../../adapters/index.ts";
 import { blocks, nearest } from "../../base/index.ts";
 import { folderOf } from "../settings/data-folders.ts";
 import { childOf, keepEntries, type Scalar, type SettingFinding } from "../settings/setting.ts";
 import type { Scope } from "./scope.ts";
+import { surroundingsOf } from "./surroundings.ts";
 import { Unit } from "./unit.ts";
 
 export type Direction = "receive" | "send";
@@ -23,6 +24,7 @@ export interface PortWithAdapter<T, D extends Direction> {
 export interface PortFacts<D extends Direction> {
   readonly direction: D;
   readonly twoWay: boolean;
+  readonly operations?: Surroundings["operations"];
 }
 
 /** Reads a mapping in which an adapter's settings stand beside those that `schema` knows. */
@@ -65,10 +67,11 @@ export function readWithAdapter<T, D extends Direction>(
 
 function configure<D extends Direction>(
   rest: Unit,
-  { direction, twoWay }: PortFacts<D>,
+  { direction, twoWay, operations }: PortFacts<D>,
   portKeys: readonly string[],
-  { adapters, baseFolder }: Scope,
+  scope: Scope,
 ): Configured<D> | undefined {
+  const { adapters, baseFolder } = scope;
   const name = String(childOf(rest.setting, "adapter")?.value as Scalar);
   const place = rest.placeOf("adapter");
   for (const finding of childOf(rest.setting, "adapter")?.findings ?? []) rest.add(finding);
@@ -86,11 +89,13 @@ function configure<D extends Direction>(
       message: `The ${name} adapter cannot serve a two-way port.`,
       ...place,
     });
-  const settings = rest.read(
+  const written = rest.read(
     definition.settings,
     keepEntries(rest.setting, (key) => key !== "adapter"),
     portKeys,
   );
+  const surroundings = surroundingsOf(scope, place.file ?? "", operations);
+  const settings = written && rest.attempt(["adapter"], () => definition.complete?.(written, surroundings) ?? written);
   if (settings === undefined) return undefined;
   for (const { key, ...problem } of definition.lint?.(settings, { twoWay }) ?? [])
     rest.add({ ...problem, ...(key === undefined ? place : rest.placeOf(key)) });

@@ -1,11 +1,12 @@
 import { rivalry, sandboxReceive, type Source } from "../../adapters/index.ts";
-import type { ReceiveLocation, ReceivePort } from "../application.ts";
+import type { Application, ReceiveLocation, ReceivePort } from "../application.ts";
 import { defaultHost, locationSchema, receivePortSchema } from "../settings/schema.ts";
 import { withoutEntriesOf, type Setting } from "../settings/setting.ts";
 import { readWithAdapter } from "./endpoints.ts";
 import { compileMaps, compilePipelines, refuseReplySettings, type PortMaps } from "./port-pipelines.ts";
 import { compileSchedule } from "./schedules.ts";
 import type { Scope } from "./scope.ts";
+import { operationsAt } from "./surroundings.ts";
 import { unitsOf, type Unit } from "./unit.ts";
 
 /** An enabled location, with what other ports must know of it. */
@@ -17,16 +18,20 @@ export interface Listener {
   readonly waitMs: number | undefined;
 }
 
+type Bindings = Pick<Application, "orchestrations" | "portBindings">;
+
 export class ReceivePortCompiler {
   readonly listeners: Listener[] = [];
   /** No location has been left out. */
   complete = true;
   readonly #scope: Scope;
+  readonly #bindings: Bindings;
   readonly #portsByLocation = new Map<string, string>();
   readonly #bySource = new Map<string, Listener[]>();
 
-  constructor(scope: Scope) {
+  constructor(scope: Scope, bindings: Bindings) {
     this.#scope = scope;
+    this.#bindings = bindings;
   }
 
   async compile(settings: Setting): Promise<ReceivePort[]> {
@@ -57,7 +62,8 @@ export class ReceivePortCompiler {
   #location(unit: Unit, portName: string, twoWay: boolean, portMaps: PortMaps): ReceiveLocation | undefined {
     const scope = this.#scope;
     const { sandbox } = scope;
-    const { port: settings, adapter } = readWithAdapter(unit, locationSchema, { direction: "receive", twoWay }, scope);
+    const facts = { direction: "receive", twoWay, operations: operationsAt(portName, this.#bindings) } as const;
+    const { port: settings, adapter } = readWithAdapter(unit, locationSchema, facts, scope);
     const endpoint =
       sandbox === undefined ? adapter?.definition.endpoint(adapter.settings) : sandboxReceive(sandbox, unit.name);
     const isWeb = endpoint === undefined || endpoint.route !== undefined;

@@ -123,7 +123,11 @@ export class PortBinder {
     const address = binding.address.replace(/^file:\/\/(\/(?=[a-z]:|\\))?/i, "");
     const adapter = adapterForTransportType(this.#scope.adapters, transportType);
     const transport = adapter?.[port.direction]
-      ? translateTransport(adapter, port.direction, address, [], { type: source, address: source, data: source })
+      ? translateTransport(adapter, port.direction, { transportType, address }, [], {
+          type: source,
+          address: source,
+          data: source,
+        })
       : { adapter: transportType };
     return { ...transport, ...pipelineSettings(port, binding) };
   }

@@ -2,6 +2,7 @@ import type { Expression, Type } from "../../dotnet/index.ts";
 import type { Filter } from "../../messages/index.ts";
 import type { FixedBinding, LogicalPort } from "../orchestration.ts";
 import { pipelineTypes } from "./library.ts";
+import { operationsOf } from "./port-operations.ts";
 import { missing, refusal, valueOf } from "./refusal.ts";
 import { recovering, type PortSymbol, type SetSymbol, type Site, type Symbol } from "./site.ts";
 import { attributeOf, type Declaration } from "./syntax.ts";
@@ -124,6 +125,7 @@ function port(syntax: Declaration, variable: number, site: Site, isParameter: bo
       direction: syntax.implements ? "receive" : "send",
       twoWay,
       binding,
+      operations: syntax.implements && !direct ? operationsOf(type, site) : undefined,
     });
   }
   const filterFor = (operation: string): Filter[number] =>
