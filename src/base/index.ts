@@ -1,4 +1,5 @@
 export * from "./clock.ts";
+export * from "./configuration.ts";
 export * from "./entry-path.ts";
 export * from "./errors.ts";
 export * from "./findings.ts";

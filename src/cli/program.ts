@@ -8,6 +8,7 @@ import { addPipelineCommands } from "./pipeline-commands.ts";
 import { addProjectCommands } from "./project-commands.ts";
 import { addSchemaCommands } from "./schema-commands.ts";
 import { addServerCommands } from "./server-commands.ts";
+import { addSsoCommands } from "./sso-commands.ts";
 import { addStoreCommands } from "./store-commands.ts";
 
 const exitCodes: Readonly<Record<Blame, number>> = { input: 1, usage: 2, environment: 3 };
@@ -21,6 +22,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addInstanceCommands(program);
   addAccessCommands(program);
   addStoreCommands(program);
+  addSsoCommands(program);
   addSchemaCommands(program);
   addPipelineCommands(program);
   addMapCommands(program);

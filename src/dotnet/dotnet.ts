@@ -109,7 +109,8 @@ export class DotNet {
   findClass(className: string, from: Place): Compiled<DotNetClass> {
     const { registry } = this.program;
     const name = className.split(",")[0]!.trim().replaceAll("+", ".");
-    const type = new Names(registry, { name: "", usings: [] }, from.file).container(namedType(name));
+    const names = new Names(registry, { name: "", usings: [] }, from.file);
+    const type = names.container(namedType(name)) ?? registry.wellKnown(name);
     if (type instanceof Type) return { value: callableClass(type, this.program, from, false), findings: [] };
     const unreadable = registry.sources.syntaxErrorFor(name);
     return {

@@ -4,6 +4,8 @@ export type * from "./embedding/index.ts";
 export { openDotNet } from "./open.ts";
 export type { PlainType } from "./plain-values.ts";
 export * from "./public.ts";
+export { Table } from "./runtime/collections.ts";
+export { toText } from "./runtime/text.ts";
 export { Boxed } from "./runtime/objects.ts";
 export { bound } from "./types/definition.ts";
 export * from "./invariant.ts";

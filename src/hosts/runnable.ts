@@ -1,6 +1,7 @@
 import type { Application, Bundle } from "../applications/index.ts";
 import type { Logger } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
+import { DiscreetLogger } from "../sso/index.ts";
 import { offload, WorkerPool } from "../workers/index.ts";
 import type { Runnable } from "./node-options.ts";
 import { serviceHandlers } from "./service-handlers.ts";
@@ -21,7 +22,8 @@ export function withWorkers(
 ): Runnable {
   const setup = { bundle, baseFolder: application.baseFolder, sandbox, folder: workersFolder };
   const closing = new AbortController();
-  const handlers = serviceHandlers({ application, store, sandbox, log, closed: closing.signal });
-  const pool = new WorkerPool(setup, application.limits, log, handlers);
+  const discreet = new DiscreetLogger(log);
+  const handlers = serviceHandlers({ application, store, sandbox, log, hide: discreet.hide, closed: closing.signal });
+  const pool = new WorkerPool(setup, application.limits, discreet, handlers);
   return { application: offload(application, pool), close: () => pool.close().finally(() => closing.abort()) };
 }

@@ -1,6 +1,7 @@
 import type { Application } from "../applications/index.ts";
-import type { Logger, ServiceHandler } from "../base/index.ts";
+import { systemClock, type Logger, type ServiceHandler } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
+import { ssoHandlers, Vault } from "../sso/index.ts";
 
 /** What a node has to answer with, for one loaded deployment. */
 export interface Means {
@@ -8,11 +9,15 @@ export interface Means {
   readonly store: Store;
   readonly sandbox: string | undefined;
   readonly log: Logger;
+  /** Hears of each password that the code is given. */
+  readonly hide?: (secret: string) => void;
   /** Aborted when the deployment is unloaded. */
   readonly closed: AbortSignal;
 }
 
-const providers: readonly ((means: Means) => readonly ServiceHandler[])[] = [];
+const providers: readonly ((means: Means) => readonly ServiceHandler[])[] = [
+  ({ store, hide = () => {} }) => ssoHandlers(new Vault(store), systemClock, hide),
+];
 
 /** Everything that compiled code may ask of its node. */
 export function serviceHandlers(means: Means): ServiceHandler[] {

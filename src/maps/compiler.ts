@@ -53,7 +53,7 @@ export class MapCompiler {
   }
 
   fromModule(module: MapModule): Compiled<MessageMap> {
-    return { value: moduleMap(module), findings: [] };
+    return { value: moduleMap(module, this.#options.services), findings: [] };
   }
 
   /** The XSLT of a `.btm`, whether or not the code that it calls is at hand. */

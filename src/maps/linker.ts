@@ -18,6 +18,8 @@ export interface LinkerOptions {
   readonly standIns?: StandIns;
   /** What C# reads through `ConfigurationManager`. */
   readonly settings?: DotNetOptions["settings"];
+  /** The .NET faces of other folders. */
+  readonly types?: DotNetOptions["types"];
   readonly services?: DotNetOptions["services"];
   readonly clock?: DotNetOptions["clock"];
   /** Each run will be given a `database`. Without one, a map with a Database Lookup needs a stand-in. */
@@ -120,7 +122,7 @@ export class Linker {
 
   /** The application's C# and stand-ins, with statics of their own. */
   async openDotNet({ types = [], log }: Pick<DotNetOptions, "types" | "log">): Promise<DotNet> {
-    const { sources, standIns, settings, services, clock } = this.#options;
+    const { sources, standIns, settings, services, clock, types: given = [] } = this.#options;
     const loaded = await Promise.all([...(standIns?.keys() ?? [])].map((key) => this.#standIn(key)));
     return openDotNet({
       sources,
@@ -128,7 +130,7 @@ export class Linker {
       services,
       clock,
       log,
-      types: [...xpathTypes(), ...types, ...loaded.map(({ value }) => value).filter(isTypeDefinition)],
+      types: [...xpathTypes(), ...given, ...types, ...loaded.map(({ value }) => value).filter(isTypeDefinition)],
     });
   }
 }

@@ -1,4 +1,4 @@
-import type { Clock, Limits, Logger } from "../base/index.ts";
+import type { Clock, ConfigurationTools, Limits, Logger } from "../base/index.ts";
 
 /** What a Database Lookup functoid asks for: the first row of `table` whose `column` holds `value`. */
 export interface Lookup {
@@ -37,7 +37,7 @@ export interface MessageMap {
   transform(inputs: readonly Buffer[], run: MapRun): Buffer[] | Promise<Buffer[]>;
 }
 
-export interface MapTools {
+export interface MapTools extends ConfigurationTools {
   readonly log: Logger;
 }
 

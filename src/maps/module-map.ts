@@ -1,4 +1,4 @@
-import { describeError, WaybillError } from "../base/index.ts";
+import { configurationTools, describeError, localServices, WaybillError } from "../base/index.ts";
 import type { Element } from "../schemas/index.ts";
 import { decodeText } from "../xml/index.ts";
 import type { MapFunction, MapRun, MessageMap } from "./map.ts";
@@ -36,7 +36,8 @@ export function asMap(name: string, exported: unknown): MapFunction<unknown, unk
   });
 }
 
-export function moduleMap({ name, file, load, source, target }: MapModule): MessageMap {
+export function moduleMap({ name, file, load, source, target }: MapModule, services = localServices([])): MessageMap {
+  const tools = configurationTools(services);
   const failing = async <T>(what: string, work: () => T | Promise<T>): Promise<T> => {
     try {
       return await work();
@@ -55,7 +56,7 @@ export function moduleMap({ name, file, load, source, target }: MapModule): Mess
       expectCount(inputs, 1, name);
       const map = asMap(name, await failing("fails as it loads", load));
       const value = read(inputs[0]!, source, name, run);
-      const result = await failing("threw", () => map(value, { log: run.log }));
+      const result = await failing("threw", () => map(value, { ...tools, log: run.log }));
       return [await failing("gave a result that cannot be written", () => write(result, target, run))];
     },
   };

@@ -1,10 +1,18 @@
 import { accessOperations } from "./access-operations.ts";
 import type { InputOf, OutputOf } from "./operation.ts";
 import { overviewOperations } from "./overview-operations.ts";
+import { secretOperations } from "./secret-operations.ts";
+import { ssoOperations } from "./sso-operations.ts";
 import { verifyStore } from "./verify.ts";
 
 /** Every operation that the API serves, a line for each area. */
-export const operations = [...accessOperations, ...overviewOperations, verifyStore];
+export const operations = [
+  ...accessOperations,
+  ...overviewOperations,
+  ...secretOperations,
+  ...ssoOperations,
+  verifyStore,
+];
 
 /** The input and output of each route, for clients. */
 export type Calls = {

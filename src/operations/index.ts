@@ -10,5 +10,7 @@ export * from "./operation.ts";
 export * from "./overview-operations.ts";
 export * from "./perform.ts";
 export * from "./recent.ts";
+export * from "./secret-operations.ts";
+export * from "./sso-operations.ts";
 export * from "./store-transfer.ts";
 export * from "./verify.ts";

@@ -1,4 +1,4 @@
-import type { Place, Sources } from "../base/index.ts";
+import type { Place, Services, Sources } from "../base/index.ts";
 import type { MessageMap } from "../maps/index.ts";
 import type { PropertyDefinition, PropertyType } from "../messages/index.ts";
 import type { SchemaCatalog, SchemaLoader } from "../schemas/index.ts";
@@ -15,6 +15,8 @@ export interface PipelineEnvironment {
   readonly baseFolder: string;
   /** Users' components, by their name in waybill.yaml or by the .NET class that they stand in for. */
   readonly components?: ReadonlyMap<string, ComponentLoader>;
+  /** What those can ask of the node. */
+  readonly services?: Services;
 }
 
 /** Where something was configured. */

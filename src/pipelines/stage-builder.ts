@@ -1,4 +1,11 @@
-import { didYouMean, WaybillError, type Finding, type Place } from "../base/index.ts";
+import {
+  configurationTools,
+  didYouMean,
+  localServices,
+  WaybillError,
+  type Finding,
+  type Place,
+} from "../base/index.ts";
 import { systemProperties } from "../messages/index.ts";
 import { badSettings, findingAt, unsupported, type StandardComponent, type Workshop } from "./component.ts";
 import type { MessageTypes } from "./message-types.ts";
@@ -127,7 +134,7 @@ export class StageBuilder {
   }
 
   #userStep({ name, stageId, settings, place }: PlannedComponent): Step | undefined {
-    const { components } = this.#environment;
+    const { components, services = localServices([]) } = this.#environment;
     const load = components?.get(name);
     if (load) {
       const sensitive = [...systemProperties, ...this.#types.catalog.properties].filter(({ sensitive }) => sensitive);
@@ -136,6 +143,7 @@ export class StageBuilder {
         load,
         settings,
         sensitive.map(({ key }) => key),
+        configurationTools(services),
       );
     }
     refuseBusinessToBusiness(name);

@@ -1,4 +1,4 @@
-import { codeOf, describeError, didYouMean, WaybillError } from "../base/index.ts";
+import { codeOf, describeError, didYouMean, WaybillError, type ConfigurationTools } from "../base/index.ts";
 import { mainBody, tooLarge, withBodyPart, type Message } from "../messages/index.ts";
 import { textOf, wholeText } from "./bodies.ts";
 import type { Disassembled, PipelineRun } from "./pipeline.ts";
@@ -15,6 +15,7 @@ export function userStep(
   load: ComponentLoader,
   given: readonly GivenSetting[],
   sensitiveKeys: readonly string[],
+  configuration: ConfigurationTools,
 ): Step {
   let loaded: Promise<{ component: PipelineComponent; settings: Settings }> | undefined;
   const prepare = async (
@@ -23,7 +24,7 @@ export function userStep(
     resumed: boolean,
   ): Promise<[PipelineComponent, ComponentTools<Settings>]> => {
     const { component, settings } = await (loaded ??= loadComponent(name, load, given));
-    return [component, toolsFor(name, settings, message, run, resumed)];
+    return [component, { ...configuration, ...toolsFor(name, settings, message, run, resumed) }];
   };
 
   /** Only what the component itself throws is blamed on it, and not what later steps do. */
@@ -94,7 +95,7 @@ function toolsFor(
   message: Message,
   run: PipelineRun,
   resumed: boolean,
-): ComponentTools<Settings> {
+): Omit<ComponentTools<Settings>, keyof ConfigurationTools> {
   const { log, limits, spool } = run;
   return {
     settings,

@@ -1,7 +1,8 @@
-import { localServices, type Place, type Services, type Sources } from "../../base/index.ts";
+import { localServices, systemClock, type Place, type Sources } from "../../base/index.ts";
 import type { FindProperty } from "../../messages/index.ts";
 import { PipelineCompiler } from "../../pipelines/index.ts";
 import { SchemaLoader } from "../../schemas/index.ts";
+import { ConfiguredServices } from "../../sso/index.ts";
 import type { Modules } from "../modules/modules.ts";
 import { Orchestrations } from "../orchestrations/orchestrations.ts";
 import { messageSchema } from "../settings/schema.ts";
@@ -27,7 +28,7 @@ export interface DeclaredMessage {
 export class Library {
   readonly sources: Sources;
   readonly loader: SchemaLoader;
-  readonly services: Services;
+  readonly services: ConfiguredServices;
   readonly clock: CodeHost["clock"];
   readonly userCode: UserCode;
   readonly maps: Maps;
@@ -45,7 +46,7 @@ export class Library {
   constructor({ sources, modules, baseFolder }: Holdings, host: CodeHost = {}) {
     this.sources = sources;
     this.loader = new SchemaLoader(sources);
-    this.services = host.services ?? localServices([]);
+    this.services = new ConfiguredServices(host.services ?? localServices([]), host.clock ?? systemClock);
     this.clock = host.clock;
     this.userCode = new UserCode(modules, host);
     this.maps = new Maps(this);
@@ -68,6 +69,7 @@ export class Library {
       catalog: this.schemas.catalog,
       baseFolder: this.#baseFolder,
       components: this.userCode.components,
+      services: this.services,
     }));
   }
 
@@ -75,8 +77,8 @@ export class Library {
   async declare(settings: Setting, verdicts: Verdicts): Promise<void> {
     if (this.#isDeclared) return;
     this.#isDeclared = true;
-    for (const [name, { value }] of entriesOf(childOf(settings, "settings")))
-      if (typeof value !== "object") this.settings.set(name, String(value));
+    for (const [name, text] of textsIn(childOf(settings, "settings"))) this.settings.set(name, text);
+    for (const [name, values] of entriesOf(childOf(settings, "sso"))) this.services.declare(name, textsIn(values));
     await this.userCode.declare(settings, verdicts);
     for (const unit of unitsOf(settings, "messages", "Message")) {
       this.#declareMessage(unit);
@@ -102,4 +104,9 @@ export class Library {
     for (const property of [...untyped, ...(declared?.properties ?? [])])
       this.declaredProperties.set(property.key, property);
   }
+}
+
+function textsIn(mapping: Setting | undefined): Map<string, string> {
+  const entries = [...entriesOf(mapping)];
+  return new Map(entries.flatMap(([name, { value }]) => (typeof value === "object" ? [] : [[name, String(value)]])));
 }

@@ -1,5 +1,6 @@
 import { didYouMean, WaybillError, type Compiled } from "../../base/index.ts";
 import type { MapCompiler, MessageMap, MessageShape } from "../../maps/index.ts";
+import { ssoTypes } from "../../sso/index.ts";
 import { settingsFile } from "../settings/files.ts";
 import { mapSchema } from "../settings/schema.ts";
 import type { Setting } from "../settings/setting.ts";
@@ -26,7 +27,8 @@ export class Maps {
   compiler(): Promise<MapCompiler> {
     const { sources, loader, userCode, settings, services, clock } = this.#library;
     return (this.#compiler ??= import("../../maps/index.ts").then(
-      ({ MapCompiler }) => new MapCompiler({ sources, loader, standIns: userCode.standIns, settings, services, clock }),
+      ({ MapCompiler }) =>
+        new MapCompiler({ sources, loader, standIns: userCode.standIns, settings, services, clock, types: ssoTypes }),
     ));
   }
 

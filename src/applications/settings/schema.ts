@@ -164,13 +164,19 @@ export const orchestrationSchema = z.strictObject({
 const positive = (quantity: ReturnType<typeof field.size>): typeof quantity =>
   quantity.refine((value) => value > 0, "must be more than 0").describe(quantity.description ?? "");
 
+const plainValue = z.union([z.string(), z.number(), z.boolean()], { error: "Write a text, a number, true or false." });
+
 /** The keys that are not lists of named things. */
 export const generalSchema = z.strictObject({
   name: field.text("The application's name. Without one, that in its bindings or else its folder's.").optional(),
   description,
   settings: named(
-    z.union([z.string(), z.number(), z.boolean()], { error: "Write a text, a number, true or false." }),
+    plainValue,
     "Values that C# reads through `ConfigurationManager`, as `AppSettings` or `ConnectionStrings`.",
+  ),
+  sso: named(
+    z.record(z.string(), plainValue),
+    "Settings for the SSO configuration store, by SSO application. Those in the store itself win.",
   ),
   limits: z
     .strictObject({

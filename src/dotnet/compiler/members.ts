@@ -60,7 +60,13 @@ export function memberAccess(syntax: ExpressionOf<"member">, scope: Scope, isCal
   const { name } = syntax;
   const types = syntax.typeArguments.map((type) => scope.type(type));
   const target = qualifier(syntax.target, name, scope);
-  if (target === undefined) throw scope.missing(dottedName(syntax.target)!);
+  if (target === undefined) {
+    const missing = dottedName(syntax.target)!;
+    const wellKnown = scope.registry.wellKnown(missing);
+    const member = wellKnown && memberNamed(wellKnown, undefined, name, types, scope, isCalled);
+    if (member) return member;
+    throw scope.missing(missing);
+  }
   if (typeof target === "string" || target instanceof Type) {
     const member = target instanceof Type && memberNamed(target, undefined, name, types, scope, isCalled);
     if (member) return member;

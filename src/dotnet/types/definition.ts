@@ -45,7 +45,10 @@ export type Members = Readonly<Record<string, Implementation | BoundImplementati
 
 /** A .NET type written in TypeScript. If the type exists already, these members are added to it or replace its own. */
 export interface TypeDefinition {
-  /** The full name, with any type parameters: `System.Collections.Generic.List<T>`. */
+  /**
+   * The full name, with any type parameters: `System.Collections.Generic.List<T>`. `*.Helper` stands for a class of that
+   * name in any namespace, where the application has no such class.
+   */
   readonly name: string;
   /** Defaults to "class". A struct must be immutable. */
   readonly kind?: "class" | "struct" | "interface" | "delegate";

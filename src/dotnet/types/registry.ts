@@ -113,6 +113,11 @@ export class Registry {
     );
   }
 
+  /** What stands for a class that is missing, if that has a well-known name. */
+  wellKnown(dottedName: string): Type | undefined {
+    return this.sources.syntaxErrorFor(dottedName) ? undefined : this.find(`*.${lastPart(dottedName)}`, []);
+  }
+
   declared(declarations: readonly TypeDeclaration[], typeArguments: readonly Type[], outer?: Type): Type {
     const first = declarations[0]!;
     const name = outer ? `${outer.name}.${first.name}` : fullNameOf(first);

@@ -33,4 +33,7 @@ export const tables: readonly Table[] = [
   table("users", "name", "role party password stamp created_at"),
   table("credentials", "hash", "kind name role party via stamp created_at expires_at used_at"),
   table("audit", "id", "actor role via address operation outcome detail"),
+  table("vault_key", "only_row", "key_id"),
+  table("vault", "kind owner name", "key_id sealed"),
+  table("parties", "name", "definition"),
 ];

@@ -1,5 +1,6 @@
 import { messageBox } from "./001-message-box.ts";
 import { administration } from "./002-administration.ts";
+import { ssoAndParties } from "./003-sso-and-parties.ts";
 
 /** A released migration never changes. */
-export const migrations: readonly string[] = [messageBox, administration];
+export const migrations: readonly string[] = [messageBox, administration, ssoAndParties];

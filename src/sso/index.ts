@@ -1,0 +1,11 @@
+export * from "./affiliates.ts";
+export * from "./discreet-logger.ts";
+export * from "./dotnet-types.ts";
+export { newKeyText } from "./master-keys.ts";
+export * from "./named-secrets.ts";
+export * from "./rights.ts";
+export * from "./secret-names.ts";
+export * from "./services.ts";
+export * from "./sso-files.ts";
+export * from "./tickets.ts";
+export * from "./vault.ts";
