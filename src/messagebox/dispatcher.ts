@@ -72,6 +72,8 @@ export class Dispatcher {
   #leases = 0;
   #leasedBytes = 0;
   #stopped = false;
+  /** While it is set, leases are accepted but not started. */
+  #held: Set<Desk> | undefined;
 
   constructor(hooks: DispatcherHooks) {
     this.#hooks = hooks;
@@ -158,8 +160,19 @@ export class Dispatcher {
     this.#count(lease, 1);
     if (!desk) return this.#giveBack(undefined, lease);
     desk.ready.push(lease);
-    this.#start(desk);
+    if (this.#held) this.#held.add(desk);
+    else this.#start(desk);
   }
+
+  hold(): void {
+    this.#held ??= new Set();
+  }
+
+  readonly release = (): void => {
+    const desks = this.#held ?? [];
+    this.#held = undefined;
+    for (const desk of desks) this.#start(desk);
+  };
 
   /** Starts nothing more. */
   stop(): void {

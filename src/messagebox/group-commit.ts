@@ -146,6 +146,7 @@ export class GroupCommit {
             for (const step of plan.steps) attempt.results.push(draft.apply(step));
             attempt.draft = draft;
             attempt.claims = this.#dispatcher.claims(draft.due, now);
+            queueMicrotask(this.#dispatcher.release);
             return draft.changes(attempt.claims);
           },
         },
@@ -181,6 +182,8 @@ export class GroupCommit {
 
     const dispatcher = this.#dispatcher;
     dispatcher.cancelReservations();
+    // The next batch follows at once. These leases start when it has its locks, so that they run while it is written.
+    if (this.#publishing >= stepsWorthACommit) dispatcher.hold();
     const shortfall = new Map(claims.map(({ queue, limit }) => [queue, limit]));
     for (const lease of draft!.handedOver) dispatcher.accept(lease.delivery.queue, draft!.withInbox(lease));
     for (const { queue, delivery, message } of claimed) {
@@ -199,6 +202,7 @@ export class GroupCommit {
     // Anything but a failure of the store is a fault of ours, which a new session has a chance of leaving behind.
     if (hasCode(error, "store.fenced") || !(error instanceof WaybillError)) throw error;
     this.#dispatcher.cancelReservations();
+    this.#dispatcher.release();
     for (const { queue } of claims) this.#dispatcher.wake(queue, 0);
     this.#queue.unshift(...this.#inFlight.splice(0));
     await (hasCode(error, "store.moved") ? this.#options.onMoved() : this.#backOff(error));

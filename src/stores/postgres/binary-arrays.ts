@@ -17,22 +17,26 @@ const lengthBytes = 4;
 
 /** One column of `rows` in PostgreSQL's binary form for an array. The driver's text form would double a body's size. */
 export function binaryArray<Row>(rows: readonly Row[], [type, read]: Column<Row>): Buffer {
-  const values = rows.map((row) => read(row));
   let room = headerBytes;
-  for (const value of values) room += lengthBytes + mostBytes(value);
+  const values = rows.map((row) => {
+    const value = read(row);
+    room += lengthBytes + mostBytes(value);
+    return value;
+  });
   const array = Buffer.allocUnsafe(room);
   // One dimension, which may hold nulls and starts at 1.
   let at = 0;
   for (const field of [1, 1, typeIds[type], values.length, 1]) at = array.writeInt32BE(field, at);
-  for (const value of values) {
+  // As columns differ in type, `for … of` would make an object for each value here.
+  values.forEach((value) => {
     const length = value === null ? -1 : write(array, at + lengthBytes, value);
     at = array.writeInt32BE(length, at) + Math.max(length, 0);
-  }
+  });
   return array.subarray(0, at);
 }
 
 function mostBytes(value: Values[ColumnType]): number {
-  if (typeof value === "string") return value.length * 3;
+  if (typeof value === "string") return Buffer.byteLength(value);
   return value instanceof Buffer ? value.length : 8;
 }
 
