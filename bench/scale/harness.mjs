@@ -1,5 +1,5 @@
 // Runs the built command on a generated application, and watches its time and memory from outside.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,6 +13,9 @@ process.on("SIGINT", () => process.exit(130));
 
 export const appOf = (name, file = "waybill.yaml") =>
   readFileSync(new URL(`../apps/${name}/${file}`, import.meta.url), "utf8");
+
+export const filesOf = (name) =>
+  Object.fromEntries(readdirSync(new URL(`../apps/${name}`, import.meta.url)).map((file) => [file, appOf(name, file)]));
 
 export function folderWith(files) {
   const folder = mkdtempSync(join(root, "app-"));

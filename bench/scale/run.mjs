@@ -1,26 +1,41 @@
-// node bench/scale/run.mjs start|subscriptions|backlog|large-xml|large-batch [size]
+// node bench/scale/run.mjs start|subscriptions|backlog|waiting-instances|singleton|large-xml|large-batch [size]
 import { createWriteStream, existsSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { parse, stringify } from "yaml";
 import { Client, listen } from "../yardstick/lib/http.mjs";
 import { Load } from "../yardstick/lib/load.mjs";
 import { order } from "../yardstick/lib/orders.mjs";
-import { appOf, folderWith, median, serve, timeUntil } from "./harness.mjs";
+import { appOf, filesOf, folderWith, median, serve, timeUntil } from "./harness.mjs";
 
-const burst = 30_000;
 const route = appOf("route");
 const whole = (number) => Math.round(number).toLocaleString("en-US");
 
-/** A server of the `route` workload, warmed up. `rate` sends one burst through it. */
-async function routing(yaml) {
-  const load = new Load("route", 30_000);
-  const server = await serve(folderWith({ "waybill.yaml": yaml }), {
-    SINK_URL: `http://127.0.0.1:${await load.openSink()}`,
-  });
+/** A server of a yardstick's workload, warmed up. `rate` sends one burst through it. */
+async function serving(workload, files, burst) {
+  const load = new Load(workload, 30_000);
+  const server = await serve(folderWith(files), { SINK_URL: `http://127.0.0.1:${await load.openSink()}` });
   load.connect(server.port);
   await load.run(burst / 3);
   return { server, rate: async () => (await load.run(burst)).perSecond, stop: () => load.close().then(server.stop) };
+}
+
+const routing = (yaml) => serving("route", { "waybill.yaml": yaml }, 30_000);
+
+/** Posts `count` documents over 64 connections, and gives the seconds until all are acknowledged. */
+async function store(server, path, count, documentOf) {
+  const client = new Client(server.port, 64);
+  let stored = 0;
+  for (let n = 0; n < count; n++)
+    client.post(
+      path,
+      () => documentOf(n),
+      () => stored++,
+    );
+  const seconds = await timeUntil(() => stored === count, 10);
+  client.close();
+  return seconds;
 }
 
 /** Bursts through two servers in turn, so that both meet the same noise. */
@@ -62,18 +77,53 @@ const scenarios = {
   async backlog(count = 1_000_000) {
     const stopped = '  Later: { filter: Region == "XX", state: stopped, adapter: file, folder: out }\n';
     const loaded = await routing(route + stopped);
-    const client = new Client(loaded.server.port, 64);
-    let stored = 0;
-    for (let n = 0; n < count; n++)
-      client.post(
-        "/orders",
-        () => order(n).replace(/>(EU|US)</, ">XX<"),
-        () => stored++,
-      );
-    const seconds = await timeUntil(() => stored === count);
-    client.close();
+    const seconds = await store(loaded.server, "/orders", count, (n) => order(n).replace(/>(EU|US)</, ">XX<"));
     const live = await compare(await routing(route), loaded);
     return `${whole(count)} stored in ${whole(seconds)} s; live work ${live}; ${loaded.server.peakMegabytes()} MB at the most`;
+  },
+
+  /** A second copy of the orchestration takes orders whose approvals never come. */
+  async "waiting-instances"(count = 1_000_000) {
+    let asked = 0;
+    const sink = await listen(0, (_path, _body, reply) => (asked++, reply(200)));
+    const files = filesOf("process");
+    const settings = parse(files["waybill.yaml"]);
+    const { ports } = settings.orchestrations["Bench.ApproveOrder"];
+    settings.receivePorts.Idle = {
+      locations: { IdleHttp: { adapter: "http", route: "/idle", pipeline: "XMLReceive" } },
+    };
+    settings.sendPorts.Unanswered = { adapter: "http", url: `http://127.0.0.1:${sink.port}/` };
+    settings.orchestrations["Idle.ApproveOrder"] = {
+      ports: { ...ports, OrderPort: "Idle", RequestPort: "Unanswered" },
+    };
+    const both = {
+      ...files,
+      "Idle.odx": files["ApproveOrder.odx"]
+        .replace("module Bench", "module Idle")
+        ,
+      "Process.btproj": files["Process.btproj"].replace("<XLang ", '<XLang Include="Idle.odx" /><XLang '),
+      "waybill.yaml": stringify(settings),
+    };
+    const loaded = await serving("process", both, 10_000);
+    const seconds = await store(loaded.server, "/idle", count, (n) => order(n + 10_000_000));
+    await timeUntil(() => asked === count);
+    const live = await compare(await serving("process", both, 10_000), loaded);
+    await sink.close();
+    return `${whole(count)} started in ${whole(seconds)} s; live work ${live}; ${loaded.server.peakMegabytes()} MB at the most`;
+  },
+
+  async singleton(count = 100_000) {
+    let passed = 0;
+    const sink = await listen(0, (_path, _body, reply) => (passed++, reply(200)));
+    const server = await serve(folderWith(filesOf("singleton")), { SINK_URL: `http://127.0.0.1:${sink.port}` });
+    const rates = [];
+    for (const lot = count / 10; passed < count;) {
+      const end = passed + lot;
+      const seconds = (await store(server, "/orders", lot, order)) + (await timeUntil(() => passed === end, 10));
+      rates.push(whole(lot / seconds));
+    }
+    await Promise.all([server.stop(), sink.close()]);
+    return `messages a second through one instance, by tenths of ${whole(count)}: ${rates.join("; ")}`;
   },
 
   async "large-xml"(megabytes = 1_024) {

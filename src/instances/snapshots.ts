@@ -1,12 +1,12 @@
-import { bodyOf, Context, readBody, type Message, type Part, type PropertyValue } from "../messages/index.ts";
+import { bodyOf, Context, readBody, type FlatContext, type Message, type Part } from "../messages/index.ts";
 import type { Snapshot } from "../orchestrations/index.ts";
 
 // The stored format: one message, whose parts are the snapshot's data, this list as JSON, and then the parts of each
 // message that it holds. A large body is thus stored once, and only referred to.
-type Held = [promoted: [string, PropertyValue][], written: [string, PropertyValue][], parts: number];
+type Held = [...FlatContext, parts: number];
 
 export function stateOf({ data, messages }: Snapshot): Message {
-  const held = messages.map(({ context, parts }): Held => [[...context.promoted], [...context.written], parts.length]);
+  const held = messages.map(({ context, parts }): Held => [...context.flattened(), parts.length]);
   const own = [
     { name: "state", body: bodyOf(data) },
     { name: "messages", body: bodyOf(JSON.stringify(held)) },
@@ -19,9 +19,9 @@ export async function snapshotOf({ parts }: Message): Promise<Snapshot | undefin
   const [data, list] = parts;
   if (!data || !list) return undefined;
   let next = 2;
-  const messages = (JSON.parse(await textOf(list)) as Held[]).map(([promoted, written, count]) => ({
-    context: new Context(promoted, written),
-    parts: parts.slice(next, (next += count)),
+  const messages = (JSON.parse(await textOf(list)) as Held[]).map((held) => ({
+    context: Context.unflatten(held),
+    parts: parts.slice(next, (next += held[2])),
   }));
   return { data: await textOf(data), messages };
 }

@@ -1,5 +1,5 @@
 import { assert, WaybillError } from "../base/index.ts";
-import { bodyOf, Context, type Body, type Message, type Part, type PropertyValue } from "../messages/index.ts";
+import { bodyOf, Context, type Body, type FlatContext, type Message, type Part } from "../messages/index.ts";
 import type { MessageRecord, NewMessageRecord } from "./records.ts";
 import type { BodyStore } from "./store.ts";
 
@@ -35,9 +35,8 @@ export async function readChunk(store: BodyStore, bodyId: string, index: number)
   });
 }
 
-// The stored format. Properties are flat lists of key, value, key, value.
-type StoredContext = [promoted: PropertyValue[], written: PropertyValue[]];
-type Header = [...StoredContext, parts: StoredPart[]];
+// The stored format.
+type Header = [...FlatContext, parts: StoredPart[]];
 
 export interface StoredPart {
   readonly name: string;
@@ -46,7 +45,7 @@ export interface StoredPart {
   readonly body?: string | undefined;
   readonly contentType?: string | undefined;
   readonly charset?: string | undefined;
-  readonly context?: StoredContext | undefined;
+  readonly context?: FlatContext | undefined;
 }
 
 /** Every body must be in memory or staged. */
@@ -59,9 +58,9 @@ export function encodeMessage(id: string, message: Message, kept: boolean): NewM
       assert(body.bytes, "a large body was published without being staged");
       inline.push(body.bytes);
     } else if (!bodies.includes(staged)) bodies.push(staged);
-    return { name, size: body.size, body: staged, contentType, charset, context: context && encodeContext(context) };
+    return { name, size: body.size, body: staged, contentType, charset, context: context?.flattened() };
   });
-  const header: Header = [flatten(message.context.promoted), flatten(message.context.written), parts];
+  const header: Header = [...message.context.flattened(), parts];
   return {
     id,
     header: JSON.stringify(header),
@@ -72,8 +71,8 @@ export function encodeMessage(id: string, message: Message, kept: boolean): NewM
 }
 
 export function decodeHeader(header: string): { context: Context; parts: readonly StoredPart[] } {
-  const [promoted, written, parts] = JSON.parse(header) as Header;
-  return { context: decodeContext([promoted, written]), parts };
+  const stored = JSON.parse(header) as Header;
+  return { context: Context.unflatten(stored), parts: stored[2] };
 }
 
 export function decodeMessage(record: Omit<MessageRecord, "id">, store: BodyStore): Message {
@@ -85,27 +84,7 @@ export function decodeMessage(record: Omit<MessageRecord, "id">, store: BodyStor
       body === undefined ? bodyOf(record.bytes.subarray(offset, (offset += size))) : new StoredBody(store, body, size),
     contentType,
     charset,
-    context: context && decodeContext(context),
+    context: context && Context.unflatten(context),
   }));
   return { context: header.context, parts };
-}
-
-function encodeContext(context: Context): StoredContext {
-  return [flatten(context.promoted), flatten(context.written)];
-}
-
-function decodeContext([promoted, written]: StoredContext): Context {
-  return new Context(pairs(promoted), pairs(written));
-}
-
-function flatten(properties: ReadonlyMap<string, PropertyValue>): PropertyValue[] {
-  const flat: PropertyValue[] = [];
-  properties.forEach((value, key) => flat.push(key, value));
-  return flat;
-}
-
-function pairs(flat: readonly PropertyValue[]): [string, PropertyValue][] {
-  const result: [string, PropertyValue][] = [];
-  for (let at = 0; at < flat.length; at += 2) result.push([flat[at] as string, flat[at + 1]!]);
-  return result;
 }

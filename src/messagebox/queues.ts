@@ -35,7 +35,8 @@ export function queueOf(kind: QueueKind, service: string, group?: string): strin
 }
 
 export function parseQueue(queue: string): QueueName {
-  const [kind, service = "", group] = queue.split(":").map(decodeURIComponent);
+  const fields = queue.split(":");
+  const [kind, service = "", group] = queue.includes("%") ? fields.map(decodeURIComponent) : fields;
   return { kind: kind as QueueKind, service, group };
 }
 

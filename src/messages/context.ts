@@ -11,6 +11,9 @@ export const longestPromotedValue = 256;
 
 type Properties = Map<string, PropertyValue>;
 
+/** Lists of key, value, key, value. */
+export type FlatContext = [promoted: PropertyValue[], written: PropertyValue[]];
+
 const none: Properties = new Map();
 
 /** A message's properties, by key (see `propertyKey`). Subscriptions see the promoted ones alone. */
@@ -83,7 +86,23 @@ export class Context {
 
   /** A copy in which nothing is promoted. */
   demoted(): Context {
-    return new Context(undefined, [...this.#written, ...this.#promoted]);
+    const copy = new Context();
+    const written = copy.#ownWritten();
+    for (const properties of [this.#written, this.#promoted])
+      properties.forEach((value, key) => written.set(key, value));
+    return copy;
+  }
+
+  /** The form in which it is stored. */
+  flattened(): FlatContext {
+    return [flatten(this.#promoted), flatten(this.#written)];
+  }
+
+  static unflatten([promoted, written]: Readonly<[...FlatContext, ...unknown[]]>): Context {
+    const context = new Context();
+    fill(context.#ownPromoted(), promoted);
+    fill(context.#ownWritten(), written);
+    return context;
   }
 
   #ownPromoted(): Properties {
@@ -104,6 +123,16 @@ function copyOf(properties: Properties): Properties {
   const copy: Properties = new Map();
   properties.forEach((value, key) => copy.set(key, value));
   return copy;
+}
+
+function flatten(properties: Properties): PropertyValue[] {
+  const flat: PropertyValue[] = [];
+  properties.forEach((value, key) => flat.push(key, value));
+  return flat;
+}
+
+function fill(properties: Properties, flat: readonly PropertyValue[]): void {
+  for (let at = 0; at < flat.length; at += 2) properties.set(flat[at] as string, flat[at + 1]!);
 }
 
 function checkLength(key: string, value: Scalar): void {
