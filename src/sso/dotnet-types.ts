@@ -118,6 +118,10 @@ const pair = "(string! appName, string! propName)";
 /** Microsoft's sample helpers, which teams copy into a namespace and an assembly of their own. */
 const sampleHelper: Members = {
   ...spelledAs([`static string Read${pair}`, `static string ReadValue${pair}`], asking(valueOf)),
+  "static bool ListContainsValue(string! appName, string! propName, string value, string! separator)": asking(
+    (services, application: string, key: string, value: Text, separator: string) =>
+      value !== null && requiredValueOf(services, application, key).split(separator).includes(value),
+  ),
   "static void Write(string! appName, string! propName, string! propValue)": asking(
     (services, application: string, key: string, value: string) =>
       services.call(settingsWrite, { application, values: new Map([[key, value]]) }),
