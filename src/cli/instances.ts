@@ -1,57 +1,63 @@
-import { userInfo } from "node:os";
-import { createIds, systemClock, WaybillError } from "../base/index.ts";
-import type { Intervention, Store } from "../messagebox/index.ts";
+import { readFile, stat } from "node:fs/promises";
+import { MiB, WaybillError } from "../base/index.ts";
 import {
+  downloadBody,
+  findInstances,
   idWithin,
-  interveneByFilter,
-  interveneById,
-  listInstances,
-  messageBody,
-  messageDetails,
+  interventions,
+  largestRepairBytes,
+  listCauses,
+  repairMessage,
+  showMessage,
+  type Instance,
   type InstanceFilter,
-  type MessageDetails,
+  type OutputOf,
 } from "../operations/index.ts";
-import { withStore, type StoreOptions } from "./store-option.ts";
+import { call, pagesOf, withCalls, type Call } from "./call.ts";
+import { printList, type ListFormat } from "./print-list.ts";
+import type { TargetOptions } from "./store-option.ts";
 import { columns, counted, print, printable } from "./terminal.ts";
 
-export interface ListOptions extends StoreOptions, InstanceFilter {
-  readonly json?: boolean;
-}
+export interface ListOptions extends TargetOptions, InstanceFilter, ListFormat {}
 
-export interface ShowOptions extends StoreOptions {
+export interface ShowOptions extends TargetOptions {
   readonly json?: boolean;
   readonly body?: boolean;
 }
 
-export interface BulkOptions extends StoreOptions, InstanceFilter {
+export interface BulkOptions extends TargetOptions, InstanceFilter {
   readonly all?: boolean;
   readonly yes?: boolean;
 }
 
+const pastTenses = { resume: "Resumed", suspend: "Suspended", terminate: "Terminated" };
+
 export function list(options: ListOptions): Promise<void> {
-  return withStore(options, "inspect", async (store) => {
-    let count = 0;
-    for await (const page of listInstances(store, options, Date.now())) {
-      const rows = page.map(({ id, status, service, reason }) => [id, status, service, reason ?? ""]);
-      if (options.json)
-        await print((count === 0 ? "[\n" : ",\n") + page.map((instance) => JSON.stringify(instance)).join(",\n"));
-      else await print(columns(count === 0 ? [["ID", "STATUS", "SERVICE", "REASON"], ...rows] : rows));
-      count += page.length;
-    }
-    if (options.json) await print(count === 0 ? "[]\n" : "\n]\n");
-    else if (count === 0)
-      console.error(isFiltered(options) ? "No instance matches." : "Nothing is suspended, waiting or in progress.");
+  return withCalls(options, (callOne) =>
+    printList(matching(callOne, options), options, {
+      headings: ["ID", "STATUS", "SERVICE", "REASON"],
+      cells: cellsOf,
+      ifEmpty: isFiltered(options) ? "No instance matches." : "Nothing is suspended, waiting or in progress.",
+    }),
+  );
+}
+
+export async function causes(options: TargetOptions & ListFormat): Promise<void> {
+  await printList([(await call(options, listCauses, {})).items], options, {
+    headings: ["COUNT", "SERVICE", "CODE", "FOR EXAMPLE"],
+    cells: ({ count, service, code, reason }) => [String(count), service, code, reason],
+    ifEmpty: "Nothing is suspended.",
   });
 }
 
 export function show(idOrFileName: string, options: ShowOptions): Promise<void> {
   const id = idWithin(idOrFileName);
-  return withStore(options, "inspect", async (store) => {
+  return withCalls(options, async (callOne) => {
     if (options.body) {
-      for await (const chunk of (await messageBody(store, id)).chunks()) await print(chunk);
+      for await (const chunk of (await callOne(downloadBody, { id })).chunks) await print(chunk);
       return;
     }
-    const details = await messageDetails(store, id, Date.now());
+    const details = await callOne(showMessage, { id });
     await print(options.json ? `${JSON.stringify(details, undefined, 2)}\n` : describeDetails(details));
   });
 }
@@ -62,33 +68,51 @@ export function resume(ids: readonly string[], options: BulkOptions): Promise<vo
   return act("resume", ids, { status: "suspended", ...options });
 }
 
+export function suspend(ids: readonly string[], options: BulkOptions): Promise<void> {
+  if (ids.length > 0 === isFiltered(options))
+    throw usage("Give the ids to suspend, or a filter (--status, --service).");
+  return act("suspend", ids, options);
+}
+
 export async function terminate(ids: readonly string[], options: BulkOptions): Promise<void> {
   if (ids.length > 0 === isFiltered(options))
     throw usage("Give the ids to terminate, or a filter (--status, --service, --code) and --yes.");
   if (ids.length > 0 || options.yes) return act("terminate", ids, options);
-  const count = await withStore(options, "inspect", (store) => countInstances(store, options));
+  let count = 0;
+  await withCalls(options, async (callOne) => {
+    for await (const page of matching(callOne, options)) count += page.length;
+  });
   throw usage(`This would drop ${counted(count, "instance")} for good. Add --yes to do it.`);
 }
 
-function act(action: Intervention["action"], ids: readonly string[], options: BulkOptions): Promise<void> {
-  return withStore(options, "inspect", async (store) => {
-    const operator = { store, clock: systemClock, newId: createIds(systemClock), name: userName() };
-    const { done, refused } = await (ids.length > 0
-      ? interveneById(operator, action, ids)
-      : interveneByFilter(operator, action, options));
-    await print(`${action === "resume" ? "Resumed" : "Terminated"} ${counted(done, "instance")}.\n`);
-    for (const { id, reason } of refused) console.error(`error: ${id}: ${printable(reason)}`);
-    if (refused.length > 0) process.exitCode = 1;
-  });
+export async function repair(id: string, file: string, options: TargetOptions): Promise<void> {
+  const found = await stat(file).catch(() => undefined);
+  if (!found?.isFile() || found.size > largestRepairBytes) {
+    const message = `A repaired body must be a file of at most ${largestRepairBytes / MiB} MB.`;
+    throw new WaybillError("instance.bad-body", { file, message });
+  }
+  const { messageId } = await call(options, repairMessage, { id, body: await readFile(file, "base64") });
+  await print(`Resubmitted as ${messageId}.\n`);
 }
 
-async function countInstances(store: Store, filter: InstanceFilter): Promise<number> {
-  let count = 0;
-  for await (const page of listInstances(store, filter, Date.now())) count += page.length;
-  return count;
+async function act(action: keyof typeof interventions, ids: readonly string[], options: BulkOptions): Promise<void> {
+  const input = ids.length > 0 ? { ids } : { filter: filterOf(options) };
+  const { done, notDone, refused } = await call(options, interventions[action], input);
+  await print(`${pastTenses[action]} ${counted(done, "instance")}.\n`);
+  for (const { id, reason } of refused) console.error(`error: ${id}: ${printable(reason)}`);
+  if (notDone > refused.length) console.error(`error: ${notDone - refused.length} more were left as they are.`);
+  if (notDone > 0) process.exitCode = 1;
 }
 
-function describeDetails({ messageId, instances, context, parts, events }: MessageDetails): string {
+function matching(callOne: Call, options: InstanceFilter): AsyncIterable<Instance[]> {
+  return pagesOf((page) => callOne(findInstances, { ...filterOf(options), ...page }));
+}
+
+function cellsOf({ id, status, service, reason }: Instance): string[] {
+  return [id, status, service, reason ?? ""];
+}
+
+function describeDetails({ messageId, instances, context, parts, events }: OutputOf<typeof showMessage>): string {
   const pairs = (values: object | undefined): string[][] =>
     Object.entries(values ?? {}).map(([key, value]) => [key, String(value)]);
   const facts = (detail: object | undefined): string =>
@@ -97,7 +121,7 @@ function describeDetails({ messageId, instances, context, parts, events }: Messa
       .map((pair) => pair.join("="))
       .join(" ");
   const sections: Record<string, string[][]> = {
-    Instances: instances.map(({ id, status, service, reason }) => [id, status, service, reason ?? ""]),
+    Instances: instances.map(cellsOf),
     "What the subscriptions saw": instances.flatMap(({ routingFailureReport }) =>
       pairs(routingFailureReport?.promoted),
     ),
@@ -114,13 +138,8 @@ function isFiltered({ status, service, code }: InstanceFilter): boolean {
   return (status ?? service ?? code) !== undefined;
 }
 
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run as a user that has no name.
-    return `user ${process.getuid?.()}`;
-  }
+function filterOf({ status, service, code }: InstanceFilter): InstanceFilter {
+  return { status, service, code };
 }
 
 function usage(message: string): WaybillError {

@@ -10,3 +10,4 @@ export { Boxed } from "./runtime/objects.ts";
 export { bound } from "./types/definition.ts";
 export * from "./invariant.ts";
 export { treeAround } from "./xml/select.ts";
+export { plainObjects } from "./serialization/plain-objects.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { WaybillError } from "../base/index.ts";
 import type { Session, Store } from "../messagebox/index.ts";
-import { deploy, messageBody } from "../operations/index.ts";
+import { deploy } from "../operations/index.ts";
 import { application, bundleNamed, messageOf, receiver, transport } from "./test-support/parts.ts";
 import { Rig } from "./test-support/rig.ts";
 
@@ -105,13 +105,13 @@ test("F25 tracking and kept bodies are purged by age while traffic flows, and th
   await rig.deploy({ tracking: { keepMs: 2 * minute }, sendPorts: [rig.port("Out", { trackBodies: true })] });
   const delivered = await rig.submit({ n: 1 });
   const suspended = await rig.submit({ bad: true });
-  expect((await messageBody(rig.store, delivered.messageId)).bytes!.toString()).toBe('{"n":1}');
+  expect(await rig.storedBody(delivered.messageId)).toBe('{"n":1}');
   for (let n = 0; n < 60; n++) {
     await rig.submit({ n });
     await rig.clock.run(10_000);
   }
   expect(await rig.history(delivered.messageId)).toEqual([]);
-  await expect(messageBody(rig.store, delivered.messageId)).rejects.toMatchObject({ code: "instance.no-body" });
+  await expect(rig.storedBody(delivered.messageId)).rejects.toMatchObject({ code: "instance.unknown" });
   expect(await rig.history(suspended.messageId)).toEqual(["received Inbox", "suspended Inbox"]);
   // Two events for each message of the last two minutes or so, and the suspended one's.
   expect((await rig.store.reports.books()).trackingEvents).toBeLessThanOrEqual(2 * 14 + 2);

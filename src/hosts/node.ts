@@ -1,3 +1,4 @@
+import type { Application } from "../applications/index.ts";
 import { backoffMs, describeError, sleep, WaybillError, within } from "../base/index.ts";
 import type { Session } from "../messagebox/index.ts";
 import type { LocationStatus } from "../ports/index.ts";
@@ -58,6 +59,11 @@ export class WaybillNode {
       2_000,
       this.#endShift().catch(() => {}),
     );
+  }
+
+  /** What it runs now. */
+  get application(): Application | undefined {
+    return this.#shift?.current.runnable.application;
   }
 
   status(): NodeStatus {

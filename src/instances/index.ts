@@ -1,3 +1,3 @@
-export { compileInstanceRoutes, interfacesOf, type Interfaces } from "./instance-routes.ts";
+export { compileInstanceRoutes, filterOfIntake, interfacesOf, type Interfaces } from "./instance-routes.ts";
 export { snapshotOf } from "./snapshots.ts";
 export { instanceConsumers, type InstanceServices } from "./running-orchestration.ts";

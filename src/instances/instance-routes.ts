@@ -24,11 +24,12 @@ export interface Interfaces {
 }
 
 export function interfacesOf({ orchestrations, portBindings }: Application): Interfaces {
-  const contracts = orchestrations.map(({ orchestration: { name, ports, activations, slots } }) => ({
+  const contracts = orchestrations.map(({ orchestration: { name, ports, activations, slots, variables } }) => ({
     name,
     ports,
     activations,
     slots,
+    variables,
   }));
   return { contracts, portBindings };
 }
@@ -55,7 +56,10 @@ export function compileInstanceRoutes(application: Application, history: readonl
       const id = `${orchestration} ${slot.id}`;
       const isConvoy = activations.some(({ convoy }) => convoy.includes(slot.id));
       if (isConvoy || !subscriptions.has(id))
-        subscriptions.set(id, { filter: filterOf(slot, bindings), subscriber: { orchestration, slot, isConvoy } });
+        subscriptions.set(id, {
+          filter: filterOfIntake(slot, bindings),
+          subscriber: { orchestration, slot, isConvoy },
+        });
     }
   }
   for (const {
@@ -68,14 +72,17 @@ export function compileInstanceRoutes(application: Application, history: readonl
         activation,
         convoy: slots.filter(({ id }) => activation.convoy.includes(id)),
       };
-      subscriptions.set(`${name} activation ${activation.id}`, { filter: filterOf(activation, bindings), subscriber });
+      subscriptions.set(`${name} activation ${activation.id}`, {
+        filter: filterOfIntake(activation, bindings),
+        subscriber,
+      });
     }
   }
   const index = new SubscriptionIndex([...subscriptions.values()]);
   return (context) => targetsOf(index.match(context), context);
 }
 
-function filterOf(intake: Slot | Activation, bindings: readonly PortBinding[]): Filter {
+export function filterOfIntake(intake: Slot | Activation, bindings: readonly PortBinding[]): Filter {
   const binding = intake.port && bindingOf(bindings, intake.port);
   const correlates = "correlates" in intake ? intake.correlates : [];
   return intake.filter.map((tests) => [

@@ -13,7 +13,7 @@ import { joinLane, leaveLane } from "./ordered-lanes.ts";
 import { parseQueue, queueOf } from "./queues.ts";
 import type { Delivery } from "./records.ts";
 import { newDelivery, Sheet } from "./sheet.ts";
-import type { Publication, QueueTarget, Refusal, Settlement, Step, StepReceipt } from "./step.ts";
+import type { Failure, Publication, QueueTarget, Refusal, Settlement, Step, StepReceipt } from "./step.ts";
 
 /** The net effect of a batch. Steps are applied in order, so that each sees what the ones before it did. */
 export class Draft extends Sheet {
@@ -48,6 +48,26 @@ export class Draft extends Sheet {
     const resumed = { ...delivery, cause: null, reason: null };
     if (delivery.lane !== null || delivery.key === null) this.#wait(resumed, queue, this.now);
     else this.changed.push({ ...resumed, ...joinLane(this, delivery.key, queue, false) });
+  }
+
+  /** Suspends an unleased delivery that is first in its lane, if it has one. */
+  hold(delivery: Delivery, failure: Failure): void {
+    this.changed.push({ ...this.suspended(delivery, failure), dueAt: null });
+    if (delivery.lane !== null) this.changeLane(delivery.lane, { wakeAt: null });
+  }
+
+  /** Ends a suspended delivery, and gives its place to one of a new message, which is due now in `queue`. */
+  replace(delivery: Delivery, messageId: string, queue: string): void {
+    const { key, lane, position } = delivery;
+    this.ended.push(delivery);
+    if (lane === null) {
+      const place = key === null ? { dueAt: this.markDue(queue, this.now) } : joinLane(this, key, queue, false);
+      this.added.push(newDelivery(messageId, 1, queue, { key, ...place }));
+      return;
+    }
+    // Just before it, as one commit may not both free a position and fill it.
+    this.changeLane(lane, { ...this.offer(queue, false), head: position! - 1 });
+    this.added.push(newDelivery(messageId, 1, queue, { key, lane, position: position! - 1 }));
   }
 
   end(delivery: Delivery): void {

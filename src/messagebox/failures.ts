@@ -27,3 +27,8 @@ export function noSubscriber(service: string, context: Context): WaybillError {
     hint: "Correct the message, or add a send port whose filter matches its promoted properties.",
   });
 }
+
+/** A reason without the properties that `noSubscriber` quotes, for those who may not see them. */
+export function withoutValues(reason: string): string {
+  return reason.replace(/(Nothing subscribes to this .*? from ".*?") with .*/s, "$1.");
+}

@@ -1,24 +1,32 @@
 import type { Clock, NewId } from "../base/index.ts";
+import type { Message } from "../messages/index.ts";
 import { Draft } from "./draft.ts";
+import { encodeMessage } from "./message-codec.ts";
 import { isSendQueue, parseQueue, queueOf } from "./queues.ts";
 import { deliveryId, type Delivery } from "./records.ts";
 import type { Store } from "./store.ts";
 
 export interface Intervention {
-  readonly action: "resume" | "terminate";
+  readonly action: "resume" | "suspend" | "terminate";
   /** Who asked. It is written to tracking. */
   readonly by: string;
   /** Send it even if its port is stopped or outside its service window. */
   readonly urgent?: boolean;
 }
 
+interface Surroundings {
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly newId: NewId;
+}
+
 export type InterventionResult = "done" | "ended" | "in-progress" | "not-first";
 
 export const interventionsPerBatch = 500;
 
-/** Resumes or terminates deliveries in one commit, beside any running nodes. Results are in the order given. */
+/** Resumes, suspends or terminates deliveries in one commit, beside any running nodes. Results are in the order given. */
 export async function intervene(
-  { store, clock, newId }: { store: Store; clock: Clock; newId: NewId },
+  { store, clock, newId }: Surroundings,
   deliveries: readonly Delivery[],
   intervention: Intervention,
 ): Promise<InterventionResult[]> {
@@ -49,6 +57,53 @@ export async function intervene(
   return results;
 }
 
+export interface Substitute {
+  readonly original: Message;
+  /** Its bodies are in memory, or are those of the original. */
+  readonly message: Message;
+  readonly queue: string;
+  readonly by: string;
+}
+
+/** Puts a new message in the place of a suspended one, and gives its id. Undefined if that is no longer suspended there. */
+export async function substitute(
+  { store, clock, newId }: Surroundings,
+  listed: Delivery,
+  { original, message, queue, by }: Substitute,
+): Promise<string | undefined> {
+  const { messageId: from, key, lane } = listed;
+  const { service } = parseQueue(listed.queue);
+  let messageId: string | undefined;
+  await store.commit({
+    locks: {
+      keys: key === null ? [] : [key],
+      subscriptions: [],
+      lanes: lane === null ? [] : [lane],
+      deliveries: [listed],
+    },
+    decide(locked) {
+      const draft = new Draft(locked, { now: clock.now(), newId, leaseFor: () => null });
+      const [delivery] = locked.deliveries;
+      messageId = undefined;
+      if (!delivery?.reason || delivery.queue !== listed.queue || delivery.lane !== lane) return draft.changes([]);
+      messageId = newId();
+      // The original goes with its last delivery, so a copy stays, for as long as tracking does, to show what was changed.
+      const copyId = newId();
+      message.context.write("BTS.MessageID", messageId);
+      draft.messages.push(encodeMessage(messageId, message, false), encodeMessage(copyId, original, true));
+      draft.replace(delivery, messageId, queue);
+      draft.events.push(
+        { messageId: from, kind: "repaired", service, detail: { by, as: messageId, original: copyId } },
+        { messageId, kind: "published", service, detail: { from, by } },
+        { messageId: copyId, kind: "repaired", service, detail: { from, by } },
+      );
+      return draft.changes([]);
+    },
+  });
+  store.notify([queue]);
+  return messageId;
+}
+
 function subscriptionsOf({ progress }: Delivery): readonly string[] {
   return progress?.instance?.keys ?? [];
 }
@@ -58,7 +113,10 @@ function apply(draft: Draft, delivery: Delivery, { action, by, urgent }: Interve
   const queue = parseQueue(delivery.queue);
   if (action === "terminate") draft.end(delivery);
   else if (!draft.isFirst(delivery)) return "not-first";
-  else draft.release(delivery, urgent && isSendQueue(queue) ? queueOf("urgent", queue.service) : delivery.queue);
+  else if (action === "suspend") {
+    if (delivery.reason === null) draft.hold(delivery, { code: "operator.suspended", reason: `${by} suspended it.` });
+    return "done";
+  } else draft.release(delivery, urgent && isSendQueue(queue) ? queueOf("urgent", queue.service) : delivery.queue);
   const kind = action === "terminate" ? "terminated" : "resumed";
   draft.events.push({ messageId: delivery.messageId, kind, service: queue.service, detail: { by } });
   return "done";

@@ -1,6 +1,6 @@
-import { MiB, type NewId } from "../base/index.ts";
+import { assert, MiB, type NewId } from "../base/index.ts";
 import { inlineBodyBytes, mapBodies, type Body, type Message } from "../messages/index.ts";
-import { StoredBody } from "./message-codec.ts";
+import { readChunk, StoredBody } from "./message-codec.ts";
 import type { BodyStore } from "./store.ts";
 
 const chunkBytes = 1 * MiB;
@@ -58,6 +58,19 @@ export class Staging {
     (this.#staged ??= new WeakMap()).set(body, stored);
     return stored;
   }
+}
+
+/** Some bytes of a stored message's body. Of a staged one it reads only the chunks that hold them. */
+export async function readRange(store: BodyStore, body: Body, offset: number, length: number): Promise<Buffer> {
+  const end = Math.min(body.size, offset + length);
+  if (!(body instanceof StoredBody)) return body.bytes!.subarray(offset, end);
+  const pieces: Buffer[] = [];
+  for (let at = offset; at < end; at += pieces.at(-1)!.length) {
+    const start = at - (at % chunkBytes);
+    pieces.push((await readChunk(store, body.id, start / chunkBytes)).subarray(at - start, end - start));
+    assert(pieces.at(-1)!.length > 0, "a chunk is shorter than its body says");
+  }
+  return Buffer.concat(pieces);
 }
 
 export function needsStaging(message: Message): boolean {

@@ -199,6 +199,7 @@ export interface DeploymentStore {
 export interface DeliveryQuery {
   readonly status?: DeliveryStatus | undefined;
   readonly messageId?: string | undefined;
+  readonly messageIds?: readonly string[] | undefined;
   /** The port, location or orchestration, in any letter case. */
   readonly service?: string | undefined;
   readonly cause?: string | undefined;

@@ -15,6 +15,7 @@ export type EventKind =
   | "failure-routed"
   | "suspended"
   | "resumed"
+  | "repaired"
   | "reprocessed"
   | "terminated";
 

@@ -1,6 +1,11 @@
 import { accessOperations } from "./access-operations.ts";
+import { explainRouting } from "./explain-routing.ts";
+import { instanceOperations } from "./instance-operations.ts";
+import { messageOperations } from "./message-operations.ts";
 import type { InputOf, OutputOf } from "./operation.ts";
+import { orchestrationOperations } from "./orchestration-operations.ts";
 import { overviewOperations } from "./overview-operations.ts";
+import { repairMessage } from "./repair.ts";
 import { secretOperations } from "./secret-operations.ts";
 import { ssoOperations } from "./sso-operations.ts";
 import { verifyStore } from "./verify.ts";
@@ -9,6 +14,11 @@ import { verifyStore } from "./verify.ts";
 export const operations = [
   ...accessOperations,
   ...overviewOperations,
+  ...instanceOperations,
+  ...orchestrationOperations,
+  ...messageOperations,
+  explainRouting,
+  repairMessage,
   ...secretOperations,
   ...ssoOperations,
   verifyStore,

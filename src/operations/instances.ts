@@ -1,40 +1,44 @@
-import { timeOfId, WaybillError } from "../base/index.ts";
+import { z } from "zod";
+import { groupBy, timeOfId, WaybillError } from "../base/index.ts";
 import {
   decodeHeader,
   deliveryId,
   never,
   parseQueue,
   statusOf,
-  type DeliveryStatus,
+  type DeliveryQuery,
   type ListedDelivery,
   type Store,
 } from "../messagebox/index.ts";
 import { currentManifest, type Manifest } from "./manifest.ts";
+import { label } from "./shapes.ts";
+
+const status = z.enum(["suspended", "waiting", "active"]);
 
 /** One piece of unfinished work: a message on its way to one port, an input that failed, or a run of an orchestration. */
-export interface Instance {
-  readonly id: string;
-  readonly status: DeliveryStatus;
-  /** The port, location or orchestration. */
-  readonly service: string;
-  /** Why it is suspended, or why it waits if that is more than its turn. */
-  readonly reason: string | null;
-  /** The code of the error that suspended it, the same for all that failed in the same way. */
-  readonly code: string | null;
-  readonly messageId: string;
-  readonly messageType: string | null;
-  readonly since: string;
-}
+export const instance = z.object({
+  id: z.string(),
+  status,
+  service: z.string().describe("The port, location or orchestration."),
+  reason: z.string().nullable().describe("Why it is suspended, or why it waits if that is more than its turn."),
+  code: z.string().nullable().describe("Of the error that suspended it, the same for all that failed in the same way."),
+  messageId: z.string(),
+  messageType: z.string().nullable(),
+  isOrchestration: z.boolean(),
+  since: z.iso.datetime(),
+});
 
-export interface InstanceFilter {
-  readonly status?: DeliveryStatus | undefined;
-  readonly service?: string | undefined;
-  readonly code?: string | undefined;
-  readonly messageId?: string | undefined;
-}
+export const instanceFilter = z.strictObject({
+  status: status.optional(),
+  service: label.optional(),
+  code: label.optional(),
+});
+
+export type Instance = z.output<typeof instance>;
+export type InstanceFilter = z.output<typeof instanceFilter>;
 
 const rowsPerPage = 500;
-const idForm = /\{?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\}?(?:\.(\d+))?/.source;
+const idForm = /\{?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\}?(?:\.(\d{1,9}))?/.source;
 
 const holdReasons = {
   stopped: "Its port is stopped.",
@@ -42,31 +46,34 @@ const holdReasons = {
 };
 
 /** In pages, oldest first, so that a million cost no more memory than a few. */
-export async function* findDeliveries(store: Store, filter: InstanceFilter): AsyncIterable<readonly ListedDelivery[]> {
-  const { status, service, code, messageId } = filter;
-  const isWanted = ({ queue, cause }: ListedDelivery): boolean =>
-    (service === undefined || parseQueue(queue).service.toLowerCase() === service.toLowerCase()) &&
-    (code === undefined || cause === code);
+async function* pagesOf(store: Store, query: Omit<DeliveryQuery, "limit">): AsyncIterable<readonly ListedDelivery[]> {
   for (let page: readonly ListedDelivery[] | undefined; !page || page.length === rowsPerPage;) {
-    page = await store.reports.deliveries({ status, messageId, after: page?.at(-1), limit: rowsPerPage });
-    const wanted = page.filter(isWanted);
-    if (wanted.length > 0) yield wanted;
+    page = await store.reports.deliveries({ ...query, after: page?.at(-1), limit: rowsPerPage });
+    if (page.length > 0) yield page;
   }
 }
 
-export async function* listInstances(
+export function findDeliveries(
   store: Store,
-  filter: InstanceFilter,
-  now: number,
-): AsyncIterable<readonly Instance[]> {
+  { status, service, code }: InstanceFilter,
+): AsyncIterable<readonly ListedDelivery[]> {
+  return pagesOf(store, { status, service, cause: code });
+}
+
+export async function* listInstances(store: Store, filter: InstanceFilter, now: number): AsyncIterable<Instance[]> {
   const manifest = await currentManifest(store);
-  for await (const page of findDeliveries(store, filter)) {
-    // Until it has started, an instance of an orchestration is only its first message.
-    const shown = page.filter(
-      ({ progress, reason }) => !progress?.instance || progress.instance.version !== undefined || reason !== null,
-    );
-    if (shown.length > 0) yield shown.map((delivery) => instanceOf(delivery, manifest, now));
-  }
+  for await (const page of findDeliveries(store, filter)) yield instancesAmong(page, manifest, now);
+}
+
+export function instancesAmong(
+  deliveries: readonly ListedDelivery[],
+  manifest: Manifest | undefined,
+  now: number,
+): Instance[] {
+  // Until it has started, an instance of an orchestration is only its first message.
+  return deliveries
+    .filter(({ progress, reason }) => !progress?.instance || progress.instance.version !== undefined || reason !== null)
+    .map((delivery) => instanceOf(delivery, manifest, now));
 }
 
 /** Reads an instance's id, or a message's, in any letter case and with or without braces. */
@@ -85,12 +92,28 @@ export function idWithin(text: string): string {
   return text.match(new RegExp(idForm, "gi"))?.at(-1) ?? text;
 }
 
-/** The instance with this id or, for the id of a message, all of its instances. */
-export async function deliveriesOf(store: Store, id: string): Promise<ListedDelivery[]> {
-  const { messageId, ordinal } = parseId(id);
+/** For each id, that instance or, for the id of a message, all of its instances. */
+export async function deliveriesOfEach(store: Store, ids: readonly string[]): Promise<ListedDelivery[][]> {
+  const wanted = ids.map(parseId);
+  const distinct = [...new Set(wanted.map(({ messageId }) => messageId))];
   const found: ListedDelivery[] = [];
-  for await (const page of findDeliveries(store, { messageId })) found.push(...page);
-  return found.filter((delivery) => ordinal === undefined || delivery.ordinal === ordinal);
+  for (let at = 0; at < distinct.length; at += rowsPerPage)
+    for await (const page of pagesOf(store, { messageIds: distinct.slice(at, at + rowsPerPage) })) found.push(...page);
+  const byMessage = groupBy(found, ({ messageId }) => messageId);
+  return wanted.map(({ messageId, ordinal }) =>
+    (byMessage.get(messageId) ?? []).filter((delivery) => ordinal === undefined || delivery.ordinal === ordinal),
+  );
+}
+
+export async function deliveriesOf(store: Store, id: string): Promise<ListedDelivery[]> {
+  return (await deliveriesOfEach(store, [id])).flat();
+}
+
+export function unknownId(id: string): WaybillError {
+  return new WaybillError("instance.unknown", {
+    message: `There is no instance ${id}.`,
+    hint: "It may have ended. `waybill instances list` shows those that have not.",
+  });
 }
 
 export function instanceOf(delivery: ListedDelivery, manifest: Manifest | undefined, now: number): Instance {
@@ -103,6 +126,7 @@ export function instanceOf(delivery: ListedDelivery, manifest: Manifest | undefi
     code: delivery.cause,
     messageId,
     messageType: decodeHeader(delivery.header).context.text("BTS.MessageType") ?? null,
+    isOrchestration: delivery.progress?.instance !== undefined,
     since: new Date(timeOfId(messageId)).toISOString(),
   };
 }

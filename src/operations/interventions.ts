@@ -10,8 +10,7 @@ import {
   type Store,
 } from "../messagebox/index.ts";
 import { currentManifest } from "./manifest.ts";
-import { deliveriesOf, findDeliveries, type InstanceFilter } from "./instances.ts";
-import { unknownId } from "./message-details.ts";
+import { deliveriesOfEach, findDeliveries, unknownId, type InstanceFilter } from "./instances.ts";
 
 /** Who acts, and on which store. */
 export interface Operator {
@@ -41,9 +40,8 @@ export async function interveneById(
 ): Promise<InterventionReport> {
   // Every id is looked up before anything is changed, so that a slip in one changes nothing.
   const deliveries = new Map<string, Delivery>();
-  for (const id of ids) {
-    const found = await deliveriesOf(operator.store, id);
-    if (found.length === 0) throw unknownId(id);
+  for (const [index, found] of (await deliveriesOfEach(operator.store, ids)).entries()) {
+    if (found.length === 0) throw unknownId(ids[index]!);
     for (const delivery of found) deliveries.set(deliveryId(delivery), delivery);
   }
   const all = [...deliveries.values()];
@@ -72,7 +70,7 @@ async function act(
   for await (const page of pages) {
     const possible = page.filter((delivery) => {
       const { kind, service } = parseQueue(delivery.queue);
-      if (intervention.action === "terminate" || kind === "stray" || kind === "reply" || queues.has(delivery.queue))
+      if (intervention.action !== "resume" || kind === "stray" || kind === "reply" || queues.has(delivery.queue))
         return true;
       report.refused.push({
         id: deliveryId(delivery),

@@ -1,89 +1,83 @@
-import { shownProperty } from "../adapters/index.ts";
 import { WaybillError } from "../base/index.ts";
 import { snapshotOf } from "../instances/index.ts";
-import {
-  decodeMessage,
-  type ListedDelivery,
-  type RoutingFailureReport,
-  type Store,
-  type TrackedEvent,
-} from "../messagebox/index.ts";
-import { mainBody, type Body, type Message, type PropertyValue } from "../messages/index.ts";
-import { manifestOf } from "./manifest.ts";
-import { deliveriesOf, instanceOf, parseId, type Instance } from "./instances.ts";
-
-type Properties = Readonly<Record<string, PropertyValue>>;
+import { decodeMessage, type ListedDelivery, type Store, type TrackedEvent } from "../messagebox/index.ts";
+import type { Message } from "../messages/index.ts";
+import { deliveriesOf, parseId, unknownId } from "./instances.ts";
 
 /** All that is known of a message. After delivery that is its events, and its content only if a port asked to keep it. */
-export interface MessageDetails {
+export interface KnownMessage {
   readonly messageId: string;
-  readonly instances: readonly (Instance & { readonly routingFailureReport?: RoutingFailureReport | undefined })[];
-  readonly context: { readonly promoted: Properties; readonly written: Properties } | null;
-  readonly parts: readonly {
-    readonly name: string;
-    readonly size: number;
-    readonly contentType?: string | undefined;
-  }[];
-  readonly events: readonly (Omit<TrackedEvent, "at" | "messageId"> & { readonly at: string })[];
+  readonly deliveries: readonly ListedDelivery[];
+  readonly events: readonly TrackedEvent[];
+  readonly message: Message | undefined;
 }
 
-export async function messageDetails(store: Store, id: string, now: number): Promise<MessageDetails> {
+/** `id` is that of a message or of one of its instances. `held` picks one of the messages that an orchestration holds. */
+export async function findMessage(store: Store, id: string, held?: number): Promise<KnownMessage> {
   const { messageId } = parseId(id);
   const deliveries = await deliveriesOf(store, id);
   const events = await store.reports.events(messageId);
-  const message = await shownMessage(store, messageId, deliveries);
-  if (!message && events.length + deliveries.length === 0) throw unknownId(id);
-
-  // Of every deployment, since the message may be older than the current one.
-  const manifests = (await store.deployments.history()).map(manifestOf);
-  const sensitive = new Set(manifests.flatMap((manifest) => manifest.sensitive));
-  const shown = (properties: ReadonlyMap<string, PropertyValue>): Properties =>
-    Object.fromEntries(
-      [...properties]
-        .filter(([key]) => !sensitive.has(key))
-        .map(([key, value]) => [key, typeof value === "string" ? shownProperty(key, value) : value]),
-    );
+  const stored = await storedMessage(store, messageId);
+  if (!stored && events.length + deliveries.length === 0) throw unknownId(id);
+  const isOrchestration = deliveries.some(({ progress }) => progress?.instance);
   return {
     messageId,
-    instances: deliveries.map((delivery) => ({
-      ...instanceOf(delivery, manifests.at(-1), now),
-      routingFailureReport: delivery.progress?.report,
-    })),
-    context: message ? { promoted: shown(message.context.promoted), written: shown(message.context.written) } : null,
-    parts: message?.parts.map(({ name, body, contentType }) => ({ name, size: body.size, contentType })) ?? [],
-    events: events.map(({ at, kind, service, detail }) => ({ at: new Date(at).toISOString(), kind, service, detail })),
+    deliveries,
+    events,
+    message: stored && isOrchestration ? await heldMessage(stored, held) : stored,
   };
 }
 
-export async function messageBody(store: Store, id: string): Promise<Body> {
-  const message = await shownMessage(store, parseId(id).messageId, await deliveriesOf(store, id));
-  if (message) return mainBody(message);
-  throw new WaybillError("instance.no-body", {
+export async function storedMessage(store: Store, messageId: string): Promise<Message | undefined> {
+  const record = await store.reports.message(messageId);
+  return record && decodeMessage(record, store.bodies);
+}
+
+export function noBody(id: string): WaybillError {
+  return new WaybillError("instance.no-body", {
     message: `The store has no body for ${id}.`,
     hint: "A body is kept after delivery only where a port sets trackBodies.",
   });
 }
 
-export function unknownId(id: string): WaybillError {
-  return new WaybillError("instance.unknown", {
-    message: `There is no instance ${id}.`,
-    hint: "It may have ended. `waybill instances list` shows those that have not.",
-  });
-}
-
 /** What is stored for a run of an orchestration is its state, so the oldest message that it holds stands for it. */
-async function shownMessage(
-  store: Store,
-  messageId: string,
-  deliveries: readonly ListedDelivery[],
-): Promise<Message | undefined> {
-  const record = await store.reports.message(messageId);
-  const stored = record && decodeMessage(record, store.bodies);
-  if (!stored || !deliveries.some(({ progress }) => progress?.instance)) return stored;
-  const held = (await snapshotOf(stored))?.messages ?? [];
+async function heldMessage(state: Message, place: number | undefined): Promise<Message | undefined> {
+  const held = (await snapshotOf(state))?.messages ?? [];
+  if (place !== undefined) return held[place];
   // Ids sort by time, and a message that was constructed may have none.
   const idOf = ({ context }: Message): string => context.text("BTS.MessageID") ?? "z";
   // A changed copy has the id of its source, but its type is no longer promoted.
   const isAsRead = ({ context }: Message): number => Number(context.promoted.has("BTS.MessageType"));
   return held.toSorted((a, b) => idOf(a).localeCompare(idOf(b)) || isAsRead(b) - isAsRead(a))[0];
+}
+
+const linksBack = ["from", "took"];
+const linksOn = ["as", "reply", "sent", "first", "last"];
+
+/**
+ * The events of a message, of what it came from, and of what came of it. Its siblings are not followed, so one document
+ * of a large batch has a short path.
+ */
+export async function followMessage(
+  store: Store,
+  { messageId, events }: KnownMessage,
+  mostMessages: number,
+): Promise<{ events: TrackedEvent[]; isWhole: boolean }> {
+  const found = new Map([[messageId, events]]);
+  let isWhole = true;
+  for (const links of [linksBack, linksOn]) {
+    const reached = new Set([messageId]);
+    for (const id of reached) {
+      if (!found.has(id) && found.size === mostMessages) isWhole = false;
+      else if (!found.has(id)) found.set(id, await store.reports.events(id));
+      for (const { kind, detail = {} } of found.get(id) ?? []) {
+        const names = links === linksOn && kind === "taken" ? ["by"] : links;
+        for (const linked of names.flatMap((name) => detail[name] ?? [])) reached.add(linked as string);
+        // A split names only its first and last documents.
+        if (links === linksOn && Number(detail.documents) > 2) isWhole = false;
+      }
+    }
+  }
+  const inOrder = [...found].sort(([a], [b]) => a.localeCompare(b)).flatMap(([, own]) => own);
+  return { events: inOrder.sort((a, b) => a.at - b.at), isWhole };
 }

@@ -24,3 +24,7 @@ export function pageOf<Item extends z.ZodType>(
 ): z.ZodObject<{ items: z.ZodArray<Item>; next: z.ZodNullable<z.ZodString> }> {
   return z.object({ items: z.array(item), next: z.string().nullable().describe("Null on the last page.") });
 }
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+
+export const propertyValue = z.union([scalar, z.array(scalar).readonly()]);

@@ -1,3 +1,4 @@
 export * from "./compiler.ts";
+export { inspectVariables } from "./engine/inspection.ts";
 export type * from "./orchestration.ts";
 export * from "./subscription-keys.ts";

@@ -2,13 +2,14 @@
 import type { Place } from "../base/index.ts";
 import type { Filter, Message, Scalar } from "../messages/index.ts";
 import type { HeldMessage } from "./engine/values.ts";
-import type { LogicalPort, PortName, StepRun } from "./orchestration.ts";
+import type { LogicalPort, PortName, StepRun, VariableName } from "./orchestration.ts";
 
 export interface Process {
   readonly name: string;
   readonly ports: readonly LogicalPort[];
   /** Its parameters are its first variables. An orchestration that it calls stands in it as a scope. */
   readonly root: Scope;
+  readonly variables?: readonly VariableName[];
   readonly language: Language;
   readonly runsUserCode: boolean;
 }

@@ -22,6 +22,15 @@ export interface Contract {
   readonly ports: readonly LogicalPort[];
   readonly activations: readonly Activation[];
   readonly slots: readonly Slot[];
+  readonly variables?: readonly VariableName[] | undefined;
+}
+
+/** A variable, message or correlation set that its author named, for showing an instance to people. */
+export interface VariableName {
+  readonly name: string;
+  readonly index: number;
+  /** The properties of a correlation set. */
+  readonly correlates?: readonly string[] | undefined;
 }
 
 export interface LogicalPort {

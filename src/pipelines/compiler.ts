@@ -8,6 +8,7 @@ import type { GatheringPipeline, ReceivePipeline } from "./pipeline.ts";
 import { bareTypeName, defaultPipelineNames, defaultPlan, listedPlan, type Plan, type PlaceOf } from "./plan.ts";
 import { portMapStep } from "./port-maps.ts";
 import type { DeclaredType, MessageDeclaration, Origin, PipelineEnvironment, PipelineRequest } from "./request.ts";
+import { rereadingStep } from "./repaired.ts";
 import { receivePipeline, sendPipeline, type Stage } from "./runner.ts";
 import { StageBuilder } from "./stage-builder.ts";
 import { findStandardComponent, refuseBusinessToBusiness } from "./standard-components.ts";
@@ -29,7 +30,9 @@ export class PipelineCompiler {
   }
 
   receive(request: PipelineRequest): Compiled<ReceivePipeline> {
-    return this.#compile(request, "receive", receivePipeline);
+    return this.#compile(request, "receive", (name, stages) =>
+      receivePipeline(name, stages, rereadingStep(this.#types)),
+    );
   }
 
   send(request: PipelineRequest): Compiled<GatheringPipeline> {

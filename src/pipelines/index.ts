@@ -2,5 +2,5 @@ export { PipelineCompiler } from "./compiler.ts";
 export { readJsonSchema } from "./json/json-schema.ts";
 export * from "./pipeline.ts";
 export * from "./request.ts";
-export { passThruReceive, passThruTransmit } from "./runner.ts";
+export { markRepaired, passThruReceive, passThruTransmit } from "./runner.ts";
 export { asComponent } from "./user-step.ts";

@@ -68,7 +68,7 @@ async function transform(map: MessageMap, input: Buffer, run: PipelineRun): Prom
 }
 
 /** The source's fields stay readable, for demotion and file names, but no longer route the message. */
-function forgetType(context: Context, messageType: string, types: MessageTypes): void {
+export function forgetType(context: Context, messageType: string, types: MessageTypes): void {
   const source =
     types.catalog.byTypeName(context.text("BTS.SchemaStrongName") ?? "") ?? types.deployed(messageType, context);
   for (const { key, property } of source ? fieldsOf(source) : []) {

@@ -1,10 +1,17 @@
 import { WaybillError } from "../base/index.ts";
-import type { Message } from "../messages/index.ts";
+import type { Context, Message } from "../messages/index.ts";
 import type { Disassembled, Emit, PipelineRun, GatheringPipeline, ReceivePipeline } from "./pipeline.ts";
 import { isBadInput, type Pending, type Step } from "./step.ts";
 
 /** On a document that failed by itself: the label of the step at which it enters the pipeline again. */
 export const resumeAtKey = "Waybill.ResumeAt";
+
+const rereading = "repair";
+
+/** Makes a finished document pass no stage of a receive pipeline again: only its properties are read afresh. */
+export function markRepaired(context: Context): void {
+  context.write(resumeAtKey, rereading);
+}
 
 export interface LabelledStep {
   /** The component's name, with a number if the pipeline has it twice. */
@@ -15,7 +22,9 @@ export interface LabelledStep {
 /** One step, or several disassemblers of which the first to recognise a message runs. */
 export type Stage = readonly LabelledStep[];
 
-export function receivePipeline(name: string, stages: readonly Stage[]): ReceivePipeline {
+const passOn: Step = { run: (message, _run, emit) => emit({ message }) };
+
+export function receivePipeline(name: string, stages: readonly Stage[], reread: Step = passOn): ReceivePipeline {
   const steps = stages.flat().map(({ step }) => step);
   const promotes = steps.map((step) => step.promotes ?? []);
   return {
@@ -23,7 +32,8 @@ export function receivePipeline(name: string, stages: readonly Stage[]): Receive
     runsUserCode: steps.some((step) => step.isUserCode),
     promotes: promotes.includes("unknown") ? "unknown" : new Set(promotes.flat()),
     async receive(input, run, emit) {
-      const passage = new Passage(stages, run, emit);
+      const isRepaired = input.context.written.get(resumeAtKey) === rereading;
+      const passage = new Passage(isRepaired ? [[{ label: rereading, step: reread }]] : stages, run, emit);
       try {
         const pending = passage.start(input);
         if (pending) await pending;

@@ -3,7 +3,6 @@ import { WaybillError } from "../base/index.ts";
 import { asItIs, jsonPipeline, sender, transport, where } from "../hosts/test-support/parts.ts";
 import { Rig } from "../hosts/test-support/rig.ts";
 import { mainBody, type Message } from "../messages/index.ts";
-import { messageBody } from "../operations/index.ts";
 import { parseElement } from "../xml/index.ts";
 
 const failedMessages = where({ "ErrorReport.ErrorType": "FailedMessage" });
@@ -27,7 +26,7 @@ test("ERR-01 ERR-03 a failed input is suspended as it came, again if the cause r
   const before = await rig.instances();
   await rig.operate("resume");
   expect(await rig.instances()).toEqual(before);
-  expect(JSON.parse((await messageBody(rig.store, messageId)).bytes!.toString())).toMatchObject({ n: 1, bad: true });
+  expect(JSON.parse(await rig.storedBody(messageId))).toMatchObject({ n: 1, bad: true });
 
   isStrict = false;
   await rig.operate("resume");

@@ -3,7 +3,7 @@ import { sleep } from "../base/index.ts";
 import { everything, jsonPipeline, messageOf, transport, where, asItIs } from "../hosts/test-support/parts.ts";
 import { Rig } from "../hosts/test-support/rig.ts";
 import { Context } from "../messages/index.ts";
-import { messageDetails } from "../operations/index.ts";
+import { showMessage } from "../operations/index.ts";
 import { guidOf } from "./port-properties.ts";
 
 test("MB-01 a message goes to every subscription that it matches, once each, and every hop is tracked", async () => {
@@ -54,7 +54,7 @@ test("MB-09 a message that matches nothing is suspended with a report, and is ro
   const { messageId, status } = await rig.submit({ n: 1, region: "AS" });
   expect(status).toBe("failed");
   await rig.operate("resume");
-  const { instances } = await messageDetails(rig.store, messageId, 0);
+  const { instances } = await rig.perform(showMessage, { id: messageId });
   expect(instances).toMatchObject([
     {
       status: "suspended",
@@ -235,6 +235,6 @@ test("CTX-10 a sensitive property is never shown", async () => {
   await rig.deploy({ sensitiveProperties: new Set(["Pin"]), sendPorts: [rig.port("Out", { state: "stopped" })] });
   const context = new Context().write("Pin", "s3cret").write("HTTP.Password", "s3cret").write("Note", "plain");
   const { messageId } = await rig.submit({}, { message: messageOf({}, context) });
-  const shown = JSON.stringify(await messageDetails(rig.store, messageId, 0));
+  const shown = JSON.stringify(await rig.perform(showMessage, { id: messageId }));
   expect([shown.includes("plain"), shown.includes("s3cret")]).toEqual([true, false]);
 });

@@ -12,7 +12,7 @@ import type { Reflection } from "./reflection.ts";
 const version = 1;
 
 /** What JSON lacks is in brackets: `[3]` is the object in row 3, `["long", "5"]` a long, and `[]` undefined. */
-type Cell = string | number | boolean | null | [] | [row: number] | [kind: "long" | "double", text: string];
+export type Cell = string | number | boolean | null | [] | [row: number] | [kind: "long" | "double", text: string];
 
 interface Row {
   readonly kind: string;

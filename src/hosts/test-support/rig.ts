@@ -1,4 +1,5 @@
 import { expect, onTestFinished } from "vitest";
+import type { Role } from "../../access/index.ts";
 import type { Outgoing, ReceiveServices, Submission } from "../../adapters/index.ts";
 import type { Application, ReceiveLocation, ReceivePort, SendPort } from "../../applications/index.ts";
 import { createIds, silentLogger } from "../../base/index.ts";
@@ -10,7 +11,11 @@ import {
   interveneByFilter,
   interveneById,
   listInstances,
+  perform,
+  previewBody,
   verify,
+  type InputOf,
+  type Operation,
   type Instance,
 } from "../../operations/index.ts";
 import { directLink } from "../../stores/sqlite/link.ts";
@@ -143,6 +148,21 @@ export class Rig {
       : interveneByFilter(operator, action, { status: "suspended" }));
     await this.clock.run(1_100);
     return report;
+  }
+
+  perform<O extends Operation>(operation: O, input: InputOf<O>, role: Role = "administrator") {
+    const { store, clock, newId, node } = this;
+    return perform(operation, input, {
+      store,
+      clock,
+      newId,
+      node,
+      caller: { name: "tester", role, party: null, via: "local" },
+    });
+  }
+
+  async storedBody(id: string) {
+    return Buffer.from((await this.perform(previewBody, { id })).bytes, "base64").toString();
   }
 
   history = async (messageId: string) =>

@@ -29,7 +29,7 @@ export class Plan {
   readonly #inCompensation: readonly Receive[];
 
   constructor(process: Process) {
-    const { name, ports, root } = process;
+    const { name, ports, root, variables } = process;
     const all = shapesIn(root);
     this.process = process;
     this.shapes = new Map(all.map((shape) => [shape.id, shape]));
@@ -46,7 +46,7 @@ export class Plan {
       return [{ id, port: receive.boundPort, filter: receive.filter, convoy }];
     });
     const slots = distinct(routes.flatMap(({ slot }) => slot ?? []));
-    this.contract = { name, ports, activations: distinct(activations), slots };
+    this.contract = { name, ports, activations: distinct(activations), slots, variables };
   }
 
   route(receive: Receive): Route {

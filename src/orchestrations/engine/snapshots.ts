@@ -40,7 +40,7 @@ export function save(state: object, language: Language): Saved {
 }
 
 /** Changes to the result do not reach the snapshot. */
-export function restore<T>({ data, messages }: Snapshot, language: Language): T {
+export function restore<T>({ data, messages }: Snapshot, language: Pick<Language, "restore">): T {
   const [version, saved, json] = data.split("\n");
   if (version !== format) {
     throw new WaybillError("orchestration.snapshot-format", {

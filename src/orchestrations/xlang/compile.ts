@@ -53,6 +53,7 @@ export class XlangCompiler {
       name: service.fullName,
       ports: [...build.ports.values()],
       root,
+      variables: build.named,
       language,
       runsUserCode: build.runsUserCode,
     };

@@ -42,6 +42,8 @@ export function declare(syntax: Declaration, site: Site, isParameter = false): S
   const here = { ...site, shape: name };
   const index = site.build.variables++;
   const symbol = recovering(here, () => symbolFor(syntax, index, here, isParameter));
+  if (symbol?.sort === "variable" || symbol?.sort === "message") site.build.named.push({ name, index });
+  if (symbol?.sort === "correlation set") site.build.named.push({ name, index, correlates: symbol.set.properties });
   recovering(here, () => define(site, symbol ?? { sort: "broken", name }, at));
   return symbol;
 }

@@ -2,7 +2,7 @@ import type { Finding, Place } from "../../base/index.ts";
 import type { Type } from "../../dotnet/index.ts";
 import type { Filter } from "../../messages/index.ts";
 import type { CorrelationSet, Label, Port, Shape } from "../model.ts";
-import type { LogicalPort, PortName } from "../orchestration.ts";
+import type { LogicalPort, PortName, VariableName } from "../orchestration.ts";
 import type { MessageKind } from "./message-view.ts";
 import type { Defined } from "./odx-files.ts";
 import type { Property } from "./properties.ts";
@@ -51,6 +51,7 @@ export class Build {
   readonly lowerBlock: (block: Block, at: Place, site: Site) => Shape;
   /** The numbers of the variables that the shapes so far have used. */
   readonly used: number[] = [];
+  readonly named: VariableName[] = [];
   runsUserCode = false;
   shapes = 0;
   variables = 0;

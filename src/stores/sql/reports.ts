@@ -6,7 +6,6 @@ import type {
   ListedDelivery,
   MessageRecord,
   Reports,
-  Sql,
   SqlValue,
   TrackedEvent,
   Unread,
@@ -34,13 +33,15 @@ function unreadOf({ header, bytes, ...row }: UnreadRow): Unread {
   return { delivery: deliveryOf(row), message: { id: row.messageId, header, bytes } };
 }
 
-async function listDeliveries(sql: Sql, query: DeliveryQuery, through?: string): Promise<ListedDelivery[]> {
+async function listDeliveries(sql: Database, query: DeliveryQuery, through?: string): Promise<ListedDelivery[]> {
   const { status, messageId, service, cause, after, limit } = query;
   const parameters: SqlValue[] = [after?.messageId ?? "", after?.ordinal ?? 0, limit];
   const tests = ["(d.message_id, d.ordinal) > ($1, $2)"];
   if (through !== undefined) tests.push(`d.message_id <= $${parameters.push(through)}`);
   if (status) tests.push(statusTests[status]);
   if (messageId !== undefined) tests.push(`d.message_id = $${parameters.push(messageId)}`);
+  if (query.messageIds)
+    tests.push(sql.isAmongSql("d.message_id", `$${parameters.push(JSON.stringify(query.messageIds))}`));
   if (cause !== undefined) tests.push(statusTests.suspended, `d.cause = $${parameters.push(cause)}`);
   if (service !== undefined) {
     // The service stands between the first colon of a queue and the next, if there is one.

@@ -1,0 +1,53 @@
+import { plainObjects } from "../../dotnet/index.ts";
+import type { Scalar } from "../../messages/index.ts";
+import type { Snapshot, VariableName } from "../orchestration.ts";
+import { restore } from "./snapshots.ts";
+import type { State } from "./state.ts";
+import { Data, HeldMessage } from "./values.ts";
+
+/** Those of an instance's variables that have a value. */
+export interface Inspection {
+  readonly variables: { readonly name: string; readonly value: unknown }[];
+  /** With their places among the snapshot's messages. */
+  readonly messages: { readonly name: string; readonly held: number }[];
+  readonly correlations: { readonly name: string; readonly values: [property: string, value: Scalar][] }[];
+}
+
+/** Code may have read a secret into a variable, and its name is all that there is to go by. */
+const secretName = /passw|pwd|secret|token|credential|conn(ection)?_?str|api_?key|private_?key/i;
+const longestText = 4_000;
+const valuesPerVariable = 500;
+const deepest = 8;
+
+/** Reads a snapshot without the orchestration's code, so it runs none. */
+export function inspectVariables(snapshot: Snapshot, names: readonly VariableName[]): Inspection {
+  const { values } = restore<State>(snapshot, { restore: plainObjects }).variables;
+  const placeOf = ({ parts }: HeldMessage): number => snapshot.messages.findIndex((one) => one.parts === parts);
+  const inspection: Inspection = { variables: [], messages: [], correlations: [] };
+  for (const { name, index, correlates } of names) {
+    const held = values[index];
+    const value: unknown = held instanceof Data ? held.content : held;
+    if (value === null || value === undefined) continue;
+    if (value instanceof HeldMessage) inspection.messages.push({ name, held: placeOf(value) });
+    else if (correlates)
+      inspection.correlations.push({ name, values: correlates.map((key, at) => [key, (value as Scalar[])[at]!]) });
+    else inspection.variables.push({ name, value: shown(name, value, deepest, { left: valuesPerVariable }) });
+  }
+  return inspection;
+}
+
+/** Bounded, as objects may be many and refer to each other. */
+function shown(name: string, value: unknown, depth: number, room: { left: number }): unknown {
+  if (secretName.test(name)) return "(hidden)";
+  if (typeof value === "string") return value.length > longestText ? `${value.slice(0, longestText)}…` : value;
+  if (typeof value !== "object" || value === null) return value;
+  if (value instanceof HeldMessage) return "(a message)";
+  if (depth === 0) return "…";
+  const cut: [string, unknown][] = [];
+  for (const [key, inner] of Object.entries(value)) {
+    const isFull = room.left-- <= 0;
+    cut.push(isFull ? ["…", "…"] : [key, shown(key, inner, depth - 1, room)]);
+    if (isFull) break;
+  }
+  return Array.isArray(value) ? cut.map(([, item]) => item) : Object.fromEntries(cut);
+}
