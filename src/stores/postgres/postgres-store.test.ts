@@ -5,6 +5,7 @@ import { aMessage, Driver, sweepAll, textsOf } from "../test-support/driver.ts";
 import { describeOnPostgres, freePort, password } from "../test-support/postgres-server.ts";
 import { raceTrack, until } from "../test-support/race-track.ts";
 import { storeContract } from "../test-support/store-contract.ts";
+import { migrations } from "./migrations/index.ts";
 import { checkServer } from "./open-database.ts";
 import { serverAt } from "./server.ts";
 
@@ -38,7 +39,7 @@ describeOnPostgres("the PostgreSQL store", (server) => {
       const database = await server.newDatabase();
       const stores = await Promise.all(Array.from({ length: 6 }, () => open(server.url(database))));
       expect(stores[0].address).toBe(`postgres://app@127.0.0.1:${server.port}/${database}`);
-      expect(await server.sql("SELECT format FROM store_format", database)).toEqual([{ format: 1 }]);
+      expect(await server.sql("SELECT format FROM store_format", database)).toHaveLength(migrations.length);
       expect(await server.sql("SELECT FROM pg_tables WHERE schemaname = 'public'", database)).toEqual([]);
     });
 
