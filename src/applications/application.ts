@@ -1,5 +1,6 @@
 import type { ReceiveEndpoint, ResolveEndpoint, SendEndpoint } from "../adapters/index.ts";
 import type { Limits } from "../base/index.ts";
+import type { Databases } from "../databases/index.ts";
 import type { Filter } from "../messages/index.ts";
 import type { Orchestration, PortName } from "../orchestrations/index.ts";
 import type { ReceivePipeline, SendPipeline } from "../pipelines/index.ts";
@@ -18,6 +19,8 @@ export interface Application {
   readonly portBindings: readonly PortBinding[];
   /** Every host that a location or send port names. */
   readonly hosts: readonly Host[];
+  /** What its maps, rules and C# can reach. Whoever runs the application closes them. */
+  readonly databases?: Databases;
   /** Keys of the properties that are never shown. */
   readonly sensitiveProperties: ReadonlySet<string>;
   readonly limits: Limits;

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Finding, Sources } from "../base/index.ts";
+import { databasesInThread, withGivenUrls, type GivenDatabases, type NamedDatabase } from "../databases/index.ts";
 import { Library } from "./compile/library.ts";
 import type { CodeHost } from "./compile/user-code.ts";
 import { Verdicts } from "./compile/verdicts.ts";
@@ -24,8 +25,11 @@ export interface OpenLibrary {
 export async function openLibrary(
   folderOrFile: string,
   environment: Environment = process.env,
-  host: CodeHost = { runsUserCode: true },
+  { databases = {}, ...given }: CodeHost & { readonly databases?: GivenDatabases | undefined } = {},
 ): Promise<OpenLibrary> {
+  let declared: readonly NamedDatabase[] = [];
+  const services = databasesInThread(() => withGivenUrls(declared, databases), given.services);
+  const host = { runsUserCode: true, ...given, services };
   const isFolder = statSync(folderOrFile, { throwIfNoEntry: false })?.isDirectory() === true;
   const folder = isFolder ? folderOrFile : applicationAround(folderOrFile);
   if (folder === undefined) {
@@ -40,6 +44,7 @@ export async function openLibrary(
   const library = new Library(workspace, host);
   const verdicts = new Verdicts("check");
   await library.declare(mergeLayers(layers.flatMap(({ value }) => value ?? [])), verdicts);
+  declared = library.databases;
   return {
     library,
     sources: workspace.sources,

@@ -1,5 +1,6 @@
 export * from "./clock.ts";
 export * from "./configuration.ts";
+export * from "./database-calls.ts";
 export * from "./entry-path.ts";
 export * from "./errors.ts";
 export * from "./findings.ts";

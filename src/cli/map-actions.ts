@@ -3,6 +3,7 @@ import { dirname, join, parse, relative, resolve } from "node:path";
 import { openLibrary, type OpenLibrary } from "../applications/index.ts";
 import { blocks, defaultLimits as limits, describeError, describePlace, WaybillError } from "../base/index.ts";
 import type { Compiled, Logger, Place } from "../base/index.ts";
+import type { GivenDatabases } from "../databases/index.ts";
 import { joinParts, type MapRun, type MessageMap } from "../maps/index.ts";
 import { startsLikeXml } from "../schemas/index.ts";
 import { about, read, whole } from "./input-files.ts";
@@ -12,6 +13,7 @@ import { print, printable, sendConsoleToStderr } from "./terminal.ts";
 export interface RunOptions {
   readonly out?: string;
   readonly asserts?: boolean;
+  readonly database?: GivenDatabases;
 }
 
 export async function xslt(file: string): Promise<void> {
@@ -20,9 +22,13 @@ export async function xslt(file: string): Promise<void> {
   if (text !== undefined) await print(text);
 }
 
-export async function run(file: string, inputs: readonly string[], { out, asserts }: RunOptions): Promise<void> {
+export async function run(
+  file: string,
+  inputs: readonly string[],
+  { out, asserts, database }: RunOptions,
+): Promise<void> {
   sendConsoleToStderr();
-  const { maps, path, shown, findings } = await open(file);
+  const { maps, path, shown, findings } = await open(file, database);
   const compiled = await maps.byFile(path);
   // What is wrong with waybill.yaml matters here only if it keeps the map from running.
   const map = valueOf(
@@ -59,11 +65,11 @@ interface Opened extends Pick<OpenLibrary, "path" | "findings"> {
   readonly shown: Show;
 }
 
-async function open(file: string): Promise<Opened> {
+async function open(file: string, databases?: GivenDatabases): Promise<Opened> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
     throw new WaybillError("file.missing", { message: "There is no such file.", file });
   }
-  const { library, path, findings } = await openLibrary(file);
+  const { library, path, findings } = await openLibrary(file, process.env, { databases });
   const shown: Show = ({ file: found = path, line, column }) => ({
     file: join(dirname(file), relative(dirname(path), found)),
     line,

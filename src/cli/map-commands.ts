@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { databaseOption } from "./database-option.ts";
 import type * as Actions from "./map-actions.ts";
 
 const actions = (): Promise<typeof Actions> => import("./map-actions.ts");
@@ -16,6 +17,7 @@ export function addMapCommands(program: Command): void {
     )
     .option("--out <folder>", "write each result to a file in this folder, named after its input")
     .option("--asserts", "let Assert functoids fire, as in a debug build")
+    .addOption(databaseOption())
     .action(async (path, inputs, options) => (await actions()).run(path, inputs, options));
 
   map

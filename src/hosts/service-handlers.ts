@@ -1,5 +1,6 @@
 import type { Application } from "../applications/index.ts";
 import { systemClock, type Logger, type ServiceHandler } from "../base/index.ts";
+import { databaseHandlers, Databases } from "../databases/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import { ssoHandlers, Vault } from "../sso/index.ts";
 
@@ -17,6 +18,10 @@ export interface Means {
 
 const providers: readonly ((means: Means) => readonly ServiceHandler[])[] = [
   ({ store, hide = () => {} }) => ssoHandlers(new Vault(store), systemClock, hide),
+  ({ application: { databases = new Databases() }, closed }) => {
+    closed.addEventListener("abort", () => databases.close());
+    return databaseHandlers(databases);
+  },
 ];
 
 /** Everything that compiled code may ask of its node. */

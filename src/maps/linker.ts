@@ -1,17 +1,18 @@
-import { describeError, findingOf, WaybillError, type Compiled, type Finding, type Sources } from "../base/index.ts";
+import {
+  describeError,
+  findingOf,
+  localServices,
+  WaybillError,
+  type Compiled,
+  type Finding,
+  type Sources,
+} from "../base/index.ts";
 import { openDotNet, type DotNet, type DotNetOptions } from "../dotnet/index.ts";
 import { customFunctoidPrefix, functoidNamespace, lookupId, standInNamespace } from "./functoids/catalog.ts";
-import { databaseFunctions } from "./functoids/database.ts";
+import { findRowThrough, withDatabaseFunctions, type FindRow } from "./functoids/database.ts";
 import { standardFunctions } from "./functoids/library.ts";
-import type { Database, Row } from "./map.ts";
 import { asStandIn, classStandIn, functoidStandIn, isTypeDefinition, type StandIns } from "./stand-ins.ts";
-import {
-  extensionOf,
-  extensionOfClass,
-  xpathTypes,
-  type ExtensionFunction,
-  type ExtensionObject,
-} from "./xslt/index.ts";
+import { extensionOfClass, xpathTypes, type ExtensionFunction, type ExtensionObject } from "./xslt/index.ts";
 
 export interface LinkerOptions {
   readonly sources: Sources;
@@ -22,8 +23,6 @@ export interface LinkerOptions {
   readonly types?: DotNetOptions["types"];
   readonly services?: DotNetOptions["services"];
   readonly clock?: DotNetOptions["clock"];
-  /** Each run will be given a `database`. Without one, a map with a Database Lookup needs a stand-in. */
-  readonly hasDatabase?: boolean;
 }
 
 /** The code outside itself that a stylesheet calls. */
@@ -68,18 +67,10 @@ export class Linker {
   }
 
   #library(lookup: Compiled<object> | undefined): ExtensionObject {
-    const find = lookup?.value as ((...inputs: string[]) => Row | undefined) | undefined;
-    const standIn: Database | undefined = find && {
-      firstRow: ({ value, connection, table, column }) => find(value, connection, table, column),
-    };
-    const library = extensionOf({ ...standardFunctions, ...databaseFunctions(standIn) });
-    if (standIn || this.#options.hasDatabase) return library;
-    const findings = orElse(lookup?.findings ?? [], {
-      code: "map.no-database",
-      kind: "needs-code",
-      message: `No database connection is available. Supply the lookup in TypeScript, under "standIns" in waybill.yaml with the key ${lookupId}.`,
-      symbol: "Database Lookup",
-    });
+    const { value: standIn, findings = [] } = lookup ?? {};
+    const findRow = (standIn as FindRow | undefined) ?? findRowThrough(this.#options.services ?? localServices([]));
+    const library = withDatabaseFunctions(standardFunctions, findRow);
+    if (findings.length === 0) return library;
     return {
       has: (name) => library.has(name),
       compile: (name, count) =>

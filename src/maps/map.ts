@@ -1,27 +1,10 @@
 import type { Clock, ConfigurationTools, Limits, Logger } from "../base/index.ts";
 
-/** What a Database Lookup functoid asks for: the first row of `table` whose `column` holds `value`. */
-export interface Lookup {
-  readonly connection: string;
-  readonly table: string;
-  readonly column: string;
-  readonly value: string;
-}
-
-/** Values by column name. */
-export type Row = Readonly<Record<string, unknown>>;
-
-export interface Database {
-  /** It blocks, because a compiled map never waits. What it throws is the text of an Error Return functoid. */
-  firstRow(lookup: Lookup): Row | undefined;
-}
-
 export interface MapRun {
   readonly limits: Limits;
   readonly log: Logger;
   /** For the date and time functoids. Defaults to the system's. */
   readonly clock?: Clock;
-  readonly database?: Database;
   /** Assert functoids fire, as they do in BizTalk's debug builds. */
   readonly asserts?: boolean;
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { Finding } from "../../base/index.ts";
+import { Databases } from "../../databases/index.ts";
 import type { Application } from "../application.ts";
 import { deployOrchestrations, type Deployed } from "../orchestrations/deploy-orchestrations.ts";
 import { mergeLayers } from "../settings/layers.ts";
@@ -49,7 +50,17 @@ export async function compileApplication(
     verdicts,
   );
   await library.declare(settings, verdicts);
-  const scope: Scope = { baseFolder, sandbox, adapters, hosts, library, properties: new Properties(library), verdicts };
+  const databases = new Databases(library.databases, { isSandbox: sandbox !== undefined });
+  const scope: Scope = {
+    databases,
+    baseFolder,
+    sandbox,
+    adapters,
+    hosts,
+    library,
+    properties: new Properties(library),
+    verdicts,
+  };
   const deployed = await deployOrchestrations(settings, scope);
   const { orchestrations, portBindings, madePorts } = deployed;
   const withMadePorts = settings.value === null ? madePorts : mergeLayers([madePorts, settings]);
@@ -62,6 +73,7 @@ export async function compileApplication(
     orchestrations,
     portBindings,
     hosts: hosts.all,
+    databases,
     sensitiveProperties: scope.properties.sensitive,
     limits: general.limits,
     tracking: { keepMs: general.tracking.keep },

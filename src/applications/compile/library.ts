@@ -1,4 +1,5 @@
 import { localServices, systemClock, type Place, type Sources } from "../../base/index.ts";
+import type { NamedDatabase } from "../../databases/index.ts";
 import type { FindProperty } from "../../messages/index.ts";
 import { PipelineCompiler } from "../../pipelines/index.ts";
 import { SchemaLoader } from "../../schemas/index.ts";
@@ -7,6 +8,7 @@ import type { Modules } from "../modules/modules.ts";
 import { Orchestrations } from "../orchestrations/orchestrations.ts";
 import { messageSchema } from "../settings/schema.ts";
 import { childOf, entriesOf, type Setting } from "../settings/setting.ts";
+import { declaredDatabases } from "./databases.ts";
 import { deploySchemas, type DeployedSchemas } from "./deployed-schemas.ts";
 import { Maps } from "./maps.ts";
 import { unitsOf, type Unit } from "./unit.ts";
@@ -35,6 +37,7 @@ export class Library {
   readonly orchestrations = new Orchestrations(this);
   /** What is under `settings`, for C# to read. */
   readonly settings = new Map<string, string>();
+  readonly databases: NamedDatabase[] = [];
   /** By their names under `messages`. */
   readonly messages = new Map<string, DeclaredMessage>();
   readonly declaredProperties = new Map<string, ReturnType<FindProperty>>();
@@ -79,6 +82,7 @@ export class Library {
     this.#isDeclared = true;
     for (const [name, text] of textsIn(childOf(settings, "settings"))) this.settings.set(name, text);
     for (const [name, values] of entriesOf(childOf(settings, "sso"))) this.services.declare(name, textsIn(values));
+    this.databases.push(...declaredDatabases(settings, verdicts));
     await this.userCode.declare(settings, verdicts);
     for (const unit of unitsOf(settings, "messages", "Message")) {
       this.#declareMessage(unit);

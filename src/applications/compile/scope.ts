@@ -1,4 +1,5 @@
 import type { Adapter } from "../../adapters/index.ts";
+import type { Databases } from "../../databases/index.ts";
 import type { Hosts } from "./hosts.ts";
 import type { Library } from "./library.ts";
 import type { Properties } from "./properties.ts";
@@ -10,6 +11,7 @@ export interface Scope {
   /** The sandbox's folder, if ports are to use that in place of their addresses. */
   readonly sandbox: string | undefined;
   readonly adapters: readonly Adapter[];
+  readonly databases: Databases;
   readonly hosts: Hosts;
   readonly library: Library;
   readonly properties: Properties;

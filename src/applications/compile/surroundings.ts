@@ -4,7 +4,7 @@ import type { Application } from "../application.ts";
 import type { Scope } from "./scope.ts";
 
 export function surroundingsOf(
-  { library, properties }: Scope,
+  { library, properties, databases }: Scope,
   file: string,
   operations: readonly PortOperation[] = [],
 ): Surroundings {
@@ -12,6 +12,7 @@ export function surroundingsOf(
     sources: library.sources,
     file,
     operations,
+    databases,
     document: (name) => library.pipelines.documentNamed(name, file),
     propertyKey: (name) => properties.find(name, file).key,
   };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { field } from "../../adapters/index.ts";
+import { databaseSchema } from "./database-schema.ts";
 import { scheduleSchema } from "./schedule-schema.ts";
 
 export const defaultHost = "default";
@@ -224,6 +225,7 @@ export const applicationSchema = z.strictObject({
     "Modules for maps and orchestrations to call, by the .NET class or the functoid id that they stand in for.",
   ),
   adapters: named(moduleSchema, "Modules with adapters of your own, by the name that `adapter` is to take."),
+  databases: named(databaseSchema, "[Databases](databases.md) for ports, maps, rules and C#, by name."),
   hosts: named(hostSchema, "Hosts, by name. `default` always exists."),
   handlers: named(handlerSchema, "The hosts that each adapter runs in, by the adapter's name."),
   orchestrations: named(orchestrationSchema, "The orchestrations that run, by .NET name."),

@@ -1,31 +1,40 @@
-import { describeError, WaybillError } from "../../base/index.ts";
-import type { Database, Lookup, MapRun, Row } from "../map.ts";
-import type { ExtensionFunction, ExtensionRun } from "../xslt/index.ts";
+import { codeOf, describeError, type Services } from "../../base/index.ts";
+import { lookUpRow } from "../../databases/index.ts";
+import { extensionOf, type ExtensionFunction, type ExtensionObject } from "../xslt/index.ts";
+
+/** Values by column name. */
+type Row = Readonly<Record<string, unknown>>;
+
+/** Gives the first row of `table` whose `column` holds `value`. It blocks, because a compiled map never waits. */
+export type FindRow = (value: string, connection: string, table: string, column: string) => Row | undefined;
+
+export function findRowThrough(services: Services): FindRow {
+  return (value, database, table, column) => {
+    const { columns, rows } = services.call(lookUpRow, { database, table, column, value });
+    return rows[0] && Object.fromEntries(rows[0].map((cell, at) => [columns[at]!.name, cell]));
+  };
+}
 
 /** The lookups of one run. A lookup's value in the stylesheet is a handle, by which its row or its error is read. */
 class Lookups {
-  readonly #database: Database | undefined;
+  readonly #findRow: FindRow;
+  readonly #readsErrors: boolean;
   readonly #handles = new Map<string, string>();
   readonly #results: { row?: Row; error?: string }[] = [];
 
-  constructor(database: Database | undefined) {
-    this.#database = database;
+  constructor(findRow: FindRow, readsErrors: boolean) {
+    this.#findRow = findRow;
+    this.#readsErrors = readsErrors;
   }
 
-  find(lookup: Lookup): string {
-    if (this.#database === undefined) {
-      throw new WaybillError("map.no-database", {
-        message: `The Database Lookup in the table "${lookup.table}" has no database connection.`,
-        hint: 'Supply the lookup in TypeScript, under "standIns" in waybill.yaml with the key 524.',
-        symbol: lookup.table,
-      });
-    }
-    const key = JSON.stringify(lookup);
+  find(inputs: Parameters<FindRow>): string {
+    const key = JSON.stringify(inputs);
     const known = this.#handles.get(key);
     if (known !== undefined) return known;
     try {
-      this.#results.push({ row: this.#database.firstRow(lookup) });
+      this.#results.push({ row: this.#findRow(...inputs) });
     } catch (error) {
+      if (this.#failsMap(codeOf(error))) throw error;
       this.#results.push({ error: describeError(error) });
     }
     const handle = String(this.#results.length - 1);
@@ -42,18 +51,25 @@ class Lookups {
   error(handle: string): string {
     return this.#results[Number.parseInt(handle)]?.error ?? "";
   }
+
+  /** With no Error Return, an outage would pass for a missing row. A value that its column cannot hold is one. */
+  #failsMap(code: string): boolean {
+    if (code === "database.unknown" || code === "service.unavailable") return true;
+    return !this.#readsErrors && code !== "database.bad-value";
+  }
 }
 
-/** `standIn` answers in place of the run's own database. */
-export function databaseFunctions(standIn: Database | undefined): Record<string, ExtensionFunction> {
-  const state = (run: ExtensionRun): Lookups => new Lookups(standIn ?? (run.options.host as MapRun).database);
-  return {
+/** For one stylesheet: the database functoids beside `others`. */
+export function withDatabaseFunctions(others: Record<string, ExtensionFunction>, findRow: FindRow): ExtensionObject {
+  let readsErrors = false;
+  const state = (): Lookups => new Lookups(findRow, readsErrors);
+  const functions = extensionOf({
+    ...others,
     DatabaseLookup: {
       parameters: ["string", "string", "string", "string"],
       result: "string",
       state,
-      call: (lookups: Lookups, value: string, connection: string, table: string, column: string) =>
-        lookups.find({ connection, table, column, value }),
+      call: (lookups: Lookups, ...inputs: Parameters<FindRow>) => lookups.find(inputs),
     },
     DatabaseValue: {
       parameters: ["string", "string"],
@@ -66,6 +82,13 @@ export function databaseFunctions(standIn: Database | undefined): Record<string,
       result: "string",
       state,
       call: (lookups: Lookups, handle: string) => lookups.error(handle),
+    },
+  });
+  return {
+    has: (name) => functions.has(name),
+    compile(name, count) {
+      readsErrors ||= name === "DatabaseError";
+      return functions.compile(name, count);
     },
   };
 }

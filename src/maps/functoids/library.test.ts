@@ -1,4 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { handlerOf, localServices, WaybillError } from "../../base/index.ts";
+import { lookUpRow } from "../../databases/index.ts";
 import { systemClock } from "../../base/index.ts";
 import { functoid } from "../test-support/drawing.ts";
 import { compile, mapped, type Project } from "../test-support/running.ts";
@@ -143,31 +145,38 @@ const customers: Project = {
   },
 };
 
-test("MAP-41 Database Lookup asks once for a row, and gives its columns or its error", async () => {
-  const firstRow = vi.fn(({ value }: { value: string }) => {
-    if (value === "down") throw new Error("No answer.");
-    return value === "1" ? { Name: "Ada", City: null } : undefined;
+function lookingUp() {
+  const answer = vi.fn(({ value }) => {
+    if (value === "down") throw new WaybillError("database.unreachable", { message: "No answer." });
+    if (value === "text") throw new WaybillError("database.bad-value", { message: "Not a number." });
+    return { columns: [{ name: "Name" }, { name: "City" }], rows: value === "1" ? [["Ada", null]] : [] };
   });
-  const run = (id: string) =>
-    mapped({ ...customers, hasDatabase: true }, `<S><A>${id}</A></S>`, { database: { firstRow } });
+  return { answer, services: localServices([handlerOf(lookUpRow, answer)]) };
+}
+
+test("MAP-41 Database Lookup asks once for a row, and gives its columns or its error", async () => {
+  const { answer, services } = lookingUp();
+  const run = (id: string) => mapped({ ...customers, services }, `<S><A>${id}</A></S>`);
   expect(await run("1")).toBe('<T Name="Ada" City="" Error=""/>');
-  expect(firstRow.mock.calls).toEqual([[{ connection: "Server=crm", table: "Customers", column: "Id", value: "1" }]]);
+  expect(answer.mock.calls.map(([asked]) => asked)).toEqual([
+    { database: "Server=crm", table: "Customers", column: "Id", value: "1" },
+  ]);
   expect(await run("2")).toBe('<T Name="" City="" Error=""/>');
   expect(await run("down")).toBe('<T Name="" City="" Error="No answer."/>');
 });
 
-test("MAP-41 with no database a lookup needs a stand-in, and never passes for an empty row", async () => {
-  const { value, findings } = await compile(customers);
-  expect(value).toBeUndefined();
-  expect(findings[0]).toMatchObject({
-    code: "map.no-database",
-    kind: "needs-code",
-    message: expect.stringContaining("/T/@Name"),
-  });
-  await expect(mapped({ ...customers, hasDatabase: true }, "<S/>")).rejects.toMatchObject({
-    code: "map.no-database",
-    symbol: "Customers",
-  });
+test("MAP-41 an outage never passes for a missing row in a map without Error Return", async () => {
+  const project = {
+    to: "T{@Name}",
+    links: { "/T/@Name": functoid("Value Extractor", lookup, "Name") },
+    ...lookingUp(),
+  };
+  await expect(mapped(project, "<S><A>down</A></S>")).rejects.toMatchObject({ code: "database.unreachable" });
+  expect(await mapped(project, "<S><A>text</A></S>")).toBe('<T Name=""/>');
+});
+
+test("MAP-41 with no database a lookup fails in spite of Error Return, unless a stand-in answers", async () => {
+  await expect(mapped(customers, "<S/>")).rejects.toMatchObject({ code: "service.unavailable" });
   const standIns = { 524: (id: string, _: string, table: string) => ({ Name: `${table} ${id}` }) };
   expect(await mapped({ ...customers, standIns }, "<S><A>1</A></S>")).toContain('Name="Customers 1"');
 });

@@ -1,5 +1,5 @@
 import { memorySources, utf16 } from "../../applications/test-support/memory-sources.ts";
-import { defaultLimits, silentLogger } from "../../base/index.ts";
+import { defaultLimits, silentLogger, type Services } from "../../base/index.ts";
 import { SchemaLoader } from "../../schemas/index.ts";
 import { MapCompiler, type MapRun, type MessageMap } from "../index.ts";
 import { mapText, schemaText, type Drawing } from "./drawing.ts";
@@ -10,7 +10,7 @@ export interface Project extends Drawing {
   readonly to?: string;
   readonly files?: Record<string, string | Buffer>;
   readonly standIns?: Record<string, unknown>;
-  readonly hasDatabase?: boolean;
+  readonly services?: Services;
 }
 
 export function filesOf(project: Project) {
@@ -21,7 +21,7 @@ export function filesOf(project: Project) {
 export function compilerOf(project: Project) {
   const sources = memorySources(filesOf(project));
   const standIns = new Map(Object.entries(project.standIns ?? {}).map(([key, value]) => [key, async () => value]));
-  return new MapCompiler({ sources, loader: new SchemaLoader(sources), standIns, hasDatabase: project.hasDatabase });
+  return new MapCompiler({ sources, loader: new SchemaLoader(sources), standIns, services: project.services });
 }
 
 export const compile = (project: Project) => compilerOf(project).compile("map.btm");

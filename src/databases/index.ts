@@ -1,0 +1,10 @@
+export { isOn, parseAddress, showAddress } from "./address.ts";
+export { columnOf, findTable, named, type Column, type Table } from "./catalogue.ts";
+export { safeClause } from "./clauses.ts";
+export type { Database, Session } from "./database.ts";
+export * from "./databases.ts";
+export { databasesInThread, withGivenUrls, type GivenDatabases } from "./own-thread.ts";
+export * from "./routines.ts";
+export * from "./services.ts";
+export { parametersIn, parseName, type QualifiedName } from "./sql-text.ts";
+export * from "./tables.ts";

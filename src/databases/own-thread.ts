@@ -1,0 +1,67 @@
+import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "node:worker_threads";
+import {
+  entryPath,
+  localServices,
+  WaybillError,
+  type ErrorDetails,
+  type Service,
+  type Services,
+} from "../base/index.ts";
+import { named } from "./catalogue.ts";
+import { Databases, type NamedDatabase } from "./databases.ts";
+import { databaseHandlers } from "./services.ts";
+
+export interface ThreadSetup {
+  readonly entries: readonly NamedDatabase[];
+  readonly port: MessagePort;
+  /** Set to 1 once a reply has been posted. */
+  readonly replied: Int32Array;
+}
+
+export interface Reply {
+  readonly answer?: unknown;
+  readonly error?: ErrorDetails & { readonly code: string };
+}
+
+/** URLs from the command line, by the name of their database. */
+export type GivenDatabases = Readonly<Record<string, string>>;
+
+export function withGivenUrls(declared: readonly NamedDatabase[], given: GivenDatabases): NamedDatabase[] {
+  const entries = Object.entries(given).map(([name, sandboxUrl]) => ({ name, ...named(declared, name), sandboxUrl }));
+  return [...entries, ...declared];
+}
+
+const patienceMs = 600_000;
+
+function start(entries: readonly NamedDatabase[]): ThreadSetup {
+  const { port1, port2 } = new MessageChannel();
+  const setup = { entries, port: port2, replied: new Int32Array(new SharedArrayBuffer(4)) };
+  new Worker(entryPath("databases"), { workerData: setup, transferList: [port2] }).unref();
+  return { ...setup, port: port1 };
+}
+
+/**
+ * For a command that runs compiled code with no node around it. A thread, started by the first call, does the work
+ * while the caller blocks. As in a sandbox, only a `sandboxUrl` is ever contacted. Other calls go to `others`.
+ */
+export function databasesInThread(
+  entries: () => readonly NamedDatabase[],
+  others: Services = localServices([]),
+): Services {
+  const own = new Set(databaseHandlers(new Databases()).map(({ name }) => name));
+  let thread: ThreadSetup | undefined;
+  return {
+    call<Request, Answer>(service: Service<Request, Answer>, request: Request): Answer {
+      const { name } = service;
+      if (!own.has(name)) return others.call(service, request);
+      const { port, replied } = (thread ??= start(entries()));
+      Atomics.store(replied, 0, 0);
+      port.postMessage([name, request]);
+      Atomics.wait(replied, 0, 0, patienceMs);
+      const reply = receiveMessageOnPort(port)?.message as Reply | undefined;
+      if (!reply) throw new WaybillError("database.unreachable", { message: `A ${name} got no answer.` });
+      if (reply.error) throw new WaybillError(reply.error.code, reply.error);
+      return reply.answer as Answer;
+    },
+  };
+}
