@@ -1,101 +1,157 @@
-import type { Application, Bundle } from "../applications/index.ts";
+import {
+  applicationNamed,
+  linkedRelease,
+  loadBundle,
+  outlineOf,
+  partKey,
+  referencedBy,
+  runnableOf,
+  type Application,
+  type Bundle,
+  type FindReference,
+  type LinkedRelease,
+  type Outline,
+  type Release,
+  type States,
+} from "../applications/index.ts";
 import { WaybillError } from "../base/index.ts";
-import { parseQueue, type Deployment, type DeploymentState, type Store } from "../messagebox/index.ts";
-import { interfacesOf } from "../instances/index.ts";
-import { systemProperties } from "../messages/index.ts";
-import { queuesOf } from "../ports/index.ts";
-import { manifestOf, type Manifest } from "./manifest.ts";
+import type { Store } from "../messagebox/index.ts";
+import { change, replacing, type Changed, type ChangeOptions, type Proposal } from "./change.ts";
+import { factsOf, findApplication, type DeployedApplication } from "./manifest.ts";
 
-export interface DeployOptions {
+export interface DeployOptions extends ChangeOptions {
   readonly sandbox: boolean;
   /** A node is starting from its folder, which may be older than what the other nodes run. */
   readonly onStart: boolean;
+  /** It comes from the folder that this node runs, so a new name in that folder is the same application. */
+  readonly runsHere?: boolean | undefined;
+  readonly outline?: Outline | undefined;
+  /** The application whose place it takes, if that has another name. */
+  readonly replace?: string | undefined;
 }
 
-/** Makes a bundle the store's current deployment, and gives the deployment that is current afterwards. */
-export async function deploy(
+/** An application that is to be installed. */
+export interface Candidate {
+  readonly application: Application;
+  readonly outline: Outline;
+  readonly bundle: Bundle;
+  readonly origin: string;
+}
+
+const mostEarlierReleases = 10;
+
+/** Makes a bundle the current release of its application. */
+export function deploy(
   store: Store,
   application: Application,
   bundle: Bundle,
   options: DeployOptions,
-): Promise<Deployment> {
-  const { hash, files, ...rest } = bundle;
-  const sensitive = [
-    ...application.sensitiveProperties,
-    ...systemProperties.filter((one) => one.sensitive).map(({ key }) => key),
-  ];
-  const manifest: Manifest = {
-    name: application.name,
-    sandbox: options.sandbox,
-    bundle: rest,
-    sensitive,
-    queues: [...queuesOf(application)],
-    holds: holdsOf(application),
-    orchestrationHolds: orchestrationHoldsOf(application),
-    ...interfacesOf(application),
-  };
+): Promise<Changed & { readonly name: string }> {
+  const { outline = outlineOf(application), onStart, replace } = options;
+  const candidate = { application, outline, bundle, origin: bundle.hash };
+  const { name } = application;
+  return change(
+    store,
+    async (all, version) => {
+      const old = replace === undefined ? predecessorOf(candidate, all, options) : findApplication(all, replace);
+      if (old && (await staysAsItIs(store, old, candidate, onStart))) return undefined;
+      const earlier = old ? [old.release, ...old.earlier] : [];
+      const installed = await install(store, all, old, { ...candidate, name, version, earlier });
+      return { ...installed, action: "deploy", summary: old ? `Updated ${name}.` : `Added ${name}.` };
+    },
+    options,
+  ).then((changed) => ({ ...changed, name: predecessorOf(candidate, changed.after, options)?.name ?? name }));
+}
 
-  const isNew = (history: readonly Deployment[]): boolean => {
-    const current = history.at(-1);
-    if (current) checkKindOfStore(store, current, options.sandbox);
-    return current?.hash !== hash;
+/** An application goes by its name. One that is named after its folder may be in another by now, with the same ports. */
+function predecessorOf(
+  { application, outline }: Candidate,
+  all: readonly DeployedApplication[],
+  { runsHere }: DeployOptions,
+): DeployedApplication | undefined {
+  const keys = new Set(outline.parts.map(partKey));
+  const isRenamed = (other: DeployedApplication): boolean =>
+    other.outline.parts.some((part) => keys.has(partKey(part))) &&
+    ((runsHere && other.release.baseFolder === application.baseFolder) || (!outline.isNamed && !other.outline.isNamed));
+  return applicationNamed(application.name, all) ?? all.find(isRenamed);
+}
+
+/**
+ * A node that restarts from its folder undoes nothing: neither an import of bindings nor, while other nodes run, a
+ * later deployment or a rollback. With no node running, the folder is meant.
+ */
+async function staysAsItIs(
+  { deployments, database }: Store,
+  { release }: DeployedApplication,
+  { bundle, origin }: Candidate,
+  onStart: boolean,
+): Promise<boolean> {
+  if (!onStart) return release.hash === bundle.hash && release.baseFolder === bundle.baseFolder;
+  if (release.origin === origin) return true;
+  // Silent nodes count too: after an outage of the store, all are silent.
+  const sessions = await database.query("SELECT id FROM sessions LIMIT 1");
+  return sessions.length > 0 && (await deployments.log()).some(({ hash }) => hash === origin);
+}
+
+export interface Installation extends Candidate {
+  readonly name: string;
+  readonly version: number;
+  readonly earlier: readonly Release[];
+}
+
+/** The applications with a new release of one. Those that refer to it are compiled against that. */
+export async function install(
+  store: Store,
+  all: readonly DeployedApplication[],
+  old: DeployedApplication | undefined,
+  { name, application, outline, bundle, origin, version, earlier }: Installation,
+): Promise<Pick<Proposal, "applications" | "application" | "brings">> {
+  const { hash, baseFolder, bindings, env } = bundle;
+  const installed: DeployedApplication = {
+    name,
+    release: { hash, baseFolder, bindings, env, version, origin },
+    earlier: earlier.slice(0, mostEarlierReleases),
+    outline,
+    facts: factsOf(application),
+    states: old ? statesCarried(old, outline) : {},
   };
-  const history = await store.deployments.history();
-  if (!isNew(history)) return history.at(-1)!;
-  return store.deployments.deploy({ hash, files, manifest: JSON.stringify(manifest) }, (state) => {
-    if (!isNew(state.history) || (options.onStart && wouldRollBack(state, hash))) return false;
-    refuseToStrand(state, new Set(manifest.queues));
-    return true;
+  const applications = replacing(all, old?.name, installed);
+  const dependents = all.filter((one) => one !== old && referencedBy(one.outline.references, all).includes(old!));
+  for (const dependent of dependents) {
+    const linked = await storedBundle(store, linkedRelease(dependent, applications), bundle);
+    const loaded = await loadBundle(linked, { environment: process.env });
+    const again = runnableOf(loaded, `${dependent.name} refers to ${old!.name}, and would have`);
+    const facts = factsOf(again.application);
+    applications[applications.indexOf(dependent)] = { ...dependent, outline: again.outline(), facts };
+  }
+  return { applications, application: name, brings: { bundle, origin } };
+}
+
+/** What an operator has set stays, unless the new release says something else of that part than the old one did. */
+function statesCarried({ outline: before, states }: DeployedApplication, after: Outline): States {
+  const configured = new Map(before.parts.map((part) => [partKey(part), part.state]));
+  const kept = after.parts.filter((part) => !part.cannotRun && configured.get(partKey(part)) === part.state);
+  return Object.fromEntries(kept.map(partKey).flatMap((key) => (states[key] ? [[key, states[key]]] : [])));
+}
+
+/** A release with its files, and those of its references. `atHand` need not be in the store yet. */
+export async function storedBundle(store: Store, release: LinkedRelease, atHand?: Bundle): Promise<Bundle> {
+  const references = release.references.map(async (one) => ({ name: one.name, bundle: await read(store, one, atHand) }));
+  return { ...(await read(store, release, atHand)), references: await Promise.all(references) };
+}
+
+async function read(store: Store, { hash, baseFolder, bindings, env }: Release, atHand?: Bundle): Promise<Bundle> {
+  if (atHand?.hash === hash) return atHand;
+  const files = await store.deployments.files(hash);
+  if (files.size > 0) return { hash, baseFolder, bindings, env, files };
+  throw new WaybillError("deployment.collected", {
+    message: `The store no longer has bundle ${hash.slice(0, 12)}.`,
+    hint: "Deploy it again from its folder or file.",
   });
 }
 
-export async function storedBundle(store: Store, deployment: Deployment, sandbox: boolean): Promise<Bundle> {
-  checkKindOfStore(store, deployment, sandbox);
-  return {
-    ...manifestOf(deployment).bundle,
-    hash: deployment.hash,
-    files: await store.deployments.files(deployment.hash),
-  };
-}
-
-function holdsOf({ sendPorts }: Application): Manifest["holds"] {
-  const holding = sendPorts.filter(({ state, primary }) => state !== "started" || primary.schedule);
-  return holding.map(({ name, state }) => ({ port: name, why: state === "started" ? "schedule" : "stopped" }));
-}
-
-function orchestrationHoldsOf({ orchestrations }: Application): Manifest["orchestrationHolds"] {
-  return orchestrations
-    .filter(({ state, maxInstances }) => state === "stopped" || maxInstances !== undefined)
-    .map(({ orchestration: { name }, state }) => ({ name, why: state === "stopped" ? "stopped" : "cap" }));
-}
-
-/** A restarted node with an old folder joins a running cluster as it is. With no node running, the folder is meant. */
-function wouldRollBack({ history, sessions }: DeploymentState, hash: string): boolean {
-  return history.some((earlier) => earlier.hash === hash) && sessions > 0;
-}
-
-function refuseToStrand({ unfinished }: DeploymentState, queues: ReadonlySet<string>): void {
-  const stranded = unfinished
-    .map(({ queue, count }) => ({ ...parseQueue(queue), queue, count }))
-    .filter(({ kind, queue }) => kind !== "stray" && kind !== "reply" && !queues.has(queue));
-  if (stranded.length === 0) return;
-  const list = stranded.map(
-    ({ count, service, group }) => `${count} for "${service}"${group ? ` through "${group}"` : ""}`,
-  );
-  throw new WaybillError("deployment.strands-messages", {
-    message: `Messages are waiting for what this application no longer has: ${list.join(", ")}.`,
-    hint:
-      "Put it back until they are sent, or drop them with `waybill instances terminate --service <name> --yes`. " +
-      "If they belong to another application, give this one its own --store.",
-  });
-}
-
-function checkKindOfStore(store: Store, current: Deployment, sandbox: boolean): void {
-  if (manifestOf(current).sandbox === sandbox) return;
-  throw new WaybillError("deployment.wrong-store", {
-    message: sandbox
-      ? `A real run has used ${store.address}, and a sandbox would take its messages.`
-      : `A sandbox has used ${store.address}, and a real run would send its test messages to partners.`,
-    hint: "Name another with --store.",
-  });
+/** Finds references among the applications of a store. */
+export function referencesAmong(store: Store, all: readonly DeployedApplication[]): FindReference {
+  return ({ name }) =>
+    Promise.all(referencedBy([name], all).map(async (one) => ({ name: one.name, bundle: await read(store, one.release) })));
 }

@@ -1,0 +1,34 @@
+import { importedOver } from "./bindings/imports.ts";
+import type { Bundle } from "./bundle.ts";
+import { mergeLayers } from "./settings/layers.ts";
+import { bundleTree } from "./sources/file-tree.ts";
+import { maySniff, sniff } from "./sources/sniff.ts";
+import type { Layer, Workspace } from "./workspace.ts";
+
+/** Binding files that were imported after the deployment are kept here, numbered in the order of their import. */
+export const importsFolder = ".imports/";
+
+export function importsIn({ files }: Bundle): string[] {
+  return [...files.keys()].filter((path) => path.startsWith(importsFolder)).sort();
+}
+
+export function bindingFilesIn({ files }: Pick<Bundle, "files">): string[] {
+  return bundleTree(files)
+    .paths()
+    .filter((path) => maySniff(path) && sniff(files.get(path)!) === "bindings");
+}
+
+/** A bundle's files of settings, in the order in which they are laid over one another. */
+export function layersOfBundle(workspace: Workspace, bundle: Bundle): Layer[] {
+  const bindingFiles = bundle.bindings === undefined ? bindingFilesIn(bundle) : [bundle.bindings];
+  const deployed = [...bindingFiles.map((path) => workspace.bindings(path)), ...workspace.settingsLayers(bundle.env)];
+  const imports = importsIn(bundle).map((path) => workspace.bindings(path));
+  const all = [...deployed, ...imports];
+  if (imports.length === 0 || all.some(({ value }) => value === undefined)) return all;
+  // An import replaces what it defines, where other layers merge, so the result is given as one layer.
+  const value = imports.reduce(
+    (base, layer) => importedOver(base, layer.value!),
+    mergeLayers(deployed.map((layer) => layer.value!)),
+  );
+  return [{ ...imports.at(-1)!, value, findings: all.flatMap(({ findings }) => findings) }];
+}

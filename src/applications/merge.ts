@@ -1,0 +1,53 @@
+import type { Application, Home, Host, PortState } from "./application.ts";
+import { partKey, type PartKind, type States } from "./outline.ts";
+
+/** The application as operators have started and stopped its parts. */
+export function withStates(application: Application, states: States): Application {
+  const stateOf = (kind: PartKind, name: string, configured: PortState): PortState =>
+    (states[partKey({ kind, name })] as PortState | undefined) ?? configured;
+  const isEnabled = (name: string, configured: boolean): boolean => {
+    const state = states[partKey({ kind: "receiveLocation", name })];
+    return state === undefined ? configured : state === "enabled";
+  };
+  return {
+    ...application,
+    receivePorts: application.receivePorts.map((port) => ({
+      ...port,
+      locations: port.locations.map((one) => ({ ...one, enabled: isEnabled(one.name, one.enabled) })),
+    })),
+    sendPorts: application.sendPorts.map((one) => ({ ...one, state: stateOf("sendPort", one.name, one.state) })),
+    sendPortGroups: application.sendPortGroups.map((one) => ({
+      ...one,
+      state: stateOf("sendPortGroup", one.name, one.state),
+    })),
+    orchestrations: application.orchestrations.map((one) => ({
+      ...one,
+      state: stateOf("orchestration", one.orchestration.name, one.state),
+    })),
+  };
+}
+
+/** The applications of a store as the one that a node runs. The first, the default, has the say on the node's limits. */
+export function mergeApplications(all: readonly Application[]): Application {
+  const first = all[0]!;
+  if (all.length === 1) return first;
+  const atHome = <Part>(partsOf: (application: Application) => readonly Part[]): (Part & { home: Home })[] =>
+    all.flatMap((application) => {
+      const home = { name: application.name, baseFolder: application.baseFolder, limits: application.limits };
+      return partsOf(application).map((part) => ({ ...part, home }));
+    });
+  return {
+    name: all.map(({ name }) => name).join(", "),
+    baseFolder: first.baseFolder,
+    receivePorts: atHome(({ receivePorts }) => receivePorts),
+    sendPorts: atHome(({ sendPorts }) => sendPorts),
+    sendPortGroups: all.flatMap(({ sendPortGroups }) => sendPortGroups),
+    orchestrations: atHome(({ orchestrations }) => orchestrations),
+    portBindings: all.flatMap(({ portBindings }) => portBindings),
+    hosts: [...new Map<string, Host>(all.flatMap(({ hosts }) => hosts.map((host) => [host.name, host]))).values()],
+    sensitiveProperties: new Set(all.flatMap(({ sensitiveProperties }) => [...sensitiveProperties])),
+    limits: first.limits,
+    tracking: { keepMs: Math.max(...all.map(({ tracking }) => tracking.keepMs)) },
+    throttling: first.throttling,
+  };
+}
