@@ -16,7 +16,7 @@ import {
 } from "../applications/index.ts";
 import { WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
-import { change, replacing, type Changed, type ChangeOptions, type Proposal } from "./change.ts";
+import { change, replacing, type Changed, type ChangeOptions, type Plan, type Proposal } from "./change.ts";
 import { factsOf, findApplication, type DeployedApplication } from "./manifest.ts";
 
 export interface DeployOptions extends ChangeOptions {
@@ -30,6 +30,12 @@ export interface DeployOptions extends ChangeOptions {
   readonly replace?: string | undefined;
 }
 
+export interface Deployed extends Changed {
+  readonly name: string;
+  /** Running nodes have moved on from this bundle, so it was not deployed. */
+  readonly isBehind: boolean;
+}
+
 /** An application that is to be installed. */
 export interface Candidate {
   readonly application: Application;
@@ -41,26 +47,25 @@ export interface Candidate {
 const mostEarlierReleases = 10;
 
 /** Makes a bundle the current release of its application. */
-export function deploy(
+export async function deploy(
   store: Store,
   application: Application,
   bundle: Bundle,
   options: DeployOptions,
-): Promise<Changed & { readonly name: string }> {
+): Promise<Deployed> {
   const { outline = outlineOf(application), onStart, replace } = options;
   const candidate = { application, outline, bundle, origin: bundle.hash };
   const { name } = application;
-  return change(
-    store,
-    async (all, version) => {
-      const old = replace === undefined ? predecessorOf(candidate, all, options) : findApplication(all, replace);
-      if (old && (await staysAsItIs(store, old, candidate, onStart))) return undefined;
-      const earlier = old ? [old.release, ...old.earlier] : [];
-      const installed = await install(store, all, old, { ...candidate, name, version, earlier });
-      return { ...installed, action: "deploy", summary: old ? `Updated ${name}.` : `Added ${name}.` };
-    },
-    options,
-  ).then((changed) => ({ ...changed, name: predecessorOf(candidate, changed.after, options)?.name ?? name }));
+  const plan: Plan = async (all, version) => {
+    const old = replace === undefined ? predecessorOf(candidate, all, options) : findApplication(all, replace);
+    if (old && (await staysAsItIs(store, old, candidate, onStart))) return undefined;
+    const earlier = old ? [old.release, ...old.earlier] : [];
+    const installed = await install(store, all, old, { ...candidate, name, version, earlier });
+    return { ...installed, action: "deploy", summary: old ? `Updated ${name}.` : `Added ${name}.` };
+  };
+  const changed = await change(store, plan, options);
+  const current = predecessorOf(candidate, changed.after, options) ?? findApplication(changed.after, replace);
+  return { ...changed, name: current.name, isBehind: current.release.origin !== candidate.origin };
 }
 
 /** An application goes by its name. One that is named after its folder may be in another by now, with the same ports. */
