@@ -1,4 +1,4 @@
-import type { ReceiveEndpoint, ResolveEndpoint, SendEndpoint } from "../adapters/index.ts";
+import type { ReceiveEndpoint, ResolveEndpoint, SendEndpoint, Source } from "../adapters/index.ts";
 import type { Limits } from "../base/index.ts";
 import type { Databases } from "../databases/index.ts";
 import type { Filter } from "../messages/index.ts";
@@ -27,6 +27,9 @@ export interface Application {
   readonly tracking: { readonly keepMs: number };
   readonly throttling: Throttling;
 }
+
+/** The application that a part belongs to, on a node that runs several. */
+export type Home = Pick<Application, "name" | "baseFolder" | "limits">;
 
 export interface Host {
   readonly name: string;
@@ -62,6 +65,7 @@ export interface Pipelines {
 
 interface Port {
   readonly name: string;
+  readonly home?: Home;
   readonly twoWay: boolean;
   readonly routeFailedMessages: boolean;
   /** Keep bodies after delivery, for as long as tracking is kept. */
@@ -77,6 +81,8 @@ export interface ReceiveLocation {
   readonly enabled: boolean;
   readonly host: string;
   readonly endpoint: ReceiveEndpoint;
+  /** What it takes from, if no other location may. */
+  readonly source?: Source | undefined;
   /** On a one-way location, `send` is the pass-through. */
   readonly pipelines: Pipelines;
   readonly ordered: boolean;
@@ -124,6 +130,7 @@ export interface SendPortGroup {
 
 export interface BoundOrchestration {
   readonly orchestration: Orchestration;
+  readonly home?: Home;
   /** Unless it is started, its instances wait. Unless it is enlisted, no message starts one. */
   readonly state: PortState;
   readonly host: string;

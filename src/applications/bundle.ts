@@ -10,6 +10,13 @@ export interface Bundle {
   readonly bindings: string | undefined;
   readonly env: string | undefined;
   readonly files: Map<string, Buffer>;
+  /** The applications that it refers to, directly or not. They are loaded with it, and are no part of its hash. */
+  readonly references?: readonly Reference[] | undefined;
+}
+
+export interface Reference {
+  readonly name: string;
+  readonly bundle: Bundle;
 }
 
 export function createBundle(content: Omit<Bundle, "hash">): Bundle {

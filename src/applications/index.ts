@@ -10,3 +10,7 @@ export * from "./load.ts";
 export * from "./open-library.ts";
 export { folderSources } from "./sources/project-sources.ts";
 export { sourcesAround } from "./sources/sources-around.ts";
+export { mergeApplications, withStates } from "./merge.ts";
+export * from "./outline.ts";
+export type { FindReference } from "./references.ts";
+export * from "./releases.ts";

@@ -19,7 +19,7 @@ const files = {
   "notes.txt": "",
 };
 
-test("a bundle holds what is needed and no secret, is named by its content, and loads elsewhere", async () => {
+test("a bundle holds every artifact and no secret, is named by its content, and loads elsewhere", async () => {
   const loadCopy = (changes, environment) =>
     load(
       { ...files, ...changes },
@@ -30,6 +30,8 @@ test("a bundle holds what is needed and no secret, is named by its content, and 
     ".bindings/b.xml",
     "Schemas/Acme.btproj",
     "Schemas/Props.xsd",
+    "Unused/Map.btm",
+    "Unused/Unused.btproj",
     "waybill.prod.yaml",
     "waybill.yaml",
   ]);

@@ -1,18 +1,23 @@
 import { resolve } from "node:path";
-import { blocks, type Finding } from "../base/index.ts";
+import { blocks, WaybillError, type Finding } from "../base/index.ts";
 import type { Application } from "./application.ts";
-import { artifactOf, inOrder, type Artifact } from "./artifacts.ts";
+import { artifactOf, describeFinding, inOrder, type Artifact } from "./artifacts.ts";
 import { assemble } from "./assemble.ts";
 import { conflictsAmong } from "./bindings/conflicts.ts";
+import { layersOfBundle } from "./bundle-layers.ts";
 import { createBundle, type Bundle } from "./bundle.ts";
 import { changesOf, type Changes } from "./changes.ts";
+import { kindByName } from "./check/checkers.ts";
 import { Library } from "./compile/library.ts";
 import type { CodeHost } from "./compile/user-code.ts";
 import { ApplicationFolder, type FolderOptions } from "./folder.ts";
+import { outlineOf, type Outline } from "./outline.ts";
+import { borrow, settingsIn, type Borrowed, type FindReference } from "./references.ts";
+import { applicationNamed } from "./releases.ts";
 import { isSettingsFile } from "./settings/files.ts";
 import type { Environment } from "./settings/variables.ts";
 import { bundleTree } from "./sources/file-tree.ts";
-import { maySniff, sniff } from "./sources/sniff.ts";
+import { mountOf } from "./sources/mounted-tree.ts";
 import { Workspace, type Layer } from "./workspace.ts";
 
 export interface Loaded {
@@ -24,6 +29,8 @@ export interface Loaded {
   readonly problems: readonly Finding[];
   readonly warnings: readonly Finding[];
   readonly bundle: Bundle;
+  /** Only for an application that can run. */
+  readonly outline: () => Outline;
 }
 
 export interface BundleOptions extends CodeHost {
@@ -33,18 +40,34 @@ export interface BundleOptions extends CodeHost {
   readonly sandbox?: string | undefined;
 }
 
+export interface LoadOptions extends FolderOptions, CodeHost {
+  /** Without it, references are found by their `folder`. */
+  readonly findReference?: FindReference | undefined;
+}
+
+const helperFile = /\.(cs|csproj|xslt?)$/i;
+
 /** Throws if the folder or the overlay does not exist. Every other fault is one of the `problems`. */
-export async function loadFolder(options: FolderOptions & CodeHost): Promise<Loaded & { readonly changes: Changes }> {
+export async function loadFolder(options: LoadOptions): Promise<Loaded & { readonly changes: Changes }> {
   const folder = new ApplicationFolder(options);
-  const { workspace, chosenBindings } = folder;
-  const layers = layersOf(workspace, folder.bindingFiles, options.env);
-  const { application, findings } = await load(workspace, layers, options);
-  const files = new Map([...workspace.sources.usedFiles(), ...workspace.modules.files]);
+  const { workspace, chosenBindings: bindings } = folder;
+  const { sources, baseFolder } = workspace;
+  const settings = workspace.settingsLayers(options.env);
+  const borrowed = await borrow(workspace, settings, options.findReference ?? referencesInFolders(options));
+  const layers = [...folder.bindingFiles.map((path) => workspace.bindings(path)), ...settings];
+  const { application, findings } = await load(workspace, layers, borrowed, options);
+
+  // Another application, or bindings that are imported later, may use what this one does not.
+  for (const path of sources.paths()) if (kindByName(path) ?? helperFile.test(path)) sources.read(path);
+  for (const [path, kind] of folder.sniffed) if (kind !== "bindings") sources.read(path);
+  const used = [...sources.usedFiles(), ...workspace.modules.files];
+  const files = new Map(used.filter(([path]) => mountOf(path) === undefined));
   for (const { path, bytes } of layers) if (bytes !== undefined) files.set(path, bytes);
-  const bundle = createBundle({ baseFolder: workspace.baseFolder, bindings: chosenBindings, env: options.env, files });
+  const bundle = createBundle({ baseFolder, bindings, env: options.env, files, references: borrowed.references });
   const shown = findings.map((finding) => folder.shown(finding));
   const paths = layers.map(({ path }) => folder.shownPathOf(path));
-  return { application, ...sortOut(shown, paths), bundle, changes: changesOf(folder, bundle) };
+  const outline = outliner(application, workspace, layers, bundle);
+  return { application, ...sortOut(shown, paths), bundle, outline, changes: changesOf(folder, bundle) };
 }
 
 export async function loadBundle(bundle: Bundle, options: BundleOptions): Promise<Loaded> {
@@ -53,37 +76,76 @@ export async function loadBundle(bundle: Bundle, options: BundleOptions): Promis
     options.baseFolder ?? bundle.baseFolder,
     options.environment,
   );
-  const found = workspace.sources
-    .paths()
-    .filter((path) => maySniff(path) && sniff(bundle.files.get(path)!) === "bindings");
-  const layers = layersOf(workspace, bundle.bindings === undefined ? found : [bundle.bindings], bundle.env);
-  const { application, findings } = await load(workspace, layers, options);
+  const { references = [] } = bundle;
+  const layers = layersOfBundle(workspace, bundle);
+  const borrowed = await borrow(workspace, layers, ({ name }) =>
+    applicationNamed(name, references) ? references : [],
+  );
+  const { application, findings } = await load(workspace, layers, borrowed, options);
+  const paths = layers.map(({ path }) => path);
   return {
     application,
-    ...sortOut(
-      findings,
-      layers.map(({ path }) => path),
-    ),
+    ...sortOut(findings, paths),
     bundle,
+    outline: outliner(application, workspace, layers, bundle),
   };
 }
 
-function layersOf(workspace: Workspace, bindingFiles: readonly string[], env: string | undefined): Layer[] {
-  return [...bindingFiles.map((path) => workspace.bindings(path)), ...workspace.settingsLayers(env)];
+/** Finds each reference in its `folder`. `within` holds the folders that are being loaded, to end a circle. */
+export function referencesInFolders(options: FolderOptions, within: readonly string[] = []): FindReference {
+  const { environment, sandbox } = options;
+  const chain = [...within, resolve(options.folder)];
+  return async ({ name, folder: written }) => {
+    const folder = written && resolve(options.folder, written.replaceAll("\\", "/"));
+    if (!folder || chain.includes(folder)) return [];
+    const theirs = { folder, environment, sandbox };
+    const { bundle } = await loadFolder({ ...theirs, findReference: referencesInFolders(theirs, chain) });
+    return [{ name, bundle }, ...(bundle.references ?? [])];
+  };
+}
+
+/** Throws, naming every problem, unless there is something to run. */
+export function runnableOf<T extends Loaded>(loaded: T, subject?: string): T & { readonly application: Application } {
+  const { application, problems } = loaded;
+  if (application) return { ...loaded, application };
+  throw cannotRun(
+    problems.map((problem) => describeFinding(problem)),
+    subject,
+  );
+}
+
+export function cannotRun(problems: readonly string[], subject = "The application has"): WaybillError {
+  const list = problems.map((problem) => `\n  ${problem}`).join("");
+  return new WaybillError("application.cannot-run", {
+    message: `${subject} ${problems.length} problem${problems.length === 1 ? "" : "s"}:${list}`,
+  });
+}
+
+function outliner(
+  application: Application | undefined,
+  { sources, variables }: Workspace,
+  layers: readonly Layer[],
+  { files }: Bundle,
+): () => Outline {
+  const hide = (message: string): string => variables.redact({ code: "", kind: "warning", message }).message;
+  return () => outlineOf(application!, { settings: settingsIn(layers), sources, files, hide });
 }
 
 async function load(
   workspace: Workspace,
   layers: readonly Layer[],
+  borrowed: Borrowed,
   { sandbox, runsUserCode, services, clock }: CodeHost & Pick<BundleOptions, "sandbox">,
 ): Promise<{ application: Application | undefined; findings: readonly Finding[] }> {
   const conflicts = conflictsAmong(layers.flatMap(({ path, value }) => (isSettingsFile(path) ? [] : (value ?? []))));
-  if (conflicts.length > 0) return { application: undefined, findings: conflicts };
+  const obstacles = [...conflicts, ...borrowed.findings];
+  if (obstacles.length > 0) return { application: undefined, findings: obstacles };
 
   const purpose = sandbox === undefined ? "run" : "sandbox";
   const target = { purpose, sandbox: sandbox && resolve(sandbox) } as const;
   const library = new Library(workspace, { runsUserCode, services, clock });
-  const { application, findings } = await assemble(workspace, layers, library, target);
+  library.referenced = borrowed.settings;
+  const { application, findings } = await assemble(workspace, [...borrowed.layers, ...layers], library, target);
   const all = [
     ...findings,
     ...(library.schemasInUse?.warnings ?? []),

@@ -137,56 +137,50 @@ function compiledParts({ receivePorts, sendPorts, sendPortGroups, orchestrations
   return [
     ...receivePorts.flatMap(({ name: port, twoWay, locations }): Part[] => [
       { kind: "receivePort", name: port, twoWay },
-      ...locations.map(
-        ({ name, enabled, host, endpoint, source, pipelines }): Part => ({
-          kind: "receiveLocation",
-          name,
-          state: enabled ? "enabled" : "disabled",
-          host,
-          port,
-          adapter: endpoint.transportType,
-          address: endpoint.address,
-          source,
-          pipeline: pipelines.receive.name,
-        }),
-      ),
+      ...locations.map(({ name, enabled, host, endpoint, source, pipelines }): Part => ({
+        kind: "receiveLocation",
+        name,
+        state: enabled ? "enabled" : "disabled",
+        host,
+        port,
+        adapter: endpoint.transportType,
+        address: endpoint.address,
+        source,
+        pipeline: pipelines.receive.name,
+      })),
     ]),
-    ...sendPorts.map(
-      ({ name, state, host, twoWay, filter, pipelines, primary: { endpoint, schedule } }): Part => ({
-        kind: "sendPort",
-        name,
-        state,
-        host,
-        twoWay,
-        ...(typeof endpoint === "object" && { adapter: endpoint.transportType, address: endpoint.address }),
-        pipeline: pipelines.send.name,
-        filter: filterText(filter),
-        paced: schedule && true,
-      }),
-    ),
-    ...sendPortGroups.map(
-      ({ name, state, filter, members }): Part => ({
-        kind: "sendPortGroup",
-        name,
-        state,
-        filter: filterText(filter),
-        members,
-      }),
-    ),
-    ...orchestrations.map(
-      ({ orchestration: { name }, state, host, maxInstances }): Part => ({
-        kind: "orchestration",
-        name,
-        state,
-        host,
-        paced: maxInstances !== undefined || undefined,
-      }),
-    ),
+    ...sendPorts.map(({ name, state, host, twoWay, filter, pipelines, primary: { endpoint, schedule } }): Part => ({
+      kind: "sendPort",
+      name,
+      state,
+      host,
+      twoWay,
+      ...(typeof endpoint === "object" && { adapter: endpoint.transportType, address: endpoint.address }),
+      pipeline: pipelines.send.name,
+      filter: filterText(filter),
+      paced: schedule && true,
+    })),
+    ...sendPortGroups.map(({ name, state, filter, members }): Part => ({
+      kind: "sendPortGroup",
+      name,
+      state,
+      filter: filterText(filter),
+      members,
+    })),
+    ...orchestrations.map(({ orchestration: { name }, state, host, maxInstances }): Part => ({
+      kind: "orchestration",
+      name,
+      state,
+      host,
+      paced: maxInstances !== undefined || undefined,
+    })),
   ];
 }
 
 /** Each part that the settings define, with its own. */
-export function* writtenParts(settings: Setting | undefined): Iterable<[Pick<Part, "kind" | "name" | "port">, Setting]> {
+export function* writtenParts(
+  settings: Setting | undefined,
+): Iterable<[Pick<Part, "kind" | "name" | "port">, Setting]> {
   for (const kind of partKinds.filter((each) => each !== "receiveLocation")) {
     for (const [name, setting] of entriesOf(childOf(settings, `${kind}s`))) {
       yield [{ kind, name }, setting];

@@ -14,7 +14,7 @@ export interface WantedReference {
 }
 
 /** Gives the application of that name followed by those that it refers to, or nothing if there is none. */
-export type FindReference = (wanted: WantedReference) => Promise<readonly Reference[]>;
+export type FindReference = (wanted: WantedReference) => Promise<readonly Reference[]> | readonly Reference[];
 
 /** What an application takes from those that it refers to. */
 export interface Borrowed {
@@ -81,7 +81,9 @@ function sharedPart(settings: Setting, root: string, own: Setting): Setting {
     return mapEntries(
       keepEntries(entries, (name) => childOf(childOf(own, collection), name) === undefined),
       (_name, entry) =>
-        pathKey === undefined ? moved(entry) : mapEntries(entry, (key, child) => (key === pathKey ? moved(child) : child)),
+        pathKey === undefined
+          ? moved(entry)
+          : mapEntries(entry, (key, child) => (key === pathKey ? moved(child) : child)),
     );
   });
 }

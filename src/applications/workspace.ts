@@ -9,6 +9,7 @@ import type { Setting } from "./settings/setting.ts";
 import { Variables, type Environment } from "./settings/variables.ts";
 import { readYaml } from "./settings/yaml-file.ts";
 import type { FileTree } from "./sources/file-tree.ts";
+import { MountedTree } from "./sources/mounted-tree.ts";
 import { ProjectSources } from "./sources/project-sources.ts";
 
 /** A file of settings, read and filled in from the environment. */
@@ -23,13 +24,15 @@ export class Workspace {
   readonly sources: ProjectSources;
   readonly modules: Modules;
   readonly variables: Variables;
-  readonly #tree: FileTree;
+  readonly environment: Environment;
+  readonly tree: MountedTree;
   readonly #layers = new Map<string, Layer>();
 
   constructor(tree: FileTree, baseFolder: string, environment: Environment) {
-    this.#tree = tree;
+    this.tree = new MountedTree(tree);
+    this.environment = environment;
     this.baseFolder = resolve(baseFolder);
-    this.sources = new ProjectSources(tree);
+    this.sources = new ProjectSources(this.tree);
     this.modules = new Modules(this.sources, this.baseFolder, environment);
     this.variables = new Variables(environment);
   }
@@ -63,7 +66,7 @@ export class Workspace {
     let layer = this.#layers.get(path);
     if (layer !== undefined) return layer;
     try {
-      const bytes = this.#tree.read(path);
+      const bytes = this.tree.read(path);
       layer = { path, bytes, ...read(bytes) };
     } catch (error) {
       if (!(error instanceof WaybillError)) throw error;

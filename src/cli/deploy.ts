@@ -1,8 +1,16 @@
-import { describeFinding, loadFolder, type Application, type Loaded } from "../applications/index.ts";
-import { describeError, WaybillError } from "../base/index.ts";
-import { deploy } from "../operations/index.ts";
+import {
+  cannotRun,
+  describeFinding,
+  loadFolder,
+  referencesInFolders,
+  runnableOf,
+  type Application,
+  type FindReference,
+} from "../applications/index.ts";
+import { describeError, systemClock } from "../base/index.ts";
+import { deploy, deployedApplications, referencesAmong } from "../operations/index.ts";
 import { withStore, type StoreOptions } from "./store-option.ts";
-import { counted, print } from "./terminal.ts";
+import { print } from "./terminal.ts";
 
 export interface FolderOptions extends StoreOptions {
   readonly bindings?: string;
@@ -12,22 +20,17 @@ export interface FolderOptions extends StoreOptions {
 
 export type LoadedFolder = Awaited<ReturnType<typeof loadFolder>> & { readonly application: Application };
 
-/** Throws, naming every problem, unless there is something to run. */
-export function runnableOf<T extends Loaded>(loaded: T): T & { readonly application: Application } {
-  const { application, problems } = loaded;
-  if (application) return { ...loaded, application };
-  throw cannotRun(problems.map((problem) => describeFinding(problem)));
-}
-
-function cannotRun(problems: readonly string[]): WaybillError {
-  const list = problems.map((problem) => `\n  ${problem}`).join("");
-  return new WaybillError("application.cannot-run", {
-    message: `The application has ${counted(problems.length, "problem")}:${list}`,
-  });
-}
-
-async function loadRunnable(folder: string, { bindings, env, sandbox }: FolderOptions): Promise<LoadedFolder> {
-  return runnableOf(await loadFolder({ folder, bindings, env, sandbox, environment: process.env }));
+async function loadRunnable(folder: string, options: FolderOptions): Promise<LoadedFolder> {
+  const { bindings, env, sandbox } = options;
+  const where = { folder, bindings, env, sandbox, environment: process.env };
+  const inFolder = referencesInFolders(where);
+  const deployedFirst: FindReference = async (wanted) => {
+    const deployed = await withStore(options, "deploy", async (store) =>
+      referencesAmong(store, await deployedApplications(store))(wanted),
+    );
+    return deployed.length > 0 ? deployed : inFolder(wanted);
+  };
+  return runnableOf(await loadFolder({ ...where, findReference: sandbox === undefined ? deployedFirst : inFolder }));
 }
 
 /** A deployment may be meant for other machines. What is to run here also needs this one's files, such as certificates. */
@@ -50,10 +53,10 @@ export async function loadToRunHere(folder: string, options: FolderOptions): Pro
 }
 
 export async function deployFolder(folder: string, options: FolderOptions): Promise<void> {
-  const { application, bundle, warnings } = await loadRunnable(folder, options);
+  const { application, bundle, outline, warnings } = await loadRunnable(folder, options);
   for (const warning of warnings) console.error(`warning: ${describeFinding(warning)}`);
   const { version } = await withStore(options, "deploy", (store) =>
-    deploy(store, application, bundle, { sandbox: false, onStart: false }),
+    deploy(store, application, bundle, { sandbox: false, onStart: false, outline: outline(), clock: systemClock }),
   );
   await print(`Deployment ${version} of ${application.name} is current.\n`);
 }

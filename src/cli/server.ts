@@ -1,7 +1,14 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { HttpListener } from "../adapters/index.ts";
-import { describeFinding, loadBundle, type Application } from "../applications/index.ts";
+import {
+  applicationNamed,
+  describeFinding,
+  loadBundle,
+  runnableOf,
+  type Bundle,
+  type LinkedRelease,
+} from "../applications/index.ts";
 import { createIds, didYouMean, systemClock, WaybillError, type Logger } from "../base/index.ts";
 import {
   createSpoolFolder,
@@ -11,10 +18,18 @@ import {
   withWorkers,
   type Runnable,
 } from "../hosts/index.ts";
-import type { Deployment, Store } from "../messagebox/index.ts";
-import { deploy, startReporting, storedBundle } from "../operations/index.ts";
+import type { Store } from "../messagebox/index.ts";
+import {
+  checkKindOfStore,
+  currentManifest,
+  deploy,
+  deployedApplications,
+  startReporting,
+  storedBundle,
+} from "../operations/index.ts";
+import { localCaller } from "./call.ts";
 import { ConsolePort, type ConsoleOptions } from "./console-port.ts";
-import { runnableOf, type LoadedFolder } from "./deploy.ts";
+import type { LoadedFolder } from "./deploy.ts";
 import { createLogger } from "./logger.ts";
 import { withStore, type StoreOptions } from "./store-option.ts";
 import { print } from "./terminal.ts";
@@ -57,6 +72,7 @@ export async function serve(options: ServeOptions, plan: Plan): Promise<void> {
       const server = new Server({ store, log, spoolFolder, listener, sandbox: options.sandbox }, plan);
       admin.serve(server.node);
       if (loaded) await server.deploy(loaded, true);
+      await checkStore(store, options, plan);
       await server.node.start();
       undo.push(() => server.node.stop());
       checkListening(server.node);
@@ -91,14 +107,13 @@ export class Server {
   readonly url: string;
   readonly storeAddress: string;
   readonly #parts: Parts;
-  readonly #hosts: readonly string[];
   readonly #newId = createIds(systemClock);
   #own: LoadedFolder | undefined;
+  #ownName: string | undefined;
 
   constructor(parts: Parts, { hosts, logsEveryHop }: Plan) {
     const { store, log, spoolFolder, listener } = parts;
     this.#parts = parts;
-    this.#hosts = hosts;
     this.log = log;
     this.url = listener.url;
     this.storeAddress = store.address;
@@ -112,7 +127,7 @@ export class Server {
       clock: systemClock,
       newId: this.#newId,
       routing: listener,
-      load: (deployment) => this.#load(deployment),
+      load: (release) => this.#load(release),
       measure: machineMeter(spoolFolder),
     });
   }
@@ -123,23 +138,50 @@ export class Server {
     for (const problem of loaded.problems)
       log.error({ code: problem.code }, `Not started: ${describeFinding(problem)}`);
     this.#own = loaded;
-    const current = await deploy(store, loaded.application, loaded.bundle, { sandbox: sandbox !== undefined, onStart });
-    if (current.hash === loaded.bundle.hash) return;
+    await this.#deployReferences(loaded.bundle);
+    const { application, bundle, outline } = loaded;
+    const { name, after, isBehind } = await deploy(store, application, bundle, {
+      sandbox: sandbox !== undefined,
+      onStart,
+      runsHere: true,
+      outline: outline(),
+      by: localCaller().name,
+      // Once this node runs, it has loaded the folder itself.
+      clock: onStart ? systemClock : undefined,
+    });
+    this.#ownName = name;
+    const others = after.filter((one) => one.name !== name).map((one) => one.name);
+    if (onStart && others.length > 0) log.info({}, `The store also holds ${others.join(", ")}, which run too.`);
+    if (!isBehind) return;
     log.warn(
       {},
       `The other nodes run a later deployment than this folder, so this one does too. \`waybill deploy\` would roll them back.`,
     );
   }
 
-  async #load(deployment: Deployment): Promise<Runnable> {
+  /** Deploys the applications that a bundle found in their folders. */
+  async #deployReferences({ references = [] }: Bundle): Promise<void> {
+    const { store, sandbox } = this.#parts;
+    for (const { name, bundle } of references) {
+      if (sandbox === undefined && applicationNamed(name, await deployedApplications(store))) continue;
+      await this.#deployReferences(bundle);
+      const { application, outline } = runnableOf(
+        await loadBundle(bundle, { environment: process.env, sandbox }),
+        `${name} has`,
+      );
+      const options = { sandbox: sandbox !== undefined, onStart: false, outline: outline(), by: localCaller().name };
+      await deploy(store, { ...application, name }, bundle, options);
+    }
+  }
+
+  async #load(release: LinkedRelease): Promise<Runnable> {
     const { store, log, sandbox, spoolFolder } = this.#parts;
-    const own = this.#own;
+    const own = release.name === this.#ownName ? this.#own : undefined;
     const options = { environment: process.env, baseFolder: own?.application.baseFolder, sandbox };
     const { application, bundle } =
-      own?.bundle.hash === deployment.hash
+      own && isRelease(own.bundle, release)
         ? own
-        : runnableOf(await loadBundle(await storedBundle(store, deployment, sandbox !== undefined), options));
-    for (const name of this.#hosts) checkHost(application, name);
+        : runnableOf(await loadBundle(await storedBundle(store, release), options), `${release.name} has`);
     return withWorkers(application, bundle, { store, sandbox, log, workersFolder: join(spoolFolder, this.#newId()) });
   }
 }
@@ -151,11 +193,19 @@ function checkListening(node: WaybillNode): void {
     throw new WaybillError("http.cannot-listen", { message: `${deaf.name}: ${deaf.reason}`, blame: "environment" });
 }
 
-function checkHost({ name, hosts }: Application, wanted: string): void {
-  const names = hosts.map((host) => host.name);
-  if (names.includes(wanted)) return;
+function isRelease({ hash, references = [] }: Bundle, release: LinkedRelease): boolean {
+  const hashes = new Set(references.map(({ bundle }) => bundle.hash));
+  return hash === release.hash && release.references.every((one) => hashes.has(one.hash));
+}
+
+async function checkStore(store: Store, { sandbox }: ServeOptions, { hosts }: Plan): Promise<void> {
+  const manifest = await currentManifest(store);
+  checkKindOfStore(store, manifest, sandbox !== undefined);
+  const names = [...new Set(manifest?.applications.flatMap(({ outline }) => outline.hosts.map(({ name }) => name)))];
+  const wanted = hosts.find((name) => !names.includes(name));
+  if (manifest === undefined || wanted === undefined) return;
   throw new WaybillError("host.unknown", {
-    message: `The application ${name} has no host "${wanted}".`,
+    message: `The deployment has no host "${wanted}".`,
     hint: didYouMean(wanted, names) ?? `It has ${names.join(", ")}.`,
   });
 }

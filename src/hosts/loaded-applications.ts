@@ -29,8 +29,8 @@ export class LoadedApplications {
   /** The `wanted` among a deployment's applications, as one. */
   async open(all: readonly Installed[], wanted = all): Promise<Runnable> {
     const held = wanted.map((one) => this.#hold(linkedRelease(one, all)));
-    let closed: Promise<unknown> | undefined;
-    const close = async (): Promise<void> => void (await (closed ??= Promise.all(held.map(({ letGo }) => letGo()))));
+    let closed: Promise<void> | undefined;
+    const close = (): Promise<void> => (closed ??= Promise.all(held.map(({ letGo }) => letGo())).then(() => {}));
     try {
       const runnables = await Promise.all(held.map(({ runnable }) => runnable));
       const applications = wanted.map(({ name, states }, index) =>

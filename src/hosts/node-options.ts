@@ -1,7 +1,7 @@
 import type { HttpHandler } from "../adapters/index.ts";
-import type { Application } from "../applications/index.ts";
+import type { Application, LinkedRelease } from "../applications/index.ts";
 import type { Clock, Logger, NewId } from "../base/index.ts";
-import type { Deployment, NodeDescription, Store } from "../messagebox/index.ts";
+import type { NodeDescription, Store } from "../messagebox/index.ts";
 
 /** An application that is ready to run, with whatever was started for it. */
 export interface Runnable {
@@ -38,6 +38,6 @@ export interface NodeOptions extends NodeDescription {
   readonly takeoverMs?: number | undefined;
   /** Log each message as it is received and sent, as `dev` does. */
   readonly logsEveryHop?: boolean | undefined;
-  readonly load: (deployment: Deployment) => Promise<Runnable>;
+  readonly load: (release: LinkedRelease) => Promise<Runnable>;
   readonly measure: () => Promise<Resources>;
 }

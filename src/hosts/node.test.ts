@@ -137,8 +137,8 @@ test("an old folder does not roll back running nodes, and a sandbox and a real r
   const [old, current] = await rig.store.deployments.history();
   const start = (sandbox: boolean) =>
     deploy(rig.store, application({}), bundleNamed(old.hash), { sandbox, onStart: true });
-  expect(await start(false)).toEqual(current);
+  expect(await start(false)).toMatchObject({ version: current.version, changed: false });
   await expect(start(true)).rejects.toMatchObject({ code: "deployment.wrong-store" });
   await rig.clock.until(rig.node.stop());
-  expect(await start(false)).toMatchObject({ version: 3, hash: old.hash });
+  expect(await start(false)).toMatchObject({ version: 3, after: [{ release: { hash: old.hash } }] });
 });

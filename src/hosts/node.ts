@@ -3,6 +3,7 @@ import { backoffMs, describeError, sleep, WaybillError, within } from "../base/i
 import type { Session } from "../messagebox/index.ts";
 import type { LocationStatus } from "../ports/index.ts";
 import { Activity, type Count } from "./activity.ts";
+import { applicationsOf, LoadedApplications } from "./loaded-applications.ts";
 import type { NodeOptions } from "./node-options.ts";
 import { Shift } from "./shift.ts";
 
@@ -106,22 +107,22 @@ export class WaybillNode {
   async #beginShift(): Promise<void> {
     const { store, newId, load } = this.#options;
     await this.#endShift();
-    const history = await store.deployments.history();
-    const deployment = history.at(-1);
+    const deployment = await store.deployments.current();
     if (!deployment) {
       throw new WaybillError("deployment.none", {
         message: `Nothing is deployed in ${store.address}.`,
         hint: "Run `waybill deploy <folder>` first.",
       });
     }
-    const runnable = await load(deployment);
+    const applications = new LoadedApplications(load);
+    const runnable = await applications.open(applicationsOf(deployment));
     try {
       this.#session = await store.openSession(newId(), this.#options);
     } catch (error) {
       await runnable.close();
       throw error;
     }
-    this.#shift = new Shift(this.#options, this.#session, this.#activity, history, runnable);
+    this.#shift = new Shift(this.#options, this.#session, this.#activity, { applications, deployment, runnable });
     await this.#shift.start();
   }
 

@@ -1,5 +1,5 @@
 import { describeError, hasCode, sleep, within } from "../base/index.ts";
-import { compileInstanceRoutes, instanceConsumers, type InstanceServices } from "../instances/index.ts";
+import { compileInstanceRoutes, instanceConsumers, type Followers, type InstanceServices } from "../instances/index.ts";
 import {
   defaultTakeoverMs,
   MessageBox,
@@ -14,9 +14,11 @@ import { compileRoutes, Replies, RunningPorts, strayConsumer, type PortServices 
 import type { Activity } from "./activity.ts";
 import { EarlierVersions } from "./earlier-versions.ts";
 import { keepHouse } from "./housekeeping.ts";
+import { applicationsOf, type LoadedApplications } from "./loaded-applications.ts";
 import type { NodeOptions, Runnable } from "./node-options.ts";
 import { StoreClock } from "./store-clock.ts";
 import { Throttle } from "./throttle.ts";
+import { Trials } from "./trials.ts";
 
 const beatMs = 1_000;
 
@@ -24,6 +26,11 @@ interface Generation {
   readonly deployment: Deployment;
   readonly runnable: Runnable;
   readonly ports: RunningPorts;
+}
+
+/** What a shift begins with. */
+interface Start extends Omit<Generation, "ports"> {
+  readonly applications: LoadedApplications;
 }
 
 /** A node's work under one session. If the session is lost, all of this is dropped and the node starts another. */
@@ -39,7 +46,9 @@ export class Shift {
   readonly #clock: StoreClock;
   readonly #replies: Replies;
   readonly #throttle: Throttle;
+  readonly #applications: LoadedApplications;
   readonly #earlier: EarlierVersions;
+  readonly #trials: Trials;
   readonly #ended = new AbortController();
   readonly #retiring = new Map<Generation, Promise<void>>();
   readonly #stopConsumers: (() => Promise<void>)[] = [];
@@ -53,8 +62,7 @@ export class Shift {
     options: NodeOptions,
     session: Session,
     activity: Activity,
-    history: readonly Deployment[],
-    runnable: Runnable,
+    { applications, deployment, runnable }: Start,
   ) {
     const { store, newId, log } = options;
     this.#options = options;
@@ -69,15 +77,17 @@ export class Shift {
       newId,
       log,
       clock: this.#clock,
-      routes: routesOf(runnable, history),
+      routes: routesOf(runnable, deployment),
       onMoved: () => this.adopt(),
       onLost: this.#lose,
       onCommitted: (events) => activity.record(events),
     });
     this.#replies = new Replies(this.box);
     this.#stopConsumers.push(this.box.serve(this.#replies.consumer(queueOf("reply", session.id))));
-    this.#earlier = new EarlierVersions(options);
-    this.current = this.#generation(history.at(-1)!, runnable);
+    this.#applications = applications;
+    this.#earlier = new EarlierVersions(options, applications);
+    this.#trials = new Trials(store.database, session.id, applications);
+    this.current = this.#generation(deployment, runnable);
   }
 
   /** Why this node takes no input now, if it does not. */
@@ -145,7 +155,11 @@ export class Shift {
       ports.close(),
       runnable.close(),
     ]);
-    await within(this.#clock, 1_000, Promise.allSettled([this.#loops, this.#earlier.close(), ...closed]));
+    await within(
+      this.#clock,
+      1_000,
+      Promise.allSettled([this.#loops, this.#earlier.close(), this.#trials.close(), ...closed]),
+    );
   }
 
   #generation(deployment: Deployment, runnable: Runnable): Generation {
@@ -163,8 +177,8 @@ export class Shift {
       serve: (path, handler, signal) => routing.serve(path, handler, signal),
     };
     const { version } = deployment;
-    const useVersion: InstanceServices["useVersion"] = (wanted, work) =>
-      wanted === version ? work(application) : this.#earlier.use(wanted, work);
+    const useVersion: InstanceServices["useVersion"] = (wanted, orchestration, work) =>
+      wanted === version ? work(application) : this.#earlier.use(wanted, orchestration, work);
     const ports = new RunningPorts(services, this.#replies, runsHost, (stopping) =>
       instanceConsumers({ ...services, version, useVersion, stopping }, runsHost),
     );
@@ -172,12 +186,11 @@ export class Shift {
   }
 
   async #adoptCurrent(): Promise<void> {
-    const { store, log, load } = this.#options;
-    const history = await store.deployments.history();
-    const deployment = history.at(-1)!;
+    const { store, log } = this.#options;
+    const deployment = (await store.deployments.current())!;
     if (deployment.version === this.current.deployment.version) return;
-    const runnable = await load(deployment);
-    this.box.routes = routesOf(runnable, history);
+    const runnable = await this.#applications.open(applicationsOf(deployment));
+    this.box.routes = routesOf(runnable, deployment);
     if (this.#draining) return runnable.close();
 
     const before = this.current;
@@ -229,6 +242,7 @@ export class Shift {
     this.#clock.observe(askedAt, pulse.now);
     if (pulse.version > this.box.routes.version) this.adopt().catch(this.#lose);
     if (!this.#draining) this.#serveOrphans(pulse);
+    this.#trials.beat();
     this.box.wake(pulse.due);
     this.#throttle.update(
       await this.#options.measure(),
@@ -249,6 +263,7 @@ export class Shift {
   }
 }
 
-function routesOf({ application }: Runnable, history: readonly Deployment[]): Routes {
-  return compileRoutes(application, history.at(-1)!.version, compileInstanceRoutes(application, history));
+function routesOf({ application }: Runnable, { version, manifest }: Deployment): Routes {
+  const { followers } = JSON.parse(manifest) as { followers: Followers };
+  return compileRoutes(application, version, compileInstanceRoutes(application, followers));
 }

@@ -1,3 +1,11 @@
-export { compileInstanceRoutes, filterOfIntake, interfacesOf, type Interfaces } from "./instance-routes.ts";
+export {
+  bindingOf,
+  compileInstanceRoutes,
+  filterOfIntake,
+  followersOf,
+  interfacesOf,
+  type Followers,
+  type Interfaces,
+} from "./instance-routes.ts";
 export { snapshotOf } from "./snapshots.ts";
 export { instanceConsumers, type InstanceServices } from "./running-orchestration.ts";

@@ -1,11 +1,5 @@
 import type { Application, PortBinding } from "../applications/index.ts";
-import {
-  SubscriptionIndex,
-  type Deployment,
-  type InstanceTarget,
-  type Routes,
-  type Subscription,
-} from "../messagebox/index.ts";
+import { SubscriptionIndex, type InstanceTarget, type Routes, type Subscription } from "../messagebox/index.ts";
 import type { Context, Filter } from "../messages/index.ts";
 import {
   keyOfMessage,
@@ -17,19 +11,18 @@ import {
   type Slot,
 } from "../orchestrations/index.ts";
 
-/** What routing needs of a deployment's orchestrations. It is stored in the manifest, as their instances may outlive it. */
+/** What routing needs of an application's orchestrations. */
 export interface Interfaces {
   readonly contracts: readonly Contract[];
   readonly portBindings: readonly PortBinding[];
 }
 
 export function interfacesOf({ orchestrations, portBindings }: Application): Interfaces {
-  const contracts = orchestrations.map(({ orchestration: { name, ports, activations, slots, variables } }) => ({
+  const contracts = orchestrations.map(({ orchestration: { name, ports, activations, slots } }) => ({
     name,
     ports,
     activations,
     slots,
-    variables,
   }));
   return { contracts, portBindings };
 }
@@ -43,25 +36,44 @@ type Taker = { readonly orchestration: string } & (
   | { readonly activation: Activation; readonly convoy: readonly Slot[] }
 );
 
-/** Only the current version activates, but the instances of every version get what they subscribe to. */
-export function compileInstanceRoutes(application: Application, history: readonly Deployment[]): Routes["match"] {
-  if (application.orchestrations.length === 0) return () => [];
-  const versions = history.map(({ manifest }) => JSON.parse(manifest) as Interfaces).reverse();
-  // Bindings are always current. A port that is gone keeps the last that it had.
-  const bindings = versions.flatMap(({ portBindings }) => portBindings);
-  const subscriptions = new Map<string, Subscription<Taker>>();
+/** The receives at which an instance of any version may wait. Each deployment hands them on to the next. */
+export interface Followers {
+  readonly slots: readonly { readonly orchestration: string; readonly slot: Slot; readonly isConvoy: boolean }[];
+  readonly portBindings: readonly PortBinding[];
+}
 
-  for (const { name: orchestration, slots, activations } of versions.flatMap(({ contracts }) => contracts)) {
-    for (const slot of slots) {
-      const id = `${orchestration} ${slot.id}`;
-      const isConvoy = activations.some(({ convoy }) => convoy.includes(slot.id));
-      if (isConvoy || !subscriptions.has(id))
-        subscriptions.set(id, {
-          filter: filterOfIntake(slot, bindings),
-          subscriber: { orchestration, slot, isConvoy },
-        });
-    }
+export function followersOf(current: readonly Interfaces[], earlier: Followers | undefined): Followers {
+  const contracts = current.flatMap((one) => one.contracts);
+  const names = new Set(contracts.map(({ name }) => name));
+  const all = [
+    ...contracts.flatMap(({ name: orchestration, slots, activations }) =>
+      slots.map((slot) => ({
+        orchestration,
+        slot,
+        isConvoy: activations.some(({ convoy }) => convoy.includes(slot.id)),
+      })),
+    ),
+    ...(earlier?.slots.filter(({ orchestration }) => names.has(orchestration)) ?? []),
+  ];
+  const slots = new Map<string, Followers["slots"][number]>();
+  for (const follower of all) {
+    const id = `${follower.orchestration} ${follower.slot.id}`;
+    if (follower.isConvoy || !slots.has(id)) slots.set(id, follower);
   }
+  // Bindings are always current. A port that is gone keeps the last that it had.
+  const bindings = [earlier, ...current].flatMap((one) => one?.portBindings ?? []);
+  const byPort = new Map(bindings.map((binding) => [`${binding.owner} ${binding.name}`, binding]));
+  return { slots: [...slots.values()], portBindings: [...byPort.values()] };
+}
+
+/** Only the current version activates, but the instances of every version get what they subscribe to. */
+export function compileInstanceRoutes(application: Application, followers: Followers): Routes["match"] {
+  if (application.orchestrations.length === 0) return () => [];
+  const bindings = followers.portBindings;
+  const subscriptions: Subscription<Taker>[] = followers.slots.map((subscriber) => ({
+    filter: filterOfIntake(subscriber.slot, bindings),
+    subscriber,
+  }));
   for (const {
     orchestration: { name, slots, activations },
     state,
@@ -72,13 +84,10 @@ export function compileInstanceRoutes(application: Application, history: readonl
         activation,
         convoy: slots.filter(({ id }) => activation.convoy.includes(id)),
       };
-      subscriptions.set(`${name} activation ${activation.id}`, {
-        filter: filterOfIntake(activation, bindings),
-        subscriber,
-      });
+      subscriptions.push({ filter: filterOfIntake(activation, bindings), subscriber });
     }
   }
-  const index = new SubscriptionIndex([...subscriptions.values()]);
+  const index = new SubscriptionIndex(subscriptions);
   return (context) => targetsOf(index.match(context), context);
 }
 

@@ -15,7 +15,7 @@ import {
 } from "../messagebox/index.ts";
 import type { Message } from "../messages/index.ts";
 import type { Orchestration, Snapshot, StepInput, StepResult } from "../orchestrations/index.ts";
-import { derive, pipelineRun, together, traceparentKey, type PortServices } from "../ports/index.ts";
+import { atHome, derive, pipelineRun, together, traceparentKey, type PortServices } from "../ports/index.ts";
 import { Inboxes } from "./inbox.ts";
 import { snapshotOf, stateOf } from "./snapshots.ts";
 import { stepOf, type Staged, type Turn } from "./step-effects.ts";
@@ -24,7 +24,11 @@ export interface InstanceServices extends PortServices {
   /** The current deployment. */
   readonly version: number;
   readonly stopping: AbortSignal;
-  readonly useVersion: <T>(version: number, work: (application: Application) => Promise<T>) => Promise<T>;
+  readonly useVersion: <T>(
+    version: number,
+    orchestration: string,
+    work: (application: Application) => Promise<T>,
+  ) => Promise<T>;
 }
 
 const instancesAtOnce = 64;
@@ -34,7 +38,7 @@ const admissionMs = 100;
 export function instanceConsumers(services: InstanceServices, runsHost: (name: string) => boolean): Consumer[] {
   return services.application.orchestrations
     .filter(({ state, host }) => state !== "stopped" && runsHost(host))
-    .flatMap((bound) => new RunningOrchestration(bound, services).consumers());
+    .flatMap((bound) => new RunningOrchestration(bound, atHome(services, bound)).consumers());
 }
 
 /** Moves the instances of one orchestration on, a step for each lease. Between steps an instance is only rows. */
@@ -88,7 +92,7 @@ class RunningOrchestration {
 
     const traceparent = stored.traceparent ?? inbox.unread[0]?.message.context.text(traceparentKey);
     const progress = { ...stored, version: stored.version ?? current, traceparent };
-    await useVersion(progress.version, async (application) => {
+    await useVersion(progress.version, this.#name, async (application) => {
       const { orchestration } = application.orchestrations.find((bound) => bound.orchestration.name === this.#name)!;
       const bindings = [...this.#services.application.portBindings, ...application.portBindings];
       const turn = { box, orchestration: this.#name, bindings, lease, inbox, progress, liveKey: this.#liveKey };

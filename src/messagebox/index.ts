@@ -13,3 +13,4 @@ export type * from "./step.ts";
 export type * from "./store.ts";
 export * from "./subscription-index.ts";
 export type * from "./tracking.ts";
+export * from "./trials.ts";

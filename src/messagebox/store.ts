@@ -163,25 +163,34 @@ export interface BodyStore {
 }
 
 export interface Deployment {
-  /** Rises each time another bundle becomes the current one. */
+  /** Rises with each change to the store's applications. */
   readonly version: number;
+  /** Of the bundle that it brought, if any. */
   readonly hash: string;
-  /** Facts about the bundle, as JSON. */
+  /** The applications, as JSON. */
   readonly manifest: string;
 }
 
-export interface NewDeployment extends Omit<Deployment, "version"> {
-  readonly files: ReadonlyMap<string, Buffer>;
+export interface NewDeployment extends Deployment {
+  /** What changed and who did it, as JSON. It outlives the manifest. */
+  readonly note: string;
+}
+
+export interface LoggedDeployment extends Omit<NewDeployment, "manifest"> {
+  readonly at: number;
+  /** Its manifest has not been collected. */
+  readonly kept: boolean;
 }
 
 /** Read while no batch can commit. */
 export interface DeploymentState {
-  /** Every deployment, oldest first. */
-  readonly history: readonly Deployment[];
-  /** Silent ones count too: after an outage of the store, all are silent. */
-  readonly sessions: number;
   /** Deliveries that are not suspended, by queue. */
   readonly unfinished: readonly QueueCount[];
+  readonly instances: DeploymentStore["instances"];
+}
+
+export interface InstanceCount extends QueueCount {
+  readonly version: number;
 }
 
 export interface QueueCount {
@@ -190,10 +199,21 @@ export interface QueueCount {
 }
 
 export interface DeploymentStore {
+  current(): Promise<Deployment | undefined>;
+  get(version: number): Promise<Deployment | undefined>;
+  /** Those that have not been collected, oldest first. */
   history(): Promise<readonly Deployment[]>;
+  /** Every deployment there has been, oldest first. */
+  log(): Promise<readonly LoggedDeployment[]>;
+  /** The instances of orchestrations, suspended or not, by the deployment that they run. It reads every one. */
+  readonly instances: () => Promise<readonly InstanceCount[]>;
   files(hash: string): Promise<Map<string, Buffer>>;
-  /** Makes `deployment` the current one if `accept` says so, and gives the current one. */
-  deploy(deployment: NewDeployment, accept: (state: DeploymentState) => boolean): Promise<Deployment>;
+  /** Call it before `deploy`, so that traffic does not wait for the files to be written. */
+  storeBundle(hash: string, files: ReadonlyMap<string, Buffer>): Promise<void>;
+  /** Makes it the current one unless `check` throws. False if its version is not the next. */
+  deploy(deployment: NewDeployment, check: (state: DeploymentState) => Promise<void> | void): Promise<boolean>;
+  /** Drops the manifests of `versions`, and the older bundles that are not in use, which it counts. */
+  collect(versions: readonly number[], inUse: readonly string[], storedBefore: number): Promise<number>;
 }
 
 export interface DeliveryQuery {

@@ -23,7 +23,9 @@ export async function collect({ deployments, database }: Store): Promise<Collect
   );
   if (old.size === 0) return { deployments: 0, bundles: 0 };
 
-  const running = new Set((await deployments.instances()).map((one) => `${one.version} ${parseQueue(one.queue).service}`));
+  const running = new Set(
+    (await deployments.instances()).map((one) => `${one.version} ${parseQueue(one.queue).service}`),
+  );
   const unused: number[] = [];
   const inUse = new Set<string>();
   for (const deployment of await deployments.history()) {

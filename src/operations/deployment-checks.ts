@@ -107,7 +107,8 @@ async function lossesOfInstances(store: Store, before: Manifest, after: Manifest
   const remaining = new Set(keysOf(after));
   const losses = new Map<string, string>();
   if (keysOf(before).every((key) => remaining.has(key))) return losses;
-  const bindingsOf = ({ applications }: Manifest): PortBinding[] => applications.flatMap(({ facts }) => facts.portBindings);
+  const bindingsOf = ({ applications }: Manifest): PortBinding[] =>
+    applications.flatMap(({ facts }) => facts.portBindings);
   for (const deployment of await store.deployments.history()) {
     const manifest = manifestOf(deployment);
     const bindings = [...bindingsOf(after), ...bindingsOf(manifest)];

@@ -141,7 +141,10 @@ function statesCarried({ outline: before, states }: DeployedApplication, after: 
 
 /** A release with its files, and those of its references. `atHand` need not be in the store yet. */
 export async function storedBundle(store: Store, release: LinkedRelease, atHand?: Bundle): Promise<Bundle> {
-  const references = release.references.map(async (one) => ({ name: one.name, bundle: await read(store, one, atHand) }));
+  const references = release.references.map(async (one) => ({
+    name: one.name,
+    bundle: await read(store, one, atHand),
+  }));
   return { ...(await read(store, release, atHand)), references: await Promise.all(references) };
 }
 
@@ -158,5 +161,7 @@ async function read(store: Store, { hash, baseFolder, bindings, env }: Release, 
 /** Finds references among the applications of a store. */
 export function referencesAmong(store: Store, all: readonly DeployedApplication[]): FindReference {
   return ({ name }) =>
-    Promise.all(referencedBy([name], all).map(async (one) => ({ name: one.name, bundle: await read(store, one.release) })));
+    Promise.all(
+      referencedBy([name], all).map(async (one) => ({ name: one.name, bundle: await read(store, one.release) })),
+    );
 }

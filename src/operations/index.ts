@@ -18,3 +18,4 @@ export * from "./secret-operations.ts";
 export * from "./sso-operations.ts";
 export * from "./store-transfer.ts";
 export * from "./verify.ts";
+export { checkKindOfStore } from "./deployment-checks.ts";

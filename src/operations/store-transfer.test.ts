@@ -27,10 +27,8 @@ async function open(address: string) {
 /** A store with some of everything, and a node still at work on it. */
 async function fill(address: string) {
   const { store, node } = await open(address);
-  await store.deployments.deploy(
-    { hash: "h", manifest: "{}", files: new Map([["a.yaml", Buffer.from("a")]]) },
-    () => true,
-  );
+  await store.deployments.storeBundle("h", new Map([["a.yaml", Buffer.from("a")]]));
+  await store.deployments.deploy({ version: 1, hash: "h", manifest: "{}", note: "{}" }, () => {});
   const parts = [{ name: "body", body: bodyOf(large) }];
   const message = await new Staging(store.bodies, node.session.id, newId).stage({ context: new Context(), parts });
   const kept = { ...aMessage("kept", "send:Ended"), keep: true };
@@ -171,7 +169,7 @@ test("every column of the store is copied, but for those that end with a session
   database.close();
   const copied = new Set(tables.flatMap((table) => table.columns.map((column) => `${table.name}.${column}`)));
   const left = columns.filter(
-    (column) => !copied.has(column) && !/^(login_guesses|node_reports|heartbeats|roles|books)\./.test(column),
+    (column) => !copied.has(column) && !/^(trials|trial_verdicts|login_guesses|node_reports|heartbeats|roles|books)\./.test(column),
   );
   expect(left).toEqual(["deliveries.claimed_in", "sessions.batch"]);
 });

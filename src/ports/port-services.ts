@@ -1,5 +1,5 @@
 import type { AdapterServices, HttpHandler } from "../adapters/index.ts";
-import type { Application } from "../applications/index.ts";
+import type { Application, Home } from "../applications/index.ts";
 import type { MessageBox, Session } from "../messagebox/index.ts";
 import { Spool } from "../messages/index.ts";
 import type { PipelineRun } from "../pipelines/index.ts";
@@ -13,6 +13,14 @@ export interface PortServices {
   /** Why the node takes no input now, if it does not. */
   pressure(): string | undefined;
   serve(path: string, handler: HttpHandler, signal: AbortSignal): void;
+}
+
+/** A part has the base folder and the limits of its own application. */
+export function atHome<Services extends PortServices>(
+  services: Services,
+  { home }: { readonly home?: Home },
+): Services {
+  return home ? { ...services, application: { ...services.application, ...home } } : services;
 }
 
 export function createSpool({ spoolFolder, application }: PortServices): Spool {

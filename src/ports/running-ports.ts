@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Consumer } from "../messagebox/index.ts";
-import type { PortServices } from "./port-services.ts";
+import { atHome, type PortServices } from "./port-services.ts";
 import { RunningLocation, type Span } from "./receive-location.ts";
 import { Reception } from "./reception.ts";
 import type { Replies } from "./replies.ts";
@@ -27,11 +27,12 @@ export class RunningPorts {
     setMaxListeners(0, this.#receiving.signal, this.#working.signal);
 
     for (const port of receivePorts) {
+      const own = atHome(services, port);
       for (const location of port.locations.filter(({ host }) => runsHost(host))) {
-        const reception = new Reception(port, location, services, replies);
+        const reception = new Reception(port, location, own, replies);
         consumers.push(...reception.intake.consumers(this.#working.signal));
         if (location.enabled)
-          this.#startLocation.push((span) => new RunningLocation(location, port.twoWay, reception, services, span));
+          this.#startLocation.push((span) => new RunningLocation(location, port.twoWay, reception, own, span));
       }
     }
 
@@ -40,7 +41,7 @@ export class RunningPorts {
       for (const member of members) startedGroups.set(member, [...(startedGroups.get(member) ?? []), name]);
     }
     for (const port of sendPorts.filter(({ host }) => runsHost(host))) {
-      const running = new RunningSendPort(port, startedGroups.get(port.name) ?? [], services);
+      const running = new RunningSendPort(port, startedGroups.get(port.name) ?? [], atHome(services, port));
       this.#sendPorts.push(running);
       consumers.push(running, ...(running.responses?.consumers(this.#working.signal) ?? []));
     }

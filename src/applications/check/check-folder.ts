@@ -4,6 +4,9 @@ import { assemble } from "../assemble.ts";
 import { conflictsAmong } from "../bindings/conflicts.ts";
 import { Library } from "../compile/library.ts";
 import { ApplicationFolder, type FolderOptions } from "../folder.ts";
+import { referencesInFolders } from "../load.ts";
+import { borrow, type Borrowed } from "../references.ts";
+import { mountOf } from "../sources/mounted-tree.ts";
 import type { Layer, Workspace } from "../workspace.ts";
 import { checkExport } from "./check-module.ts";
 import { checkers, kindByName, type Checker } from "./checkers.ts";
@@ -25,10 +28,12 @@ export async function checkFolder(options: Omit<FolderOptions, "sandbox">): Prom
     artifacts.set(shown, artifactOf(shown, kind, [...(artifacts.get(shown)?.findings ?? []), ...own]));
   };
 
-  const bindings = folder.bindingFiles.map((path) => workspace.bindings(path));
   const settings = workspace.settingsLayers(options.env);
+  const borrowed = await borrow(workspace, settings, referencesInFolders(options));
+  const bindings = folder.bindingFiles.map((path) => workspace.bindings(path));
   const library = new Library(workspace);
-  const { findings, conflicts } = await checkSettings(workspace, library, bindings, settings);
+  library.referenced = borrowed.settings;
+  const { findings, conflicts } = await checkSettings(workspace, library, bindings, settings, borrowed);
   const findingsIn = (path: string): Finding[] => findings.filter(({ file }) => file === path);
   for (const { path } of settings) report(path, "configuration", findingsIn(path));
   for (const { path } of bindings) report(path, "bindings", findingsIn(path));
@@ -36,7 +41,7 @@ export async function checkFolder(options: Omit<FolderOptions, "sandbox">): Prom
   for (const module of library.userCode.all) {
     const tried = await findingsOf(() => checkExport(module).then(() => []));
     const path = module.value?.path ?? module.findings[0]?.file;
-    if (path !== undefined)
+    if (path !== undefined && mountOf(path) === undefined)
       report(path, module.role, [...module.findings, ...tried.map((finding) => workspace.variables.redact(finding))]);
   }
 
@@ -58,6 +63,7 @@ async function checkSettings(
   library: Library,
   bindings: readonly Layer[],
   settings: readonly Layer[],
+  borrowed: Borrowed,
 ): Promise<{ findings: Finding[]; conflicts: Finding[] }> {
   const isReadable = ({ value }: Layer): boolean => value !== undefined;
   const readable = bindings.filter(isReadable);
@@ -68,9 +74,12 @@ async function checkSettings(
   const assemblies = [];
   for (const choice of choices)
     assemblies.push(
-      await assemble(workspace, [...choice, ...shared], library, { purpose: "check", sandbox: undefined }),
+      await assemble(workspace, [...borrowed.layers, ...choice, ...shared], library, {
+        purpose: "check",
+        sandbox: undefined,
+      }),
     );
-  const findings = [...bindings, ...settings, ...assemblies].flatMap((source) => source.findings);
+  const findings = [borrowed, ...bindings, ...settings, ...assemblies].flatMap((source) => source.findings);
   return { findings, conflicts };
 }
 

@@ -1,5 +1,6 @@
 import { blocks, type Finding, type Sources } from "../../base/index.ts";
 import { SchemaCatalog, type Schema, type SchemaLoader, type SchemaProperty } from "../../schemas/index.ts";
+import { mountOf } from "../sources/mounted-tree.ts";
 import { kindOfFile } from "../sources/project-file.ts";
 
 export interface PropertyInSchema {
@@ -29,7 +30,9 @@ export function deploySchemas(sources: Sources, loader: SchemaLoader): DeployedS
   });
   const typesOf = ({ documents }: Schema): string[] => documents.map(({ messageType }) => messageType);
   const listed = new Set(sound.filter(({ dotNet }) => dotNet).flatMap(typesOf));
-  const schemas = sound.filter((schema) => schema.dotNet || !typesOf(schema).some((type) => listed.has(type)));
+  const schemas = withoutBorrowedCopies(
+    sound.filter((schema) => schema.dotNet || !typesOf(schema).some((type) => listed.has(type))),
+  );
 
   // A service may answer any request with a fault, so these are deployed everywhere.
   const own = new Set(schemas.flatMap(typesOf));
@@ -44,4 +47,18 @@ export function deploySchemas(sources: Sources, loader: SchemaLoader): DeployedS
     }
   }
   return { catalog: new SchemaCatalog(schemas, sources), propertiesByName, warnings };
+}
+
+/** A project that is referred to by its path may also be in an application that is referred to, or in two. */
+function withoutBorrowedCopies(schemas: readonly Schema[]): Schema[] {
+  const namesOf = ({ documents, properties }: Schema): string[] => [
+    ...documents.map(({ messageType }) => messageType),
+    ...properties.map(({ key }) => key),
+  ];
+  const owners = new Map<string, string | undefined>();
+  const ownLast = schemas.toSorted(
+    (a, b) => Number(mountOf(b.path) !== undefined) - Number(mountOf(a.path) !== undefined),
+  );
+  for (const schema of ownLast) for (const name of namesOf(schema)) owners.set(name, mountOf(schema.path));
+  return schemas.filter((schema) => namesOf(schema).every((name) => owners.get(name) === mountOf(schema.path)));
 }

@@ -41,6 +41,8 @@ export class Library {
   /** By their names under `messages`. */
   readonly messages = new Map<string, DeclaredMessage>();
   readonly declaredProperties = new Map<string, ReturnType<FindProperty>>();
+  /** The settings of the applications that it refers to, whose ports it may use. */
+  referenced: Setting = { value: null, place: {} };
   readonly #baseFolder: string;
   #schemas: DeployedSchemas | undefined;
   #pipelines: PipelineCompiler | undefined;

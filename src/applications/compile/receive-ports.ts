@@ -72,11 +72,21 @@ export class ReceivePortCompiler {
     const pipelines = settings && compilePipelines(unit, { ...settings, portMaps }, "receive", scope);
     const schedule = compileSchedule(unit, settings?.schedule, scope);
     const enabled = sandbox !== undefined || isEnabled(unit);
-    const source = enabled ? adapter?.definition.source?.(adapter.settings, scope.baseFolder) : undefined;
+    const ownSource = adapter?.definition.source?.(adapter.settings, scope.baseFolder);
+    const source = enabled ? ownSource : undefined;
     this.#checkRivals(unit, portName, source);
     if (!scope.verdicts.admit(unit, enabled) || !settings || !endpoint || !pipelines) return undefined;
 
-    const location = { name: unit.name, enabled, host, endpoint, pipelines, ordered: settings.ordered, schedule };
+    const location = {
+      name: unit.name,
+      enabled,
+      host,
+      endpoint,
+      pipelines,
+      source: sandbox === undefined ? ownSource : undefined,
+      ordered: settings.ordered,
+      schedule,
+    };
     const timeout = adapter?.settings["replyTimeout"];
     const listener = {
       port: portName,

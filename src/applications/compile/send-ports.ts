@@ -8,7 +8,7 @@ import {
   type SendPortSettings,
   type TransportSettings,
 } from "../settings/schema.ts";
-import { childOf, keepEntries, textOf } from "../settings/setting.ts";
+import { childOf, entriesOf, keepEntries, textOf } from "../settings/setting.ts";
 import { suggestion } from "../settings/suggest.ts";
 import { readWithAdapter, type Configured } from "./endpoints.ts";
 import { compileMaps, compilePipelines, refuseReplySettings } from "./port-pipelines.ts";
@@ -66,8 +66,9 @@ export function compileGroup(
   const group = unit.read(groupSchema);
   const filter = scope.properties.filterOf(unit);
   if (ports.has(unit.name)) unit.report("invalid", "port.name-taken", "A send port has the same name.");
+  const borrowed = entriesOf(childOf(scope.library.referenced, "sendPorts"));
   for (const [index, member] of (group?.members ?? []).entries()) {
-    if (!ports.has(member))
+    if (!ports.has(member) && !borrowed.has(member))
       unit.report(
         "invalid",
         "group.unknown-member",
@@ -76,7 +77,7 @@ export function compileGroup(
         index,
       );
   }
-  const members = [...new Set(group?.members)].filter((member) => ports.get(member) !== undefined);
+  const members = [...new Set(group?.members)].filter((member) => ports.get(member) ?? borrowed.has(member));
   if (isEnlisted(unit) && group?.members.every((member) => ports.get(member)?.state === "unenlisted"))
     unit.report("warning", "group.no-members", "It has no enlisted member, so it sends nothing.", "members");
   if (!scope.verdicts.admit(unit, isEnlisted(unit)) || !group) return undefined;

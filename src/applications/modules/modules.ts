@@ -3,6 +3,7 @@ import { settingsFile } from "../settings/files.ts";
 import type { Environment } from "../settings/variables.ts";
 import { joinPath } from "../sources/file-tree.ts";
 import { buildModule } from "./build-module.ts";
+import { builtPathOf } from "./built-paths.ts";
 import { evaluateModule, type BuiltModule } from "./evaluate-module.ts";
 import { lookAlike } from "./outline.ts";
 import { tryModule } from "./try-module.ts";
@@ -41,7 +42,7 @@ export class Modules {
   }
 
   async #compile(path: string): Promise<Compiled<UserModule>> {
-    const stored = `.built/${encodeURIComponent(path)}.json`;
+    const stored = builtPathOf(path);
     const { value: built, findings } = this.#sources.findFile(stored, settingsFile)
       ? { value: JSON.parse(this.#sources.read(stored).toString()) as BuiltModule, findings: [] }
       : await this.#build(path);

@@ -5,6 +5,7 @@ import type { Scope } from "../compile/scope.ts";
 import { Unit, unitsOf } from "../compile/unit.ts";
 import { excuse } from "../compile/verdicts.ts";
 import { isSettingsFile } from "../settings/files.ts";
+import { mergeLayers } from "../settings/layers.ts";
 import { defaultHost, orchestrationSchema } from "../settings/schema.ts";
 import { childOf, entriesOf, textOf, type Setting } from "../settings/setting.ts";
 import { suggestion } from "../settings/suggest.ts";
@@ -30,7 +31,7 @@ interface Candidate {
 /** Those that the settings list, or in a sandbox all, with whatever they call or start. */
 export async function deployOrchestrations(settings: Setting, scope: Scope): Promise<Deployed> {
   const candidates = choose(settings, scope);
-  const binder = new PortBinder(settings, scope);
+  const binder = new PortBinder(withBorrowedPorts(settings, scope), scope);
   for (const candidate of candidates) await prepare(candidate, binder, scope);
   refuseCallersOfFailed(candidates);
 
@@ -51,6 +52,10 @@ export async function deployOrchestrations(settings: Setting, scope: Scope): Pro
   };
 }
 
+function withBorrowedPorts(settings: Setting, { library: { referenced } }: Scope): Setting {
+  return referenced.value === null ? settings : mergeLayers([referenced, settings]);
+}
+
 /** `check` reports on each .odx by itself, so one that is not in use is no fault of the file that lists it. */
 function admit(unit: Unit, isInUse: boolean, { verdicts }: Scope): void {
   const isExcused = (finding: Finding): boolean => !isInUse && blocks(finding) && !finding.code.startsWith("settings.");
@@ -60,7 +65,7 @@ function admit(unit: Unit, isInUse: boolean, { verdicts }: Scope): void {
 
 const placeOf = ({ path, line }: Outline): Place => ({ file: path, line });
 
-function choose(settings: Setting, { library: { orchestrations }, sandbox, verdicts }: Scope): Candidate[] {
+function choose(settings: Setting, { library: { orchestrations, referenced }, sandbox, verdicts }: Scope): Candidate[] {
   const chosen = new Map<string, Candidate>();
   for (const unit of unitsOf(settings, "orchestrations", "Orchestration")) {
     const outline = orchestrations.find(unit.name, unit.placeOf().file ?? "");
@@ -76,9 +81,15 @@ function choose(settings: Setting, { library: { orchestrations }, sandbox, verdi
   };
   const own = orchestrations.all.filter(({ path }) => !path.startsWith("../"));
   if (sandbox !== undefined) for (const outline of own) add(outline).isInUse = true;
+  const isRunElsewhere = ({ name }: Outline): boolean => entriesOf(childOf(referenced, "orchestrations")).has(name);
   // Both of these grow as they are walked.
   for (const each of chosen.values())
-    each.callees = each.outline ? orchestrations.invokedBy(each.outline).map(add) : [];
+    each.callees = each.outline
+      ? orchestrations
+          .invokedBy(each.outline)
+          .filter((callee) => !isRunElsewhere(callee))
+          .map(add)
+      : [];
   const inUse = new Set([...chosen.values()].filter(({ isInUse }) => isInUse));
   for (const { callees } of inUse) for (const callee of callees) inUse.add(callee);
   for (const candidate of inUse) candidate.isInUse = true;

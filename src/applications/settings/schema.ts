@@ -171,6 +171,12 @@ const plainValue = z.union([z.string(), z.number(), z.boolean()], { error: "Writ
 export const generalSchema = z.strictObject({
   name: field.text("The application's name. Without one, that in its bindings or else its folder's.").optional(),
   description,
+  references: named(
+    z.strictObject({
+      folder: field.text("Where its source is, for as long as it is not deployed.").optional(),
+    }),
+    "The applications whose schemas, maps, pipelines and ports this one uses, by name.",
+  ),
   settings: named(
     plainValue,
     "Values that C# reads through `ConfigurationManager`, as `AppSettings` or `ConnectionStrings`.",

@@ -60,13 +60,14 @@ export function keepEntries(setting: Setting, keep: (key: string, child: Setting
   return { ...setting, value: new Map([...setting.value].filter(([key, child]) => keep(key, child))) };
 }
 
+export function mapEntries(setting: Setting, change: (key: string, child: Setting) => Setting): Setting {
+  if (!isMapping(setting.value)) return setting;
+  return { ...setting, value: new Map([...setting.value].map(([key, child]) => [key, change(key, child)])) };
+}
+
 /** With the mappings under `keys` emptied, for checking the rest without them. */
 export function withoutEntriesOf(setting: Setting, keys: readonly string[]): Setting {
-  if (!isMapping(setting.value)) return setting;
-  const entries = [...setting.value].map(
-    ([key, child]) => [key, keys.includes(key) ? keepEntries(child, () => false) : child] as const,
-  );
-  return { ...setting, value: new Map(entries) };
+  return mapEntries(setting, (key, child) => (keys.includes(key) ? keepEntries(child, () => false) : child));
 }
 
 /** As plain data. A key with no value counts as absent. */
@@ -104,8 +105,7 @@ export function mapText(setting: Setting, change: (text: string, leaf: Setting) 
   const { value } = setting;
   if (typeof value === "string") return change(value, setting);
   if (isList(value)) return { ...setting, value: value.map((item) => mapText(item, change)) };
-  if (!isMapping(value)) return setting;
-  return { ...setting, value: new Map([...value].map(([key, child]) => [key, mapText(child, change)])) };
+  return mapEntries(setting, (_key, child) => mapText(child, change));
 }
 
 /**

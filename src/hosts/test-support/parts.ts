@@ -142,5 +142,5 @@ export const bundleNamed = (hash: string) => ({
   baseFolder: "/nowhere",
   bindings: undefined,
   env: undefined,
-  files: new Map(),
+  files: new Map([["waybill.yaml", Buffer.from(hash)]]),
 });

@@ -35,7 +35,7 @@ export async function postgresStore(url: string, mayCreate: boolean): Promise<St
     folder: undefined,
     database,
     bodies: bodyStore(database),
-    deployments: deploymentStore(database),
+    deployments: deploymentStore(database, `CAST(substring(progress FROM '"version":([0-9]+)') AS integer)`),
     reports: reports(database, audit),
     upkeep: postgresUpkeep(database),
     // Any number may serve, and they end each other's sessions as those fall silent.

@@ -365,8 +365,8 @@ describeOnPostgres("races in the message box", (server) => {
       const before = a.commit([loose("1"), gate]);
       await waiters(1);
       let seen;
-      const bundle = { hash: "h", manifest: "{}", files: new Map() };
-      const deployed = store.deployments.deploy(bundle, ({ unfinished }) => Boolean((seen = unfinished)));
+      const bundle = { version: 1, hash: "h", manifest: "{}", note: "{}" };
+      const deployed = store.deployments.deploy(bundle, ({ unfinished }) => void (seen = unfinished));
       await waiters(2);
       const behind = codeOfFailure(b.commit([loose("2")]));
       await waiters(3);

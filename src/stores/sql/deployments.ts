@@ -1,11 +1,4 @@
-import type {
-  Database,
-  Deployment,
-  DeploymentStore,
-  InstanceCount,
-  QueueCount,
-  Sql,
-} from "../../messagebox/index.ts";
+import type { Database, Deployment, DeploymentStore, InstanceCount, QueueCount, Sql } from "../../messagebox/index.ts";
 
 export const currentVersionSql = "SELECT coalesce(max(version), 0) AS version FROM deployments";
 

@@ -29,7 +29,7 @@ export async function sqliteStore(path: string, link: Link): Promise<Store> {
     folder: dirname(path),
     database,
     bodies: bodyStore(database),
-    deployments: deploymentStore(database),
+    deployments: deploymentStore(database, "progress ->> '$.instance.version'"),
     reports: reports(database, audit),
     upkeep: upkeep(database),
     async admitServer() {

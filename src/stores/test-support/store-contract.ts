@@ -375,10 +375,10 @@ export function storeContract(open: () => Promise<Store>): void {
   });
 
   describe("deployments", () => {
-    const bundle = (hash: string) => ({ hash, manifest: "{}", files: new Map([["waybill.yaml", Buffer.from(hash)]]) });
+    const deployment = (version: number) => ({ version, hash: `h${version}`, manifest: "{}", note: "{}" });
 
     test("a batch that was routed by an earlier one is refused", async () => {
-      await store.deployments.deploy(bundle("one"), () => true);
+      await store.deployments.deploy(deployment(1), () => {});
       await expect(node.publish(aMessage("a", port))).rejects.toMatchObject({ code: "store.moved" });
       expect((await node.session.beat()).version).toBe(1);
       await node.commit([{ publish: [aMessage("b", port)] }], { version: 1 });
@@ -388,10 +388,29 @@ export function storeContract(open: () => Promise<Store>): void {
     test("are decided on what is waiting, and keep their files", async () => {
       await node.publish(aMessage("a", port), aMessage("b", { queue: port, failure }));
       let seen;
-      await store.deployments.deploy(bundle("one"), (state) => Boolean((seen = state)));
-      expect(seen).toEqual({ history: [], sessions: 1, unfinished: [{ queue: port, count: 1 }] });
-      expect(await store.deployments.deploy(bundle("two"), () => false)).toMatchObject({ version: 1, hash: "one" });
-      expect(await store.deployments.files("one")).toEqual(bundle("one").files);
+      const files = new Map([["waybill.yaml", Buffer.from("one")]]);
+      await store.deployments.storeBundle("h1", files);
+      expect(await store.deployments.deploy(deployment(1), (state) => void (seen = state))).toBe(true);
+      expect(seen).toMatchObject({ unfinished: [{ queue: port, count: 1 }] });
+      expect(await store.deployments.deploy(deployment(1), () => {})).toBe(false);
+      await expect(store.deployments.deploy(deployment(2), () => Promise.reject(new Error("No.")))).rejects.toThrow(
+        "No.",
+      );
+      expect(await store.deployments.current()).toMatchObject({ version: 1, hash: "h1" });
+      expect(await store.deployments.files("h1")).toEqual(files);
+    });
+
+    test("are collected with their bundles, but for a line in the log", async () => {
+      const { deployments } = store;
+      for (const version of [1, 2]) {
+        await deployments.storeBundle(`h${version}`, new Map([["waybill.yaml", Buffer.from("name: a")]]));
+        await deployments.deploy(deployment(version), () => {});
+      }
+      expect(await deployments.collect([], ["h2"], 0)).toBe(0);
+      expect(await deployments.collect([1], ["h2"], Number.MAX_SAFE_INTEGER)).toBe(1);
+      expect([(await deployments.files("h1")).size, (await deployments.files("h2")).size]).toEqual([0, 1]);
+      expect(await deployments.get(1)).toBeUndefined();
+      expect(await deployments.log()).toMatchObject([{ kept: false }, { kept: true }]);
     });
   });
 

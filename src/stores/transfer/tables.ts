@@ -14,7 +14,8 @@ function table(name: string, key: string, others: string, rowsPerPage = 250): Ta
 
 /** The columns that both stores have. A table comes after those that it refers to. */
 export const tables: readonly Table[] = [
-  table("deployments", "version", "hash manifest", 32),
+  table("deployments", "version", "hash note at manifest", 32),
+  table("bundles", "hash", "stored_at"),
   table("bundle_files", "hash path", "bytes", 8),
   table("sessions", "id", "node hosts opened closed"),
   {

@@ -109,9 +109,23 @@ export const messageBox = `
   CREATE TABLE books (id boolean PRIMARY KEY DEFAULT true CHECK (id), opened bigint NOT NULL, closed bigint NOT NULL);
   INSERT INTO books (opened, closed) VALUES (0, 0);
 
-  CREATE TABLE deployments (version integer PRIMARY KEY, hash ${id} NOT NULL, manifest text NOT NULL);
-  CREATE TABLE bundle_files (
+  CREATE TABLE deployments (
+    version integer PRIMARY KEY,
     hash ${id} NOT NULL,
+    note text NOT NULL,
+    at bigint NOT NULL,
+    manifest text
+  );
+  CREATE TABLE trials (id ${id} PRIMARY KEY, at bigint NOT NULL, manifest text NOT NULL);
+  CREATE TABLE trial_verdicts (
+    trial ${id} NOT NULL REFERENCES trials ON DELETE CASCADE,
+    session ${id} NOT NULL,
+    problem text,
+    PRIMARY KEY (trial, session)
+  );
+  CREATE TABLE bundles (hash ${id} PRIMARY KEY, stored_at bigint NOT NULL);
+  CREATE TABLE bundle_files (
+    hash ${id} NOT NULL REFERENCES bundles ON DELETE CASCADE,
     path ${id} NOT NULL,
     bytes bytea NOT NULL,
     PRIMARY KEY (hash, path)

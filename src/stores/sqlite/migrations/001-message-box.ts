@@ -87,9 +87,23 @@ export const messageBox = `
   CREATE TABLE books (opened INTEGER NOT NULL, closed INTEGER NOT NULL, events INTEGER NOT NULL) STRICT;
   INSERT INTO books VALUES (0, 0, 0);
 
-  CREATE TABLE deployments (version INTEGER PRIMARY KEY, hash TEXT NOT NULL, manifest TEXT NOT NULL) STRICT;
-  CREATE TABLE bundle_files (
+  CREATE TABLE deployments (
+    version INTEGER PRIMARY KEY,
     hash TEXT NOT NULL,
+    note TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    manifest TEXT
+  ) STRICT;
+  CREATE TABLE trials (id TEXT PRIMARY KEY, at INTEGER NOT NULL, manifest TEXT NOT NULL) STRICT;
+  CREATE TABLE trial_verdicts (
+    trial TEXT NOT NULL REFERENCES trials ON DELETE CASCADE,
+    session TEXT NOT NULL,
+    problem TEXT,
+    PRIMARY KEY (trial, session)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE bundles (hash TEXT PRIMARY KEY, stored_at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE bundle_files (
+    hash TEXT NOT NULL REFERENCES bundles ON DELETE CASCADE,
     path TEXT NOT NULL,
     bytes BLOB NOT NULL,
     PRIMARY KEY (hash, path)
