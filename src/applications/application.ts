@@ -28,9 +28,6 @@ export interface Application {
   readonly throttling: Throttling;
 }
 
-/** The application that a part belongs to, on a node that runs several. */
-export type Home = Pick<Application, "name" | "baseFolder" | "limits">;
-
 export interface Host {
   readonly name: string;
   /** It runs web receive locations and nothing else. */
@@ -65,7 +62,8 @@ export interface Pipelines {
 
 interface Port {
   readonly name: string;
-  readonly home?: Home;
+  /** Its own application, on a node that runs several. */
+  readonly home?: Application;
   readonly twoWay: boolean;
   readonly routeFailedMessages: boolean;
   /** Keep bodies after delivery, for as long as tracking is kept. */
@@ -130,7 +128,8 @@ export interface SendPortGroup {
 
 export interface BoundOrchestration {
   readonly orchestration: Orchestration;
-  readonly home?: Home;
+  /** As on a port. */
+  readonly home?: Application;
   /** Unless it is started, its instances wait. Unless it is enlisted, no message starts one. */
   readonly state: PortState;
   readonly host: string;

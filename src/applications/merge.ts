@@ -1,4 +1,4 @@
-import type { Application, Home, Host, PortState } from "./application.ts";
+import type { Application, Host, PortState } from "./application.ts";
 import { partKey, type PartKind, type States } from "./outline.ts";
 
 /** The application as operators have started and stopped its parts. */
@@ -27,27 +27,27 @@ export function withStates(application: Application, states: States): Applicatio
   };
 }
 
-/** The applications of a store as the one that a node runs. The first, the default, has the say on the node's limits. */
+/** The applications of a store as the one that a node runs. The first, the default, says when the node pushes back. */
 export function mergeApplications(all: readonly Application[]): Application {
   const first = all[0]!;
   if (all.length === 1) return first;
-  const atHome = <Part>(partsOf: (application: Application) => readonly Part[]): (Part & { home: Home })[] =>
+  const portBindings = all.flatMap((application) => application.portBindings);
+  const atHome = <Part>(partsOf: (application: Application) => readonly Part[]): (Part & { home: Application })[] =>
     all.flatMap((application) => {
-      const home = { name: application.name, baseFolder: application.baseFolder, limits: application.limits };
+      // An orchestration may call one of another application.
+      const home = { ...application, portBindings };
       return partsOf(application).map((part) => ({ ...part, home }));
     });
   return {
+    ...first,
     name: all.map(({ name }) => name).join(", "),
-    baseFolder: first.baseFolder,
     receivePorts: atHome(({ receivePorts }) => receivePorts),
     sendPorts: atHome(({ sendPorts }) => sendPorts),
     sendPortGroups: all.flatMap(({ sendPortGroups }) => sendPortGroups),
     orchestrations: atHome(({ orchestrations }) => orchestrations),
-    portBindings: all.flatMap(({ portBindings }) => portBindings),
+    portBindings,
     hosts: [...new Map<string, Host>(all.flatMap(({ hosts }) => hosts.map((host) => [host.name, host]))).values()],
     sensitiveProperties: new Set(all.flatMap(({ sensitiveProperties }) => [...sensitiveProperties])),
-    limits: first.limits,
     tracking: { keepMs: Math.max(...all.map(({ tracking }) => tracking.keepMs)) },
-    throttling: first.throttling,
   };
 }

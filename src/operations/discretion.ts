@@ -4,7 +4,7 @@ import { shownProperty } from "../adapters/index.ts";
 import { withoutValues, type Store, type TrackingEvent } from "../messagebox/index.ts";
 import type { PropertyValue } from "../messages/index.ts";
 import type { Instance } from "./instances.ts";
-import { manifestOf } from "./manifest.ts";
+import { currentManifest } from "./manifest.ts";
 
 export type Properties = Record<string, PropertyValue>;
 
@@ -28,7 +28,7 @@ export async function propertyFilter(
   store: Store,
 ): Promise<(properties: Iterable<readonly [string, PropertyValue]>) => Properties> {
   // Of every deployment, since the message may be older than the current one.
-  const sensitive = new Set((await store.deployments.history()).flatMap((one) => manifestOf(one).sensitive));
+  const sensitive = new Set((await currentManifest(store))?.sensitive);
   return (properties) =>
     Object.fromEntries(
       [...properties]

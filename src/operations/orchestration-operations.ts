@@ -100,8 +100,13 @@ export const orchestrationOperations = [showPath, showVariables];
 
 /** That of the version that the instance started with, whose variables it has. */
 async function contractOf(store: Store, { queue, progress }: ListedDelivery): Promise<Contract | undefined> {
-  const deployment = (await store.deployments.history()).find(({ version }) => version === progress!.instance!.version);
-  return deployment && manifestOf(deployment).contracts.find(({ name }) => name === parseQueue(queue).service);
+  const deployment = await store.deployments.get(progress!.instance!.version ?? 0);
+  return (
+    deployment &&
+    manifestOf(deployment)
+      .applications.flatMap(({ facts }) => facts.contracts)
+      .find(({ name }) => name === parseQueue(queue).service)
+  );
 }
 
 function notAnOrchestration(id: string, what = "an orchestration"): WaybillError {

@@ -169,7 +169,9 @@ test("every column of the store is copied, but for those that end with a session
   database.close();
   const copied = new Set(tables.flatMap((table) => table.columns.map((column) => `${table.name}.${column}`)));
   const left = columns.filter(
-    (column) => !copied.has(column) && !/^(trials|trial_verdicts|login_guesses|node_reports|heartbeats|roles|books)\./.test(column),
+    (column) =>
+      !copied.has(column) &&
+      !/^(trials|trial_verdicts|login_guesses|node_reports|heartbeats|roles|books)\./.test(column),
   );
   expect(left).toEqual(["deliveries.claimed_in", "sessions.batch"]);
 });

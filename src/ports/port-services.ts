@@ -1,5 +1,5 @@
 import type { AdapterServices, HttpHandler } from "../adapters/index.ts";
-import type { Application, Home } from "../applications/index.ts";
+import type { Application } from "../applications/index.ts";
 import type { MessageBox, Session } from "../messagebox/index.ts";
 import { Spool } from "../messages/index.ts";
 import type { PipelineRun } from "../pipelines/index.ts";
@@ -15,12 +15,12 @@ export interface PortServices {
   serve(path: string, handler: HttpHandler, signal: AbortSignal): void;
 }
 
-/** A part has the base folder and the limits of its own application. */
+/** A part runs with what its own application has, such as its base folder and its limits. */
 export function atHome<Services extends PortServices>(
   services: Services,
-  { home }: { readonly home?: Home },
+  { home }: { readonly home?: Application },
 ): Services {
-  return home ? { ...services, application: { ...services.application, ...home } } : services;
+  return home ? { ...services, application: home } : services;
 }
 
 export function createSpool({ spoolFolder, application }: PortServices): Spool {
