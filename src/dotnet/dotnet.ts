@@ -63,6 +63,7 @@ const scriptUsings = [
 /** The C# of one application. */
 export class DotNet {
   private readonly program: Program;
+  private shared: Embedding | undefined;
 
   constructor({
     sources,
@@ -77,13 +78,18 @@ export class DotNet {
     const serializer = serializerTypes(() => (xml ??= new XmlObjects(new Reflection(this.program))));
     const definitions = [...library, ...serializer, ...types.map(checkedDefinition)];
     this.program = new Program(
-      new Registry(definitions, new SourceIndex(sources), { clock, log, settings, services }, valueOf),
+      new Registry(
+        definitions,
+        new SourceIndex(sources),
+        { clock, log, settings, services, embedding: () => this.embedding() },
+        valueOf,
+      ),
     );
   }
 
   /** For a language whose expressions are those of C#. */
   embedding(): Embedding {
-    return new Embedding(this.program);
+    return (this.shared ??= new Embedding(this.program));
   }
 
   /** One class made of all the blocks. */

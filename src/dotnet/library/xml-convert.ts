@@ -5,10 +5,10 @@ import { readExactDate } from "../runtime/date-parse-exact.ts";
 import { dateKinds, type DateTime } from "../runtime/date-time.ts";
 import { badFormat } from "../runtime/exceptions.ts";
 import { integerKinds } from "../runtime/integers.ts";
-import { numberParser, numberStyles } from "../runtime/number-parse.ts";
 import { formatterOf, toText } from "../runtime/text.ts";
 import { ticksPer, TimeSpan } from "../runtime/time-span.ts";
 import { dateFromXml, dateToXml, readXmlDate } from "../runtime/xml-dates.ts";
+import { numberFromXml } from "../runtime/xml-numbers.ts";
 import { bound, enumOf, type Members, type TypeDefinition } from "../types/definition.ts";
 import { each, overloads } from "./members.ts";
 
@@ -20,14 +20,9 @@ const numbers = [
 ];
 
 function numberMembers({ keyword, name }: { keyword: string; name: string }): Members {
-  const parser = numberParser(keyword);
   const isFloating = keyword === "double" || keyword === "float";
-  const styles = isFloating
-    ? numberStyles.Float
-    : numberStyles.Integer | (keyword === "decimal" ? numberStyles.AllowDecimalPoint : 0);
   return {
-    [`static ${keyword} To${name}(string! s)`]: (text: string) =>
-      parser.parse(text.replace("INF", "Infinity"), styles, invariantCulture.NumberFormat),
+    [`static ${keyword} To${name}(string! s)`]: numberFromXml(keyword),
     [`static string ToString(${keyword})`]: bound(({ registry }) => {
       const write = formatterOf(registry.get(keyword));
       return (value: unknown) =>

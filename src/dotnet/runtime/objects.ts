@@ -34,6 +34,8 @@ export interface Behaviour {
   readonly sourceType?: Type;
   /** Its type in the library, where one JavaScript class serves several. */
   readonly typeName?: string;
+  /** Its own properties are all that it is, so saving those saves it. */
+  readonly isSavedByFields?: boolean;
   /** Text that equal values share. */
   key?(): string;
   compareTo?(other: unknown): number;

@@ -11,7 +11,7 @@ import { DateTime, DateTimeOffset } from "../runtime/date-time.ts";
 import { Decimal } from "../runtime/decimal.ts";
 import { Encoding } from "../runtime/encoding.ts";
 import { DotNetException } from "../runtime/exceptions.ts";
-import { Anonymous, Boxed, boxerOf } from "../runtime/objects.ts";
+import { Anonymous, type Behaviour, Boxed, boxerOf } from "../runtime/objects.ts";
 import { Regex } from "../runtime/regex.ts";
 import { TimeSpan } from "../runtime/time-span.ts";
 import type { Registry } from "../types/registry.ts";
@@ -46,6 +46,8 @@ const flatten = (pairs: Iterable<readonly unknown[]>): unknown[] => [...pairs].f
 
 /** The library's class, where several share one codec. */
 const classOf = <T>(type: Type): Class<T> => type.parts.definition!.class as Class<T>;
+
+const isRecord = (value: object): boolean => Object.getPrototypeOf(value) === Object.prototype;
 
 const savedShape = (shape: Anonymous["shape"]): unknown[] =>
   shape.flatMap(({ name, box }) => [name, (box(0) as Partial<Boxed>).type]);
@@ -162,9 +164,9 @@ export const codecs: Readonly<Record<string, Codec>> = {
   /** An object of a C# class that derives from none of the above. Its fields are saved apart. */
   object: { holds: (value) => "sourceType" in value, head: () => [], make: () => ({}) },
   record: {
-    holds: (value) => Object.getPrototypeOf(value) === Object.prototype,
-    head: () => [],
-    make: () => ({}),
+    holds: (value) => isRecord(value) || (value as Behaviour).isSavedByFields === true,
+    head: (it, registry) => (isRecord(it) ? [] : [registry.typeOfInstance(it)]),
+    make: ([type]) => (type ? Object.create(classOf<object>(type).prototype) : {}),
     body: (it) => flatten(Object.entries(it)),
     fill: (it, entries) => Object.assign(it, Object.fromEntries(pairsOf(entries))),
   },

@@ -1,4 +1,5 @@
 import type { Clock, Logger, Services } from "../../base/index.ts";
+import type { Embedding } from "../embedding/embedding.ts";
 import type { Registry } from "./registry.ts";
 import type { Type } from "./type.ts";
 
@@ -17,6 +18,8 @@ export interface Host {
   /** What `ConfigurationManager` gives. */
   readonly settings?: ReadonlyMap<string, string> | undefined;
   readonly services: Services;
+  /** For a member that compiles more of the same program as it runs. */
+  readonly embedding: () => Embedding;
 }
 
 /** What a member can learn when it is compiled. */
