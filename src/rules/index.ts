@@ -1,0 +1,14 @@
+export * from "./catalog.ts";
+export * from "./check.ts";
+export { filesOnDisk, policyAmong } from "./compile-file.ts";
+export { ruleEngineTypes } from "./dotnet-types.ts";
+export * from "./engine.ts";
+export { errorOf } from "./faults.ts";
+export { byVersion, titleOf } from "./model.ts";
+export type { PolicyDefinition, RulesFile, Versioned, Vocabulary } from "./model.ts";
+export { Policy } from "./policy.ts";
+export { objectFact, tableFact, TypedObject, TypedXmlDocument, xmlFact } from "./facts/typed-facts.ts";
+export type { Execution } from "./policy.ts";
+export * from "./sample.ts";
+export { policyText, rulesText } from "./text/printer.ts";
+export { describeTrace, type Firing, type PolicyTrace } from "./trace.ts";

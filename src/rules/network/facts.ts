@@ -1,0 +1,81 @@
+import type { FactKind } from "../model.ts";
+import type { Node } from "./nodes.ts";
+
+/** The facts that one binding of a policy takes, and where they enter the network. */
+export interface FactClass {
+  readonly kind: FactKind;
+  /** Whether an asserted value is one. */
+  readonly holds: (value: unknown) => boolean;
+  readonly inlets: Inlet[];
+  /** What each value in a fact's `values` is, for people. */
+  readonly slots: string[];
+  /** Of rows: a way to find those that each rule can use. Undefined if some rule can use any row. */
+  searches: Map<string, Search> | undefined;
+}
+
+/** The rows whose column holds a constant, or a value of another fact. */
+export interface Search {
+  readonly column: string;
+  readonly inlet: Inlet | undefined;
+  readonly value: (facts: Tuple) => unknown;
+}
+
+/** Where the facts of one variable enter. */
+export interface Inlet {
+  /** Its place in a tuple. */
+  readonly place: number;
+  readonly factClass: FactClass;
+  /** For rules that use the fact in their conditions. An update passes through it again. */
+  readonly tested: Node;
+  /** For rules that use it only in their actions. */
+  readonly held: Node;
+  /** By slot, values that joins will compare. They are read as the fact enters, so that later changes need an update. */
+  readonly joinReads: Map<number, (facts: Tuple) => unknown>;
+}
+
+/** One passage of a fact through the network. When it ends, so does every match that was built on it. */
+export interface Assertion {
+  isLive: boolean;
+}
+
+export class Fact {
+  /** In the order of first assertion. */
+  readonly id: number;
+  readonly value: unknown;
+  readonly factClass: FactClass;
+  tested: Assertion = { isLive: false };
+  held: Assertion = this.tested;
+  /** What conditions have read of it since it was last asserted or updated. */
+  values: unknown[] = [];
+  /** An action has set one of its fields since then. */
+  isChanged = false;
+
+  constructor(id: number, value: unknown, factClass: FactClass) {
+    this.id = id;
+    this.value = value;
+    this.factClass = factClass;
+  }
+}
+
+/** Facts by the place of their variable, with holes for the variables that have none yet. */
+export type Tuple = readonly Fact[];
+
+export function tupleOf(fact: Fact, { place }: Inlet): Tuple {
+  // oxlint-disable-next-line unicorn/no-new-array -- the holes are meant
+  const facts = new Array<Fact>(place + 1);
+  facts[place] = fact;
+  return facts;
+}
+
+/** Facts that have passed some of a rule's tests. */
+export interface Match {
+  readonly facts: Tuple;
+  /** Of the fact that was added last. */
+  readonly assertion: Assertion;
+  readonly rest: Match | undefined;
+}
+
+export function isLive(match: Match): boolean {
+  for (let part: Match | undefined = match; part; part = part.rest) if (!part.assertion.isLive) return false;
+  return true;
+}

@@ -1,0 +1,129 @@
+import type { Agenda } from "./agenda.ts";
+import { type Assertion, type Fact, type Inlet, isLive, type Match, type Tuple, tupleOf } from "./facts.ts";
+import type { Join, Memory, Node } from "./nodes.ts";
+
+interface Stored {
+  readonly match: Match;
+  /** Of two matches, the one that was stored later makes their pair. So each pair is made once, in any network. */
+  readonly serial: number;
+}
+
+interface Contents {
+  readonly buckets: Map<unknown, Stored[]>;
+  /** The joins whose right side this is, and whose left side has held something. */
+  readonly listeners: Join[];
+  isLinked: boolean;
+}
+
+/** Passes facts through the network, and puts the rules that they satisfy on the agenda. */
+export class Matcher {
+  readonly #agenda: Agenda;
+  #contents: Map<Memory, Contents> | undefined;
+  #serial = 0;
+  /** Set while something wants to know of the facts that are asserted or updated. */
+  tested: Fact[] | undefined = undefined;
+
+  constructor(agenda: Agenda) {
+    this.#agenda = agenda;
+  }
+
+  /** As an update does: for the rules that use the fact in their conditions. */
+  test(fact: Fact): void {
+    fact.tested.isLive = false;
+    fact.tested = { isLive: true };
+    fact.values = [];
+    fact.isChanged = false;
+    this.tested?.push(fact);
+    for (const inlet of fact.factClass.inlets) {
+      if (!inlet.tested.isUsed) continue;
+      const match = matchOf(fact, inlet, fact.tested);
+      if (inlet.joinReads.size > 0) readAhead(inlet, match.facts);
+      this.enter(inlet.tested, match);
+    }
+  }
+
+  assert(fact: Fact): void {
+    this.retract(fact);
+    fact.held = { isLive: true };
+    this.test(fact);
+    for (const inlet of fact.factClass.inlets)
+      if (inlet.held.isUsed) this.enter(inlet.held, matchOf(fact, inlet, fact.held));
+  }
+
+  /** Its matches are dropped where they are next met. */
+  retract(fact: Fact): void {
+    fact.tested.isLive = fact.held.isLive = false;
+  }
+
+  enter(node: Node, match: Match): void {
+    const { facts } = match;
+    for (const production of node.productions) this.#agenda.add(production, match);
+    for (const { value, next } of node.hashed) {
+      const passed = next.get(value(facts));
+      if (passed) for (const each of passed) this.enter(each, match);
+    }
+    for (const ranges of node.ranges) for (const each of ranges.passed(facts)) this.enter(each, match);
+    for (const { holds, next } of node.plain) if (holds(facts)) this.enter(next, match);
+    for (const memory of node.memories) this.#store(memory, match);
+  }
+
+  #store(memory: Memory, match: Match): void {
+    const contents = this.#contentsOf(memory);
+    const key = memory.keyOf(match.facts);
+    const serial = ++this.#serial;
+    const bucket = contents.buckets.get(key);
+    if (bucket) bucket.push({ match, serial });
+    else contents.buckets.set(key, [{ match, serial }]);
+
+    if (!contents.isLinked) for (const join of memory.joins) this.#contentsOf(join.right).listeners.push(join);
+    contents.isLinked = true;
+    for (const join of memory.joins) this.#pair(join, match, true, key, serial);
+    for (const join of contents.listeners) this.#pair(join, match, false, key, serial);
+  }
+
+  #pair(join: Join, match: Match, isLeft: boolean, key: unknown, serial: number): void {
+    const { buckets } = this.#contentsOf(isLeft ? join.right : join.left);
+    const bucket = buckets.get(key);
+    if (!bucket) return;
+    let dead = 0;
+    for (const other of bucket) {
+      if (other.serial >= serial) break;
+      if (!isLive(other.match)) dead++;
+      else this.enter(join.output, isLeft ? extended(match, other.match, join) : extended(other.match, match, join));
+    }
+    if (2 * dead > bucket.length)
+      buckets.set(
+        key,
+        buckets.get(key)!.filter((other) => isLive(other.match)),
+      );
+  }
+
+  #contentsOf(memory: Memory): Contents {
+    const all = (this.#contents ??= new Map<Memory, Contents>());
+    let contents = all.get(memory);
+    if (!contents) all.set(memory, (contents = { buckets: new Map(), listeners: [], isLinked: false }));
+    return contents;
+  }
+}
+
+function matchOf(fact: Fact, inlet: Inlet, assertion: Assertion): Match {
+  return { facts: tupleOf(fact, inlet), assertion, rest: undefined };
+}
+
+function extended(left: Match, right: Match, { place }: Join): Match {
+  // oxlint-disable-next-line unicorn/no-new-array -- the holes are meant
+  const facts = new Array<Fact>(Math.max(left.facts.length, place + 1));
+  for (let index = 0; index < left.facts.length; index++) facts[index] = left.facts[index]!;
+  facts[place] = right.facts[place]!;
+  return { facts, assertion: right.assertion, rest: left };
+}
+
+function readAhead({ joinReads }: Inlet, facts: Tuple): void {
+  for (const read of joinReads.values()) {
+    try {
+      read(facts);
+    } catch {
+      // No test may ever need it. One that does reads it again, and fails then.
+    }
+  }
+}

@@ -1,0 +1,101 @@
+// Trying a policy on samples, for `waybill rules test` and the console.
+import { type Finding, WaybillError } from "../base/index.ts";
+import { describeFailure, type Embedding } from "../dotnet/index.ts";
+import { jsonFromObject, objectFromJson } from "../maps/index.ts";
+import { parseJson } from "../schemas/index.ts";
+import { decodeText, parseTree } from "../xml/index.ts";
+import { Members } from "./compile/members.ts";
+import { RuleSetInfo } from "./facts/long-term-facts.ts";
+import { objectFact, tableFact, xmlFact } from "./facts/typed-facts.ts";
+import { attempt, errorOf } from "./faults.ts";
+import { titleOf } from "./model.ts";
+import type { Policy } from "./policy.ts";
+import type { PolicyTrace } from "./trace.ts";
+
+/** An XML or JSON document. */
+export interface Sample {
+  readonly content: Buffer;
+  /** Its document type, its object type, or `Database.Table`. XML needs none, and nor does JSON if the policy has but one. */
+  readonly type?: string | undefined;
+  /** For errors. */
+  readonly file?: string | undefined;
+}
+
+export interface SampleFacts {
+  readonly facts: readonly unknown[];
+  /** The sample as the rules have left it. */
+  content(): Buffer;
+}
+
+export interface Trial {
+  /** The samples as changed. */
+  readonly results: readonly Buffer[];
+  readonly trace: PolicyTrace;
+  readonly missingFacts: readonly string[];
+}
+
+export function testPolicy(policy: Policy, samples: readonly Sample[], otherFacts: readonly unknown[] = []): Trial {
+  const given = samples.map((sample) => factsOf(sample, policy));
+  const { execution, trace } = policy.explain([...given.flatMap(({ facts }) => facts), ...otherFacts]);
+  return { results: given.map((one) => one.content()), trace, missingFacts: execution.missingFacts };
+}
+
+/** A JSON array is one fact for each item. */
+export function factsOf({ content, type, file }: Sample, policy: Policy): SampleFacts {
+  try {
+    const isJson = /^[^\w<]*[[{]/.test(content.toString("latin1", 0, 1024));
+    return isJson ? jsonFacts(content, type, policy) : xmlFacts(content, type);
+  } catch (error) {
+    throw error instanceof WaybillError ? error.at({ file }) : error;
+  }
+}
+
+function xmlFacts(content: Buffer, type: string | undefined): SampleFacts {
+  const document = xmlFact(content, type);
+  try {
+    if (content.length > 0 && document.node.firstChild) return { facts: [document], content: () => document.bytes };
+  } catch (cause) {
+    // The reader's own error has the place and the remedy.
+    parseTree(content, { dtd: "parse" });
+    throw cause;
+  }
+  throw new WaybillError("rules.empty-fact", { message: "The document is empty.", hint: "Give XML or JSON." });
+}
+
+function jsonFacts(content: Buffer, type: string | undefined, policy: Policy): SampleFacts {
+  const text = decodeText(content);
+  parseJson(text);
+  const value = objectFromJson(text);
+  const items = [value].flat().filter((item): item is object => typeof item === "object" && item !== null);
+  const table = policy.tables.find((one) => type === `${one.dataSet}.${one.table}` || type === one.table);
+  const facts = table
+    ? [tableFact(table.dataSet, table.table, items)]
+    : items.map((item) => objectFact(type ?? onlyObjectType(policy), item));
+  return { facts, content: () => Buffer.from(jsonFromObject(value)) };
+}
+
+function onlyObjectType({ objectTypes, definition }: Policy): string {
+  if (objectTypes.length === 1) return objectTypes[0]!;
+  throw new WaybillError("rules.fact-type", {
+    message: `This is JSON, and the policy ${titleOf(definition)} has ${objectTypes.length === 0 ? "no object facts" : `several kinds of object: ${objectTypes.join(", ")}`}.`,
+    hint: objectTypes.length === 0 ? "Give it XML." : "Say which type it is.",
+  });
+}
+
+/** The facts that a class makes for testing, as an `IFactCreator` does. */
+export function createdFacts(className: string, { definition }: Policy, embedding: Embedding): unknown[] {
+  const members = new Members(() => embedding, definition.at);
+  const findings: Finding[] = [];
+  const [make, create] =
+    attempt(findings, { at: {} }, () => [
+      members.callable(className, ".ctor", []),
+      members.callable(className, "CreateFacts", ["Microsoft.RuleEngine.RuleSetInfo"]),
+    ]) ?? [];
+  if (!make || !create) throw errorOf(findings);
+  try {
+    return (create(new RuleSetInfo(definition), make()) as unknown[] | null) ?? [];
+  } catch (cause) {
+    const message = `The fact creator ${className} threw ${describeFailure(cause)}`;
+    throw new WaybillError("rules.creator-failed", { message, symbol: className, cause });
+  }
+}

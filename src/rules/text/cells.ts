@@ -1,0 +1,109 @@
+// The cells of a decision table, as spreadsheets save them and people type them.
+import { isNumeric, parserOf } from "../compile/values.ts";
+import { type Refusal, refusal } from "../faults.ts";
+import { among, between, compare, type Comparison, type Constant, constant } from "../model.ts";
+import type { Expression, Field } from "../model.ts";
+import { numberOf } from "./expression-parser.ts";
+
+export const operatorForm = "<=|>=|<>|!=|==|=|<|>|≤|≥|≠";
+const leadingOperator = new RegExp(`^(${operatorForm})\\s*(.+)$`, "s");
+const otherSpellings: Readonly<Record<string, Comparison>> = { "=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=" };
+
+export function comparisonOf(written: string): Comparison {
+  return otherSpellings[written] ?? (written as Comparison);
+}
+
+/** The decimal mark that a number must be using, if it can be told. `1,234` could be using either. */
+export function markIn(cell: string): string | undefined {
+  for (const [number] of cell.matchAll(/\d+(?:[.,]\d+)+/g)) {
+    const marks = number.match(/[.,]/g)!;
+    const last = marks.at(-1)!;
+    if (marks.length > 1) return marks[0] === last ? (last === "," ? "." : ",") : last;
+    if (!/^[1-9]\d{0,2}[.,]\d{3}$/.test(number)) return last;
+  }
+  return undefined;
+}
+
+export class CellReader {
+  readonly #mark: string | undefined;
+
+  /** Without a decimal mark, a number that needs one is refused. */
+  constructor(decimalMark: string | undefined) {
+    this.#mark = decimalMark;
+  }
+
+  /** `5`, `>= 5`, `1..9` or `EU | UK`. A column may give the operator for all its cells. */
+  condition(field: Field, cell: string, operator: Comparison | undefined): Expression {
+    const value = (text: string): Constant => this.value(field, text.trim());
+    const [, own, operand] = leadingOperator.exec(cell) ?? [];
+    const comparison = own === undefined ? (operator ?? "==") : comparisonOf(own);
+    const text = operand ?? cell;
+    if (comparison !== "==" && comparison !== "!=") return compare(comparison, field, value(text));
+    const [low, high, more] = field.type === "string" ? [] : text.split(/\.\.|…/);
+    const choices = text.startsWith('"') ? [text] : text.split("|");
+    const test =
+      high === undefined || more ? among(field, choices.map(value)) : between(field, value(low!), value(high));
+    return comparison === "==" ? test : { kind: "not", operand: test };
+  }
+
+  value({ type }: Field, cell: string): Constant {
+    if (type === "string" || type === "object")
+      return constant("string", /^".*"$/s.test(cell) ? cell.slice(1, -1) : cell);
+    const text = isNumeric(type)
+      ? this.#number(cell)
+      : type === "bool"
+        ? truthOf(cell)
+        : type === "DateTime"
+          ? dateOf(cell)
+          : cell;
+    try {
+      parserOf(type)(text);
+    } catch {
+      throw unreadable(cell, `a valid ${type}`);
+    }
+    return isNumeric(type) ? numberOf(text) : constant(type, text);
+  }
+
+  #number(cell: string): string {
+    const [, sign, digits, percent] = /^([+−-]?)\s*(\d[\d.,\s'’]*?)\s*(%?)$/.exec(cell) ?? [];
+    if (digits === undefined) throw unreadable(cell, "a number", "Leave out units and currency signs.");
+    if (this.#mark === undefined && /[.,]/.test(digits))
+      throw refusal(
+        "ambiguous-number",
+        `"${cell}" could be a fraction or thousands. After the table's name in the policy, add decimal "," or decimal ".".`,
+      );
+    const [whole, fraction, more] = digits.split(this.#mark ?? ".");
+    const isWellGrouped =
+      /^(\d+|\d{1,3}([.,\s'’]\d{3})+)$/.test(whole!) && /^\d*$/.test(fraction ?? "") && more === undefined;
+    if (!isWellGrouped)
+      throw unreadable(cell, `a number with "${this.#mark ?? "."}" as its decimal mark, as the others have`);
+    const plain = whole!.replace(/\D/g, "");
+    const minus = sign === "" || sign === "+" ? "" : "-";
+    if (percent) return `${minus}${plain.slice(0, -2) || "0"}.${plain.padStart(2, "0").slice(-2)}${fraction ?? ""}`;
+    return minus + plain + (fraction ? `.${fraction}` : "");
+  }
+}
+
+function truthOf(cell: string): string {
+  return /^(yes|y|x)$/i.test(cell) ? "true" : /^(no|n)$/i.test(cell) ? "false" : cell.toLowerCase();
+}
+
+function dateOf(cell: string): string {
+  const two = (digits = "0"): string => digits.padStart(2, "0");
+  if (/^\d\d?[/-]\d\d?[/-]\d{2,4}\b/.test(cell))
+    throw refusal("ambiguous-date", `"${cell}" could have the day or the month first. Write it as year-month-day.`);
+  return cell
+    .replace(/^(\d\d?)\.(\d\d?)\.(\d{4})/, "$3-$2-$1")
+    .replace(
+      /^(\d{4})[/-](\d\d?)[/-](\d\d?)/,
+      (_, year: string, month: string, day: string) => `${year}-${two(month)}-${two(day)}`,
+    )
+    .replace(
+      / (\d\d?):(\d\d)(?::(\d\d))?$/,
+      (_, hour: string, minute: string, second?: string) => `T${two(hour)}:${minute}:${two(second)}`,
+    );
+}
+
+function unreadable(cell: string, what: string, hint = "Correct the cell."): Refusal {
+  return refusal("bad-cell", `"${cell}" is not ${what}. ${hint}`);
+}

@@ -1,0 +1,75 @@
+import { expect, test } from "vitest";
+import { objectFact } from "../facts/typed-facts.ts";
+import { faultsIn, policyOf } from "../test-support/policies.ts";
+
+const policy = (options = "") => `policy P 1.0
+fact order: object Order
+  Region: string
+  Total: decimal
+  Day: datetime
+  Rush: bool
+  Discount: decimal
+table "t.csv" ${options}`;
+
+const orders = [
+  ["EU", 1500.5],
+  ["EU", 1500.49],
+  ["NO", 100],
+  ["US", 5],
+] as const;
+
+function discounts(csv: string | Buffer, options?: string): unknown[] {
+  const facts = orders.map(([Region, Total]) =>
+    objectFact("Order", { Region, Total, Day: "2026-03-02", Rush: true, Discount: -1 }),
+  );
+  policyOf(policy(options), { "t.csv": csv }).execute(facts);
+  return facts.map(({ value }) => value.Discount);
+}
+
+const clean = `when order.Region,when order.Total,then order.Discount
+EU,>= 1500.5,0.125
+EU | NO,100..2000,0.05
+,,0
+`;
+
+test.each([
+  ["as a program writes it", clean],
+  ["with a byte order mark and CRLF", `\uFEFF${clean.replaceAll("\n", "\r\n")}`],
+  ["in UTF-16 with tabs", Buffer.from(`\uFEFF${clean.replaceAll(",", "\t")}`, "utf16le")],
+  [
+    "with semicolons, decimal commas, a title and empty rows",
+    'Discounts, 2026;;\n;;\nWhen Order.region;when order.Total;then order.Discount;\nEU;≥ 1.500,50;12,5%;\n\n"EU|NO";100 .. 2 000;0,05;\n-;-;0;\n;;\n',
+  ],
+  [
+    "with names, notes, quoted numbers and operators in its headings",
+    `sep=,\nRule,when order.Region,when order.Total >=,when order.Day >,when order.Rush,then order.Discount,Note\nBig,EU,"1,500.50",1.3.2026,YES,0.125,"for ""key"" accounts"\nNear,<> US,,2026-3-1 9:00,,5%,\nRest,,,,,0`,
+  ],
+])("a table %s gives each order the first row that fits", (_, csv) => {
+  expect(discounts(csv)).toEqual([0.125, 0.05, 0.05, 0]);
+});
+
+test("with all, every row that fits fires in turn", () => {
+  expect(discounts(clean.replace(",,0\n", ""), "all")).toEqual([0.05, 0.05, 0.05, -1]);
+});
+
+test("a number that could be thousands is refused until the policy says which", () => {
+  const csv = "when order.Total >;then order.Discount\n1,500;1";
+  expect(faultsIn(policy(), { "t.csv": csv })).toEqual([
+    expect.stringContaining('"1,500" could be a fraction or thousands'),
+  ]);
+  expect(discounts(csv, 'decimal ","')).toEqual([1, 1, 1, 1]);
+  expect(discounts(csv, 'decimal "."')).toEqual([1, 1, -1, -1]);
+});
+
+test.each([
+  ["Region,Discount\nEU,1", "1: The table has no header."],
+  ["when order.Regio,then order.Discount\nEU,1", '1: There is no field order.Regio. Did you mean "Region"?'],
+  ["Region,then order.Discount\nEU,1", '1: The heading "Region" is not'],
+  ["when order.Total,then order.Discount\n€5,1", '2: Rule "t 1", column "when order.Total": "€5" is not a number.'],
+  ["when order.Day,then order.Discount\n01/02/2026,1", '"01/02/2026" could have the day or the month first.'],
+  ["when order.Region,then order.Discount\nEU,0,5", '2: Rule "t 1", column 3: "5" has no heading.'],
+  ["when order.Total;then order.Discount\n1,5;0.25", '"0.25" is not a number with "," as its decimal mark'],
+  ["when order.Region,then order.Discount\nEU,1\nLast changed in May", '3: Rule "t 2" sets nothing.'],
+])("%j says why it cannot load", (csv, message) => {
+  expect(faultsIn(policy(), { "t.csv": csv })).toEqual([expect.stringContaining(message)]);
+});
