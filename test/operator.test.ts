@@ -14,8 +14,10 @@ async function started(files: Record<string, string>, store = "") {
   const where = { cwd: scratchFolder(files), env: { WAYBILL_STORE: store } };
   const server = await startServer(["run"], where);
   const token = (await waybill(["tokens", "create", "admin", "--role", "administrator"], where)).stdout.trim();
-  const as = (secret: string) => <R extends keyof Calls>(route: R, input: Calls[R]["input"]) =>
-    callApi(route, input, { url: server.adminUrl!, token: secret });
+  const as =
+    (secret: string) =>
+    <R extends keyof Calls>(route: R, input: Calls[R]["input"]) =>
+      callApi(route, input, { url: server.adminUrl!, token: secret });
   const admin = as(token);
   const operator = as((await admin("POST /tokens", { name: "night", role: "operator" })).token);
   const suspended = (count: number) =>
@@ -24,7 +26,15 @@ async function started(files: Record<string, string>, store = "") {
       expect(items).toHaveLength(count);
       return items;
     });
-  return { ...where, server, token, admin, operator, suspended, put: (name: string, text: string) => drop(join(where.cwd, "in", name), text) };
+  return {
+    ...where,
+    server,
+    token,
+    admin,
+    operator,
+    suspended,
+    put: (name: string, text: string) => drop(join(where.cwd, "in", name), text),
+  };
 }
 
 const base64 = (text: string) => Buffer.from(text).toString("base64");
@@ -44,7 +54,10 @@ sendPorts:
     await suspended(31);
 
     const { items: causes } = await operator("GET /instances/causes", {});
-    expect(causes).toMatchObject([{ service: "Billing_EU", count: 30 }, { service: "Folder", code: "routing.no-subscriber", count: 1 }]);
+    expect(causes).toMatchObject([
+      { service: "Billing_EU", count: 30 },
+      { service: "Folder", code: "routing.no-subscriber", count: 1 },
+    ]);
     const overview = await eventually(async () => {
       const now = await operator("GET /overview", {});
       expect(now.history.reduce((sum, { received }) => sum + received, 0)).toBeGreaterThan(0);
@@ -53,7 +66,10 @@ sendPorts:
     const [waiting] = (await operator("GET /instances", { service: "billingxeu" })).items;
     expect(overview.work).toMatchObject({ waiting: 1, suspended: 31, oldestWaitingAt: waiting!.since });
     expect(overview.nodes).toMatchObject([{ state: "ready", deployment: 1, consoleUrl: server.adminUrl }]);
-    expect(overview.locations).toMatchObject([{ name: "Folder", state: "receiving" }, { name: "Web", lastPollAt: null }]);
+    expect(overview.locations).toMatchObject([
+      { name: "Folder", state: "receiving" },
+      { name: "Web", lastPollAt: null },
+    ]);
 
     const first = await operator("GET /instances", { service: "Billing_EU", limit: 20 });
     const second = await operator("GET /instances", { service: "Billing_EU", limit: 20, cursor: first.next! });
@@ -155,19 +171,35 @@ sendPorts: { Out: { filter: BTS.ReceivePortName == "In", adapter: file, folder: 
   const body = Buffer.from(Array.from({ length: 300_000 }, (_, line) => `<b>${line}</b>`).join(""));
   await server.post("/in", body, { "content-type": "text/html" });
   const { id } = (await admin("GET /instances", {})).items[0]!;
-  for (const [offset, length] of [[0, 10], [MiB - 5, MiB], [body.length - 3, 100], [body.length + 1, 1]] as const) {
+  for (const [offset, length] of [
+    [0, 10],
+    [MiB - 5, MiB],
+    [body.length - 3, 100],
+    [body.length + 1, 1],
+  ] as const) {
     const preview = await admin("GET /messages/:id/preview", { id, offset, length });
     expect([preview.size, preview.bytes]).toEqual([body.length, body.toString("base64", offset, offset + length)]);
   }
-  const file = await fetch(server.adminUrl + hrefOf("GET /messages/:id/body", { id }), { headers: { authorization: `Bearer ${token}` } });
-  expect([file.headers.get("content-type"), file.headers.get("content-disposition")]).toEqual(["application/octet-stream", expect.stringMatching(/^attachment/)]);
+  const file = await fetch(server.adminUrl + hrefOf("GET /messages/:id/body", { id }), {
+    headers: { authorization: `Bearer ${token}` },
+  });
+  expect([file.headers.get("content-type"), file.headers.get("content-disposition")]).toEqual([
+    "application/octet-stream",
+    expect.stringMatching(/^attachment/),
+  ]);
   expect(Buffer.from(await file.arrayBuffer()).equals(body)).toBe(true);
 
   const remotely = (args: string[], secret = token) =>
     waybill([...args, "--url", server.adminUrl!], { cwd: scratchFolder({}), env: { WAYBILL_TOKEN: secret } });
-  const [here, there] = await Promise.all([waybill(["instances", "show", id, "--body"], node), remotely(["instances", "show", id, "--body"])]);
+  const [here, there] = await Promise.all([
+    waybill(["instances", "show", id, "--body"], node),
+    remotely(["instances", "show", id, "--body"]),
+  ]);
   expect([here.stdout === body.toString(), there.stdout === here.stdout]).toEqual([true, true]);
-  const trail = JSON.parse((await remotely(["audit", "--operation", "messages", "--json"])).stdout) as { via: string; operation: string }[];
+  const trail = JSON.parse((await remotely(["audit", "--operation", "messages", "--json"])).stdout) as {
+    via: string;
+    operation: string;
+  }[];
   expect(trail.map(({ via, operation }) => `${operation} ${via}`).sort()).toEqual([
     "messages.download local",
     ...Array(2).fill("messages.download token"),
@@ -175,8 +207,14 @@ sendPorts: { Out: { filter: BTS.ReceivePortName == "In", adapter: file, folder: 
   ]);
 
   writeFileSync(join(cwd, "mended.txt"), "mended");
-  expect(await remotely(["instances", "repair", id, join(cwd, "mended.txt")])).toMatchObject({ code: 1, stderr: expect.stringContaining("not suspended") });
-  expect(await remotely(["status"], "waybill_wrong")).toMatchObject({ code: 1, stderr: expect.stringContaining("revoked") });
+  expect(await remotely(["instances", "repair", id, join(cwd, "mended.txt")])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("not suspended"),
+  });
+  expect(await remotely(["status"], "waybill_wrong")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("revoked"),
+  });
   expect(await remotely(["status"], "")).toMatchObject({ code: 2, stderr: expect.stringContaining("WAYBILL_TOKEN") });
 
   const link = (await waybill(["console"], node)).stdout.trim();
@@ -185,7 +223,10 @@ sendPorts: { Out: { filter: BTS.ReceivePortName == "In", adapter: file, folder: 
   expect(server.log()).not.toContain("waybill_");
   await server.stop();
   expect(await remotely(["status"])).toMatchObject({ code: 3 });
-  expect(await waybill(["console"], node)).toMatchObject({ code: 3, stderr: expect.stringContaining("No node is running") });
+  expect(await waybill(["console"], node)).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("No node is running"),
+  });
 });
 
 test("an orchestration's instance shows its path to an operator, and its variables and correlation values to an administrator", async () => {
@@ -202,7 +243,8 @@ namespace Acme { [Serializable] public class Basket {
   public string Password = "s3cret"; public Basket Self; public Basket() { Self = this; } } }`,
     "Flow.odx": odx({
       types: "internal correlationtype ByPort { BTS.ReceivePortName };",
-      declarations: "correlation ByPort byPort; message System.Xml.XmlDocument second; Acme.Basket basket; System.Int32 count;",
+      declarations:
+        "correlation ByPort byPort; message System.Xml.XmlDocument second; Acme.Basket basket; System.Int32 count;",
       body: `activate receive (In.Take, input, initialize byPort); basket = new Acme.Basket(); count = 41 + 1;
         receive (In.Take, second, byPort); send (Out.Take, second);`,
     }),
@@ -223,17 +265,27 @@ namespace Acme { [Serializable] public class Basket {
     messages: [{ name: "input", messageType: "Item" }],
     correlations: [{ name: "byPort", values: { "BTS.ReceivePortName": "Input" } }],
   });
-  expect((await admin("GET /messages/:id/preview", { id, held: shown.messages[0]!.held })).bytes).toBe(base64("<Item>first</Item>"));
+  expect((await admin("GET /messages/:id/preview", { id, held: shown.messages[0]!.held })).bytes).toBe(
+    base64("<Item>first</Item>"),
+  );
 
   // While it is suspended by hand it gets its messages, and reads them only when it is resumed.
   await operator("POST /instances/suspend", { ids: [id] });
   put("2.xml", "<Item>second</Item>");
-  await eventually(async () => expect((await operator("GET /instances", {})).items.map(({ status }) => status)).toEqual(["suspended", "waiting"]));
+  await eventually(async () =>
+    expect((await operator("GET /instances", {})).items.map(({ status }) => status)).toEqual(["suspended", "waiting"]),
+  );
   await operator("POST /instances/resume", { ids: [id] });
   await eventually(async () => expect((await operator("GET /instances", {})).items).toEqual([]));
   const path = await operator("GET /instances/:id/path", { id });
   expect(path).toMatchObject({ orchestration: "Acme.Flow", instance: null });
-  expect(path.steps.map(({ shapes, took, sent }) => [shapes.length > 0, took.length, sent.length])).toEqual([[true, 1, 0], [true, 1, 1]]);
+  expect(path.steps.map(({ shapes, took, sent }) => [shapes.length > 0, took.length, sent.length])).toEqual([
+    [true, 1, 0],
+    [true, 1, 1],
+  ]);
   const { events } = await operator("GET /messages/:id/timeline", { id: path.steps[0]!.took[0]! });
-  expect([events[0], events.at(-1)]).toMatchObject([{ kind: "received", service: "Folder" }, { kind: "sent", service: "Output" }]);
+  expect([events[0], events.at(-1)]).toMatchObject([
+    { kind: "received", service: "Folder" },
+    { kind: "sent", service: "Output" },
+  ]);
 });

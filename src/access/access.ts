@@ -43,6 +43,12 @@ export class Access {
     await this.#limit.forgive(name);
   }
 
+  /** Rights and the audit trail go by names, so an identity provider may not give out one of ours. */
+  async isOwnName(name: string): Promise<boolean> {
+    const known = [...(await this.users.list()), ...(await this.credentials.tokens())];
+    return known.some((one) => one.name === name.trim().toLowerCase());
+  }
+
   async beginSession(identity: Identity, address: string, detail?: Record<string, unknown>): Promise<Issued> {
     await this.trail.record({ ...identity, address }, "session.login", "done", detail);
     return this.credentials.issue("session", identity, sessionMs);

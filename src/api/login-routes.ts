@@ -78,13 +78,12 @@ export function addLoginRoutes(app: FastifyInstance, access: Access, sessions: S
         nonce,
         verifier,
       });
-      if (!identity) {
-        await access.trail.record({ name, role: null, via: "oidc", address: request.ip }, "session.login", "refused", {
-          subject,
-        });
-        throw new WaybillError("oidc.no-role", {
-          message: `${name} is in no group that has a role, or is a partner with no party.`,
-        });
+      if (!identity || (await access.isOwnName(name))) {
+        const actor = { name, role: null, via: "oidc", address: request.ip } as const;
+        await access.trail.record(actor, "session.login", "refused", { subject });
+        throw identity
+          ? new WaybillError("oidc.name-taken", { message: `${name} is the name of a local user or a token.` })
+          : new WaybillError("oidc.no-role", { message: `${name} is in no group that has a role, or has no party.` });
       }
       await sessions.begin(reply, identity, { subject });
       return ownPath(kept.next);

@@ -4,7 +4,16 @@ import { describe, expect, test } from "vitest";
 import { guessesPerAddress, guessesPerName, guessWindowMs, linkMs } from "../access/index.ts";
 import { LoginLimit } from "../access/login-limit.ts";
 import { systemClock } from "../base/index.ts";
-import { addUser, createLoginLink, endUserSessions, listTokens, removeUser, revokeToken, setUserPassword, setUserRole } from "../operations/index.ts";
+import {
+  addUser,
+  createLoginLink,
+  endUserSessions,
+  listTokens,
+  removeUser,
+  revokeToken,
+  setUserPassword,
+  setUserRole,
+} from "../operations/index.ts";
 import { describeOnPostgres } from "../stores/test-support/postgres-server.ts";
 import { callApi } from "./client.ts";
 import { Browser, servedApi } from "./test-support/served-api.ts";
@@ -41,16 +50,20 @@ function onEachStore(newStore: () => Promise<string | undefined>) {
       await end();
       expect(await browser.session(), String(end)).toBe(401);
     }
-    expect((await trail("users")).map(({ user, via, operation, outcome }) => `${user} ${via} ${operation} ${outcome}`)).toEqual(
-      ["add", "setRole", "setPassword", "remove"].map((verb) => `root local users.${verb} done`),
-    );
+    expect(
+      (await trail("users")).map(({ user, via, operation, outcome }) => `${user} ${via} ${operation} ${outcome}`),
+    ).toEqual(["add", "setRole", "setPassword", "remove"].map((verb) => `root local users.${verb} done`));
     expect(await trail("session.logout")).toMatchObject([{ user: "ops", address: "127.0.0.1" }]);
   });
 
   test("a token works until it expires or is revoked, and is no session", async () => {
     const { url, local, advance, tokenFor } = await servedApi(await newStore());
     const [first, second] = [await tokenFor("reader", "first"), await tokenFor("reader", "second")];
-    const who = (token: string) => callApi("GET /session", {}, { url, token }).then(({ name }) => name, ({ status }) => status);
+    const who = (token: string) =>
+      callApi("GET /session", {}, { url, token }).then(
+        ({ name }) => name,
+        ({ status }) => status,
+      );
     expect(await who(first)).toBe("first");
     expect((await local(listTokens, {})).items.map(({ usedAt }) => usedAt !== null)).toEqual([true, false]);
     const browser = new Browser(url);
@@ -67,7 +80,10 @@ function onEachStore(newStore: () => Promise<string | undefined>) {
     expect((await fetch(url + path, { method: "HEAD" })).status).toBe(401);
     const browsers = [new Browser(url), new Browser(url)];
     const answers = await Promise.all(browsers.map((browser) => browser.fetch(path)));
-    expect(answers.map(({ headers }) => headers.get("location")!).sort()).toEqual(["/", "/login?error=access.link-used"]);
+    expect(answers.map(({ headers }) => headers.get("location")!).sort()).toEqual([
+      "/",
+      "/login?error=access.link-used",
+    ]);
     const winner = browsers.find(({ cookies }) => cookies.size > 0)!;
     expect(await winner.session()).toMatchObject({ name: "root", role: "administrator", via: "link" });
     expect(await local(endUserSessions, { name: "Root" })).toEqual({ ended: 1 });
@@ -81,7 +97,9 @@ function onEachStore(newStore: () => Promise<string | undefined>) {
   test("guesses are limited by name and by address, however many come at once", async () => {
     const limit = new LoginLimit((await servedApi(await newStore())).store.database, systemClock);
     const admitted = async (count: number, guess: (index: number) => Promise<void>) =>
-      (await Promise.allSettled(Array.from({ length: count }, (_, index) => guess(index)))).filter(({ status }) => status === "fulfilled").length;
+      (await Promise.allSettled(Array.from({ length: count }, (_, index) => guess(index)))).filter(
+        ({ status }) => status === "fulfilled",
+      ).length;
     expect(await admitted(30, (index) => limit.admit("ops", `address ${index}`))).toBe(guessesPerName);
     expect(await admitted(70, (index) => limit.admit(`name ${index}`, "one address"))).toBe(guessesPerAddress);
   });
@@ -92,12 +110,16 @@ describeOnPostgres("on PostgreSQL", (server) => onEachStore(async () => server.u
 
 test("a new store has no user, and a wrong name hears what a wrong password does", async () => {
   const { url, local, trail } = await servedApi();
-  const refusal = async (name: string) => (await new Browser(url).send("POST", "/api/login", { name, password: "admin" })).json();
+  const refusal = async (name: string) =>
+    (await new Browser(url).send("POST", "/api/login", { name, password: "admin" })).json();
   const unknown = await refusal("admin");
   await local(addUser, { name: "ops", role: "operator", password });
   expect(await refusal("ops")).toEqual(unknown);
   expect(unknown).toMatchObject({ code: "access.wrong-password" });
-  expect((await trail("session")).map(({ user, outcome }) => `${user} ${outcome}`)).toEqual(["(unknown) refused", "ops refused"]);
+  expect((await trail("session")).map(({ user, outcome }) => `${user} ${outcome}`)).toEqual([
+    "(unknown) refused",
+    "ops refused",
+  ]);
 });
 
 test("after too many failures even the right password waits, until the time is up", async () => {
@@ -120,15 +142,29 @@ test("a session acts only for the console's own pages", async () => {
   for (const path of ["/api/instances/resume", "/api/logout", "/api/login"])
     expect(await (await browser.fetch(path, plain)).json(), path).toMatchObject({ code: "access.cross-site" });
   expect((await browser.fetch("/api/instances", { headers: { "sec-fetch-site": "same-site" } })).status).toBe(403);
-  const asked = await browser.fetch("/api/instances/resume", { method: "OPTIONS", headers: { origin: "http://other.test" } });
+  const asked = await browser.fetch("/api/instances/resume", {
+    method: "OPTIONS",
+    headers: { origin: "http://other.test" },
+  });
   expect(asked.headers.get("access-control-allow-origin")).toBeNull();
   expect((await browser.send("POST", "/api/instances/resume", JSON.parse(body))).status).toBe(200);
 });
 
 test("behind a proxy the cookie is for HTTPS alone, and only a trusted proxy names the caller's address", async () => {
-  for (const [trustedProxies, address] of [[undefined, "127.0.0.1"], ["127.0.0.1", "192.0.2.7"]]) {
-    const { browser, trail } = await withUser(undefined, () => ({ consoleUrl: "https://waybill.test", trustedProxies }));
-    const login = await browser.send("POST", "/api/login", { name: "ops", password }, { "x-forwarded-for": "192.0.2.7" });
+  for (const [trustedProxies, address] of [
+    [undefined, "127.0.0.1"],
+    ["127.0.0.1", "192.0.2.7"],
+  ]) {
+    const { browser, trail } = await withUser(undefined, () => ({
+      consoleUrl: "https://waybill.test",
+      trustedProxies,
+    }));
+    const login = await browser.send(
+      "POST",
+      "/api/login",
+      { name: "ops", password },
+      { "x-forwarded-for": "192.0.2.7" },
+    );
     expect(login.headers.get("set-cookie")).toContain("Secure");
     expect(await trail("session")).toMatchObject([{ address }]);
   }

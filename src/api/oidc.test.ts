@@ -22,7 +22,14 @@ async function withProvider() {
   const { server, url: issuer } = await listen();
   const api = await servedApi(undefined, () => ({ oidc: oidcSettingsOf(environment(issuer)) }));
   const provider = new Provider(issuer, {
-    clients: [{ client_id: "waybill", client_secret: "the client's secret", redirect_uris: [`${api.url}/api/login/oidc/callback`] }],
+    ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
+    clients: [
+      {
+        client_id: "waybill",
+        client_secret: "the client's secret",
+        redirect_uris: [`${api.url}/api/login/oidc/callback`],
+      },
+    ],
     claims: { profile: ["preferred_username", "groups", "party"], email: ["email"] },
     findAccount: (_context, accountId) => ({ accountId, claims: () => ({ sub: accountId, ...accounts[accountId] }) }),
   });
@@ -34,7 +41,9 @@ async function withProvider() {
     let next = (await browser.fetch(`/api/login/oidc${query}`)).headers.get("location")!;
     for (const prompts = ["login", "consent"]; !next.startsWith(api.url);) {
       const isForm = next.includes("/interaction/");
-      const form = isForm ? { method: "POST", body: new URLSearchParams({ prompt: prompts.shift()!, login, password: "any" }) } : {};
+      const form = isForm
+        ? { method: "POST", body: new URLSearchParams({ prompt: prompts.shift()!, login, password: "any" }) }
+        : {};
       next = new URL((await browser.fetch(next, form)).headers.get("location")!, issuer).href;
     }
     return next;
@@ -50,10 +59,28 @@ test("a provider's groups give the role and the party, and whoever has neither s
     return [await land(browser, await visit(browser, login, query)), await browser.session()];
   };
   expect(await (await fetch(`${url}/api/login`)).json()).toEqual({ oidc: true });
-  expect(await outcome("a1", "?next=/suspended")).toEqual(["/suspended", { name: "on-call", role: "operator", party: null, via: "oidc" }]);
-  expect(await outcome("a2", "?next=//other.test")).toEqual(["/", { name: "edi@contoso.test", role: "partner", party: "Contoso", via: "oidc" }]);
+  expect(await outcome("a1", "?next=/suspended")).toEqual([
+    "/suspended",
+    { name: "on-call", role: "operator", party: null, via: "oidc" },
+  ]);
+  expect(await outcome("a2", "?next=//other.test")).toEqual([
+    "/",
+    { name: "edi@contoso.test", role: "partner", party: "Contoso", via: "oidc" },
+  ]);
   for (const login of ["a3", "a4"]) expect(await outcome(login)).toEqual(["/login?error=oidc.no-role", 401]);
-  expect((await trail()).map(({ outcome: how, detail }) => [detail.subject, how])).toEqual([["a1", "done"], ["a2", "done"], ["a3", "refused"], ["a4", "refused"]]);
+  expect((await trail()).map(({ outcome: how, detail }) => [detail.subject, how])).toEqual([
+    ["a1", "done"],
+    ["a2", "done"],
+    ["a3", "refused"],
+    ["a4", "refused"],
+  ]);
+});
+
+test("a provider cannot give out the name of a local user or a token", async () => {
+  const { url, visit, land, tokenFor } = await withProvider();
+  await tokenFor("reader", "on-call");
+  const browser = new Browser(url);
+  expect(await land(browser, await visit(browser, "a1"))).toBe("/login?error=oidc.name-taken");
 });
 
 test("a provider's answer is good only in the browser that asked for it", async () => {
@@ -71,10 +98,14 @@ test("a provider that is down is reported, and settings that cannot work are ref
   const { server, url: issuer } = await listen();
   server.on("request", (_request, response) => response.writeHead(503).end());
   const { url } = await servedApi(undefined, () => ({ oidc: oidcSettingsOf(environment(issuer)) }));
-  expect((await new Browser(url).fetch("/api/login/oidc")).headers.get("location")).toBe("/login?error=oidc.unreachable");
+  expect((await new Browser(url).fetch("/api/login/oidc")).headers.get("location")).toBe(
+    "/login?error=oidc.unreachable",
+  );
 
   expect(oidcSettingsOf({})).toBeUndefined();
   expect(() => oidcSettingsOf(environment("http://login.example.test"))).toThrow("https://");
   expect(() => oidcSettingsOf({ WAYBILL_OIDC_ISSUER: issuer })).toThrow("WAYBILL_OIDC_CLIENT_ID");
-  expect(() => oidcSettingsOf({ WAYBILL_OIDC_ISSUER: issuer, WAYBILL_OIDC_CLIENT_ID: "a" })).toThrow("Nobody would have a role");
+  expect(() => oidcSettingsOf({ WAYBILL_OIDC_ISSUER: issuer, WAYBILL_OIDC_CLIENT_ID: "a" })).toThrow(
+    "Nobody would have a role",
+  );
 });

@@ -1,6 +1,8 @@
+import { fileURLToPath } from "node:url";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
 import { roleNames } from "../access/index.ts";
+import { expectCurrentTables } from "../adapters/test-support/reference.ts";
 import { operations, type Operation } from "../operations/index.ts";
 import { callApi, splitRoute } from "./client.ts";
 import { servedApi } from "./test-support/served-api.ts";
@@ -10,14 +12,20 @@ const all: readonly Operation[] = operations;
 /** With a field that no operation has, so that a caller who is let in hears 400, and nothing is done. */
 function knock(url: string, { route }: Operation, token?: string) {
   const { method, path, hasBody } = splitRoute(route);
-  const headers = { ...(token && { authorization: `Bearer ${token}` }), ...(hasBody && { "content-type": "application/json" }) };
+  const headers = {
+    ...(token && { authorization: `Bearer ${token}` }),
+    ...(hasBody && { "content-type": "application/json" }),
+  };
   const address = url + path.replace(/:\w+/g, "x") + (hasBody ? "" : "?noSuchField=1");
   return fetch(address, { method, headers, ...(hasBody && { body: '{"noSuchField":1}' }) });
 }
 
 test("ADM-15 every route lets in its roles, and refuses the others, a wrong token and nobody", async () => {
   const api = await servedApi();
-  const tokens = new Map<string, string | undefined>([["nobody", undefined], ["a wrong token", "waybill_wrong"]]);
+  const tokens = new Map<string, string | undefined>([
+    ["nobody", undefined],
+    ["a wrong token", "waybill_wrong"],
+  ]);
   for (const role of roleNames) tokens.set(role, await api.tokenFor(role));
   const [answers, expected]: Record<string, string>[] = [{}, {}];
   for (const operation of all) {
@@ -26,7 +34,11 @@ test("ADM-15 every route lets in its roles, and refuses the others, a wrong toke
       const role = roleNames.find((name) => name === who);
       const key = `${operation.route} by ${who}`;
       answers![key] = `${response.status} ${((await response.json()) as { code: string }).code}`;
-      expected![key] = !role ? "401 access.no-login" : operation.roles.includes(role) ? "400 operation.bad-input" : "403 access.forbidden";
+      expected![key] = !role
+        ? "401 access.no-login"
+        : operation.roles.includes(role)
+          ? "400 operation.bad-input"
+          : "403 access.forbidden";
     }
   }
   expect(answers).toEqual(expected);
@@ -37,11 +49,16 @@ test("ADM-15 every route lets in its roles, and refuses the others, a wrong toke
 
 test("ADM-15 readers and partners change nothing, and operators neither configure nor read a body", () => {
   const callable = (role: (typeof roleNames)[number]) => all.filter(({ roles }) => roles.includes(role));
+  // Single sign-on has rights of its own, by which an administrator hands one application to a named person.
   const changes = (role: (typeof roleNames)[number]) =>
-    callable(role).filter(({ route, audit }) => audit && !route.startsWith("GET")).map(({ name }) => name);
+    callable(role)
+      .filter(({ name, route, audit }) => audit && !route.startsWith("GET") && !name.startsWith("sso."))
+      .map(({ name }) => name);
   expect(changes("reader")).toEqual(["session.changePassword"]);
   expect(changes("partner")).toEqual(["session.changePassword"]);
-  expect(changes("operator")).toEqual(expect.arrayContaining(["instances.resume", "instances.suspend", "instances.terminate"]));
+  expect(changes("operator")).toEqual(
+    expect.arrayContaining(["instances.resume", "instances.suspend", "instances.terminate"]),
+  );
   const guarded = /^(users|tokens|audit|secrets)\.|\.(deploy|rollback|import|repair|preview|download|variables)$/;
   expect(callable("operator").filter(({ name }) => guarded.test(name))).toEqual([]);
   expect(callable("administrator")).toHaveLength(all.length);
@@ -53,7 +70,10 @@ test("operations have names and routes of their own, audit every PUT and DELETE,
   for (const { name, route, audit, input } of all) {
     for (const [, field] of route.matchAll(/:(\w+)/g)) expect(input.shape, name).toHaveProperty(field!);
     if (/^(PUT|PATCH|DELETE)/.test(route)) expect(audit, name).not.toBe(false);
-    expect((audit || []).filter((field) => /^(password|token|value|body|bytes)$/.test(field)), name).toEqual([]);
+    expect(
+      (audit || []).filter((field) => /^(password|token|value|body|bytes)$/.test(field)),
+      name,
+    ).toEqual([]);
   }
 });
 
@@ -84,7 +104,11 @@ test("the OpenAPI document has every operation, and its schemas describe real an
   const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(document, "api");
   const schema = (name: string) => ajv.getSchema(`api#/components/schemas/${name}`)!;
   for (const name of Object.keys(document.components.schemas)) expect(schema(name), name).toBeDefined();
-  for (const [name, path] of Object.entries({ "tokens.list": "tokens", "audit.list": "audit", "overview.show": "overview" }))
+  for (const [name, path] of Object.entries({
+    "tokens.list": "tokens",
+    "audit.list": "audit",
+    "overview.show": "overview",
+  }))
     expect(schema(`${name}.output`)(await get(`/api/${path}`)), name).toBe(true);
   expect(schema("tokens.list.output")({ items: [{ name: 1 }] })).toBe(false);
 });
@@ -100,7 +124,9 @@ test("bad input is refused by name, and changes nothing", async () => {
   expect(await post("/users", "{")).toMatch(/^400 .*JSON/);
   expect(await post("/users", "[]")).toMatch(/^400 .*JSON object/);
   expect(await post("/users", "{}", "text/plain")).toMatch(/^415/);
-  expect(await post("/users", '{"name":"a b","role":"boss","password":"short"}')).toMatch(/^400 name: .*role: .*password: /);
+  expect(await post("/users", '{"name":"a b","role":"boss","password":"short"}')).toMatch(
+    /^400 name: .*role: .*password: /,
+  );
   expect(await post("/tokens", '{"name":"p","role":"partner"}')).toBe("400 A partner needs a party.");
   expect(await post("/tokens", '{"name":"administrator","role":"reader"}')).toMatch(/^409/);
   expect(await post("/instances/terminate", "{}")).toMatch(/^400 Give either ids, or a filter/);
@@ -128,7 +154,20 @@ test("every page path serves the console under a strict policy, and only its own
   }
   expect(nonces.size).toBe(4);
   const script = await fetch(`${url}/assets/main-1a2b.js`);
-  expect([await script.text(), script.headers.get("cache-control")]).toEqual(["export {};", expect.stringContaining("immutable")]);
+  expect([await script.text(), script.headers.get("cache-control")]).toEqual([
+    "export {};",
+    expect.stringContaining("immutable"),
+  ]);
   expect((await fetch(`${url}/assets/gone.js`)).status).toBe(404);
   expect((await fetch(`${url}/assets/..%2f..%2fbeside.txt`)).ok).toBe(false);
+});
+
+test("docs/api.md lists every operation with its roles (`vitest -u` rewrites it)", () => {
+  const rows = all.map(({ route, summary, roles, audit }) => {
+    const { method, path } = splitRoute(route);
+    const others = roles.filter((role) => role !== "administrator").join(", ");
+    return `| \`${method} ${path.replace(/:(\w+)/g, "{$1}")}\` | ${summary} | ${others} | ${audit ? "yes" : ""} |`;
+  });
+  const table = ["| Route | Does | Other roles | Audited |", "|-|-|-|-|", ...rows].join("\n");
+  return expectCurrentTables(fileURLToPath(new URL("../../docs/api.md", import.meta.url)), () => table);
 });

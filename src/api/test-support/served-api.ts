@@ -36,7 +36,10 @@ export async function servedApi(address?: string, more: (url: string) => Partial
   server.on("request", apiHandler({ ...options, ...more(url) }));
 
   const local = <O extends Operation>(operation: O, input: InputOf<O>) =>
-    perform(operation, input, { ...context, caller: { name: "root", role: "administrator", party: null, via: "local" } });
+    perform(operation, input, {
+      ...context,
+      caller: { name: "root", role: "administrator", party: null, via: "local" },
+    });
   return {
     url,
     store,
