@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
-import { roleNames } from "../access/index.ts";
+import { roleNames, type Role } from "../access/index.ts";
 import { expectCurrentTables } from "../adapters/test-support/reference.ts";
 import { operations, type Operation } from "../operations/index.ts";
 import { callApi, splitRoute } from "./client.ts";
@@ -48,11 +48,11 @@ test("ADM-15 every route lets in its roles, and refuses the others, a wrong toke
 });
 
 test("ADM-15 readers and partners change nothing, and operators neither configure nor read a body", () => {
-  const callable = (role: (typeof roleNames)[number]) => all.filter(({ roles }) => roles.includes(role));
   // Single sign-on has rights of its own, by which an administrator hands one application to a named person.
-  const changes = (role: (typeof roleNames)[number]) =>
+  const callable = (role: Role) => all.filter(({ name, roles }) => roles.includes(role) && !name.startsWith("sso."));
+  const changes = (role: Role) =>
     callable(role)
-      .filter(({ name, route, audit }) => audit && !route.startsWith("GET") && !name.startsWith("sso."))
+      .filter(({ route, audit }) => audit && !route.startsWith("GET"))
       .map(({ name }) => name);
   expect(changes("reader")).toEqual(["session.changePassword"]);
   expect(changes("partner")).toEqual(["session.changePassword"]);
@@ -60,8 +60,12 @@ test("ADM-15 readers and partners change nothing, and operators neither configur
     expect.arrayContaining(["instances.resume", "instances.suspend", "instances.terminate"]),
   );
   const guarded = /^(users|tokens|audit|secrets)\.|\.(deploy|rollback|import|repair|preview|download|variables)$/;
-  expect(callable("operator").filter(({ name }) => guarded.test(name))).toEqual([]);
-  expect(callable("administrator")).toHaveLength(all.length);
+  expect(
+    callable("operator")
+      .map(({ name }) => name)
+      .filter((name) => guarded.test(name)),
+  ).toEqual([]);
+  expect(all.filter(({ roles }) => !roles.includes("administrator"))).toEqual([]);
 });
 
 test("operations have names and routes of their own, audit every PUT and DELETE, and audit no secret", () => {

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { oidcSettingsOf } from "../access/index.ts";
 import { HttpListener, type ListenerOptions } from "../adapters/index.ts";
 import { apiHandler, healthRoutes } from "../api/index.ts";
-import { createIds, entryPath, hasCode, systemClock, WaybillError, type Logger } from "../base/index.ts";
+import { createIds, describeError, entryPath, hasCode, systemClock, WaybillError, type Logger } from "../base/index.ts";
 import type { WaybillNode } from "../hosts/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import { createLoginLink, perform, RecentAnswers } from "../operations/index.ts";
@@ -81,7 +81,17 @@ export class ConsolePort {
 
 async function tlsOf({ adminCert, adminKey }: ConsoleOptions): Promise<ListenerOptions["tls"]> {
   if (adminCert === undefined && adminKey === undefined) return undefined;
-  if (adminCert !== undefined && adminKey !== undefined)
-    return { cert: await readFile(adminCert), key: await readFile(adminKey) };
-  throw new WaybillError("usage.admin-tls", { message: "Give both --admin-cert and --admin-key.", blame: "usage" });
+  if (adminCert === undefined || adminKey === undefined)
+    throw new WaybillError("usage.admin-tls", { message: "Give both --admin-cert and --admin-key.", blame: "usage" });
+  try {
+    const tls = { cert: await readFile(adminCert), key: await readFile(adminKey) };
+    (await import("node:tls")).createSecureContext(tls);
+    return tls;
+  } catch (cause) {
+    throw new WaybillError("console.bad-certificate", {
+      message: `${adminCert} and ${adminKey} cannot be used for HTTPS (${describeError(cause)}).`,
+      hint: "Give a certificate chain and its key, both in PEM, the key without a password.",
+      cause,
+    });
+  }
 }

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { FolderOptions } from "./deploy.ts";
 import type { ServeOptions } from "./server.ts";
@@ -8,6 +9,15 @@ const defaultPort = 7440;
 function portNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError("A port is a whole number from 0 to 65535.");
+}
+
+function addressRanges(text: string): string {
+  const isRange = (range: string): boolean => {
+    const [, address = "", bits = "1"] = /^([^/]*)(?:\/(\d+))?$/.exec(range.trim()) ?? [];
+    return isIP(address) !== 0 && Number(bits) > 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
+  };
+  if (text.split(",").every(isRange)) return text;
+  throw new InvalidArgumentError("Give addresses or ranges, such as 10.0.0.5,10.1.0.0/16.");
 }
 
 function withFolderOptions(command: Command): Command {
@@ -39,7 +49,11 @@ function withServeOptions(command: Command): Command {
         .argParser(nodeAddress)
         .env("WAYBILL_CONSOLE_URL"),
     )
-    .option("--trust-proxy <addresses>", "believe X-Forwarded-For from these addresses or ranges, with commas between");
+    .option(
+      "--trust-proxy <addresses>",
+      "believe X-Forwarded-For from these addresses or ranges, with commas between",
+      addressRanges,
+    );
 }
 
 export function addServerCommands(program: Command): void {
