@@ -104,14 +104,14 @@ export class Session {
   }
 
   async commit(): Promise<void> {
-    await this.run(`COMMIT${this.driver.afterTransaction}`);
+    await this.run(this.driver.commit);
     this.#inTransaction = false;
   }
 
   async rollBack(): Promise<void> {
     this.#inTransaction = false;
     // Closing the connection rolls back too.
-    await this.run(`ROLLBACK${this.driver.afterTransaction}`).catch(() => this.#connection.close());
+    await this.run(this.driver.rollBack).catch(() => this.#connection.close());
   }
 
   /** Runs `work` in the transaction that is open, or else in one of its own. */

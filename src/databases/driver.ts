@@ -27,8 +27,8 @@ export interface Driver {
   refusalOf(error: unknown): string | undefined;
   quote(name: string): string;
   begin(isolation: Isolation): string;
-  /** Follows COMMIT and ROLLBACK. */
-  readonly afterTransaction: string;
+  readonly commit: string;
+  readonly rollBack: string;
   /** The level at which a SELECT and the UPDATE after it see the same rows, and a rival fails before the commit. */
   readonly claimIsolation: Isolation;
   readonly currentSchema: string;

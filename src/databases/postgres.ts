@@ -142,7 +142,8 @@ export const driver: Driver = {
   quote,
   begin: (isolation) =>
     `BEGIN ISOLATION LEVEL ${isolation.replace("snapshot", "repeatableRead").replace(/[A-Z]/, " $&")}`,
-  afterTransaction: "",
+  commit: "COMMIT",
+  rollBack: "ROLLBACK",
   claimIsolation: "repeatableRead",
   currentSchema: "current_schema()",
   concatenation: "||",

@@ -135,6 +135,7 @@ function tableVariable({ parameter, variable, columns }: Argument): string[] {
 }
 
 const returned = "returned";
+const usualIsolation = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
 
 export const driver: Driver = {
   async connect(address, timeoutMs) {
@@ -155,7 +156,9 @@ export const driver: Driver = {
       : undefined,
   quote,
   begin: (isolation) => `SET TRANSACTION ISOLATION LEVEL ${isolation.replace(/[A-Z]/, " $&")}; BEGIN TRANSACTION`,
-  afterTransaction: "; SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
+  commit: `COMMIT; ${usualIsolation}`,
+  // Some errors end the transaction by themselves.
+  rollBack: `IF @@TRANCOUNT > 0 ROLLBACK; ${usualIsolation}`,
   claimIsolation: "serializable",
   currentSchema: "SCHEMA_NAME()",
   concatenation: "+",

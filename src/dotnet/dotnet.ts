@@ -13,6 +13,8 @@ import {
 import { callableClass, type DotNetClass } from "./callable-class.ts";
 import { missingType } from "./compiler/faults.ts";
 import { Program } from "./compiler/program.ts";
+import { sqlClientTypes } from "./data/client-types.ts";
+import { tableTypes } from "./data/table-types.ts";
 import { Embedding } from "./embedding/embedding.ts";
 import { library } from "./library/library.ts";
 import { Reflection } from "./serialization/reflection.ts";
@@ -76,7 +78,13 @@ export class DotNet {
     const valueOf = (member: Member): number => this.program.fields.constantOf(member) as number;
     let xml: XmlObjects | undefined;
     const serializer = serializerTypes(() => (xml ??= new XmlObjects(new Reflection(this.program))));
-    const definitions = [...library, ...serializer, ...types.map(checkedDefinition)];
+    const definitions = [
+      ...library,
+      ...serializer,
+      ...tableTypes,
+      ...sqlClientTypes(),
+      ...types.map(checkedDefinition),
+    ];
     this.program = new Program(
       new Registry(
         definitions,

@@ -20,3 +20,5 @@ export { bound } from "./types/definition.ts";
 export * from "./invariant.ts";
 export { selectXml, treeAround } from "./xml/select.ts";
 export { plainObjects } from "./serialization/plain-objects.ts";
+export type { SqlConnection, SqlTransaction } from "./data/connection.ts";
+export type { DataRow, DataTable } from "./data/tables.ts";

@@ -22,3 +22,19 @@ export function xmlName(qualified: string, namespace = ""): XmlName {
 }
 
 export const noName = xmlName("");
+
+const nameCharacter = /[\p{L}\p{Nd}\p{Mn}\p{Mc}._-]/u;
+
+/** Any text as a name, as .NET writes it: `Order Details` is `Order_x0020_Details`. */
+export function encodeName(text: string, keepsColons = false): string {
+  return text.replace(/[^]/g, (character, index: number) => {
+    const isAllowed = (index === 0 ? /[\p{L}_]/u : nameCharacter).test(character) || (keepsColons && character === ":");
+    return isAllowed && !/^_x[\da-f]{4}_/i.test(text.slice(index, index + 7))
+      ? character
+      : `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`;
+  });
+}
+
+export function decodeName(name: string): string {
+  return name.replace(/_x([\da-f]{4})_/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
+}

@@ -33,7 +33,12 @@ const families: Readonly<Record<string, readonly string[]>> = {
     "Configuration.ConfigurationErrorsException",
     "Security.SecurityException",
     "Runtime.Serialization.SerializationException",
+    "Data.DataException",
+    "Data.DBConcurrencyException",
+    "Data.Common.DbException",
+    "Data.SqlTypes.SqlNullValueException",
   ],
+  DbException: ["Data.SqlClient.SqlException"],
   ArgumentException: [
     "ArgumentNullException:Value cannot be null.",
     "ArgumentOutOfRangeException:Specified argument was out of the range of valid values.",

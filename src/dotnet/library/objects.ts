@@ -245,4 +245,4 @@ export const objectTypes: readonly TypeDefinition[] = [
   },
 ];
 
-const dbNull = Object.freeze({ toString: () => "" });
+export const dbNull = Object.freeze({ toString: () => "" });

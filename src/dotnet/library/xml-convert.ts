@@ -1,3 +1,4 @@
+import { decodeName, encodeName } from "../../xml/index.ts";
 import { converterTo } from "../runtime/convert.ts";
 import { invariantCulture } from "../runtime/culture.ts";
 import { dateStyles, notADate, toDateTime, toDateTimeOffset } from "../runtime/date-fields.ts";
@@ -74,18 +75,6 @@ function durationToXml(span: TimeSpan): string {
   return `${span.ticks < 0n ? "-" : ""}P${part(size.part(ticksPer.Day), "D") + (time && `T${time}`) || "T0S"}`;
 }
 
-const nameCharacter = /[\p{L}\p{Nd}\p{Mn}\p{Mc}._-]/u;
-const encodeName =
-  (keepsColons: boolean) =>
-  (name: string | null): string | null =>
-    name?.replace(/[^]/g, (character, index: number) => {
-      const isAllowed =
-        (index === 0 ? /[\p{L}_]/u : nameCharacter).test(character) || (keepsColons && character === ":");
-      return isAllowed && !/^_x[\da-f]{4}_/i.test(name.slice(index, index + 7))
-        ? character
-        : `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`;
-    }) ?? null;
-
 export const xmlConvertTypes: readonly TypeDefinition[] = [
   {
     name: "System.Xml.XmlConvert",
@@ -131,10 +120,9 @@ export const xmlConvertTypes: readonly TypeDefinition[] = [
       ),
       "static TimeSpan ToTimeSpan(string! s)": durationFromXml,
       "static string ToString(TimeSpan)": durationToXml,
-      "static string EncodeName(string)": encodeName(true),
-      "static string EncodeLocalName(string)": encodeName(false),
-      "static string DecodeName(string)": (name: string | null) =>
-        name?.replace(/_x([\da-f]{4})_/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16))) ?? null,
+      "static string EncodeName(string)": (name: string | null) => name && encodeName(name, true),
+      "static string EncodeLocalName(string)": (name: string | null) => name && encodeName(name),
+      "static string DecodeName(string)": (name: string | null) => name && decodeName(name),
       "static bool IsXmlChar(char)": (code: number) =>
         code === 9 || code === 10 || code === 13 || (code >= 32 && code < 0xd800) || (code >= 0xe000 && code <= 0xfffd),
     },
