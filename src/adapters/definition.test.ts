@@ -19,7 +19,7 @@ test("ADP-01 ADP-05 reads a FILE binding, and asks for an overlay in place of it
 test("ADP-01 names each option that is set and not supported", () => {
   const options = { UseSSO: false, UseProxy: true, AuthenticationScheme: "Kerberos", Certificate: "", Novel: 1 };
   const { problems } = translate(httpAdapter.send, "http://partner.example/in", options);
-  expect(problems.map(({ symbol }) => symbol)).toEqual(["UseProxy", "AuthenticationScheme", "Novel"]);
+  expect(problems.map(({ symbol }) => symbol)).toEqual(["ProxyName", "AuthenticationScheme", "Novel"]);
 });
 
 test("PORT-16 the prefix picks the adapter, and the context gives its settings", () => {

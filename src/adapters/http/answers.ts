@@ -1,13 +1,12 @@
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { finished, pipeline } from "node:stream/promises";
 import { codeOf, describeError, WaybillError } from "../../base/index.ts";
-import { mainBody, type Message } from "../../messages/index.ts";
-import type { AdapterServices, ReceiveServices, RequestOutcome } from "../adapter.ts";
-import { contentTypeOf } from "./bodies.ts";
+import type { Body } from "../../messages/index.ts";
+import type { AdapterServices } from "../adapter.ts";
 import { answer } from "./listener.ts";
-import type { HttpReceiveSettings } from "./settings.ts";
+import type { Unanswered } from "./location.ts";
 
-const idHeader = "Waybill-Message-Id";
+export const idHeader = "Waybill-Message-Id";
 
 /** What a two-way caller hears when there is no reply. The reason stays inside, as it may name other systems. */
 const withoutReply = {
@@ -17,62 +16,104 @@ const withoutReply = {
   timeout: [504, "No reply came in time for message"],
 } as const;
 
-export function answerOutcome(
+/** What a caller is told of a request that did not succeed. */
+export interface Explanation {
+  readonly status: number;
+  readonly text: string;
+  readonly headers: OutgoingHttpHeaders;
+}
+
+/** Undefined if the message is accepted. Without `showErrors`, why a request was refused goes to the log alone. */
+export function explain(
+  outcome: Unanswered,
   response: ServerResponse,
-  outcome: RequestOutcome,
-  { returnCorrelationHandle }: HttpReceiveSettings,
-  services: ReceiveServices,
-): void {
-  if (outcome.status === "replied") return;
-  if (outcome.status === "refused") return answerFailure(services, response, outcome.error);
-  const { messageId } = outcome;
-  if (services.twoWay && outcome.status !== "published") {
+  services: AdapterServices,
+  showErrors: boolean,
+): Explanation | undefined {
+  if (outcome.status !== "refused") {
+    if (!services.twoWay || outcome.status === "published") return undefined;
     const [status, text] = withoutReply[outcome.status];
-    answer(response, status, `${text} ${messageId}.`, { [idHeader]: messageId });
-  } else if (returnCorrelationHandle) {
-    response.writeHead(202, { [idHeader]: messageId, "content-type": "text/plain" }).end(messageId);
-  } else response.writeHead(202, [idHeader, messageId, "content-length", "0"]).end();
+    return { status, text: `${text} ${outcome.messageId}.`, headers: { [idHeader]: outcome.messageId } };
+  }
+  const { error } = outcome;
+  const code = codeOf(error);
+  const withoutReason = "The request could not be processed, and was not stored.";
+  if (!(error instanceof WaybillError) || error.blame !== "input") {
+    services.log.error({ code }, `A request failed and was not stored: ${describeError(error)}`);
+    return { status: 500, text: withoutReason, headers: {} };
+  }
+  const status = code === "limit.too-large" ? 413 : code.startsWith("xml.") ? 400 : 422;
+  logRefusal(services, response, status, describeError(error));
+  return showErrors
+    ? { status, text: describeError(error), headers: { "Waybill-Error": code } }
+    : { status, text: withoutReason, headers: {} };
+}
+
+export function answerAccepted(response: ServerResponse, messageId: string): void {
+  response.writeHead(202, [idHeader, messageId, "content-length", "0"]).end();
+}
+
+/** Answers with a status, and with a line of text if the request did not succeed. */
+export function answerOutcome(
+  outcome: Unanswered,
+  response: ServerResponse,
+  services: AdapterServices,
+  showErrors: boolean,
+): void {
+  const explanation = explain(outcome, response, services, showErrors);
+  if (explanation) answer(response, explanation.status, explanation.text, explanation.headers);
+  else if ("messageId" in outcome) answerAccepted(response, outcome.messageId);
 }
 
 /** Nothing of a refused request is stored, so the log is the only place where an operator can learn of it. */
-export function refuse(
+export function logRefusal(
   { name, log }: AdapterServices,
+  response: ServerResponse,
+  status: number,
+  reason: string,
+): void {
+  const caller = response.req.socket.remoteAddress ?? "a caller that has left";
+  const fields = { code: "http.refused", service: name, status, caller };
+  log.warn(fields, `${name}: a request from ${caller} was refused with ${status}. ${reason}`);
+}
+
+export function refuse(
+  services: AdapterServices,
   response: ServerResponse,
   status: number,
   reason: string,
   headers?: OutgoingHttpHeaders,
 ): void {
-  const caller = response.req.socket.remoteAddress ?? "a caller that has left";
-  const fields = { code: "http.refused", service: name, status, caller };
-  log.warn(fields, `${name}: a request from ${caller} was refused with ${status}. ${reason}`);
+  logRefusal(services, response, status, reason);
   answer(response, status, reason, headers);
 }
 
-function answerFailure(services: AdapterServices, response: ServerResponse, error: unknown): void {
-  const code = codeOf(error);
-  if (!(error instanceof WaybillError) || error.blame !== "input") {
-    services.log.error({ code }, `A request failed and was not stored: ${describeError(error)}`);
-    return answer(response, 500, "The request could not be processed, and was not stored.");
-  }
-  const status = code === "limit.too-large" ? 413 : code.startsWith("xml.") ? 400 : 422;
-  refuse(services, response, status, describeError(error), { "Waybill-Error": code });
+/** Refuses a request whose method is not among `methods`, and says whether it did. */
+export function refuseMethod(services: AdapterServices, response: ServerResponse, methods: readonly string[]): boolean {
+  if (methods.includes(response.req.method!)) return false;
+  refuse(services, response, 405, `This location takes ${methods.join(" and ")}.`, { allow: methods.join(", ") });
+  return true;
 }
 
-/** Rejects if the caller leaves, or reads nothing for `stallMs`, before it has the whole reply. */
-export async function writeReply(
+export interface Answer {
+  readonly status: number;
+  readonly statusText?: string | undefined;
+  readonly contentType: string;
+  /** Names and values by turns. */
+  readonly headers: readonly string[];
+  readonly body: Body;
+}
+
+/** Rejects if the caller leaves, or reads nothing for `stallMs`, before it has the whole answer. */
+export async function writeAnswer(
   response: ServerResponse,
-  reply: Message,
-  messageId: string,
-  contentType: string | undefined,
+  { status, statusText, contentType, headers, body }: Answer,
   stallMs: number,
 ): Promise<void> {
   if (response.destroyed) throw new WaybillError("http.caller-left", { message: "The caller left before the reply." });
-  const body = mainBody(reply);
-  response.setTimeout(stallMs).writeHead(200, {
-    [idHeader]: messageId,
-    "content-type": contentTypeOf(reply.parts[0], contentType),
-    "content-length": body.size,
-    "x-content-type-options": "nosniff",
-  });
+  const ofBody = status === 204 ? [] : ["content-type", contentType, "content-length", String(body.size)];
+  response
+    .setTimeout(stallMs)
+    .writeHead(status, statusText, [...headers, ...ofBody, "x-content-type-options", "nosniff"]);
   await (body.bytes ? finished(response.end(body.bytes)) : pipeline(body.chunks(), response));
 }

@@ -1,5 +1,20 @@
 import { PassThrough } from "node:stream";
-import { bodyOf, inlineBodyBytes, type Body, type Part, type Spool } from "../../messages/index.ts";
+import { WaybillError, type Limits } from "../../base/index.ts";
+import { bodyOf, inlineBodyBytes, tooLarge, type Body, type Part, type Spool } from "../../messages/index.ts";
+
+export interface SizeLimit {
+  readonly bytes: number;
+  error(): WaybillError;
+}
+
+/** The lowest of the application's limits and the port's own, which is its setting `key`. */
+export function sizeLimit(limits: Limits, key: string, ownBytes = Infinity): SizeLimit {
+  const limit = limits.bodyBytes < limits.httpBodyBytes ? "bodyBytes" : "httpBodyBytes";
+  if (limits[limit] <= ownBytes) return { bytes: limits[limit], error: () => tooLarge(limit, limits[limit]) };
+  const message = `The message is larger than ${ownBytes.toLocaleString("en-US")} bytes.`;
+  const hint = `Send a smaller one, or raise the port's ${key}.`;
+  return { bytes: ownBytes, error: () => new WaybillError("limit.too-large", { message, hint }) };
+}
 
 export interface Pausable {
   pause(): unknown;

@@ -4,7 +4,7 @@ import type { IncomingMessage } from "node:http";
 import { resolve } from "node:path";
 import type { SecureContextOptions, TLSSocket } from "node:tls";
 import { describeError, WaybillError } from "../../base/index.ts";
-import type { HttpReceiveSettings } from "./settings.ts";
+import type { ServerSettings } from "./settings.ts";
 
 export interface Gate {
   /** The `WWW-Authenticate` headers of a 401. */
@@ -15,8 +15,13 @@ export interface Gate {
 
 const digest = (bytes: string | Buffer): Buffer => createHash("sha256").update(bytes).digest();
 
+/** The time that it takes tells nothing of either. */
+export function isSameSecret(given: string, known: string): boolean {
+  return timingSafeEqual(digest(given), digest(known));
+}
+
 /** Undefined where anyone may call. With a client certificate as well as a login, a caller needs both. */
-export function gateFor({ users = {}, tokens = {}, tls }: HttpReceiveSettings): Gate | undefined {
+export function gateFor({ users = {}, tokens = {}, tls }: ServerSettings): Gate | undefined {
   const known = [
     ...Object.entries(users).map(([user, secret]) => ({ scheme: "basic", user, hash: digest(`${user}:${secret}`) })),
     ...Object.entries(tokens).map(([user, secret]) => ({ scheme: "bearer", user, hash: digest(secret) })),

@@ -2,28 +2,46 @@ import type { IncomingHttpHeaders } from "node:http";
 import { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import { KiB, WaybillError, type Cancel, type Clock } from "../../base/index.ts";
-import { Context, mainBody, tooLarge, type Message } from "../../messages/index.ts";
-import type { AdapterServices, Outgoing } from "../adapter.ts";
+import type { Body, Spool } from "../../messages/index.ts";
+import type { AdapterServices } from "../adapter.ts";
 import { SendFailure } from "../send-failure.ts";
-import { bodyPart, IncomingBody } from "./bodies.ts";
-import { shownUrl } from "./secrets.ts";
-import { connectionFailure, statusFailure } from "./send-errors.ts";
-import type { HttpSendSettings } from "./settings.ts";
+import { IncomingBody, type SizeLimit } from "./bodies.ts";
+import { connectionFailure, locationOf } from "./send-errors.ts";
+import type { ClientSettings } from "./settings.ts";
 
 /** A reply that nobody wants is read this far, to keep its connection. */
 const unwantedReplyBytes = 64 * KiB;
-const longestRetryAfterMs = 3_600_000;
+
+export interface HttpRequest {
+  readonly method: string;
+  /** With its query. */
+  readonly path: string;
+  /** Names and values by turns. */
+  readonly headers: string[];
+  readonly body: Body | undefined;
+  /** Holds a large reply. A client whose `maxReplySize` keeps replies in memory needs none. */
+  readonly spool?: Spool;
+  wantsBody(status: number): boolean;
+}
+
+export interface HttpReply {
+  readonly status: number;
+  readonly statusText: string;
+  readonly headers: IncomingHttpHeaders;
+  /** Undefined if it was not wanted. */
+  readonly body: Body | undefined;
+}
 
 /** What all the exchanges of one sender share. */
 export interface Destination {
-  readonly settings: HttpSendSettings;
+  readonly settings: ClientSettings;
   readonly services: AdapterServices;
   readonly url: URL;
-  readonly path: string;
   /** For people, so without secrets. */
   readonly address: string;
   readonly pool: Dispatcher;
   readonly deadlines: Deadlines;
+  readonly replyLimit: SizeLimit;
 }
 
 /** The exchanges under way. They have one time limit, so they expire in the order that they began, on one timer. */
@@ -63,38 +81,36 @@ export class Deadlines {
 export class Exchange implements Dispatcher.DispatchHandler {
   readonly dueAt: number;
   readonly #to: Destination;
-  readonly #outgoing: Outgoing;
-  readonly #headers: string[];
-  readonly #resolve: (reply: Message | undefined | Promise<Message>) => void;
+  readonly #request: HttpRequest;
+  readonly #resolve: (reply: HttpReply | Promise<HttpReply>) => void;
   readonly #reject: (error: unknown) => void;
-  #url: URL;
+  #path: string;
   #redirects = 0;
   #controller: Dispatcher.DispatchController | undefined;
   #status = 0;
-  #replyHeaders: IncomingHttpHeaders | undefined;
+  #statusText = "";
+  #replyHeaders: IncomingHttpHeaders = {};
   #reply: IncomingBody | undefined;
   #unwantedBytes = 0;
   #settled = false;
 
   constructor(
     to: Destination,
-    outgoing: Outgoing,
-    headers: string[],
-    resolve: (reply: Message | undefined | Promise<Message>) => void,
+    request: HttpRequest,
+    resolve: (reply: HttpReply | Promise<HttpReply>) => void,
     reject: (error: unknown) => void,
   ) {
     this.dueAt = to.services.clock.now() + to.settings.timeout;
     this.#to = to;
-    this.#url = to.url;
-    this.#outgoing = outgoing;
-    this.#headers = headers;
+    this.#path = request.path;
+    this.#request = request;
     this.#resolve = resolve;
     this.#reject = reject;
   }
 
   start(): void {
     this.#to.deadlines.add(this);
-    this.#dispatch(this.#to.path);
+    this.#dispatch();
   }
 
   timeOut(): void {
@@ -107,19 +123,26 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.#settled) controller.abort(new Error("The time ran out while connecting."));
   }
 
-  onResponseStart(controller: Dispatcher.DispatchController, status: number, headers: IncomingHttpHeaders): void {
+  onResponseStart(
+    controller: Dispatcher.DispatchController,
+    status: number,
+    headers: IncomingHttpHeaders,
+    text = "",
+  ): void {
     if (status < 200) return;
     this.#status = status;
     this.#replyHeaders = headers;
-    if (status < 300 && this.#to.services.twoWay)
-      this.#reply = new IncomingBody(controller, () => this.#outgoing.spool);
+    this.#statusText = text;
+    this.#reply = this.#request.wantsBody(status)
+      ? new IncomingBody(controller, () => this.#request.spool!)
+      : undefined;
   }
 
   onResponseData(_: Dispatcher.DispatchController, chunk: Buffer): void {
-    const { httpBodyBytes } = this.#to.services.limits;
+    const { replyLimit } = this.#to;
     if (this.#reply) {
-      this.#reply.add(chunk);
-      if (this.#reply.size > httpBodyBytes) this.#cut(tooLarge("httpBodyBytes", httpBodyBytes));
+      if (this.#reply.size + chunk.length > replyLimit.bytes) this.#cut(replyLimit.error());
+      else this.#reply.add(chunk);
     } else if ((this.#unwantedBytes += chunk.length) > unwantedReplyBytes) this.#cut(new Error("The reply is long."));
   }
 
@@ -127,11 +150,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.#settled) return;
     const next = this.#redirectTarget();
     if (!next) return this.#conclude();
-    this.#url = next;
+    this.#reply?.abandon();
+    this.#path = next.pathname + next.search;
     this.#redirects++;
     this.#status = 0;
     this.#controller = undefined;
-    this.#dispatch(next.pathname + next.search);
+    this.#dispatch();
   }
 
   onResponseError(_: Dispatcher.DispatchController, error: Error): void {
@@ -143,11 +167,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#reject(error instanceof WaybillError ? error : connectionFailure(this.#to.address, error));
   }
 
-  #dispatch(path: string): void {
-    const { bytes, size } = mainBody(this.#outgoing.message);
-    const headers = bytes ? this.#headers : [...this.#headers, "content-length", String(size)];
-    const body = bytes ?? Readable.from(mainBody(this.#outgoing.message).chunks(), { objectMode: false });
-    this.#to.pool.dispatch({ path, method: this.#to.settings.method, headers, body }, this);
+  #dispatch(): void {
+    const { method, headers: given, body: content } = this.#request;
+    const isStreamed = content !== undefined && !content.bytes;
+    const headers = isStreamed ? [...given, "content-length", String(content.size)] : given;
+    const body = isStreamed ? Readable.from(content.chunks(), { objectMode: false }) : content?.bytes;
+    this.#to.pool.dispatch({ origin: this.#to.url.origin, path: this.#path, method, headers, body }, this);
   }
 
   #cut(error: Error): void {
@@ -162,50 +187,21 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   #conclude(): void {
     this.#settle();
-    if (this.#status >= 300) return this.#reject(this.#refusal());
-    this.#resolve(this.#reply && this.#replyMessage(this.#reply));
-  }
-
-  async #replyMessage(reply: IncomingBody): Promise<Message> {
-    const context = new Context().write("HTTP.ResponseStatusCode", this.#status);
-    return { context, parts: [bodyPart(await reply.end(), this.#header("content-type"))] };
-  }
-
-  #header(name: string): string | undefined {
-    return [this.#replyHeaders?.[name]].flat()[0];
+    const head = { status: this.#status, statusText: this.#statusText, headers: this.#replyHeaders };
+    const body = this.#reply?.end();
+    this.#resolve(body instanceof Promise ? body.then((whole) => ({ ...head, body: whole })) : { ...head, body });
   }
 
   /** Only 307 and 308 keep the method and the body, and only the same server may see the message and the login. */
   #redirectTarget(): URL | undefined {
     if ((this.#status !== 307 && this.#status !== 308) || this.#redirects >= this.#to.settings.maxRedirects) return;
-    const next = this.#location();
-    return next?.origin === this.#url.origin ? next : undefined;
-  }
-
-  #location(): URL | undefined {
-    const location = this.#header("location");
-    return location && URL.canParse(location, this.#url.href) ? new URL(location, this.#url) : undefined;
-  }
-
-  #refusal(): SendFailure {
-    const { address, url } = this.#to;
-    if (this.#status < 400) {
-      const target = this.#location();
-      // A redirect often keeps the path, which may be hidden.
-      const shown = target ? shownUrl(target.href, address !== shownUrl(url.href, false)) : "nowhere";
-      return new SendFailure("http.redirect", {
-        message: `${address} answered ${this.#status}, a redirect to ${shown} that was not followed.`,
-        hint: "Put the final address in url. Only 307 and 308 are followed, on the same server, up to maxRedirects.",
-      });
-    }
-    const retryAfterMs = parseRetryAfter(this.#header("retry-after"), this.#to.services.clock.now());
-    return statusFailure(address, this.#status, retryAfterMs);
+    const { origin } = this.#to.url;
+    const next = locationOf(this.#replyHeaders, origin + this.#path);
+    return next?.origin === origin ? next : undefined;
   }
 }
 
-/** Seconds or a date. It is capped, and stretched by up to a tenth so that retries do not all come at once. */
-function parseRetryAfter(header: string | undefined, now: number): number | undefined {
-  if (header === undefined) return undefined;
-  const waitMs = /^\d+$/.test(header.trim()) ? Number(header) * 1000 : Date.parse(header) - now;
-  return waitMs > 0 ? Math.round(Math.min(waitMs, longestRetryAfterMs) * (1 + Math.random() / 10)) : undefined;
+export function headerOf({ headers }: Pick<HttpReply, "headers">, name: string): string | undefined {
+  const value = headers[name];
+  return Array.isArray(value) ? value[0] : value;
 }

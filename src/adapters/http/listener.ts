@@ -33,6 +33,15 @@ export function routeKey(route: string): string {
     .replace(/^([^?]+?)\/(?=\?|$)/, "$1");
 }
 
+/** The routes that could serve a URL, best first: with its query, without, and then each folder's `/*`. */
+function* keysFor(url: string): Iterable<string> {
+  if (url.includes("?")) yield routeKey(url);
+  const path = routeKey(url.split("?", 1)[0]!);
+  yield path;
+  for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) yield `${path.slice(0, end)}/*`;
+  yield "/*";
+}
+
 /** Ends an exchange with a line of plain text. */
 export function answer(response: ServerResponse, status: number, text: string, headers?: OutgoingHttpHeaders): void {
   if (response.headersSent) return void response.destroy();
@@ -98,7 +107,7 @@ export class HttpListener {
     return `${this.#scheme}://${family === "IPv6" ? `[${address}]` : address}:${port}`;
   }
 
-  /** Serves a route until `signal` aborts. */
+  /** Serves a route, or with `/*` all that lies under it, until `signal` aborts. */
   serve(route: string, handler: HttpHandler, signal?: AbortSignal): void {
     if (signal?.aborted) return;
     const key = routeKey(route);
@@ -142,7 +151,7 @@ export class HttpListener {
   }
 
   #find(url: string): HttpHandler {
-    for (const key of [routeKey(url), routeKey(url.split("?", 1)[0]!)]) {
+    for (const key of keysFor(url)) {
       const handler = this.#handlers.get(key);
       if (handler) return handler;
       if (this.#expected.has(key))

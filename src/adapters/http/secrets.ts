@@ -12,10 +12,14 @@ export function shownUrl(url: string, pathMayBeSecret: boolean): string {
 
 /** A context property as people may see it: those that steer a send carry its credentials among the rest. */
 export function shownProperty(key: string, text: string): string {
-  if (key === "HTTP.UserHttpHeaders")
+  if (/^(HTTP\.User|WCF\.(Outbound)?)HttpHeaders$/.test(key))
     return text.replace(/^([^:\r\n]*):.*/gm, (line, name: string) => (isCredentialHeader(name) ? `${name}: …` : line));
+  if (key === "WCF.OutboundCustomHeaders" || key === "WCF.InboundHeaders")
+    return text.replace(/<([^\s<>/]+)([^<>]*)>[^<]+/g, (element, name: string, attributes: string) =>
+      isCredentialHeader(name) && !attributes.endsWith("/") ? `<${name}${attributes}>…` : element,
+    );
   // It need not be a URL that parses, as a wrong address is a common reason to look.
-  if (key === "BTS.OutboundTransportLocation" && !/^\s*file:/i.test(text))
+  if ((key === "BTS.OutboundTransportLocation" || key === "WCF.To") && !/^\s*file:/i.test(text))
     return text.replace(/\/\/[^?]*@/, "//…@").replace(/\?.*/s, "?…");
   return text;
 }

@@ -1,13 +1,17 @@
-import { STATUS_CODES } from "node:http";
+import { STATUS_CODES, type IncomingHttpHeaders } from "node:http";
 import { codeOf, describeError } from "../../base/index.ts";
 import { SendFailure } from "../send-failure.ts";
+import type { HttpReply } from "./exchange.ts";
+import { shownUrl } from "./secrets.ts";
+
+const longestRetryAfterMs = 3_600_000;
 
 const statusHints: Readonly<Record<number, string>> = {
   401: "Check the port's user and password, or its token.",
   403: "Check what the port's login or client certificate is allowed to do.",
   404: "Check the path in url.",
   405: "Check the port's method.",
-  415: "Set contentType to a type that the service takes.",
+  415: "Set contentType, or for SOAP soapVersion, to what the service takes.",
 };
 
 const connectionHints: readonly (readonly [code: RegExp, hint: string])[] = [
@@ -22,10 +26,32 @@ const connectionHints: readonly (readonly [code: RegExp, hint: string])[] = [
 ];
 
 /** The service's own words are left out, as they may repeat a credential or the message. */
-export function statusFailure(address: string, status: number, retryAfterMs: number | undefined): SendFailure {
+export function refusalOf({ status, headers }: HttpReply, url: URL, address: string, now: number): SendFailure {
+  if (status < 400) {
+    const target = locationOf(headers, url.href);
+    // A redirect often keeps the path, which may be hidden.
+    const shown = target ? shownUrl(target.href, address !== shownUrl(url.href, false)) : "nowhere";
+    return new SendFailure("http.redirect", {
+      message: `${address} answered ${status}, a redirect to ${shown} that was not followed.`,
+      hint: "Put the final address in url. Only 307 and 308 are followed, on the same server, up to maxRedirects.",
+    });
+  }
+  const retryAfterMs = parseRetryAfter([headers["retry-after"]].flat()[0], now);
   const meaning = STATUS_CODES[status];
   const message = `${address} answered ${status}${meaning ? ` (${meaning})` : ""}.`;
   return new SendFailure("http.status", { message, hint: statusHints[status], retryAfterMs });
+}
+
+export function locationOf(headers: IncomingHttpHeaders, base: string): URL | undefined {
+  const [location] = [headers.location].flat();
+  return location && URL.canParse(location, base) ? new URL(location, base) : undefined;
+}
+
+/** Seconds or a date. It is capped, and stretched by up to a tenth so that retries do not all come at once. */
+function parseRetryAfter(header: string | undefined, now: number): number | undefined {
+  if (header === undefined) return undefined;
+  const waitMs = /^\d+$/.test(header.trim()) ? Number(header) * 1000 : Date.parse(header) - now;
+  return waitMs > 0 ? Math.round(Math.min(waitMs, longestRetryAfterMs) * (1 + Math.random() / 10)) : undefined;
 }
 
 export function connectionFailure(address: string, cause: Error): SendFailure {

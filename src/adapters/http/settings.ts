@@ -1,21 +1,40 @@
 import { z } from "zod";
+import type { SettingProblem } from "../definition.ts";
 import { field } from "../fields.ts";
 
 const headerName = /^[\w!#$%&'*+.^`|~-]+$/;
-const headerValue = /^[\t\x20-\x7e\x80-\xff]*$/;
+export const headerValue = /^[\t\x20-\x7e\x80-\xff]*$/;
 const managedHeader = /^(host|connection|content-length|content-type|transfer-encoding|keep-alive|upgrade|expect)$/i;
 
 export function isSendableHeader(name: string, value: string): boolean {
   return headerName.test(name) && !managedHeader.test(name) && headerValue.test(value);
 }
 
-const contentType = (description: string): z.ZodOptional<z.ZodString> =>
+export const contentTypeField = (description: string): z.ZodOptional<z.ZodString> =>
   field.text(description).regex(headerValue, "Write a content type on one line, such as text/xml.").optional();
+
+export const headersField = (description: string): z.ZodOptional<z.ZodType<Record<string, string>>> =>
+  z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String))
+    .refine(
+      (headers) => Object.entries(headers).every(([name, value]) => isSendableHeader(name, value)),
+      "Write each header on one line, and leave out those that Waybill sets, such as Host and Content-Type.",
+    )
+    .optional()
+    .meta({ description, secret: true });
+
+export const urlField = (description: string): z.ZodString =>
+  field
+    .text(description)
+    .refine(
+      (url) => /^https?:\/\//i.test(url) && URL.canParse(url),
+      "Write a URL that starts with http:// or https://.",
+    );
 
 const timeLimit = (description: string): z.ZodType<number, string | number> =>
   field.duration(description).refine((ms) => ms > 0, "Write a time above zero.");
 
-const secretsByName = (description: string): z.ZodType<Record<string, string> | undefined> =>
+const secretsByName = (description: string): z.ZodOptional<z.ZodType<Record<string, string>>> =>
   z
     .record(z.string().regex(/^[^:]+$/), field.secret("The secret."))
     .refine((entries) => Object.keys(entries).length > 0, "Name at least one caller, or leave the key out.")
@@ -24,36 +43,19 @@ const secretsByName = (description: string): z.ZodType<Record<string, string> | 
 
 const passphrase = field.secret("The key's passphrase.").optional();
 
-export const receiveSettings = z.strictObject({
+/** What every location that is served over HTTP has. */
+export const serverSettings = z.strictObject({
   route: field
     .text("The path to serve, in any letter case. With a query, only requests with that query match.")
     .regex(/^\/[^#]*$/, "A route starts with /, such as /orders.")
     .meta({ binding: "Address" }),
-  methods: z
-    .array(z.enum(["POST", "GET", "PUT"]))
-    .min(1)
-    .default(["POST", "GET"])
-    .describe("The methods to take. The message of a GET is its decoded query."),
-  replyTimeout: timeLimit("How long the caller of a two-way location waits before it gets 504.").prefault("1m"),
-  responseContentType: contentType("The type of replies. Unset, it is the reply's own, or else text/xml.").meta({
-    binding: "ResponseContentType",
-  }),
-  suspendFailedRequests: field
-    .flag("Store a request that fails, rather than refuse it.")
-    .default(false)
-    .meta({ binding: "SuspendFailedRequests" }),
-  returnCorrelationHandle: field
-    .flag("Answer a one-way request with its message id as the body.")
-    .default(false)
-    .meta({ binding: "ReturnCorrelationHandle" }),
-  loopBack: field
-    .flag("Reply with the request itself, after the pipeline, and publish nothing.")
-    .default(false)
-    .meta({ binding: "LoopBack" }),
-  keepHeaders: field.flag("Write the headers, without credentials, to HTTP.InboundHttpHeaders.").default(false),
+  replyTimeout: timeLimit("How long the caller of a two-way location waits for its reply.").prefault("1m"),
+  maxRequestSize: field.size("The largest request, where that is below `limits.httpBodyBytes`.").optional(),
+  suspendFailedRequests: field.flag("Store a request that fails, rather than refuse it.").default(false),
   rememberKeysFor: timeLimit("How long a repeated Idempotency-Key is recognised.").prefault("7d"),
   users: secretsByName("Basic authentication: each user's password, by name."),
   tokens: secretsByName("Bearer authentication: each caller's token, by name."),
+  requireClientCertificate: field.flag("Refuse to run unless `tls.clientCaFile` is set.").default(false),
   tls: z
     .strictObject({
       port: field.integer("The port that this location alone listens on.", 1, 65_535),
@@ -68,36 +70,36 @@ export const receiveSettings = z.strictObject({
     .describe("Serves HTTPS on a port of the location's own, and not on the shared one."),
 });
 
-export const sendSettings = z.strictObject({
-  url: field
-    .text("Where to send.")
-    .refine(
-      (url) => /^https?:\/\//i.test(url) && URL.canParse(url),
-      "Write a URL that starts with http:// or https://.",
-    )
-    .meta({ binding: "Address" }),
-  method: z.enum(["POST", "PUT", "PATCH"]).default("POST").describe("The method of each request."),
-  contentType: contentType("The type of requests. Unset, it is the message's own, or else text/xml.").meta({
-    binding: "ContentType",
-  }),
-  headers: z
-    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String))
-    .refine(
-      (headers) => Object.entries(headers).every(([name, value]) => isSendableHeader(name, value)),
-      "Write each header on one line, and leave out those that Waybill sets, such as Host and Content-Type.",
-    )
-    .optional()
-    .meta({ description: "More headers for each request.", secret: true }),
-  timeout: timeLimit("The limit for a whole exchange, from connecting to the reply's last byte.")
-    .prefault("1m")
-    .meta({ binding: "RequestTimeout" }),
-  maxRedirects: field
-    .integer("How many 307 and 308 redirects to follow, on the same server.", 0, 20)
-    .default(5)
-    .meta({ binding: "MaxRedirects" }),
-  user: field.text("The user for basic authentication.").optional().meta({ binding: "Username" }),
-  password: field.secret("That user's password.").optional().meta({ binding: "Password" }),
+/** What every port that sends over HTTP has. */
+export const clientSettings = z.strictObject({
+  url: urlField("Where to send.").meta({ binding: "Address" }),
+  headers: headersField("More HTTP headers for each request."),
+  timeout: timeLimit("The limit for a whole exchange, from connecting to the reply's last byte.").prefault("1m"),
+  maxRedirects: field.integer("How many 307 and 308 redirects to follow, on the same server.", 0, 20).default(5),
+  maxReplySize: field.size("The largest reply, where that is below `limits.httpBodyBytes`.").optional(),
+  user: field.text("The user to sign in as.").optional(),
+  password: field.secret("That user's password.").optional(),
+  authentication: z.enum(["basic", "digest"]).default("basic").describe("How `user` and `password` are sent."),
   token: field.secret("A bearer token.").regex(headerValue, "Write the token on one line.").optional(),
+  oauth: z
+    .strictObject({
+      tokenUrl: urlField("The authorization server's token endpoint."),
+      clientId: field.text("The client's id."),
+      clientSecret: field.secret("The client's secret."),
+      scope: field.text("The scopes to ask for, with spaces between them.").optional(),
+      parameters: z.record(z.string(), z.string()).optional().describe("More form fields, such as `audience`."),
+      credentialsIn: z.enum(["header", "body"]).default("header").describe("Where the id and the secret are sent."),
+    })
+    .optional()
+    .describe("Gets bearer tokens by OAuth 2 client credentials."),
+  proxy: z
+    .strictObject({
+      url: urlField("The proxy's address."),
+      user: field.text("The user for basic authentication at the proxy.").optional(),
+      password: field.secret("That user's password.").optional(),
+    })
+    .optional()
+    .describe("An HTTP proxy to send through."),
   tls: z
     .strictObject({
       caFile: field.text("The authorities to trust, as PEM, in place of the usual ones.").optional(),
@@ -109,5 +111,18 @@ export const sendSettings = z.strictObject({
     .describe("Certificates for an https URL. The server's is always checked."),
 });
 
-export type HttpReceiveSettings = z.output<typeof receiveSettings>;
-export type HttpSendSettings = z.output<typeof sendSettings>;
+export type ServerSettings = z.output<typeof serverSettings>;
+export type ClientSettings = z.output<typeof clientSettings>;
+
+/** The keys, each with the name of the binding option that gives it, for the reference pages. */
+export function boundTo<Shape extends Record<string, z.ZodType>>(
+  shape: Shape,
+  options: Partial<Record<keyof Shape, string>>,
+): Shape {
+  const named = Object.entries(options).map(([key, binding]) => [key, shape[key]!.meta({ binding })]);
+  return { ...shape, ...Object.fromEntries(named) };
+}
+
+export function faultIf(condition: unknown, key: string, message: string): SettingProblem[] {
+  return condition ? [{ code: "http.invalid-settings", kind: "invalid", key, message }] : [];
+}

@@ -1,24 +1,61 @@
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { unescape } from "node:querystring";
 import { codeOf, describeError } from "../../base/index.ts";
-import { bodyOf, Context, tooLarge, type Body, type Spool } from "../../messages/index.ts";
+import type { Body, Message, Spool } from "../../messages/index.ts";
 import type { HttpHandler, ReceiveServices, RequestOutcome, Submission } from "../adapter.ts";
-import { answerOutcome, refuse, writeReply } from "./answers.ts";
-import { bodyPart, IncomingBody } from "./bodies.ts";
+import { refuse } from "./answers.ts";
+import { IncomingBody, sizeLimit, type SizeLimit } from "./bodies.ts";
 import { gateFor, loadTls, type Gate } from "./credentials.ts";
 import { answerBusy, HttpListener } from "./listener.ts";
-import { isCredentialHeader } from "./secrets.ts";
-import type { HttpReceiveSettings } from "./settings.ts";
+import type { ServerSettings } from "./settings.ts";
 
 const traceparentForm = /^(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
 const longestKey = 255;
 
+/** A request whose body has come. */
+export interface Arrival {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+  readonly body: Body;
+  /** For large bodies. It lasts until the request has been answered. */
+  readonly spool: () => Spool;
+}
+
+/** A request as a protocol has understood it. */
+export interface Call {
+  readonly message: Message;
+  /** The caller, if the message itself proves who that is. */
+  readonly user?: string | undefined;
+  readonly loopBack?: boolean;
+  respond(reply: Message, messageId: string): Promise<void>;
+  /** Answers the caller where there is no reply. */
+  conclude(outcome: Unanswered): void;
+}
+
+export type Unanswered = Exclude<RequestOutcome, { status: "replied" }>;
+
+/** What tells plain HTTP, SOAP and REST apart. Logins, limits, pressure and receipts are the same for all. */
+export interface Protocol {
+  /** It checks `users` in each message, so HTTP asks for no password. */
+  readonly checksUsers?: boolean;
+  /** Answers a request that is not a message, such as one with another method, and says whether it did. */
+  intercept(request: IncomingMessage, response: ServerResponse): boolean;
+  /** Undefined if it has refused the request. */
+  open(arrival: Arrival): Call | undefined | Promise<Call | undefined>;
+}
+
+export type ProtocolFor = (services: ReceiveServices) => Protocol;
+
 /** Serves one location until it stops, then waits for the requests that it took. */
-export async function receiveHttp(settings: HttpReceiveSettings, services: ReceiveServices): Promise<void> {
-  const { tls, route } = settings;
+export async function serveLocation(
+  route: string,
+  settings: ServerSettings,
+  protocol: Protocol,
+  services: ReceiveServices,
+): Promise<void> {
+  const { tls } = settings;
   const { signal, log } = services;
-  const location = new HttpLocation(settings, services);
+  const location = new Location(settings, protocol, services);
   let listener: HttpListener | undefined;
   if (tls) {
     const files = await loadTls(tls, services.baseFolder);
@@ -33,18 +70,22 @@ export async function receiveHttp(settings: HttpReceiveSettings, services: Recei
   await listener?.close();
 }
 
-class HttpLocation {
-  readonly #settings: HttpReceiveSettings;
+class Location {
+  readonly #settings: ServerSettings;
+  readonly #protocol: Protocol;
   readonly #services: ReceiveServices;
   readonly #gate: Gate | undefined;
+  readonly #limit: SizeLimit;
   #underWay = 0;
   #becameIdle: (() => void) | undefined;
   #lastOrdered: Promise<unknown> = Promise.resolve();
 
-  constructor(settings: HttpReceiveSettings, services: ReceiveServices) {
+  constructor(settings: ServerSettings, protocol: Protocol, services: ReceiveServices) {
     this.#settings = settings;
+    this.#protocol = protocol;
     this.#services = services;
-    this.#gate = gateFor(settings);
+    this.#gate = gateFor(protocol.checksUsers ? { ...settings, users: undefined } : settings);
+    this.#limit = sizeLimit(services.limits, "maxRequestSize", settings.maxRequestSize);
   }
 
   /** Bodies that are still arriving are not waited for: they get 503 when they end. */
@@ -54,27 +95,22 @@ class HttpLocation {
 
   readonly handle: HttpHandler = (request, response) => {
     const user = this.#gate?.userOf(request);
-    if (this.#turnsAway(request, response, user)) return;
-    if (request.method !== "GET") return this.#read(request, response, user);
-    // A query that is part of the route is an address, not a message.
-    const query = this.#settings.route.includes("?") ? "" : (/\?(.*)/.exec(request.url!)?.[1] ?? "");
-    void this.#take(request, response, user, bodyOf(unescape(query.replaceAll("+", " "))), undefined);
+    if (!this.#turnsAway(request, response, user)) this.#read(request, response, user);
   };
 
   /** Answers a request that its headers alone rule out. */
-  #turnsAway({ method, headers }: IncomingMessage, response: ServerResponse, user: string | undefined): boolean {
-    const methods: readonly string[] = this.#settings.methods;
+  #turnsAway(request: IncomingMessage, response: ServerResponse, user: string | undefined): boolean {
+    const { headers } = request;
     const services = this.#services;
-    const { httpBodyBytes } = services.limits;
     if (this.#gate && user === undefined) {
       const { challenges } = this.#gate;
       if (challenges.length === 0)
         refuse(services, response, 403, "This location needs a client certificate that it trusts.");
       else refuse(services, response, 401, "The credentials are missing or wrong.", { "www-authenticate": challenges });
-    } else if (!methods.includes(method!)) {
-      refuse(services, response, 405, `This location takes ${methods.join(" and ")}.`, { allow: methods.join(", ") });
-    } else if (Number(headers["content-length"]) > httpBodyBytes) {
-      refuse(services, response, 413, describeError(tooLarge("httpBodyBytes", httpBodyBytes)));
+    } else if (this.#protocol.intercept(request, response)) {
+      return true;
+    } else if (Number(headers["content-length"]) > this.#limit.bytes) {
+      refuse(services, response, 413, describeError(this.#limit.error()));
     } else if ((headers["content-encoding"] ?? "identity") !== "identity") {
       refuse(services, response, 415, "Send the body without a Content-Encoding.", { "accept-encoding": "identity" });
     } else if ((headers["idempotency-key"]?.length ?? 0) > longestKey) {
@@ -86,59 +122,57 @@ class HttpLocation {
   }
 
   #read(request: IncomingMessage, response: ServerResponse, user: string | undefined): void {
-    const { limits } = this.#services;
-    const limit = limits.bodyBytes < limits.httpBodyBytes ? "bodyBytes" : "httpBodyBytes";
-    let spool: Spool | undefined;
-    const body = new IncomingBody(request, () => (spool = this.#services.createSpool()));
+    let made: Spool | undefined;
+    const spool = (): Spool => (made ??= this.#services.createSpool());
+    const release = (): void => made?.release();
+    const body = new IncomingBody(request, spool);
     const abandon = (): void => {
       request.off("data", add).off("end", end);
       body.abandon();
-      spool?.release();
+      release();
     };
     const add = (chunk: Buffer): void => {
       body.add(chunk);
-      if (body.size <= limits[limit]) return;
+      if (body.size <= this.#limit.bytes) return;
       abandon();
-      refuse(this.#services, response, 413, describeError(tooLarge(limit, limits[limit])));
+      refuse(this.#services, response, 413, describeError(this.#limit.error()));
     };
-    const end = (): void => void this.#take(request, response, user, body.end(), spool);
+    const end = (): void => void this.#take({ request, response, spool }, body.end(), user, release);
     request.on("data", add).on("end", end).on("error", abandon);
   }
 
   async #take(
-    request: IncomingMessage,
-    response: ServerResponse,
-    user: string | undefined,
+    { request, response, spool }: Omit<Arrival, "body">,
     arriving: Body | Promise<Body>,
-    spool: Spool | undefined,
+    user: string | undefined,
+    release: () => void,
   ): Promise<void> {
     const services = this.#services;
     this.#underWay++;
     try {
       const body = arriving instanceof Promise ? await arriving : arriving;
       if (services.signal.aborted) return answerBusy(response, "This location has stopped taking input.");
-      if (body.size === 0)
-        return refuse(services, response, 400, "The message is empty. Send it as the body of a POST.");
-      const submission = this.#submissionOf(request, user, body);
-      const outcome = await (services.twoWay ? this.#request(submission, response) : this.#submit(submission));
-      answerOutcome(response, outcome, this.#settings, services);
+      const opening = this.#protocol.open({ request, response, body, spool });
+      const call = opening instanceof Promise ? await opening : opening;
+      if (call === undefined) return;
+      const submission = this.#submissionOf(request, call.user ?? user, call.message);
+      const outcome = await (services.twoWay ? this.#request(submission, call, response) : this.#submit(submission));
+      if (outcome.status !== "replied") call.conclude(outcome);
     } catch (error) {
       services.log.debug({ code: codeOf(error) }, `A request could not be stored: ${describeError(error)}`);
       answerBusy(response, "The message may not have been stored.");
     } finally {
-      spool?.release();
+      release();
       if (--this.#underWay === 0) this.#becameIdle?.();
     }
   }
 
-  #submissionOf({ headers, rawHeaders }: IncomingMessage, user: string | undefined, body: Body): Submission {
-    const { keepHeaders, rememberKeysFor, suspendFailedRequests } = this.#settings;
+  #submissionOf({ headers }: IncomingMessage, user: string | undefined, message: Message): Submission {
+    const { rememberKeysFor, suspendFailedRequests } = this.#settings;
     const { traceparent, "idempotency-key": key } = headers as Record<string, string | undefined>;
-    const context = new Context();
-    if (user !== undefined) context.write("BTS.WindowsUser", user);
-    if (keepHeaders) context.write("HTTP.InboundHttpHeaders", headerLines(rawHeaders));
+    if (user !== undefined) message.context.write("BTS.WindowsUser", user);
     return {
-      message: { context, parts: [bodyPart(body, headers["content-type"])] },
+      message,
       // One caller's key must not swallow another's message.
       receipt: key ? { key: `${user ?? ""}:${key}`, keepMs: rememberKeysFor } : undefined,
       onFailure: suspendFailedRequests ? "suspend" : "refuse",
@@ -152,20 +186,15 @@ class HttpLocation {
     return (this.#lastOrdered = this.#lastOrdered.then(submit, submit));
   }
 
-  #request(submission: Submission, response: ServerResponse): Promise<RequestOutcome> {
-    const { replyTimeout, loopBack, responseContentType } = this.#settings;
+  #request(submission: Submission, call: Call, response: ServerResponse): Promise<RequestOutcome> {
     const callerLeft = new AbortController();
     if (response.destroyed) callerLeft.abort();
     response.on("close", () => response.writableFinished || callerLeft.abort());
     return this.#services.request(submission, {
-      timeoutMs: replyTimeout,
+      timeoutMs: this.#settings.replyTimeout,
       signal: callerLeft.signal,
-      loopBack,
-      respond: (reply, messageId) => writeReply(response, reply, messageId, responseContentType, replyTimeout),
+      loopBack: call.loopBack ?? false,
+      respond: (reply, messageId) => call.respond(reply, messageId),
     });
   }
-}
-
-function headerLines(raw: readonly string[]): string {
-  return raw.map((name, at) => (at % 2 || isCredentialHeader(name) ? "" : `${name}: ${raw[at + 1]}\r\n`)).join("");
 }

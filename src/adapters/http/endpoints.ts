@@ -1,0 +1,71 @@
+import type { ReceiveEndpoint, SendEndpoint, Sender } from "../adapter.ts";
+import type { SettingProblem, Source } from "../definition.ts";
+import { HttpClient } from "./client.ts";
+import { loadTls } from "./credentials.ts";
+import { routeKey } from "./listener.ts";
+import { serveLocation, type ProtocolFor } from "./location.ts";
+import { shownUrl } from "./secrets.ts";
+import { faultIf, type ClientSettings, type ServerSettings } from "./settings.ts";
+
+/** A location that speaks a protocol over HTTP. `route` is what it serves, if that is more than its own path. */
+export function serverEndpoint(
+  transportType: string,
+  settings: ServerSettings,
+  protocolFor: ProtocolFor,
+  route = settings.route,
+): ReceiveEndpoint {
+  return {
+    transportType,
+    address: settings.route,
+    polls: false,
+    route: settings.tls ? undefined : route,
+    preflight: async (baseFolder) => settings.tls && loadTls(settings.tls, baseFolder),
+    receive: (services) => serveLocation(route, settings, protocolFor(services), services),
+  };
+}
+
+/** A port that speaks a protocol over HTTP. */
+export function clientEndpoint(
+  transportType: string,
+  settings: ClientSettings,
+  isFromEnvironment: ((key: string) => boolean) | undefined,
+  sendWith: (client: HttpClient) => Sender["send"],
+): SendEndpoint {
+  const address = shownUrl(settings.url, isFromEnvironment?.("url") ?? false);
+  return {
+    transportType,
+    address,
+    preflight: async (baseFolder) => settings.tls && loadTls(settings.tls, baseFolder),
+    async open(services) {
+      const client = await HttpClient.open(settings, address, services);
+      return { send: sendWith(client), close: () => client.close() };
+    },
+  };
+}
+
+export function serverSource({ route, tls }: ServerSettings): Source {
+  return { place: tls ? `HTTPS port ${tls.port}` : `route ${routeKey(route)}` };
+}
+
+export function lintServer({ tls, requireClientCertificate }: ServerSettings): SettingProblem[] {
+  if (tls?.clientCaFile !== undefined) return [];
+  const problems = faultIf(tls?.clients, "tls", "tls.clients needs tls.clientCaFile to vouch for the names.");
+  if (!requireClientCertificate) return problems;
+  const message =
+    "Its callers must show a certificate. Set tls.clientCaFile, in an overlay if it comes from a binding.";
+  const key = "requireClientCertificate";
+  return [...problems, { code: "http.needs-overlay", kind: "warning", key, message, needsOverlay: true }];
+}
+
+export function lintClient({ url, user, password, token, oauth, tls }: ClientSettings): SettingProblem[] {
+  const problems = [
+    ...faultIf(password && !user, "password", "password needs a user."),
+    ...faultIf(user && token, "token", "Give a user or a token, not both."),
+    ...faultIf(oauth && (user ?? token), "oauth", "With oauth, leave out user and token."),
+    ...faultIf(tls && !/^https/i.test(url), "tls", "tls needs a URL that starts with https://."),
+    ...faultIf(!tls?.certificateFile !== !tls?.keyFile, "tls", "Give tls.certificateFile and tls.keyFile together."),
+  ];
+  if (user === undefined || password !== undefined) return problems;
+  const message = `The password of ${user} is missing. Set this port's password, in an overlay if it comes from a binding.`;
+  return [...problems, { code: "http.password-missing", kind: "warning", key: "user", message, needsOverlay: true }];
+}
