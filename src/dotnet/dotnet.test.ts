@@ -121,7 +121,7 @@ describe("findings", () => {
     ["return Acme.Tools.Rates.Lookup(1);", "needs-code", "Acme.Tools.Rates"],
     ['return "a".IsInterned();', "needs-code", "System.String.IsInterned"],
     ["return DateTime.Now.AddDays(1, 2);", "needs-code", "System.DateTime.AddDays"],
-    ["var c = new SqlConnection(); c.Open(); return c;", "needs-code", "SqlConnection"],
+    ["var c = new OracleConnection(); c.Open(); return c;", "needs-code", "OracleConnection"],
     ['return Array.ConvertAll(new[] { "a" }, s => s.Nope());', "needs-code", "System.String.Nope"],
     ['return Regex.IsMatch("a", @"\\(?(a)(?(1)b)");', "unsupported", "(?( in a regular expression"],
     ["again: goto again;", "unsupported", "goto with a label"],
@@ -151,10 +151,10 @@ describe("helper classes", () => {
   const rates = `using System.Data.SqlClient;
     namespace Acme {
       public interface IStore { int Load(); int Zero(); }
-      class Store : IStore { public int Load() { return new SqlCommand().ExecuteNonQuery(); } public int Zero() { return 0; } }
+      class Store : IStore { public int Load() { return new OracleCommand().ExecuteNonQuery(); } public int Zero() { return 0; } }
       public class Rates : IAbsent {
         static readonly ILog log = LogManager.GetLogger("rates");
-        SqlConnection connection;
+        OracleConnection connection;
         public static string Name(string code) { return Text.Shout(code) + ((IStore)new Store()).Zero(); }
         public int Stored() { IStore store = new Store(); return store.Load(); }
         public decimal Gross(decimal net) { return net * (1 + Rate("NL")); }
@@ -173,7 +173,7 @@ describe("helper classes", () => {
   test("only what is reached must compile, and the nearest source wins", async () => {
     const type = await helper(files, "Acme.Rates, Acme.Helpers, Version=1.0.0.0");
     expect(call(type, "Name", "nl")).toBe("NL!0");
-    expect(findingsOf(type, "Stored")).toMatchObject([{ symbol: "SqlCommand", file: "Maps/Rates.cs", line: 4 }]);
+    expect(findingsOf(type, "Stored")).toMatchObject([{ symbol: "OracleCommand", file: "Maps/Rates.cs", line: 4 }]);
     expect(type.methods("Rate")).toEqual([]);
   });
 
