@@ -162,6 +162,19 @@ sendPorts:
   await suspended(0);
 });
 
+test("a repaired JSON document is routed by its new fields", async () => {
+  const { cwd, admin, suspended, put } = await started({
+    "waybill.yaml": `
+messages: { Order: { format: json, promote: { Region: $.region } } }
+receivePorts: { In: { locations: { Folder: { adapter: file, folder: in, pipeline: [{ jsonDisassembler: { split: $.orders, recoverable: true } }] } } } }
+sendPorts: { Europe: { filter: Region == "EU", adapter: file, folder: out } }`,
+  });
+  put("orders.json", '{"orders":[{"region":"Atlantis"}]}');
+  const [stray] = await suspended(1);
+  await admin("POST /instances/:id/repair", { id: stray!.id, body: base64('{"region":"EU"}') });
+  await eventually(() => expect(textsIn(join(cwd, "out"))).toEqual(['{"region":"EU"}']));
+});
+
 test("a large body is previewed in ranges and streamed as a file, and each reading is audited, from the command too", async () => {
   const yaml = `
 receivePorts: { In: { locations: { Web: { adapter: http, route: /in } } } }
@@ -221,6 +234,14 @@ sendPorts: { Out: { filter: BTS.ReceivePortName == "In", adapter: file, folder: 
   expect(link.startsWith(`${server.adminUrl}/`)).toBe(true);
   expect((await fetch(link, { redirect: "manual" })).headers.get("location")).toBe("/");
   expect(server.log()).not.toContain("waybill_");
+  await waybill(["store", "backup", "backup.db"], node);
+  const local = (await admin("GET /audit", {})).items.filter(({ via }) => via === "local");
+  expect(
+    local
+      .map(({ operation }) => operation)
+      .reverse()
+      .join(" "),
+  ).toBe("applications.run tokens.create messages.download session.createLink store.backup");
   await server.stop();
   expect(await remotely(["status"])).toMatchObject({ code: 3 });
   expect(await waybill(["console"], node)).toMatchObject({

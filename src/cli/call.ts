@@ -1,8 +1,9 @@
 import { userInfo } from "node:os";
-import type { Caller } from "../access/index.ts";
+import { Access, type Caller } from "../access/index.ts";
 import { ApiError, send } from "../api/index.ts";
 import { createIds, describeError, systemClock, WaybillError } from "../base/index.ts";
 import { download, perform, type Download, type InputOf, type Operation, type OutputOf } from "../operations/index.ts";
+import type { Store } from "../messagebox/index.ts";
 import type { StorePurpose } from "../stores/index.ts";
 import { withStore, type TargetOptions } from "./store-option.ts";
 import { printable } from "./terminal.ts";
@@ -49,6 +50,12 @@ export async function* pagesOf<Item>(
 /** Whoever can open the store can do anything to it, so a local command is an administrator's. */
 export function localCaller(): Caller {
   return { name: userName(), role: "administrator", party: null, via: "local" };
+}
+
+/** For an act that is no operation, as it needs this machine's files or a store that is not open. */
+export async function recordLocalAct(store: Store, name: string, detail: Record<string, unknown>): Promise<void> {
+  const { trail } = new Access({ store, clock: systemClock, newId: createIds(systemClock) });
+  await trail.record(localCaller(), name, "done", detail);
 }
 
 function remoteCall(url: string, token: string | undefined): Call {

@@ -26,8 +26,10 @@ import {
   deployedApplications,
   startReporting,
   storedBundle,
+  type Deployed,
+  type DeployOptions,
 } from "../operations/index.ts";
-import { localCaller } from "./call.ts";
+import { localCaller, recordLocalAct } from "./call.ts";
 import { ConsolePort, type ConsoleOptions } from "./console-port.ts";
 import type { LoadedFolder } from "./deploy.ts";
 import { createLogger } from "./logger.ts";
@@ -133,14 +135,14 @@ export class Server {
   }
 
   async deploy(loaded: LoadedFolder, onStart: boolean): Promise<void> {
-    const { store, log, sandbox } = this.#parts;
+    const { log, sandbox } = this.#parts;
     for (const warning of loaded.warnings) log.warn({ code: warning.code }, describeFinding(warning));
     for (const problem of loaded.problems)
       log.error({ code: problem.code }, `Not started: ${describeFinding(problem)}`);
     this.#own = loaded;
     await this.#deployReferences(loaded.bundle);
     const { application, bundle, outline } = loaded;
-    const { name, after, isBehind } = await deploy(store, application, bundle, {
+    const { name, after, isBehind } = await this.#install(application, bundle, {
       sandbox: sandbox !== undefined,
       onStart,
       runsHere: true,
@@ -159,6 +161,14 @@ export class Server {
     );
   }
 
+  async #install(application: Application, bundle: Bundle, options: DeployOptions): Promise<Deployed> {
+    const { store } = this.#parts;
+    const deployed = await deploy(store, application, bundle, options);
+    const { changed, name, version } = deployed;
+    if (changed) await recordLocalAct(store, "applications.run", { name, version });
+    return deployed;
+  }
+
   /** Deploys the applications that a bundle found in their folders. */
   async #deployReferences({ references = [] }: Bundle): Promise<void> {
     const { store, sandbox } = this.#parts;
@@ -170,7 +180,7 @@ export class Server {
         `${name} has`,
       );
       const options = { sandbox: sandbox !== undefined, onStart: false, outline: outline(), by: localCaller().name };
-      await deploy(store, { ...application, name }, bundle, options);
+      await this.#install({ ...application, name }, bundle, options);
     }
   }
 
