@@ -166,7 +166,7 @@ test("a repaired JSON document is routed by its new fields", async () => {
   const { cwd, admin, suspended, put } = await started({
     "waybill.yaml": `
 messages: { Order: { format: json, promote: { Region: $.region } } }
-receivePorts: { In: { locations: { Folder: { adapter: file, folder: in, pipeline: [{ jsonDisassembler: { split: $.orders, recoverable: true } }] } } } }
+receivePorts: { In: { locations: { Folder: { adapter: file, folder: in, mask: "*.json", pipeline: [{ jsonDisassembler: { split: $.orders, recoverable: true } }] } } } }
 sendPorts: { Europe: { filter: Region == "EU", adapter: file, folder: out } }`,
   });
   put("orders.json", '{"orders":[{"region":"Atlantis"}]}');

@@ -6,6 +6,7 @@ import {
   describeFinding,
   loadBundle,
   runnableOf,
+  type Application,
   type Bundle,
   type LinkedRelease,
 } from "../applications/index.ts";

@@ -18,11 +18,12 @@ export interface Interfaces {
 }
 
 export function interfacesOf({ orchestrations, portBindings }: Application): Interfaces {
-  const contracts = orchestrations.map(({ orchestration: { name, ports, activations, slots } }) => ({
+  const contracts = orchestrations.map(({ orchestration: { name, ports, activations, slots, variables } }) => ({
     name,
     ports,
     activations,
     slots,
+    variables,
   }));
   return { contracts, portBindings };
 }
