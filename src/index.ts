@@ -5,3 +5,4 @@ export * from "./adapters/public.ts";
 export * from "./pipelines/public.ts";
 export * from "./maps/public.ts";
 export * from "./dotnet/public.ts";
+export * from "./orchestrations/public.ts";

@@ -2,3 +2,4 @@ export * from "./compiler.ts";
 export { inspectVariables } from "./engine/inspection.ts";
 export type * from "./orchestration.ts";
 export * from "./subscription-keys.ts";
+export * from "./typescript/front-end.ts";

@@ -19,6 +19,8 @@ export interface Env {
   /** Every variable of the process, by its number. One that has no value is null or absent. */
   readonly values: unknown[];
   readonly instanceId: string;
+  /** When the step began. */
+  readonly now: number;
   readonly run: StepRun;
 }
 
@@ -32,6 +34,8 @@ export type Problem =
 
 /** The exceptions and objects of a front end's language. */
 export interface Language {
+  /** A compensation does without the variables that cannot be saved. Otherwise they are an error. */
+  readonly dropsUnsaved?: boolean;
   exceptionFor(problem: Problem): unknown;
   /** What handlers see of something that an expression threw. */
   caught(error: unknown): unknown;
@@ -39,8 +43,8 @@ export interface Language {
   /** If the exception asks an atomic scope to run again: after how long, where it says. */
   retryAsked(exception: unknown): { readonly afterMs: number | undefined } | undefined;
   /** Gives JSON data. It is asked only for what `Variables` cannot save by itself. */
-  save(objects: readonly unknown[]): unknown;
-  restore(saved: unknown): unknown[];
+  save(objects: readonly unknown[], placeOf: (message: HeldMessage) => number): unknown;
+  restore(saved: unknown, messages: readonly HeldMessage[]): unknown[];
 }
 
 export interface Label {
@@ -143,12 +147,31 @@ export type Scope = Of<
 
 export type Listen = Of<"listen", { branches: readonly { readonly trigger: Receive | Delay; readonly body: Shape }[] }>;
 
+/** Work outside the instance. All that came before it is committed first, so a crash repeats nothing else. */
+export type Task = Of<
+  "task",
+  {
+    /** `key` is the same at every attempt, and they count from 1. */
+    run: (env: Env, key: string, attempt: number) => Promise<TaskOutcome>;
+  }
+>;
+
+/** Undefined if it has succeeded. */
+export type TaskOutcome = { readonly error: unknown; readonly retryAfterMs: number | undefined } | undefined;
+
+/** Its cleanup runs however its body ends, unless the instance is terminated. */
+export type Finally = Of<"finally", { body: Shape; cleanup: Shape }>;
+
 export type Shape =
   | Send
   | Receive
   | Delay
   | Listen
   | Scope
+  | Task
+  | Finally
+  /** Ends the enclosing shape that has this id, as `break`, `continue` and `return` do. */
+  | Of<"exit", { target: number }>
   | Of<"sequence", { shapes: readonly Shape[] }>
   | Of<"parallel", { shapes: readonly Shape[] }>
   /** An expression, an assignment, a transform or a throw. */
@@ -174,6 +197,8 @@ export function childrenOf(shape: Shape): readonly Shape[] {
       return shape.branches.flatMap(({ trigger, body }) => [trigger, body]);
     case "loop":
       return [shape.body];
+    case "finally":
+      return [shape.body, shape.cleanup];
     case "scope":
       return [shape.body, ...shape.handlers.map(({ body }) => body), shape.transaction?.compensation ?? []].flat();
     default:

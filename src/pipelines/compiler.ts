@@ -3,6 +3,7 @@ import type { DocumentType } from "../schemas/index.ts";
 import { readBtp, readPipelineData } from "./btp.ts";
 import { findingAt, type Direction } from "./component.ts";
 import { declareType } from "./declarations.ts";
+import type { JsonPromotion } from "./json/json-type.ts";
 import { MessageTypes } from "./message-types.ts";
 import type { GatheringPipeline, ReceivePipeline } from "./pipeline.ts";
 import { bareTypeName, defaultPipelineNames, defaultPlan, listedPlan, type Plan, type PlaceOf } from "./plan.ts";
@@ -27,6 +28,11 @@ export class PipelineCompiler {
   declare(declaration: MessageDeclaration): Compiled<DeclaredType> {
     const placeOf = placesIn(declaration);
     return collect(placeOf(), () => declareType(declaration, placeOf, this.#types, this.#environment.sources));
+  }
+
+  /** What a JSON type under `messages` promotes. */
+  jsonPromotions(name: string): readonly JsonPromotion[] {
+    return this.#types.json.get(name)?.promotions ?? [];
   }
 
   receive(request: PipelineRequest): Compiled<ReceivePipeline> {

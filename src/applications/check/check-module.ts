@@ -5,7 +5,9 @@ import type { ModuleInUse } from "../compile/user-code.ts";
 export async function checkExport({ value: module, role, name }: ModuleInUse): Promise<void> {
   // An adapter was evaluated when the ports were checked.
   if (module === undefined || role === "adapter") return;
+  const exported = await module.inspect();
+  if (role === "orchestration") return;
   const { asMap, asStandIn } = await import("../../maps/index.ts");
   const requireRole = { component: asComponent, map: asMap, "stand-in": asStandIn }[role];
-  requireRole(name, await module.inspect());
+  requireRole(name, exported);
 }

@@ -5,7 +5,7 @@ import type { Setting } from "../settings/setting.ts";
 import { unitsOf, type Unit } from "./unit.ts";
 import type { Verdicts } from "./verdicts.ts";
 
-export type Role = "adapter" | "component" | "map" | "stand-in";
+export type Role = "adapter" | "component" | "map" | "orchestration" | "stand-in";
 
 /** A module, built or not, with what waybill.yaml uses it as. */
 export interface ModuleInUse extends Compiled<UserModule> {
@@ -47,6 +47,10 @@ export class UserCode {
       ...unitsOf(settings, "components", "Component").map((unit) => declare(unit, "component", this.components)),
       ...unitsOf(settings, "standIns", "Stand-in").map((unit) => declare(unit, "stand-in", this.standIns)),
     ]);
+  }
+
+  buildOrchestration(path: string): Promise<Compiled<UserModule>> {
+    return this.#modules.compile(path, true);
   }
 
   async build(unit: Unit, role: Role, path: string): Promise<UserModule | undefined> {

@@ -1,4 +1,4 @@
-import type { BuildFailure, Message, Plugin } from "esbuild";
+import type { BuildFailure, Message, Metafile, Plugin } from "esbuild";
 import { WaybillError, type Compiled, type Finding } from "../../base/index.ts";
 import { libraryName, type BuiltModule } from "./evaluate-module.ts";
 
@@ -15,7 +15,8 @@ const runningLibrary: Plugin = {
 export async function buildModule(
   path: string,
   baseFolder: string,
-): Promise<Compiled<BuiltModule & { inputs: string[] }>> {
+  plugins: readonly Plugin[] = [],
+): Promise<Compiled<BuiltModule & { inputs: string[]; metafile: Metafile }>> {
   const { build } = await import("esbuild");
   const findingOf =
     (kind: Finding["kind"]) =>
@@ -41,7 +42,7 @@ export async function buildModule(
       sourcesContent: false,
       metafile: true,
       logLevel: "silent",
-      plugins: [runningLibrary],
+      plugins: [runningLibrary, ...plugins],
     });
     if (!metafile.outputs["module.js"]?.exports.includes("default")) {
       const message = "The module has no default export. Add `export default` before what it provides.";
@@ -51,7 +52,7 @@ export async function buildModule(
       };
     }
     const output = (ending: string): string => outputFiles.find((file) => file.path.endsWith(ending))!.text;
-    const value = { code: output(".js"), sourceMap: output(".map"), inputs: Object.keys(metafile.inputs) };
+    const value = { code: output(".js"), sourceMap: output(".map"), inputs: Object.keys(metafile.inputs), metafile };
     return { value, findings: warnings.map(findingOf("warning")) };
   } catch (cause) {
     const { errors } = cause as Partial<BuildFailure>;

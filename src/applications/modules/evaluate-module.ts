@@ -3,11 +3,14 @@ import { tmpdir } from "node:os";
 import { join, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { entryPath } from "../../base/index.ts";
+import type { Blueprints } from "../../orchestrations/index.ts";
 
 /** A user's module with its imports. It holds no path of the machine that built it. */
 export interface BuiltModule {
   readonly code: string;
   readonly sourceMap: string;
+  /** The orchestrations in it, if it was built as one. */
+  readonly blueprints?: Blueprints | undefined;
 }
 
 /** What built code calls the `waybill` library. */

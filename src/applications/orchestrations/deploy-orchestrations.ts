@@ -9,6 +9,7 @@ import { mergeLayers } from "../settings/layers.ts";
 import { defaultHost, orchestrationSchema } from "../settings/schema.ts";
 import { childOf, entriesOf, textOf, type Setting } from "../settings/setting.ts";
 import { suggestion } from "../settings/suggest.ts";
+import { compileModule, moduleOutlineOf } from "./module-orchestrations.ts";
 import type { Outline } from "./outlines.ts";
 import { PortBinder, type Bound } from "./port-binder.ts";
 
@@ -32,7 +33,7 @@ interface Candidate {
 export async function deployOrchestrations(settings: Setting, scope: Scope): Promise<Deployed> {
   const candidates = choose(settings, scope);
   const binder = new PortBinder(withBorrowedPorts(settings, scope), scope);
-  for (const candidate of candidates) await prepare(candidate, binder, scope);
+  for (const candidate of candidates) await prepare(candidate, candidates, binder, scope);
   refuseCallersOfFailed(candidates);
 
   const runnable = candidates.filter(({ unit, bound }) => bound && !unit.failed);
@@ -68,7 +69,7 @@ const placeOf = ({ path, line }: Outline): Place => ({ file: path, line });
 function choose(settings: Setting, { library: { orchestrations, referenced }, sandbox, verdicts }: Scope): Candidate[] {
   const chosen = new Map<string, Candidate>();
   for (const unit of unitsOf(settings, "orchestrations", "Orchestration")) {
-    const outline = orchestrations.find(unit.name, unit.placeOf().file ?? "");
+    const outline = moduleOutlineOf(unit) ?? orchestrations.find(unit.name, unit.placeOf().file ?? "");
     const isInUse = sandbox !== undefined || textOf(unit.setting, "state") !== "unenlisted";
     chosen.set(unit.name, { unit, outline, isInUse, callees: [] });
   }
@@ -102,21 +103,29 @@ function choose(settings: Setting, { library: { orchestrations, referenced }, sa
   return [...chosen.values()];
 }
 
-async function prepare(candidate: Candidate, binder: PortBinder, scope: Scope): Promise<void> {
+async function prepare(
+  candidate: Candidate,
+  all: readonly Candidate[],
+  binder: PortBinder,
+  scope: Scope,
+): Promise<void> {
   const { unit, outline, isInUse } = candidate;
   const { orchestrations } = scope.library;
   const settings = unit.read(orchestrationSchema);
   if (outline === undefined) {
     const names = orchestrations.all.map(({ name }) => name);
-    const message = `No .odx file defines it.${suggestion(unit.name, names)} Add its project, or give it \`state: unenlisted\` under \`orchestrations\` in waybill.yaml.`;
+    const message = `No .odx file defines it.${suggestion(unit.name, names)} Add its project, name its TypeScript module with \`file\`, or give it \`state: unenlisted\` under \`orchestrations\` in waybill.yaml.`;
     const kind = isInUse ? "needs-code" : "warning";
     return unit.add({ code: "orchestration.not-found", kind, message, symbol: unit.name, ...unit.placeOf() });
   }
-  const orchestration = unit.take(await orchestrations.compile(outline.path));
+  const isModule = moduleOutlineOf(unit) !== undefined;
+  const outlines = all.flatMap((each) => each.outline ?? []);
+  const compiled = isModule ? compileModule(outline, outlines, scope) : orchestrations.compile(outline.path);
+  const orchestration = unit.take(await compiled, "file");
   if (orchestration === undefined || settings === undefined) return;
 
   const ports = orchestration.ports.filter(({ owner }) => owner === orchestration.name);
-  candidate.ports = ports.flatMap((port) => binder.bind(unit, port, placeOf(outline)) ?? []);
+  candidate.ports = ports.flatMap((port) => binder.bind(unit, port, placeOf(outline), isModule) ?? []);
   checkPortNames(unit, ports);
   checkBreakpoints(unit, settings.breakpoints, orchestration);
   const inSandbox = scope.sandbox !== undefined;

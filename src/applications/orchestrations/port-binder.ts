@@ -38,9 +38,13 @@ export class PortBinder {
     return settingOf({ receivePorts: madeOf("receive port"), sendPorts: madeOf("send port") }, {});
   }
 
-  /** `unit` is the orchestration that declares the port, and `source` its place. Undefined if the port needs none. */
-  bind(unit: Unit, port: LogicalPort, source: Place): Bound | undefined {
-    const named = textOf(childOf(unit.setting, "ports"), port.name);
+  /**
+   * `unit` is the orchestration that declares the port, and `source` its place. With `isByName`, a port that is not
+   * bound is the physical one of its own name. Undefined if the port needs none.
+   */
+  bind(unit: Unit, port: LogicalPort, source: Place, isByName: boolean): Bound | undefined {
+    const needsOne = port.binding === "later" || (port.binding === "dynamic" && this.#kindsOf(port.name).length > 0);
+    const named = textOf(childOf(unit.setting, "ports"), port.name) ?? (isByName && needsOne ? port.name : undefined);
     const refuse = (code: string, message: string): undefined => {
       unit.report("invalid", code, `Port ${port.name} ${message}`, "ports", port.name);
     };

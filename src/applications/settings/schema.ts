@@ -155,6 +155,7 @@ export const handlerSchema = z.strictObject({
 
 export const orchestrationSchema = z.strictObject({
   description,
+  file: field.text("Its TypeScript module. An .odx needs none, as it is found by its name.").optional(),
   state: state.describe("When `stopped` its instances wait. When `unenlisted` no message starts one."),
   host: field.text("The host that runs it. Without one, `default`.").optional(),
   ports: named(z.string().min(1), "For each of its ports, the name of a receive port, a send port or a group."),

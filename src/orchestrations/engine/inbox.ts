@@ -7,7 +7,7 @@ const idOf = ({ context }: Message): string | undefined => context.text("BTS.Mes
 /** The unread messages of one step. */
 export class Inbox {
   readonly consumed: number[] = [];
-  /** Counts the times that a message was not found which may be there all the same. */
+  /** Counts the times that a message was not found which may be there all the same, or a task had yet to answer. */
   doubts = 0;
   readonly #arrivals: readonly Arrival[];
   /** The keys whose oldest messages are sure to be given. Undefined if all are. */

@@ -1,6 +1,7 @@
 import { plainObjects } from "../../dotnet/index.ts";
 import type { Scalar } from "../../messages/index.ts";
 import type { Snapshot, VariableName } from "../orchestration.ts";
+import { plainValues } from "../typescript/runtime/value-reader.ts";
 import { restore } from "./snapshots.ts";
 import type { State } from "./state.ts";
 import { Data, HeldMessage } from "./values.ts";
@@ -21,7 +22,9 @@ const deepest = 8;
 
 /** Reads a snapshot without the orchestration's code, so it runs none. */
 export function inspectVariables(snapshot: Snapshot, names: readonly VariableName[]): Inspection {
-  const { values } = restore<State>(snapshot, { restore: plainObjects }).variables;
+  const { values } = restore<State>(snapshot, {
+    restore: (saved, messages) => plainValues(saved, messages) ?? plainObjects(saved),
+  }).variables;
   const placeOf = ({ parts }: HeldMessage): number => snapshot.messages.findIndex((one) => one.parts === parts);
   const inspection: Inspection = { variables: [], messages: [], correlations: [] };
   for (const { name, index, correlates } of names) {
@@ -40,7 +43,11 @@ export function inspectVariables(snapshot: Snapshot, names: readonly VariableNam
 function shown(name: string, value: unknown, depth: number, room: { left: number }): unknown {
   if (secretName.test(name)) return "(hidden)";
   if (typeof value === "string") return value.length > longestText ? `${value.slice(0, longestText)}…` : value;
+  if (typeof value === "bigint" || value instanceof Error || value instanceof RegExp) return String(value);
   if (typeof value !== "object" || value === null) return value;
+  if (value instanceof Date || value instanceof URL) return value.toJSON();
+  if (value instanceof Set) return shown(name, [...value], depth, room);
+  if (value instanceof Map) return shown(name, Object.fromEntries(value), depth, room);
   if (value instanceof HeldMessage) return "(a message)";
   if (depth === 0) return "…";
   const cut: [string, unknown][] = [];

@@ -1,4 +1,5 @@
 import type { Scope, ShapeOf } from "../model.ts";
+import { faultOf, owesCleanup, rethrow, unwind } from "./cleanups.ts";
 import { dispatch, settleDeliveries } from "./sending.ts";
 import { deepCopy } from "./snapshots.ts";
 import type { Attempt, Committed, Progress } from "./state.ts";
@@ -50,7 +51,8 @@ function commit({ id, variables, transaction }: Scope, { committed: inner = [] }
 function copyOf(value: unknown, language: Turn["language"]): unknown {
   try {
     return deepCopy([value], language).values[0];
-  } catch {
+  } catch (error) {
+    if (!language.dropsUnsaved) throw error;
     return null;
   }
 }
@@ -72,11 +74,10 @@ async function runHandled(scope: Scope, progress: Progress, around: Around): Pro
   if (!progress.fault) return runToEnd(scope.handlers[progress.at!]!.body, progress, inside);
 
   if (!(await undo(progress, inside))) return false;
-  const { exception, shape } = progress.fault;
   // Its work is undone, so an instance that is resumed begins it again.
-  Object.assign(progress, { isOpen: false, holds: undefined, fault: undefined, undoing: undefined });
+  Object.assign(progress, { isOpen: false, holds: undefined, undoing: undefined });
   clear(scope, turn);
-  throw new Thrown(exception.values[0], turn.plan.shapes.get(shape)!);
+  return rethrow(progress, around);
 }
 
 async function runToEnd(body: Scope["body"], progress: Progress, around: Around): Promise<boolean> {
@@ -89,22 +90,26 @@ async function runBody(scope: Scope, progress: Progress, around: Around): Promis
   const { turn } = around;
   if (!scope.deadline) return runToEnd(scope.body, progress, around);
   const until = (progress.until ??= scope.deadline(turn.env, turn.input.now));
-  const { doubts } = turn.inbox;
-  if (await runToEnd(scope.body, progress, { ...around, horizon: Math.min(until, around.horizon) })) return true;
-  if (turn.halt || until > around.horizon) return false;
-  if (until > turn.input.now || turn.inbox.doubts > doubts) return turn.wakeBy(until);
+  if (!progress.isUnwinding) {
+    const { doubts } = turn.inbox;
+    if (await runToEnd(scope.body, progress, { ...around, horizon: Math.min(until, around.horizon) })) return true;
+    if (turn.halt || until > around.horizon) return false;
+    if (until > turn.input.now || turn.inbox.doubts > doubts) return turn.wakeBy(until);
+  }
+  if ((progress.isUnwinding || owesCleanup(progress)) && !(await unwind(progress, around))) return false;
   progress.until = undefined;
   throw turn.raise({ kind: "timeout", message: `The scope ${scope.name} has timed out.` }, scope);
 }
 
 /** False if the scope has nothing to do about the exception. */
-function startHandling(scope: Scope, progress: Progress, { exception, shape }: Thrown, turn: Turn): boolean {
+function startHandling(scope: Scope, progress: Progress, thrown: Thrown, turn: Turn): boolean {
+  const { exception } = thrown;
   const at = scope.handlers.findIndex((handler) => handler.catches(exception));
   if (at >= 0) {
     progress.at = at;
     turn.env.values[scope.handlers[at]!.variable] = exception;
   } else if (progress.committed?.length) {
-    progress.fault = { exception: new Variables([exception]), shape: shape.id };
+    progress.fault = faultOf(thrown);
     progress.undoing = progress.committed.splice(0);
   } else return false;
   Object.assign(progress, { inner: undefined, until: undefined, isEnding: false, unacknowledged: [] });

@@ -1,11 +1,13 @@
 import { WaybillError } from "../../base/index.ts";
 import type { Delay, Shape, ShapeOf } from "../model.ts";
+import { faultOf, owesCleanup, rethrow, runFinally, unwind } from "./cleanups.ts";
 import { listen, receive } from "./receiving.ts";
 import { compensate, runScope } from "./scopes.ts";
 import { send } from "./sending.ts";
 import { save } from "./snapshots.ts";
 import { newState, type Progress } from "./state.ts";
-import { Thrown, type Around } from "./turn.ts";
+import { runTask } from "./tasks.ts";
+import { Exit, Thrown, type Around } from "./turn.ts";
 
 export async function runShape(shape: Shape, progress: Progress, around: Around): Promise<boolean> {
   const { turn } = around;
@@ -20,8 +22,9 @@ export async function runShape(shape: Shape, progress: Progress, around: Around)
     const isDone = advance(shape, progress, around);
     return typeof isDone === "boolean" ? isDone : await isDone;
   } catch (error) {
+    if (error instanceof Exit && error.target === shape.id) return true;
     const isOutage = error instanceof WaybillError && error.blame === "environment";
-    if (isOutage) throw error;
+    if (isOutage || error instanceof Exit) throw error;
     const thrown = error instanceof Thrown ? error : new Thrown(turn.language.caught(error), shape);
     if (thrown.shape === shape && shape.isTraced) progress.begun = 1;
     throw thrown;
@@ -58,6 +61,12 @@ function advance(shape: Shape, progress: Progress, around: Around): boolean | Pr
       return delay(shape, progress, around);
     case "scope":
       return runScope(shape, progress, around);
+    case "finally":
+      return runFinally(shape, progress, around);
+    case "exit":
+      throw new Exit(shape.target);
+    case "task":
+      return runTask(shape, progress, around);
     case "compensate":
       return compensate(shape, progress, around);
     case "suspend": {
@@ -92,14 +101,24 @@ async function loop(shape: ShapeOf<"loop">, progress: Progress, around: Around):
   while (progress.inner || shape.when(turn.env)) {
     if (!(await runShape(shape.body, (progress.inner ??= {}), around))) return false;
     progress.inner = undefined;
-    if (!shape.mayYield || !turn.hasHadItsShare) continue;
-    turn.hasYielded = true;
-    return turn.wait(shape) || turn.wakeBy(turn.input.now);
+    if (shape.mayYield && turn.hasHadItsShare) return turn.yieldAt(shape);
   }
   return true;
 }
 
-async function parallel({ id, shapes }: ShapeOf<"parallel">, progress: Progress, around: Around): Promise<boolean> {
+async function parallel(shape: ShapeOf<"parallel">, progress: Progress, around: Around): Promise<boolean> {
+  if (!progress.fault) {
+    try {
+      return await runBranches(shape, progress, around);
+    } catch (error) {
+      if (!(error instanceof Thrown) || !owesCleanup(progress)) throw error;
+      progress.fault = faultOf(error);
+    }
+  }
+  return (await unwind(progress, around)) && rethrow(progress, around);
+}
+
+async function runBranches({ id, shapes }: ShapeOf<"parallel">, progress: Progress, around: Around): Promise<boolean> {
   const branches = (progress.branches ??= shapes.map(() => ({})));
   for (const [index, branch] of branches.entries()) {
     const inside = { ...around, branch: `${around.branch}${id}.${index}/` };

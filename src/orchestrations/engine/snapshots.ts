@@ -27,15 +27,15 @@ export function save(state: object, language: Language): Saved {
     isJson(value) || value instanceof HeldMessage || value instanceof Data
       ? value
       : { $: "object", at: objects.push(value) - 1 };
+  const placeOf = (message: HeldMessage): number =>
+    messages.get(message) ?? messages.set(message, messages.size).size - 1;
   const json = JSON.stringify(state, (_, value: unknown) => {
     if (typeof value !== "object") return value;
     if (value instanceof Variables) return { $: "variables", of: value.values.map(held) };
     if (value instanceof Data) return { $: "data", of: value.content };
-    if (!(value instanceof HeldMessage)) return value;
-    if (!messages.has(value)) messages.set(value, messages.size);
-    return { $: "message", at: messages.get(value) };
+    return value instanceof HeldMessage ? { $: "message", at: placeOf(value) } : value;
   });
-  const saved = objects.length > 0 ? JSON.stringify(language.save(objects)) : "";
+  const saved = objects.length > 0 ? JSON.stringify(language.save(objects, placeOf)) : "";
   return { data: `${format}\n${saved}\n${json}`, messages: [...messages.keys()] };
 }
 
@@ -48,8 +48,8 @@ export function restore<T>({ data, messages }: Snapshot, language: Pick<Language
       hint: "Upgrade this node, then resume the instance.",
     });
   }
-  const objects = saved ? language.restore(JSON.parse(saved)) : [];
   const held = messages.map((message) => (message instanceof HeldMessage ? message.copy() : new HeldMessage(message)));
+  const objects = saved ? language.restore(JSON.parse(saved), held) : [];
   // A reviver in JSON.parse takes three times as long as this walk.
   const revive = (value: unknown): unknown => {
     if (typeof value !== "object" || value === null) return value;

@@ -49,6 +49,16 @@ export interface Progress {
   fault?: { readonly exception: Variables; readonly shape: number } | undefined;
   attempt?: Attempt | undefined;
   retries?: number;
+  /** Of a task. */
+  key?: string;
+  /** Of a finally whose cleanup is still owed: its own id. */
+  guard?: number | undefined;
+  /** Its cleanup has thrown, so it is not run again to unwind. */
+  hasFailed?: boolean;
+  /** The exit that goes on after the cleanup. */
+  exit?: number | undefined;
+  /** It has been interrupted, and runs only the cleanups inside it. */
+  isUnwinding?: boolean;
 }
 
 /** A transaction that can be compensated. */

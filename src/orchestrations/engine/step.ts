@@ -30,11 +30,14 @@ async function step(plan: Plan, input: StepInput, run: StepRun): Promise<StepRes
     attempt: undefined,
   };
   try {
-    do {
+    for (let goesOn = true; goesOn && !turn.halt;) {
       turn.beginPass();
       if (await runShape(root, state.root, around)) turn.halt = { status: "completed" };
-    } while (!turn.halt && turn.isUnsettled && !turn.hasYielded);
+      goesOn = turn.runningTasks.length > 0 || (turn.isUnsettled && !turn.hasYielded);
+      if (turn.runningTasks.length > 0) await Promise.all(turn.runningTasks.splice(0));
+    }
   } catch (error) {
+    await Promise.all(turn.runningTasks);
     if (!(error instanceof Thrown)) throw error;
     turn.suspend("orchestration.exception", accountOf(error, turn));
   }

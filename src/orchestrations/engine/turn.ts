@@ -1,4 +1,4 @@
-import type { Env, Label, Language, Problem, Shape } from "../model.ts";
+import type { Env, Label, Language, Problem, Shape, TaskOutcome } from "../model.ts";
 import type { Ending, Pause, Send, StepInput, StepResult, StepRun } from "../orchestration.ts";
 import { Inbox } from "./inbox.ts";
 import type { Plan } from "./plan.ts";
@@ -16,6 +16,15 @@ export class Thrown {
   constructor(exception: unknown, shape: Label) {
     this.exception = exception;
     this.shape = shape;
+  }
+}
+
+/** An `exit` on its way out to the shape that it ends. */
+export class Exit {
+  readonly target: number;
+
+  constructor(target: number) {
+    this.target = target;
   }
 }
 
@@ -52,6 +61,9 @@ export class Turn {
   readonly sends: Send[] = [];
   readonly starts: StepResult["starts"][number][] = [];
   readonly trace: string[] = [];
+  /** The tasks that this step has come to. Each must wait for the next step, is running, or has ended. */
+  readonly tasks = new Map<Progress, "later" | { readonly outcome: TaskOutcome }>();
+  readonly runningTasks: Promise<unknown>[] = [];
   halt: Ending | Extract<Pause, { status: "suspended" }> | undefined;
   /** A branch that has had its turn might go further now. */
   isUnsettled = false;
@@ -68,7 +80,7 @@ export class Turn {
     this.language = plan.process.language;
     this.input = input;
     this.state = state;
-    this.env = { values: state.variables.values, instanceId: input.instanceId, run };
+    this.env = { values: state.variables.values, instanceId: input.instanceId, now: input.now, run };
     const reserved = progressIn(state.root).flatMap(({ attempt }) => attempt?.taken ?? []);
     this.inbox = new Inbox(input, state.waitedFor ?? [], reserved);
   }
@@ -93,6 +105,12 @@ export class Turn {
   wakeBy(time: number): false {
     this.wakeAt = Math.min(this.wakeAt ?? Infinity, Math.max(time, this.input.now));
     return false;
+  }
+
+  /** Ends the step, and asks for the next at once. */
+  yieldAt(shape: Label): false {
+    this.hasYielded = true;
+    return this.wait(shape) || this.wakeBy(this.input.now);
   }
 
   suspend(code: string, reason: string): false {

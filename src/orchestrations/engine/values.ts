@@ -1,4 +1,5 @@
-import type { Context, Message, Part } from "../../messages/index.ts";
+import type { Limits } from "../../base/index.ts";
+import { bodyOf, FileBody, mapBodies, readBody, type Context, type Message, type Part } from "../../messages/index.ts";
 
 /** A message in a variable. It shares its context with its copies until one of them changes it. */
 export class HeldMessage implements Message {
@@ -31,6 +32,15 @@ export class HeldMessage implements Message {
     this.#ownsContext = false;
     return new HeldMessage(this);
   }
+}
+
+/** Expressions read a body without waiting, so it must be in memory or in a file. */
+export async function atHand(message: Message, { treeBytes }: Limits): Promise<HeldMessage> {
+  return new HeldMessage(
+    await mapBodies(message, async (body) =>
+      body.bytes !== undefined || body instanceof FileBody ? body : bodyOf(await readBody(body, treeBytes)),
+    ),
+  );
 }
 
 /** JSON data in a variable, which may hold messages. The engine saves it without the help of the language. */

@@ -53,7 +53,12 @@ function testOf(syntax: Expression, site: Site): Test {
 
 function constantOf(evaluate: (env: Env) => unknown): unknown {
   try {
-    return evaluate({ values: [], instanceId: "", run: { limits: defaultLimits, log: silentLogger } as Env["run"] });
+    return evaluate({
+      values: [],
+      instanceId: "",
+      now: 0,
+      run: { limits: defaultLimits, log: silentLogger } as Env["run"],
+    });
   } catch {
     return undefined;
   }

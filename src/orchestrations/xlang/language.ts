@@ -17,6 +17,7 @@ const exceptionNames = {
 
 /** The engine's problems as .NET exceptions, and .NET objects as saved state. */
 export class XlangLanguage implements Language {
+  readonly dropsUnsaved = true;
   readonly #embedding: Embedding;
   /** A typed fault's message, with its context, for as long as its exception has not been saved. */
   readonly #replies = new WeakMap<DotNetException, HeldMessage>();

@@ -1,7 +1,6 @@
 import type { Compiled, Place } from "../../base/index.ts";
 import { DotNetException, type Expression, type Hosted, type Type } from "../../dotnet/index.ts";
-import { bodyOf, FileBody, mapBodies, readBody, type Message } from "../../messages/index.ts";
-import { HeldMessage } from "../engine/values.ts";
+import { atHand, type HeldMessage } from "../engine/values.ts";
 import type { Env } from "../model.ts";
 import { xlangMessage } from "./contents.ts";
 import type { Deferring, Reading } from "./expressions.ts";
@@ -50,17 +49,6 @@ function finder<T extends { runsUserCode: boolean }>(
   };
 }
 
-/** Expressions read a body without waiting, so it must be in memory or in a file. */
-async function held(message: Message, { run }: Env): Promise<HeldMessage> {
-  const isAtHand = (body: Message["parts"][number]["body"]): boolean =>
-    body.bytes !== undefined || body instanceof FileBody;
-  return new HeldMessage(
-    await mapBodies(message, async (body) =>
-      isAtHand(body) ? body : bodyOf(await readBody(body, run.limits.treeBytes)),
-    ),
-  );
-}
-
 /** The calls of `XLANGPipelineManager`, which finish when their statement does, and an enumerator's `Current`. */
 export function pipelineExpression(syntax: Expression, reading: Reading): Hosted | undefined {
   const { site } = reading;
@@ -83,7 +71,7 @@ export function pipelineExpression(syntax: Expression, reading: Reading): Hosted
       const run = (): Promise<void> =>
         pipeline.receive({ context: message.context.demoted(), parts: message.parts }, env.run, async (document) => {
           if (document.error !== undefined) throw document.error;
-          documents.push(await held(document.message, env));
+          documents.push(await atHand(document.message, env.run.limits));
         });
       env.afterwards.push(() => failingAs(failure, run));
       return messageList(documents);
@@ -97,7 +85,9 @@ export function pipelineExpression(syntax: Expression, reading: Reading): Hosted
       if (content.messages.length === 0) throw new DotNetException(failure, "The pipeline was given no messages.");
       const sent = await failingAs(failure, () => pipeline.sendAll(content.messages, env.run));
       if (!sent) throw new DotNetException(failure, `The pipeline ${pipeline.name} gave no message.`);
-      target.become(await held({ context: sent.context.demoted().remove("BTS.MessageType"), parts: sent.parts }, env));
+      target.become(
+        await atHand({ context: sent.context.demoted().remove("BTS.MessageType"), parts: sent.parts }, env.run.limits),
+      );
     });
   };
   return { type: embedding.get("void"), operands, read };

@@ -1,0 +1,81 @@
+import type { Finally } from "../model.ts";
+import type { Progress } from "./state.ts";
+import { Exit, progressIn, Thrown, type Around } from "./turn.ts";
+import { Variables } from "./values.ts";
+
+/** An exception in the form in which it can wait. */
+export function faultOf({ exception, shape }: Thrown): Progress["fault"] {
+  return { exception: new Variables([exception]), shape: shape.id };
+}
+
+export function rethrow(progress: Progress, { turn }: Around): never {
+  const { exception, shape } = progress.fault!;
+  progress.fault = undefined;
+  throw new Thrown(exception.values[0], turn.plan.shapes.get(shape)!);
+}
+
+export async function runFinally(shape: Finally, progress: Progress, around: Around): Promise<boolean> {
+  if (progress.at === undefined) {
+    progress.guard = shape.id;
+    try {
+      if (!(await around.run(shape.body, (progress.inner ??= {}), around))) return false;
+    } catch (error) {
+      if (error instanceof Exit) progress.exit = error.target;
+      else if (error instanceof Thrown) progress.fault = faultOf(error);
+      else throw error;
+      // The branches that it has stopped may have been noted as waiting.
+      around.turn.isUnsettled = true;
+    }
+  }
+  if (!(await cleanUp(progress, around))) return false;
+  if (progress.exit !== undefined) throw new Exit(progress.exit);
+  if (!progress.fault) return true;
+  // It has been cleaned up after, so an instance that is resumed begins it again.
+  progress.at = undefined;
+  return rethrow(progress, around);
+}
+
+async function cleanUp(progress: Progress, around: Around): Promise<boolean> {
+  const { cleanup } = around.turn.plan.shapes.get(progress.guard!) as Finally;
+  if (progress.at === undefined) Object.assign(progress, { at: 0, inner: undefined });
+  try {
+    if (!(await around.run(cleanup, (progress.inner ??= {}), around))) return false;
+  } catch (error) {
+    progress.hasFailed = true;
+    throw error;
+  }
+  Object.assign(progress, { guard: undefined, inner: undefined, hasFailed: undefined });
+  return true;
+}
+
+const isOwing = ({ guard, hasFailed }: Progress): boolean => guard !== undefined && !hasFailed;
+
+export function owesCleanup(progress: Progress): boolean {
+  return progressIn(progress).some(isOwing);
+}
+
+/** Runs the cleanups inside a shape that is being interrupted, innermost first. The shape can then only begin again. */
+export async function unwind(progress: Progress, around: Around): Promise<boolean> {
+  if (!progress.isUnwinding) around.turn.isUnsettled = true;
+  progress.isUnwinding = true;
+  for (let owing; (owing = nextOwing(progress));) {
+    try {
+      if (!(await cleanUp(owing, around))) return false;
+    } catch (error) {
+      // What it would leave has been left already, and the first cause of the interruption stands.
+      if (!(error instanceof Exit) && !(error instanceof Thrown)) throw error;
+      if (error instanceof Thrown)
+        around.turn.env.run.log.warn({}, `A finally block threw ${around.turn.language.describe(error.exception)}`);
+    }
+  }
+  const branches = progress.branches?.map((branch) => branch && {});
+  Object.assign(progress, { isUnwinding: undefined, inner: undefined, branches });
+  return true;
+}
+
+/** One whose cleanup has begun runs whatever is inside that. */
+function nextOwing(progress: Progress): Progress | undefined {
+  if (isOwing(progress) && progress.at !== undefined) return progress;
+  const inside = [progress.inner, ...(progress.branches ?? [])].map((each) => each && nextOwing(each));
+  return inside.find(Boolean) ?? (isOwing(progress) ? progress : undefined);
+}

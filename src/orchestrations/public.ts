@@ -1,0 +1,2 @@
+export * from "./typescript/api.ts";
+export { FlowError } from "./typescript/flow-error.ts";

@@ -1,0 +1,249 @@
+// What the author of an orchestration sees. None of it runs as written: the function is compiled at deployment.
+import type { ConfigurationTools, Logger } from "../../base/index.ts";
+import type { Scalar } from "../../messages/index.ts";
+
+/** The body of each type of message, by its name under `messages`. `waybill types` fills it in. */
+export interface Messages {}
+
+/** The type of message that each map gives, by its name under `maps`. `waybill types` fills it in. */
+export interface Maps {}
+
+/** Any name, of which an editor suggests those that it knows. */
+type NameIn<Known> = keyof Known | (string & {});
+
+/** A name under `messages`, or a schema's .NET name. */
+export type MessageName = NameIn<Messages>;
+
+// oxlint-disable-next-line typescript/no-explicit-any -- with no schema, a body is whatever its author knows it to be
+export type BodyOf<Name> = Name extends keyof Messages ? Messages[Name] : any;
+
+/** Such as `"90s"`, `"1.5h"` or `"3d"`, or a number of milliseconds. */
+export type Duration = `${number}${"ms" | "s" | "m" | "h" | "d"}` | number;
+
+/** By the names that filters use. `undefined` removes one. */
+export type Properties = Readonly<Record<string, Scalar | Date | undefined>>;
+
+/** A message never changes: each `with` gives a new one. */
+export interface FlowMessage<Name extends MessageName = string> {
+  /** Its name under `messages`, or else its message type, if it has one. */
+  readonly type: string | undefined;
+  /** XML as a plain object, or JSON as it is. It is read when it is first used, and is frozen. */
+  readonly body: BodyOf<Name>;
+  readonly text: string;
+  readonly bytes: Buffer;
+  /** The names of its parts. The body is the first. */
+  readonly parts: readonly string[];
+  /** A context property, such as `FILE.ReceivedFileName`. */
+  property(name: string): Scalar | undefined;
+  /** The text of each node that an XPath 1.0 expression selects, or else its value. */
+  xpath(expression: string): string[] | Scalar;
+  /** One part, as a message of its own. */
+  part<Part extends MessageName = string>(name: string, type?: Part): FlowMessage<Part> | undefined;
+  /** With some fields of the body replaced. The properties are kept. */
+  with(fields: Partial<BodyOf<Name>>): FlowMessage<Name>;
+  /** With these properties, or with those of another message that do not describe its body. */
+  withProperties(properties: Properties | AnyMessage): FlowMessage<Name>;
+  withPart(name: string, content: AnyMessage): FlowMessage<Name>;
+}
+
+// oxlint-disable-next-line typescript/no-explicit-any -- a message of any type
+export type AnyMessage = FlowMessage<any>;
+
+declare const brand: unique symbol;
+
+/** The values of some properties, by which messages find one instance. */
+export interface Correlation {
+  readonly [brand]: "correlation";
+}
+
+export interface Named {
+  /** What the console, traces and breakpoints call it. */
+  readonly name?: string;
+}
+
+export interface PortOptions extends Named {
+  /** The port is the message box itself: subscriptions alone decide where a message goes. */
+  readonly direct?: boolean;
+  /** Sent as `BTS.Operation`. Without one, the port's name. */
+  readonly operation?: string;
+  /** Takes its values from this message. */
+  readonly initialize?: Correlation | readonly Correlation[];
+  /** A receive takes only messages with these values. A send promotes them. */
+  readonly follow?: Correlation | readonly Correlation[];
+}
+
+export interface ReceiveOptions extends PortOptions {
+  /** As a send port's, such as `Region == "EU"`. */
+  readonly filter?: string;
+}
+
+export interface SendOptions extends PortOptions {
+  /** Makes the port dynamic. */
+  readonly address?: string;
+  /** The adapter of a dynamic port, where the address does not say. */
+  readonly transport?: string;
+  /** Properties for subscriptions to see, beside the message's type and its promoted fields. */
+  readonly promote?: Properties;
+}
+
+/** When the time is up, the wait gives `undefined`. */
+export interface Timed {
+  readonly timeout: Duration | Date | undefined;
+}
+
+export interface ScopeOptions {
+  /** When it is up, the scope's `finally` blocks and compensations run, and it throws. */
+  readonly timeout?: Duration | Date;
+  /** What it receives, sends, starts and assigns takes effect together when it ends, or not at all. */
+  readonly atomic?: boolean;
+  /** No other such scope uses its variables while it runs. */
+  readonly synchronized?: boolean;
+}
+
+export interface Attempt extends ConfigurationTools {
+  /** The same at every attempt and after a crash. Give it to the other side, so that it can drop a repeat. */
+  readonly key: string;
+  /** From 1. */
+  readonly attempt: number;
+  /** Aborted when the attempt's time is up. */
+  readonly signal: AbortSignal;
+}
+
+export interface RetryOptions {
+  /** Attempts after the first. Without one, 3. */
+  readonly count?: number;
+  /** Before the first retry. Without one, 5 s. */
+  readonly interval?: Duration;
+  /** What each interval is multiplied by. Without one, 2. */
+  readonly backoff?: number;
+  readonly maxInterval?: Duration;
+  /** Errors for which it is false are thrown at once. */
+  readonly if?: (error: unknown) => boolean;
+}
+
+export interface RunOptions {
+  readonly retry?: RetryOptions | false;
+  /** Of each attempt. Without one, 30 s. It cannot be longer than `limits.userCodeMs`. */
+  readonly timeout?: Duration;
+}
+
+/** The trigger that came first has its value, and the others are undefined. */
+export type Heard<Triggers> = {
+  [First in keyof Triggers]: {
+    readonly [Key in keyof Triggers]: Key extends First
+      ? Awaited<Triggers[Key]> extends void
+        ? true
+        : Awaited<Triggers[Key]>
+      : undefined;
+  };
+}[keyof Triggers];
+
+/** What can be called anywhere in an orchestration, callbacks included. */
+export interface FlowTools {
+  readonly instanceId: string;
+  /** The engine's time, which a test can move. */
+  readonly now: Date;
+  readonly log: Logger;
+  /** A new message, from its body or from its text. */
+  message<Name extends MessageName>(type: Name, body: BodyOf<Name> | string | Uint8Array): FlowMessage<Name>;
+  /** A new message of no type. */
+  raw(content: string | Uint8Array, contentType?: string): FlowMessage;
+  /** Rolls back the atomic scope around it, and runs that again: after 2 s unless it says, and up to 21 times. */
+  retry(after?: Duration): never;
+}
+
+/** Names of ports, types, maps and pipelines must be constants, as they are checked at deployment. */
+export interface Flow extends FlowTools {
+  /** Without `follow`, it starts an instance for each message, and must come first. */
+  receive<Name extends MessageName>(
+    port: string,
+    type: Name | undefined,
+    options: ReceiveOptions & Timed,
+  ): Promise<FlowMessage<Name> | undefined>;
+  receive<Name extends MessageName>(port: string, type?: Name, options?: ReceiveOptions): Promise<FlowMessage<Name>>;
+
+  /** With `confirm` it waits until the port has delivered the message, and throws if it cannot. */
+  send(port: string, message: AnyMessage, options?: SendOptions & { readonly confirm?: boolean }): Promise<void>;
+
+  /** Sends through a two-way port, and gives the response. */
+  request<Name extends MessageName>(
+    port: string,
+    message: AnyMessage,
+    response: Name | undefined,
+    options: SendOptions & Timed,
+  ): Promise<FlowMessage<Name> | undefined>;
+  request<Name extends MessageName>(
+    port: string,
+    message: AnyMessage,
+    response?: Name,
+    options?: SendOptions,
+  ): Promise<FlowMessage<Name>>;
+
+  /** Answers the last message that came through a two-way port. */
+  reply(port: string, message: AnyMessage, options?: PortOptions & { readonly fault?: string }): Promise<void>;
+
+  /** A correlation with these values. */
+  correlate(values: Readonly<Record<string, Scalar | Date>>): Correlation;
+  /** A correlation on these properties, for a send or a receive to `initialize`. */
+  correlate(...properties: [string, ...string[]]): Correlation;
+
+  delay(time: Duration | Date, options?: Named): Promise<void>;
+
+  /** Waits for the first of several calls of `flow.receive` and `flow.delay`. */
+  listen<Triggers extends Record<string, Promise<unknown>>>(triggers: Triggers): Promise<Heard<Triggers>>;
+
+  /** Runs all the branches, and gives their results. If one throws, the others are stopped. */
+  parallel<Branches extends (() => unknown)[]>(
+    ...branches: Branches
+  ): Promise<{ [Place in keyof Branches]: Awaited<ReturnType<Branches[Place]>> }>;
+
+  /** If its body throws, what that has registered with `onCompensate` runs, last first, and the error goes on. */
+  scope<Result>(name: string, body: () => Result, options?: ScopeOptions): Promise<Awaited<Result>>;
+
+  /** Says how to undo what has just been done. */
+  onCompensate(name: string, undo: () => unknown): void;
+
+  /** Runs the compensations of the scope around it now, last first: all, or the scope or compensation of this name. */
+  compensate(name?: string): Promise<void>;
+
+  /** Does I/O, with retries. It runs at least once, and its result must be data. */
+  run<Result>(name: string, work: (attempt: Attempt) => Result, options?: RunOptions): Promise<Awaited<Result>>;
+
+  /** Runs another orchestration as a part of this instance. */
+  call<Inputs extends unknown[], Result>(callee: Definition<Inputs, Result>, ...inputs: Inputs): Promise<Result>;
+
+  /** Starts an instance of another orchestration, and does not wait for it. */
+  start<Inputs extends unknown[]>(other: Definition<Inputs, unknown>, ...inputs: Inputs): Promise<void>;
+
+  /** Runs a map, by its name under `maps`, its .NET name or its path. */
+  transform<Map extends NameIn<Maps>>(
+    map: Map,
+    ...sources: AnyMessage[]
+  ): Promise<FlowMessage<Map extends keyof Maps ? Maps[Map] & MessageName : string>>;
+
+  /** The same, for a map that gives several messages. */
+  transformAll(map: string, ...sources: AnyMessage[]): Promise<FlowMessage[]>;
+
+  /** Runs a receive pipeline, and gives the documents that it finds. */
+  disassemble<Name extends MessageName = string>(pipeline: string, message: AnyMessage): Promise<FlowMessage<Name>[]>;
+
+  /** Runs a send pipeline, which makes one message of these. */
+  assemble(pipeline: string, messages: readonly AnyMessage[]): Promise<FlowMessage>;
+
+  /** Waits until somebody resumes the instance. */
+  suspend(reason: string): Promise<void>;
+
+  /** Ends the instance at once. No `finally` block or compensation runs. */
+  terminate(reason: string): Promise<never>;
+}
+
+export interface Definition<Inputs extends unknown[] = [], Result = void> {
+  readonly [brand]: (...inputs: Inputs) => Result;
+}
+
+/** Marks a function as an orchestration. Make it the default export of a file that waybill.yaml lists. */
+export function orchestration<Inputs extends unknown[], Result>(
+  body: (flow: Flow, ...inputs: Inputs) => Promise<Result>,
+): Definition<Inputs, Result> {
+  return body as never;
+}

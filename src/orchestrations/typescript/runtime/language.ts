@@ -1,0 +1,104 @@
+import { inspect } from "node:util";
+import { WaybillError, type Place } from "../../../base/index.ts";
+import type { HeldMessage } from "../../engine/values.ts";
+import type { Language, Problem } from "../../model.ts";
+import { FlowError, type FlowErrorKind } from "../flow-error.ts";
+import { Box } from "./frames.ts";
+import type { Kit } from "./kit.ts";
+import { MessageValue } from "./message.ts";
+import { ValueReader, type Classes, type SavedObjects } from "./value-reader.ts";
+import { errorClasses, NotData, ValueWriter } from "./value-writer.ts";
+
+const kinds: Readonly<Record<Problem["kind"], FlowErrorKind>> = {
+  timeout: "timeout",
+  unrouted: "unrouted",
+  correlation: "correlation",
+  misuse: "misuse",
+  undelivered: "undelivered",
+  "request-failed": "undelivered",
+  fault: "fault",
+  "unexpected-reply": "fault",
+};
+const mostFrames = 5;
+
+/** What the language must know of one process. */
+export interface Program {
+  /** The author's own. */
+  readonly files: readonly string[];
+  variableAt(variable: number): Place & { readonly name: string | undefined };
+  classes(): readonly unknown[];
+}
+
+export class TypeScriptLanguage implements Language {
+  readonly #program: Program;
+  readonly #kit: Kit;
+  #known: Classes | undefined;
+  readonly #classes = (): Classes => (this.#known ??= errorClasses(this.#program.classes()));
+
+  constructor(program: Program, kit: Kit) {
+    this.#program = program;
+    this.#kit = kit;
+  }
+
+  exceptionFor(problem: Problem): FlowError {
+    const reply = "reply" in problem ? problem.reply : "notice" in problem ? problem.notice : undefined;
+    const details = reply && { reply: new MessageValue(reply, undefined, this.#kit) };
+    return new FlowError(kinds[problem.kind], problem.message, details);
+  }
+
+  caught(error: unknown): unknown {
+    return error;
+  }
+
+  describe(exception: unknown): string {
+    if (!(exception instanceof Error)) return `${inspect(exception, { depth: 1, maxStringLength: 200 })}.`;
+    const name = exception.name === "Error" ? exception.constructor.name : exception.name;
+    const { message, cause, stack = "" } = exception;
+    const hint = exception instanceof WaybillError ? exception.hint : undefined;
+    const text = [message.replace(/(?<![.?!])$/, "."), hint, cause instanceof Error && `Cause: ${cause.message}.`];
+    const frames = stack.split("\n").flatMap((frame) => this.#placeIn(frame) ?? []);
+    const trace = frames.length > 0 && `At ${frames.slice(0, mostFrames).join(" < ")}.`;
+    return `${name}: ${[...text, trace].filter(Boolean).join(" ")}`;
+  }
+
+  retryAsked(exception: unknown): { afterMs: number | undefined } | undefined {
+    const isAsked = exception instanceof FlowError && (exception.kind === "retry" || exception.kind === "unrouted");
+    return isAsked ? { afterMs: (exception as { afterMs?: number }).afterMs } : undefined;
+  }
+
+  save(objects: readonly unknown[], placeOf: (message: HeldMessage) => number): SavedObjects {
+    const writer = new ValueWriter(placeOf, this.#classes);
+    const typescript = objects.map((object): SavedObjects["typescript"][number] => {
+      try {
+        return object instanceof Box ? [writer.write(object.value), object.variable] : [writer.write(object)];
+      } catch (error) {
+        if (!(error instanceof NotData)) throw error;
+        const { name, ...place } =
+          object instanceof Box ? this.#program.variableAt(object.variable) : { name: undefined };
+        const holder = name === undefined ? "A value" : [name, ...error.path].join("");
+        throw new WaybillError("orchestration.not-serializable", {
+          message: `${holder} is ${error.message}, which cannot be saved with the instance, and it is needed after a wait.`,
+          hint: "Keep only data across a wait: make, use and close anything else inside one `flow.run`.",
+          ...place,
+        });
+      }
+    });
+    return { typescript };
+  }
+
+  restore(saved: unknown, messages: readonly HeldMessage[]): unknown[] {
+    const messageAt = (place: number, kind: string | undefined): MessageValue =>
+      new MessageValue(messages[place]!, kind === undefined ? undefined : this.#kit.kind(kind), this.#kit);
+    const reader = new ValueReader(messageAt, this.#classes);
+    return (saved as SavedObjects).typescript.map(([value, variable]) =>
+      variable === undefined ? reader.read(value) : new Box(reader.read(value), variable),
+    );
+  }
+
+  /** A line of a stack trace as `file:line`, if it is in the author's code. */
+  #placeIn(frame: string): string | undefined {
+    const [, path = "", line] = /^\s+at .*?([^(]*):(\d+):\d+\)?$/.exec(frame.replaceAll("\\", "/")) ?? [];
+    const file = this.#program.files.find((own) => path.endsWith(`/${own.replace(/^(\.\.\/)+/, "")}`));
+    return file && `${file}:${line}`;
+  }
+}

@@ -1,0 +1,165 @@
+import { bodyOf, Context, distinguishedKey } from "../../../messages/index.ts";
+import type { Message, Part, Scalar } from "../../../messages/index.ts";
+import { rootTypeOf } from "../../../maps/index.ts";
+import { compileXPath, parseTree } from "../../../xml/index.ts";
+import { HeldMessage } from "../../engine/values.ts";
+import type { AnyMessage, Properties } from "../api.ts";
+import { bodyPart, bytesOf, fieldIn, readValue, scalarOf, textOf } from "./bodies.ts";
+import type { Kind, Kit } from "./kit.ts";
+
+export const typeKey = "BTS.MessageType";
+const strongNameKey = "BTS.SchemaStrongName";
+const noPart: Part = { name: "body", body: bodyOf("") };
+
+/** A message as its author sees it. While `BTS.MessageType` is promoted, so are the fields of the body. */
+export class MessageValue implements AnyMessage {
+  readonly #held: HeldMessage;
+  readonly #kind: Kind | undefined;
+  readonly #kit: Kit;
+  #body: unknown;
+  #described: Context | undefined;
+
+  /** With no kind, it has that of its context. */
+  constructor(message: Message, kind: Kind | undefined, kit: Kit) {
+    const type = kind ? undefined : message.context.text(typeKey);
+    this.#held = message instanceof HeldMessage ? message : new HeldMessage(message);
+    this.#kind = type === undefined ? kind : kit.kind(type);
+    this.#kit = kit;
+  }
+
+  static expect(value: unknown): MessageValue {
+    if (value instanceof MessageValue) return value;
+    const what = value === undefined || value === null ? String(value) : `a plain ${typeof value}`;
+    throw new TypeError(`A message is needed here, and this is ${what}. Make one with flow.message or flow.raw.`);
+  }
+
+  static contentsOf(value: MessageValue): { readonly held: HeldMessage; readonly kind: Kind | undefined } {
+    return { held: value.#held, kind: value.#kind };
+  }
+
+  /** To publish. Only its type and its fields are promoted. */
+  static outgoing(value: unknown): Message {
+    const message = MessageValue.expect(value);
+    const source = message.#context;
+    const context = source.demoted();
+    for (const key of message.#kind ? keysOfBody(message.#kind) : []) {
+      const known = source.read(key);
+      if (known !== undefined) context.promote(key, known);
+    }
+    return { context, parts: message.#held.parts };
+  }
+
+  get type(): string | undefined {
+    return this.#kind?.name ?? this.#held.context.text(typeKey);
+  }
+
+  get body(): unknown {
+    return (this.#body ??= readValue(this.#part, this.#kind, this.#kit.limits));
+  }
+
+  get text(): string {
+    return textOf(this.#part, this.#kit.limits);
+  }
+
+  get bytes(): Buffer {
+    return Buffer.from(bytesOf(this.#part, this.#kit.limits));
+  }
+
+  get parts(): string[] {
+    return this.#held.parts.map(({ name }) => name);
+  }
+
+  property(name: string): Scalar | undefined {
+    const value = this.#context.read(this.#kit.property(name).key);
+    return typeof value === "object" ? value[0] : value;
+  }
+
+  xpath(expression: string): string[] | Scalar {
+    const { limits } = this.#kit;
+    const tree = parseTree(bytesOf(this.#part, limits), { limits, charset: this.#part.charset });
+    const value = compileXPath(expression).evaluate(tree);
+    return Array.isArray(value) ? value.map((node: number) => tree.text(node)) : (value as Scalar);
+  }
+
+  part(name: string, type?: string): AnyMessage | undefined {
+    const part = this.#held.parts.find((each) => each.name === name);
+    const kind = type === undefined ? undefined : kindNamed(type, this.#kit);
+    return (
+      part && new MessageValue({ context: part.context?.demoted() ?? new Context(), parts: [part] }, kind, this.#kit)
+    );
+  }
+
+  with(fields: object): AnyMessage {
+    const kit = this.#kit;
+    const kind = this.#kind ?? kindNamed(rootTypeOf(bytesOf(this.#part, kit.limits), kit.limits), kit);
+    const part = { ...bodyPart({ ...(this.body as object), ...fields }, kind, kit.limits), name: this.#part.name };
+    const context = withoutBody(this.#held.context, kind);
+    return new MessageValue({ context, parts: [part, ...this.#held.parts.slice(1)] }, kind, kit);
+  }
+
+  withProperties(properties: Properties | AnyMessage): AnyMessage {
+    const context = this.#context.clone();
+    if (properties instanceof MessageValue) {
+      for (const [key, value] of withoutBody(properties.#context, this.#kind).written) context.write(key, value);
+    } else {
+      for (const [name, given] of Object.entries(properties)) {
+        const property = this.#kit.property(name);
+        const value = scalarOf(given, property);
+        if (value === undefined) context.remove(property.key);
+        else context.write(property.key, value);
+      }
+    }
+    return new MessageValue({ context, parts: this.#held.parts }, this.#kind, this.#kit);
+  }
+
+  withPart(name: string, content: AnyMessage): AnyMessage {
+    const { context, parts } = this.#held;
+    const source = MessageValue.expect(content);
+    const part = { ...source.#part, name, context: withoutBody(source.#held.context, source.#kind) };
+    const place = parts.findIndex((each) => each.name === name);
+    const changed = place < 0 ? [...parts, part] : parts.with(place, part);
+    if (place !== 0) return new MessageValue({ context, parts: changed }, this.#kind, this.#kit);
+    return new MessageValue({ context: withoutBody(context, this.#kind), parts: changed }, source.#kind, this.#kit);
+  }
+
+  toJSON(): unknown {
+    return this.body;
+  }
+
+  get #part(): Part {
+    return this.#held.parts[0] ?? noPart;
+  }
+
+  /** With its type and the fields that the type promotes. */
+  get #context(): Context {
+    const { context } = this.#held;
+    const kind = this.#kind;
+    if (!kind || context.promoted.has(typeKey)) return context;
+    if (this.#described) return this.#described;
+    const described = context.clone().promote(typeKey, kind.messageType);
+    if (kind.strongName !== undefined) described.promote(strongNameKey, kind.strongName);
+    for (const field of kind.promotions) {
+      const value = fieldIn(this.body, field);
+      if (value !== undefined) described.promote(field.key, value);
+    }
+    return (this.#described = described);
+  }
+}
+
+export function kindNamed(name: string, kit: Kit): Kind {
+  const kind = kit.kind(name);
+  if (!kind) throw new TypeError(kit.unknownKind(name));
+  return kind;
+}
+
+function keysOfBody(kind: Kind | undefined): string[] {
+  return [typeKey, strongNameKey, ...(kind?.promotions.map(({ key }) => key) ?? [])];
+}
+
+/** The properties that say nothing of a body of this kind. None is promoted. */
+function withoutBody(source: Context, kind: Kind | undefined): Context {
+  const context = source.demoted();
+  const distinguished = [...context.written.keys()].filter((key) => key.startsWith(distinguishedKey("")));
+  for (const key of [...keysOfBody(kind), ...distinguished]) context.remove(key);
+  return context;
+}

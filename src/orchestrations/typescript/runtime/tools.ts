@@ -1,0 +1,49 @@
+import type { Logger } from "../../../base/index.ts";
+import { Context } from "../../../messages/index.ts";
+import type { Env } from "../../model.ts";
+import type { AnyMessage, Duration, FlowTools } from "../api.ts";
+import { millisecondsOf } from "../durations.ts";
+import { FlowError } from "../flow-error.ts";
+import { bodyPart, rawPart } from "./bodies.ts";
+import type { Kit } from "./kit.ts";
+import { kindNamed, MessageValue } from "./message.ts";
+
+/** What `flow` is at run time. Whatever is added here can be called anywhere in an orchestration. */
+export class Tools implements FlowTools {
+  readonly #env: Env;
+  readonly #kit: Kit;
+
+  constructor(env: Env, kit: Kit) {
+    this.#env = env;
+    this.#kit = kit;
+  }
+
+  get instanceId(): string {
+    return this.#env.instanceId;
+  }
+
+  get now(): Date {
+    return new Date(this.#env.now);
+  }
+
+  get log(): Logger {
+    return this.#env.run.log;
+  }
+
+  message(type: unknown, body: unknown): AnyMessage {
+    const kind = kindNamed(String(type), this.#kit);
+    const parts = [bodyPart(body, kind, this.#env.run.limits)];
+    return new MessageValue({ context: new Context(), parts }, kind, this.#kit);
+  }
+
+  raw(content: string | Uint8Array, contentType?: string): AnyMessage {
+    return new MessageValue({ context: new Context(), parts: [rawPart(content, contentType)] }, undefined, this.#kit);
+  }
+
+  retry(after?: Duration): never {
+    const afterMs = after === undefined ? undefined : millisecondsOf(after);
+    throw new FlowError("retry", "flow.retry asked for an atomic scope to run again.", { afterMs });
+  }
+}
+
+export const toolNames = Object.getOwnPropertyNames(Tools.prototype).filter((name) => name !== "constructor");
