@@ -4,10 +4,9 @@ import { join } from "node:path";
 import { MiB, type Clock } from "../../base/index.ts";
 import { mainBody } from "../../messages/index.ts";
 import type { Outgoing } from "../adapter.ts";
-import { isLegalFileName, ownFilePrefix } from "../folders/file-names.ts";
+import { deliveryKey, isLegalFileName, ownFilePrefix } from "../folders/file-names.ts";
 import { disk, ifMissing, shared, syncFolder, withFile, writeBody, writeBytes } from "./disk.ts";
 import { withLock } from "./folder-lock.ts";
-import { deliveryKey } from "./whole-files.ts";
 
 /** A line of the journal. It is synced before its records are appended, and followed by `done` once they are durable. */
 interface Intent {

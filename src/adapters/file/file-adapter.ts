@@ -1,49 +1,13 @@
-import { z } from "zod";
 import { findingOf } from "../../base/index.ts";
 import type { BindingOptions } from "../binding-options.ts";
 import { defineAdapter, type SettingProblem, type WrittenSettings } from "../definition.ts";
 import { badAddress } from "../dynamic.ts";
-import { field } from "../fields.ts";
-import { expandFileName, isLegalFileName, macroNames, unknownMacros } from "../folders/file-names.ts";
-import { maskMatcher } from "../folders/masks.ts";
+import { expandFileName, lintFileName } from "../folders/file-names.ts";
+import { wantedBy } from "../folders/masks.ts";
+import { copyModes, receiveSettings, sendSettings } from "../folders/settings.ts";
 import { foreignPath, reachableFolder, resolveFolder } from "./disk.ts";
 import { fileReceiver } from "./file-receiver.ts";
 import { openFileSender } from "./file-sender.ts";
-
-/** In the order of BizTalk's `CopyMode` numbers. */
-const copyModes = ["append", "create", "overwrite"] as const;
-
-const receiveSettings = z.strictObject({
-  folder: field.text("The folder to take files from. It is made if it is missing.").meta({ binding: "Address" }),
-  mask: field
-    .text("The names to take, with * and ?, in any letter case.")
-    .regex(/^[^/\\;|]*$/, "Write one mask, such as *.xml, with no folder part.")
-    .default("*.xml")
-    .meta({ binding: "FileMask" }),
-  pollEvery: field
-    .duration("The longest time between scans. A change on a local disk is seen at once.")
-    .prefault("5s")
-    .meta({ binding: "PollingInterval" }),
-  settleFor: field
-    .duration("How long a file must stay unchanged. Unset, it is 1s where a writer would be seen, and 5s elsewhere.")
-    .optional(),
-  emptyFiles: z.enum(["suspend", "take"]).default("suspend").describe("What becomes of a file with no bytes."),
-  takeReadOnly: field.flag("Also take files that nobody may write to.").default(false),
-});
-
-const sendSettings = z.strictObject({
-  folder: field.text("The folder to write to. It is made if it is missing.").meta({ binding: "Address" }),
-  fileName: field
-    .text("The file's name, with macros such as %MessageID% and %SourceFileName%.")
-    .refine(isLegalFileName, 'A file name has no folder part and none of < > : / \\ | " ? * ;')
-    .default("%MessageID%.xml")
-    .meta({ binding: "FileName" }),
-  copyMode: z
-    .enum(copyModes)
-    .default("create")
-    .describe("If the name is taken, create fails into retries, overwrite replaces the file, and append adds to it.")
-    .meta({ binding: "CopyMode" }),
-});
 
 export const fileAdapter = defineAdapter({
   name: "file",
@@ -66,16 +30,13 @@ export const fileAdapter = defineAdapter({
       return { folder, mask: options.text("FileMask") ?? name, pollEvery: `${pollingMs}ms` };
     },
     endpoint({ folder, mask, pollEvery, settleFor, emptyFiles, takeReadOnly }) {
-      const matches = maskMatcher(mask);
-      // Programs such as rsync hide the files that they are still writing.
-      const wants = (name: string): boolean => (mask.startsWith(".") || !name.startsWith(".")) && matches(name);
-      const rules = { wants, pollEveryMs: pollEvery, settleMs: settleFor, emptyFiles, takeReadOnly };
+      const rules = { wants: wantedBy(mask), pollEveryMs: pollEvery, settleMs: settleFor, emptyFiles, takeReadOnly };
       return fileReceiver(folder, joinAddress(folder, mask), () => rules);
     },
   },
   send: {
     settings: sendSettings,
-    lint: ({ folder, fileName }) => [...lintFolder(folder), ...unknownMacros(fileName).map(unknownMacro)],
+    lint: ({ folder, fileName }) => [...lintFolder(folder), ...lintFileName(fileName)],
     fromBinding(address, options) {
       const { folder, name } = splitAddress(address, options);
       const mode = options.number("CopyMode") ?? 1;
@@ -146,11 +107,4 @@ function lintFolder(folder: string): SettingProblem[] {
   const error = foreignPath(folder);
   if (!error) return [];
   return [{ code: error.code, kind: "warning", message: findingOf(error).message, key: "folder", needsOverlay: true }];
-}
-
-function unknownMacro(typed: string): SettingProblem {
-  const meant = macroNames.find((name) => `%${name}%`.toLowerCase() === typed.toLowerCase());
-  const remedy = meant ? `Letter case counts: write %${meant}%.` : `The macros are ${macroNames.join(", ")}.`;
-  const message = `${typed} is not a macro, so it stays in the name as typed. ${remedy}`;
-  return { code: "file.unknown-macro", kind: "warning", message, key: "fileName" };
 }

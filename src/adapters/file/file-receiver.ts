@@ -1,5 +1,4 @@
 import type { ReceiveEndpoint, ReceiveServices } from "../adapter.ts";
-import { ownFilePrefix } from "../folders/file-names.ts";
 import { FolderPoller, type PollingRules } from "../folders/polling.ts";
 import { makeFolder, reachableFolder } from "./disk.ts";
 import { LocalFolder } from "./local-folder.ts";
@@ -20,9 +19,7 @@ export function fileReceiver(
       if (!made) await makeFolder(path);
       made = true;
       services.ready();
-      const rules = rulesFor(services);
-      const wants = (name: string): boolean => !name.startsWith(ownFilePrefix) && rules.wants(name);
-      await new FolderPoller(new LocalFolder(path), services, { ...rules, wants }).run();
+      await new FolderPoller(new LocalFolder(path), services, rulesFor(services)).run();
     },
   };
 }

@@ -8,7 +8,7 @@ import { expandFileName } from "../folders/file-names.ts";
 import { sandboxSend } from "../sandbox.ts";
 import { conforms, endpointOf, testNode } from "../test-support/rigs.ts";
 import { fileAdapter } from "./file-adapter.ts";
-import { deliveryKey } from "./whole-files.ts";
+import { deliveryKey } from "../folders/file-names.ts";
 
 const port = (settings = {}) => endpointOf(fileAdapter.send, { folder: "out", ...settings });
 const outbox = (node, name = "") => join(node.folder, "out", name);

@@ -72,8 +72,8 @@ export class LocalFolder implements Folder {
     return process.platform === "linux" ? openForWriting(files) : new Set();
   }
 
-  read({ name, size }: FileFacts, spool: Spool): Promise<Body> {
-    return withFile(this.pathOf(name), plainRead, async (fd) => {
+  async read({ name, size }: FileFacts, spool: Spool): Promise<Body | undefined> {
+    const body = await withFile(this.pathOf(name), plainRead, async (fd) => {
       if (size > inlineBodyBytes) {
         return spool.collect(createReadStream("", { fd, autoClose: false, highWaterMark: inlineBodyBytes }));
       }
@@ -87,10 +87,12 @@ export class LocalFolder implements Folder {
       }
       return bodyOf(bytes.subarray(0, filled));
     });
+    return body.size === size ? body : undefined;
   }
 
-  rename(from: string, to: string): Promise<void> {
-    return disk.rename(this.pathOf(from), this.pathOf(to));
+  async rename(from: string, to: string): Promise<boolean> {
+    await disk.rename(this.pathOf(from), this.pathOf(to));
+    return true;
   }
 
   remove(name: string): Promise<void> {

@@ -4,14 +4,8 @@ import { sep } from "node:path";
 import { hasCode } from "../../base/index.ts";
 import { FileBody, mainBody, type Body } from "../../messages/index.ts";
 import type { Outgoing } from "../adapter.ts";
-import { ownFilePrefix, unfilledMacro } from "../folders/file-names.ts";
-import { SendFailure } from "../send-failure.ts";
+import { deliveryKey, nameTaken, ownFilePrefix } from "../folders/file-names.ts";
 import { disk, ifMissing, shared, syncFolder, withFile, writeBody } from "./disk.ts";
-
-/** A short stand-in for a delivery id that is safe in a file name. */
-export function deliveryKey(deliveryId: string): string {
-  return createHash("sha1").update(deliveryId).digest("hex").slice(0, 20);
-}
 
 /** Puts whole files in a folder: written under a temporary name, synced, named, and the name synced. */
 export class WholeFiles {
@@ -38,7 +32,7 @@ export class WholeFiles {
     const mark = unique ? undefined : markOf(outgoing.deliveryId);
     return this.#put(outgoing, mark, async (temporary) => {
       if (!(await this.#name(temporary, path)) && !(await isOwnFile(path, outgoing, mark)))
-        throw nameTaken(path, unfilledMacro(name));
+        throw nameTaken(path, name);
       await disk.unlink(temporary).catch(ifMissing);
     });
   }
@@ -114,13 +108,4 @@ async function digest(body: Body): Promise<string> {
   const hash = createHash("sha256");
   for await (const chunk of body.chunks()) hash.update(chunk);
   return hash.digest("hex");
-}
-
-function nameTaken(path: string, macro: string | undefined): SendFailure {
-  return new SendFailure("file.exists", {
-    message: `${path} already exists, and this message did not write it.`,
-    hint: macro
-      ? `The message has no value for ${macro} that a file name may hold. Move that file away, or put %MessageID% in fileName.`
-      : "Move that file away, put %MessageID% in fileName, or set copyMode to overwrite or append.",
-  });
 }

@@ -42,6 +42,11 @@ export function parseClaim(name: string): Claim | undefined {
   return parts ? { original: parts[1]!, owner: parts[2]!, adopted: parts[3] === "+", id: parts[4]! } : undefined;
 }
 
+/** For a file that could not be claimed. It is forgotten once the file has gone, so that its like may come again. */
+export function unclaimedReceipt({ name, size, modifiedAt }: FileFacts): Receipt {
+  return { key: `${name}/${size}:${Math.floor(modifiedAt)}`, keepMs: receiptKeepMs };
+}
+
 /** A claimed file that a writer has changed since is another message. */
 export function receiptOf(claim: Claim, file: FileFacts): Receipt {
   return { key: `${claim.id}:${file.size}:${Math.floor(file.modifiedAt)}`, keepMs: receiptKeepMs };

@@ -19,11 +19,14 @@ export interface Folder {
   list(): Promise<string[]>;
   /** Undefined if the name is gone, or is not a file. */
   inspect(name: string): Promise<FileFacts | undefined>;
+  /** `inspect` as of the last `list`, where that is cheaper. */
+  glance?(name: string): Promise<FileFacts | undefined>;
   /** The names of those files that a writer is known to have open. */
   beingWritten?(files: readonly FileFacts[]): Promise<ReadonlySet<string>>;
-  /** The body's size differs from the file's if that has changed. */
-  read(file: FileFacts, spool: Spool): Promise<Body>;
-  rename(from: string, to: string): Promise<void>;
+  /** Undefined if the file turns out to have another size. */
+  read(file: FileFacts, spool: Spool): Promise<Body | undefined>;
+  /** False if a server will not rename it, or has let it go on being read. It is then taken without a claim. */
+  rename(from: string, to: string): Promise<boolean>;
   remove(name: string): Promise<void>;
   /** Makes the renames and removals so far durable. */
   sync(): Promise<void>;
@@ -31,6 +34,8 @@ export interface Folder {
   watch?(wanted: (name: string) => boolean, changed: () => void): () => void;
   /** The file's full path, for people and for `FILE.ReceivedFileName`. */
   pathOf(name: string): string;
+  /** The adapter's own property for a file's name, beside those of FILE. */
+  readonly nameProperty?: string;
   /** Why this file can never be taken as it is, if `error` says so. Any other error may pass by itself. */
   explain(name: string, error: unknown): WaybillError | undefined;
 }

@@ -31,6 +31,12 @@ export function maskMatcher(mask: string): (name: string) => boolean {
   return (name) => meet(symbols, Array.from(name.toLowerCase()), false);
 }
 
+/** Programs such as rsync hide the files that they are still writing, so a name with a dot first needs such a mask. */
+export function wantedBy(mask: string): (name: string) => boolean {
+  const matches = maskMatcher(mask);
+  return (name) => (mask.startsWith(".") || !name.startsWith(".")) && matches(name);
+}
+
 export function compareMasks(left: string, right: string): "same" | "overlapping" | "apart" {
   const [a, b] = [symbolsOf(left), symbolsOf(right)];
   if (a.join("") === b.join("")) return "same";

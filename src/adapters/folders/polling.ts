@@ -2,6 +2,7 @@ import { backoffMs, codeOf, describeError, MiB, sleep, WaybillError } from "../.
 import { inlineBodyBytes, tooLarge } from "../../messages/index.ts";
 import type { ReceiveServices } from "../adapter.ts";
 import { ownerOf, parseClaim } from "./claims.ts";
+import { ownFilePrefix } from "./file-names.ts";
 import type { FileFacts, Folder } from "./folder.ts";
 import { Notices } from "./notices.ts";
 import { Settling, type Sighting } from "./settling.ts";
@@ -12,6 +13,7 @@ export interface PollingRules extends TakingRules {
   readonly pollEveryMs: number;
   readonly settleMs: number | undefined;
   readonly takeReadOnly: boolean;
+  readonly maxBytes?: number | undefined;
 }
 
 const batchFiles = 128;
@@ -75,16 +77,18 @@ export class FolderPoller {
   }
 
   #isWanted(name: string): boolean {
-    return this.#rules.wants(name) && !/\.BTS-WIP$/i.test(name);
+    return this.#rules.wants(name) && !name.startsWith(ownFilePrefix) && !/\.BTS-WIP$/i.test(name);
   }
 
   async #scan(): Promise<Sighting[]> {
     const names = await this.#folder.list();
     this.#notices.keepOnly(names);
+    this.#taker.kept?.keepOnly(names);
+    this.#services.polled();
     const candidates = names.filter((name) => {
+      if (this.#taker.held.has(name)) return false;
       const claim = parseClaim(name);
-      if (!claim) return this.#isWanted(name);
-      return claim.owner === this.#owner ? !this.#taker.held.has(name) : this.#isWanted(claim.original);
+      return claim?.owner === this.#owner || this.#isWanted(claim?.original ?? name);
     });
     const files: FileFacts[] = [];
     for (let at = 0; at < candidates.length && !this.#services.signal.aborted; at += batchFiles) {
@@ -98,8 +102,9 @@ export class FolderPoller {
   async #inspect(name: string): Promise<FileFacts | undefined> {
     const { limits } = this.#services;
     try {
-      const file = await this.#folder.inspect(name);
-      if (!file) return undefined;
+      const file = await (this.#folder.glance?.(name) ?? this.#folder.inspect(name));
+      if (!file || this.#taker.kept?.has(file)) return undefined;
+      if (file.size > (this.#rules.maxBytes ?? Infinity)) throw overSize(this.#folder.pathOf(name), file.size);
       if (file.size > limits.bodyBytes) {
         throw tooLarge("bodyBytes", limits.bodyBytes).at({ file: this.#folder.pathOf(name) });
       }
@@ -202,6 +207,14 @@ function readOnly(file: string): WaybillError {
     file,
     message: "The file is read-only, so it is left where it is.",
     hint: "Make it writable, or set takeReadOnly: true.",
+  });
+}
+
+function overSize(file: string, size: number): WaybillError {
+  return new WaybillError("file.too-large", {
+    file,
+    message: `The file has ${size.toLocaleString("en-US")} bytes, which is over maxFileSize, so it is left where it is.`,
+    hint: "Raise maxFileSize, or ask its sender for smaller files.",
   });
 }
 

@@ -1,29 +1,41 @@
-import { hasCode, WaybillError } from "../../base/index.ts";
-import { Context, type Body, type Spool } from "../../messages/index.ts";
-import type { ReceiveServices, Submission } from "../adapter.ts";
-import { claimMaker, claimName, parseClaim, receiptOf, type Claim } from "./claims.ts";
+import { backoffMs, hasCode, sleep, WaybillError } from "../../base/index.ts";
+import { Context, promoteOrWrite, type Body, type Spool } from "../../messages/index.ts";
+import type { Receipt, ReceiveServices, Submission } from "../adapter.ts";
+import { claimMaker, claimName, parseClaim, receiptOf, unclaimedReceipt, type Claim } from "./claims.ts";
 import { unchanged, type FileFacts, type Folder } from "./folder.ts";
+import { KeptFiles, type KeepingRules } from "./kept-files.ts";
 import type { Notices } from "./notices.ts";
 
 export interface TakingRules {
   readonly emptyFiles: "suspend" | "take";
+  /** Files stay where they are, and are not removed. */
+  readonly keep?: KeepingRules | undefined;
   /** Stores a message, and rejects if it could not. The default is the location's `submit`. */
   readonly offer?: ((submission: Submission) => Promise<unknown>) | undefined;
 }
 
+interface Marked {
+  /** The name that the file has now. */
+  readonly name: string;
+  /** A file that is to be kept has none, nor one that its server will not rename. */
+  readonly claim?: Claim;
+  readonly receipt: Receipt;
+}
+
 /** A file that has been read and claimed. `file` is as it was listed. */
-export interface Held {
+export interface Held extends Marked {
   readonly file: FileFacts;
-  readonly claim: Claim;
-  readonly claimedAs: string;
   readonly body: Body;
   readonly spool: Spool;
+  /** Its server removed it as it was read, as mailbox servers do, so no later scan will find it. */
+  isOnlyCopy?: boolean;
 }
 
 /** The steps that take files from a folder: read, claim, store, remove. A crash between any two loses nothing. */
 export class Taker {
-  /** The claims that are being worked on, by name. */
+  /** The files that are being worked on, by name. */
   readonly held = new Set<string>();
+  readonly kept: KeptFiles | undefined;
   readonly #folder: Folder;
   readonly #services: ReceiveServices;
   readonly #rules: TakingRules;
@@ -36,6 +48,7 @@ export class Taker {
     this.#rules = rules;
     this.#notices = notices;
     this.#newClaim = claimMaker(owner);
+    this.kept = rules.keep && new KeptFiles(rules.keep, services);
   }
 
   /** Reads and claims files. `stalled` says that one was left for a reason that may pass, and order must wait for it. */
@@ -75,15 +88,12 @@ export class Taker {
 
   async #claim(file: FileFacts): Promise<Held | "passed" | "later"> {
     const spool = this.#services.createSpool();
-    const left = parseClaim(file.name);
-    const claim = left ? { ...left, adopted: true } : this.#newClaim(file.name);
-    const claimedAs = claimName(claim);
     try {
       const body = await this.#folder.read(file, spool);
-      if (body.size === file.size) {
-        if (claimedAs !== file.name) await this.#folder.rename(file.name, claimedAs);
-        this.held.add(claimedAs);
-        return { file, claim, claimedAs, body, spool };
+      if (body) {
+        const held = { file, body, spool, ...(await this.#mark(file)) };
+        this.held.add(held.name);
+        return held;
       }
       spool.release();
       return "passed";
@@ -93,42 +103,73 @@ export class Taker {
     }
   }
 
+  async #mark(file: FileFacts): Promise<Marked> {
+    const left = parseClaim(file.name);
+    if (this.kept && !left) return { name: file.name, receipt: this.kept.receiptOf(file) };
+    const claim = left ? { ...left, adopted: true } : this.#newClaim(file.name);
+    const name = claimName(claim);
+    const receipt = receiptOf(claim, file);
+    if (name === file.name || (await this.#folder.rename(file.name, name))) return { name, claim, receipt };
+    return left ? { name: file.name, claim, receipt } : { name: file.name, receipt: unclaimedReceipt(file) };
+  }
+
   async #storeOne(held: Held): Promise<void> {
-    const { file, claim, claimedAs, body } = held;
+    const { file, claim, name, receipt } = held;
     // A long ordered batch must not hold up a stop. The next start finishes what is claimed.
-    if (this.#services.signal.aborted && this.#services.ordered) return;
-    const path = this.#folder.pathOf(claim.original);
+    if (this.#services.signal.aborted && this.#services.ordered && !held.isOnlyCopy) return;
+    await this.#offer(held);
+    if (this.kept && !claim) return this.kept.add(file, receipt);
+    try {
+      const now = await this.#folder.inspect(name);
+      if (now) {
+        if (!unchanged(file, now)) throw changedLate(this.#folder.pathOf(claim?.original ?? name));
+        await this.#folder.remove(name);
+      }
+      if (claim && (claim.adopted || !now)) return;
+      await this.#folder.sync();
+      this.#services.forget(receipt.key);
+    } catch (error) {
+      this.#report(name, error);
+    }
+  }
+
+  async #offer(held: Held): Promise<unknown> {
+    const { clock, signal } = this.#services;
+    for (let failures = 1; ; failures++) {
+      const submission = this.#submissionOf(held);
+      try {
+        return await (this.#rules.offer ? this.#rules.offer(submission) : this.#services.submit(submission));
+      } catch (error) {
+        if (!held.isOnlyCopy || signal.aborted) throw error;
+        await sleep(clock, backoffMs(failures, 100, 5_000), signal);
+      }
+    }
+  }
+
+  #submissionOf({ file, claim, body, receipt }: Held): Submission {
+    const original = claim?.original ?? file.name;
+    const path = this.#folder.pathOf(original);
     const context = new Context()
       .write("FILE.ReceivedFileName", path)
       .write("FILE.FileCreationTime", new Date(file.createdAt).toISOString().replace("Z", "0000Z"));
-    const receipt = receiptOf(claim, file);
-    const submission: Submission = {
+    if (this.#folder.nameProperty) promoteOrWrite(context, this.#folder.nameProperty, original);
+    return {
       message: { context, parts: [{ name: "body", body }] },
       receipt,
       onFailure: "suspend",
       fault: body.size === 0 && this.#rules.emptyFiles === "suspend" ? emptyFile(path) : undefined,
     };
-    await (this.#rules.offer ? this.#rules.offer(submission) : this.#services.submit(submission));
-    try {
-      const now = await this.#folder.inspect(claimedAs);
-      if (!now) return;
-      if (!unchanged(file, now)) throw changedLate(path);
-      await this.#folder.remove(claimedAs);
-      if (claim.adopted) return;
-      await this.#folder.sync();
-      this.#services.forget(receipt.key);
-    } catch (error) {
-      this.#report(claimedAs, error);
-    }
   }
 
-  /** Whether the claimed file is the one that was read, and not one that replaced it or has grown since. */
-  async #isIntact({ file, claimedAs }: Held): Promise<boolean> {
-    return unchanged(file, await this.#folder.inspect(claimedAs));
+  /** Whether the file is the one that was read, and not one that replaced it or has grown since. */
+  async #isIntact(held: Held): Promise<boolean> {
+    const now = await this.#folder.inspect(held.name);
+    held.isOnlyCopy = !now && !held.claim;
+    return held.isOnlyCopy || unchanged(held.file, now);
   }
 
-  #release({ claimedAs, spool }: Held): void {
-    this.held.delete(claimedAs);
+  #release({ name, spool }: Held): void {
+    this.held.delete(name);
     spool.release();
   }
 

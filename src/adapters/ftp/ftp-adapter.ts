@@ -1,0 +1,109 @@
+import type { BindingOptions } from "../binding-options.ts";
+import { defineAdapter, type WrittenSettings } from "../definition.ts";
+import { lintFileName } from "../folders/file-names.ts";
+import { parseAddress, parseDynamicAddress, type RemoteAddress } from "../folders/remote/addresses.ts";
+import { receiveOptions, remoteReceiver, remoteSender, remoteSource, sendOptions } from "../folders/remote/endpoints.ts";
+import { choice, fromContext, maskedPassword, notUsed, pollingInterval } from "../remote/bindings.ts";
+import { lintTls } from "../remote/settings.ts";
+import { ftpServer } from "./session.ts";
+import { receiveSettings, sendSettings } from "./settings.ts";
+
+const dynamicProperties = `UserName Password PassiveMode RepresentationType BeforePut AfterPut SpoolingFolder AppendIfExists
+  AllocateStorage UseSsl UseDataProtection FtpsConnectionMode=ftpsConnMode ClientCertificateHash FtpServerType
+  MaxConnections=connectionLimit CommandLogFileName SSOAffiliateApplication`;
+
+const yesOrNo = { True: true, False: false, Yes: true, No: false };
+
+export const ftpAdapter = defineAdapter({
+  name: "ftp",
+  summary: "Takes files from an FTP or FTPS server, and puts files on one.",
+  transportTypes: ["FTP"],
+  receive: {
+    settings: receiveSettings,
+    lint: lintTls,
+    source: (settings) => remoteSource(ftpServer(settings), settings),
+    fromBinding(address, options) {
+      const at = parseAddress(address);
+      const megabytes = options.number("maxFileSize");
+      const timeoutMs = options.number("receiveDataTimeout");
+      // Batches size themselves, a location never stops trying, and a download is spooled by the node.
+      options.ignore("maximumBatchSize", "maximumNumberOfFiles", "errorThreshold", "spoolingFolder");
+      return {
+        ...loginOptions(at, options, "Get", maskedPassword),
+        ...receiveOptions(at, options, options.flag("deleteAfterDownload") === false),
+        pollEvery: pollingInterval(options, "pollingUnitOfMeasure", 60, "s"),
+        listNames: choice(options, "useNLST", yesOrNo) || undefined,
+        maxFileSize: megabytes ? `${megabytes}MB` : undefined,
+        timeout: timeoutMs ? `${timeoutMs}ms` : undefined,
+      };
+    },
+    endpoint: (settings) => remoteReceiver(ftpServer(settings), settings),
+  },
+  send: {
+    settings: sendSettings,
+    lint: (settings) => [...lintTls(settings), ...lintFileName(settings.fileName)],
+    fromBinding: (address, options) => sendPortOptions(parseAddress(address), options, maskedPassword),
+    dynamic: {
+      prefixes: ["ftp://"],
+      settings: (address, context) =>
+        fromContext(context, "FTP", dynamicProperties, (options) =>
+          sendPortOptions(parseDynamicAddress(address), options, undefined),
+        ),
+    },
+    endpoint: (settings) => remoteSender(ftpServer(settings), settings),
+  },
+});
+
+function sendPortOptions(at: RemoteAddress, options: BindingOptions, missing: string | undefined): WrittenSettings {
+  return {
+    ...loginOptions(at, options, "Put", missing),
+    ...sendOptions(at, options),
+    temporaryFolder: options.text("spoolingFolder"),
+    allocate: options.flag("allocateStorage") || undefined,
+  };
+}
+
+/** `missing` stands in for what a binding leaves to an overlay. */
+function loginOptions(
+  at: RemoteAddress,
+  options: BindingOptions,
+  transfer: "Get" | "Put",
+  missing: string | undefined,
+): WrittenSettings {
+  refuseWhatIsLacking(options);
+  const user = options.text("userName") ?? at.user;
+  const password = options.text("password") ?? at.password ?? (/^anonymous$/i.test(user ?? "") ? undefined : missing);
+  const mode = choice(options, "ftpsConnMode", { Explicit: "starttls", Implicit: "tls" }) ?? "starttls";
+  const usesTls = options.flag("useSsl");
+  if (options.flag("useDataProtection") === false && usesTls)
+    notUsed(options, "useDataProtection", "Files are encrypted whenever the login is.");
+  const commands = (name: string): string[] | undefined => options.text(name)?.match(/[^;\s]([^;]*[^;\s])?/g) ?? undefined;
+  return {
+    host: options.text("serverAddress") ?? at.host,
+    port: options.number("serverPort") ?? at.port,
+    folder: options.text("targetFolder") ?? at.folder,
+    ...(user !== undefined && { user, password }),
+    account: options.text("accountName"),
+    security: usesTls ? mode : undefined,
+    passive: choice(options, "passiveMode", { ...yesOrNo, Passive: true, Active: false }) ?? false,
+    ascii: choice(options, "representationType", { Binary: false, ASCII: true }) || undefined,
+    before: commands(`before${transfer}`),
+    after: commands(`after${transfer}`),
+    connections: Math.min(100, options.number("connectionLimit") ?? 0) || undefined,
+  };
+}
+
+function refuseWhatIsLacking(options: BindingOptions): void {
+  // Without a type, the other firewall options do nothing.
+  options.ignore("uri", "firewallAddress", "firewallPort", "firewallUserName", "firewallPassword");
+  if (!/^(NoFirewall|None)$/i.test(options.text("firewallType") ?? "None"))
+    options.unsupported("firewallType", "Connect directly, not through SOCKS.");
+  if (/MVS|AS400|GXS/i.test(options.text("ftpServerType") ?? ""))
+    options.unsupported("ftpServerType", "Only servers with folders and files are, as on Unix and Windows.");
+  if (options.text("clientCertificateHash") !== undefined)
+    options.unsupported("clientCertificateHash", "Remove it, and set tls.certificateFile and tls.keyFile in an overlay.");
+  if (options.text("ssoAffiliateApplication") !== undefined)
+    options.unsupported("ssoAffiliateApplication", "Set user and password in an overlay.");
+  if (options.text("commandLogFilename") !== undefined)
+    notUsed(options, "commandLogFilename", "Faults go to Waybill's own log.");
+}
