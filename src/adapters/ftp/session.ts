@@ -6,7 +6,7 @@ import type { Body, Spool } from "../../messages/index.ts";
 import type { FileServer, FileSession, Listed, RemoteFacts } from "../folders/remote/file-server.ts";
 import { connectionFault, LoginRefused, Refusal, type Server } from "../remote/faults.ts";
 import { orCut } from "../remote/pool.ts";
-import { tlsOptions } from "../remote/settings.ts";
+import { loginOf, tlsOptions } from "../remote/settings.ts";
 import { enterActiveMode } from "./active-mode.ts";
 import { loginSettings, type FtpLogin } from "./settings.ts";
 
@@ -21,7 +21,7 @@ export function ftpServer(settings: FtpLogin): FileServer {
   return {
     ...server,
     transportType: "FTP",
-    login: [settings.allocate, ...Object.keys(loginSettings.shape).map((key) => settings[key as keyof FtpLogin])],
+    login: [settings.allocate, ...loginOf(loginSettings, settings)],
     convertsText: settings.ascii,
     prepare(baseFolder) {
       const readFiles = (): Promise<ConnectionOptions> => tlsOptions(settings, baseFolder);

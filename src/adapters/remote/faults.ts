@@ -15,10 +15,18 @@ export function serverName({ host, port }: Server): string {
 
 /** The server is there, and has said no to one request. */
 export class Refusal extends WaybillError {
+  readonly answer: string;
+
   constructor(server: Server, action: string, answer: string) {
     const message = `${serverName(server)} refused to ${action}: ${sentence(answer)}`;
     super(`${server.protocol}.refused`, { message, blame: "environment" });
+    this.answer = answer;
   }
+}
+
+export function ifRefused(error: unknown): undefined {
+  if (error instanceof Refusal) return undefined;
+  throw error;
 }
 
 /** Trying again soon would be in vain, and might lock the account. */

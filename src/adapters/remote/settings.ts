@@ -47,6 +47,11 @@ export function lintTls({ security, tls }: Secured): SettingProblem[] {
   ];
 }
 
+/** The values of a schema's keys, which are equal for ports that could share a connection. */
+export function loginOf(schema: z.ZodObject, settings: object): unknown[] {
+  return Object.keys(schema.shape).map((key) => (settings as Record<string, unknown>)[key]);
+}
+
 export function invalidIf(condition: unknown, key: string, message: string): SettingProblem[] {
   return condition ? [{ code: "adapter.invalid-settings", kind: "invalid", key, message }] : [];
 }

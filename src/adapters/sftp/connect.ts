@@ -4,6 +4,7 @@ import { describeError, WaybillError } from "../../base/index.ts";
 import type { FileServer, FileSession } from "../folders/remote/file-server.ts";
 import { connectionFault, LoginRefused, serverName, type Server } from "../remote/faults.ts";
 import { orCut } from "../remote/pool.ts";
+import { loginOf } from "../remote/settings.ts";
 import { fingerprintOf, keyTypeOf, matches, parseFingerprints, type Fingerprint } from "./host-keys.ts";
 import { readPrivateKey } from "./private-keys.ts";
 import { SftpSession } from "./session.ts";
@@ -33,7 +34,7 @@ export function sftpServer(settings: SftpLogin): FileServer {
   return {
     ...server,
     transportType: "SFTP",
-    login: Object.keys(loginSettings.shape).map((key) => settings[key as keyof SftpLogin]),
+    login: loginOf(loginSettings, settings),
     prepare(baseFolder) {
       // A passphrase is slow to try by design, so the key is read by the first connection, which its pool shares.
       let key: ParsedKey | undefined;

@@ -3,7 +3,7 @@ import { describeError } from "../../../base/index.ts";
 import { bodyOf, mainBody, type Body } from "../../../messages/index.ts";
 import { between, sliceOf } from "../../../pipelines/index.ts";
 import type { Outgoing, Sender } from "../../adapter.ts";
-import { Refusal } from "../../remote/faults.ts";
+import { ifRefused, Refusal } from "../../remote/faults.ts";
 import type { BorrowedPool } from "../../remote/pool.ts";
 import { SendFailure } from "../../send-failure.ts";
 import { deliveryKey, expandFileName, nameTaken, ownFilePrefix, unfilledMacro } from "../file-names.ts";
@@ -197,9 +197,4 @@ export class RemoteSender implements Sender {
 
 function markOf({ deliveryId }: Outgoing): number {
   return Number.parseInt(deliveryKey(deliveryId).slice(0, 6), 16);
-}
-
-function ifRefused(error: unknown): undefined {
-  if (error instanceof Refusal) return undefined;
-  throw error;
 }

@@ -1,0 +1,49 @@
+import { KiB, WaybillError } from "../../base/index.ts";
+import { Context, promoteOrWrite, type Body } from "../../messages/index.ts";
+import { headOf, partsOfMail, type PipelineRun } from "../../pipelines/index.ts";
+import type { Submission } from "../adapter.ts";
+import type { MailboxSettings } from "./settings.ts";
+
+/** IMAP sets these too, so that a mailbox can change its protocol and nothing else. */
+const headerProperties = new Map([
+  ["subject", "POP3.Subject"],
+  ["from", "POP3.From"],
+  ["to", "POP3.To"],
+  ["cc", "POP3.CC"],
+  ["reply-to", "POP3.ReplyTo"],
+  ["date", "POP3.Date"],
+  ["disposition-notification-to", "POP3.DispositionNotificationTo"],
+]);
+
+const headerBytes = 256 * KiB;
+
+/** A mail that cannot be taken apart is kept whole, with the fault that suspends it. */
+export async function messageOfMail(
+  raw: Body,
+  { mime, bodyContentType, bodyIndex = 0 }: MailboxSettings,
+  run: PipelineRun,
+): Promise<Pick<Submission, "message" | "fault">> {
+  const context = await contextOf(raw);
+  const whole = { context, parts: [{ name: "body", body: raw, contentType: "message/rfc822" }] };
+  if (!mime) return { message: whole };
+  try {
+    return { message: { context, parts: await partsOfMail(raw, bodyContentType, bodyIndex, run) } };
+  } catch (fault) {
+    if (fault instanceof WaybillError) return { message: whole, fault };
+    throw fault;
+  }
+}
+
+/** Reads whatever headers can be read, as they are how a person finds a mail that is suspended. */
+async function contextOf(raw: Body): Promise<Context> {
+  const head = await headOf(raw, headerBytes);
+  const headers = head.toString("utf8", 0, /(^|\n)\r?\n/.exec(head.toString("latin1"))?.index).trimEnd();
+  const context = new Context().write("POP3.Headers", headers);
+  for (const [, name, written] of headers.replace(/\r?\n(?=[ \t])/g, "").matchAll(/^([\w-]+)[ \t]*:(.*)/gm)) {
+    const key = headerProperties.get(name!.toLowerCase());
+    if (key === undefined || context.read(key) !== undefined) continue;
+    const value = written!.includes("=?") ? (await import("postal-mime")).decodeWords(written!) : written!;
+    promoteOrWrite(context, key, value.trim());
+  }
+  return context;
+}
