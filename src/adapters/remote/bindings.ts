@@ -1,7 +1,7 @@
 import type { Context } from "../../messages/index.ts";
-import { BindingOptions } from "../binding-options.ts";
+import type { BindingOptions } from "../binding-options.ts";
 import type { WrittenSettings } from "../definition.ts";
-import { badAddress } from "../dynamic.ts";
+import { settingsFromContext } from "../dynamic.ts";
 
 /** Stands for a password that an export has left out. It is listed as a secret to supply. */
 export const maskedPassword = "******";
@@ -30,25 +30,13 @@ export function notUsed(options: BindingOptions, name: string, why: string): voi
   options.report({ code: "adapter.unused-option", kind: "warning", symbol: name, message });
 }
 
-/**
- * The settings of a dynamic send, read as a binding's would be. `names` are the properties under `prefix`, each as
- * `Property` or, where the binding has another name for it, `Property=Option`.
- */
+/** `settingsFromContext` for the properties under one prefix. */
 export function fromContext(
   context: Context,
   prefix: string,
   names: string,
   read: (options: BindingOptions) => WrittenSettings,
 ): WrittenSettings {
-  const options = new BindingOptions(
-    names.split(/\s+/).flatMap((each) => {
-      const [property, option = property!] = each.split("=");
-      const value = context.text(`${prefix}.${property}`);
-      return value === undefined ? [] : [[option, value] as const];
-    }),
-  );
-  const settings = read(options);
-  const problem = options.finish().find(({ kind }) => kind !== "warning");
-  if (problem) throw badAddress(problem.message);
-  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  const keys = names.split(/\s+/).map((name) => `${prefix}.${name}`);
+  return settingsFromContext(context, keys, read);
 }

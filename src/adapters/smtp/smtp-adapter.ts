@@ -85,7 +85,7 @@ function lint(settings: SmtpSettings): SettingProblem[] {
     ...needsOverlayIf(
       !host,
       "to",
-      "No mail server is named. Set host: in an overlay for a binding, and under defaults.smtp for a dynamic port.",
+      "No mail server is named. Set host: in an overlay for a binding, and under adapters.smtp for a dynamic port.",
     ),
     ...needsOverlayIf(
       windowsPath,
