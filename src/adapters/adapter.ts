@@ -68,6 +68,8 @@ export interface ReceiveServices extends AdapterServices {
   readonly ordered: boolean;
   /** Call once the source is being listened to or has its folders, so that the node can say `ready`. */
   ready(): void;
+  /** Call after each poll that reached the source. The location's status shows the last, and it counts as `ready`. */
+  polled(): void;
   /**
    * Resolves once the outcome is durable. It rejects if the message could not be stored, or if that is unknown (a
    * full disk, a store that is away, a node that is throttled or stopping): do not acknowledge, and offer the message

@@ -1,5 +1,18 @@
 import type { Adapter } from "./definition.ts";
 import { fileAdapter } from "./file/file-adapter.ts";
+import { ftpAdapter } from "./ftp/ftp-adapter.ts";
 import { httpAdapter } from "./http/http-adapter.ts";
+import { imapAdapter } from "./imap/imap-adapter.ts";
+import { pop3Adapter } from "./pop3/pop3-adapter.ts";
+import { sftpAdapter } from "./sftp/sftp-adapter.ts";
+import { smtpAdapter } from "./smtp/smtp-adapter.ts";
 
-export const builtInAdapters: readonly Adapter[] = [fileAdapter, httpAdapter];
+export const builtInAdapters: readonly Adapter[] = [
+  fileAdapter,
+  ftpAdapter,
+  sftpAdapter,
+  smtpAdapter,
+  pop3Adapter,
+  imapAdapter,
+  httpAdapter,
+];

@@ -8,11 +8,16 @@ const rememberedEndpoints = 1_000;
 
 /**
  * Resolves the sends of a dynamic port: the message's transport type or else its address's prefix picks the adapter,
- * and the context gives its settings.
+ * and the context gives its settings, but for those that the port has `fixed` for that adapter.
  * Equal settings give the same endpoint object, so a port can keep one open sender for each.
  */
-export function dynamicEndpoints(adapters: readonly Adapter[]): ResolveEndpoint {
-  const choices = adapters.flatMap(({ send }) => send?.dynamic?.prefixes.map((prefix) => ({ prefix, send })) ?? []);
+export function dynamicEndpoints(
+  adapters: readonly Adapter[],
+  fixed: Readonly<Record<string, WrittenSettings>> = {},
+): ResolveEndpoint {
+  const choices = adapters.flatMap(
+    ({ name, send }) => send?.dynamic?.prefixes.map((prefix) => ({ name, prefix, send })) ?? [],
+  );
   const endpoints = new Map<string, SendEndpoint>();
   return (address, context) => {
     const choice =
@@ -25,8 +30,8 @@ export function dynamicEndpoints(adapters: readonly Adapter[]): ResolveEndpoint 
         `Start BTS.OutboundTransportLocation with one of ${choices.map((each) => each.prefix).join(", ")}.`,
       );
     }
-    const settings = choice.send.dynamic!.settings(address, context);
-    const key = choice.prefix + JSON.stringify(settings);
+    const settings = { ...choice.send.dynamic!.settings(address, context), ...fixed[choice.name] };
+    const key = choice.name + JSON.stringify(settings);
     const endpoint = endpoints.get(key) ?? checkedEndpoint(choice.send, settings);
     endpoints.delete(key);
     endpoints.set(key, endpoint);
@@ -39,30 +44,47 @@ export function dynamicEndpoints(adapters: readonly Adapter[]): ResolveEndpoint 
 function namedChoice(
   adapters: readonly Adapter[],
   context: Context,
-): { prefix: string; send: SendDefinition } | undefined {
+): { name: string; send: SendDefinition } | undefined {
   const type = context.text("BTS.OutboundTransportType") ?? "";
   if (!/^(WCF-|SOAP$)/i.test(type)) return undefined;
   const binding = context.text("WCF.BindingType");
   const { name, send } = adapterForTransportType(adapters, type, binding) ?? {};
-  if (name !== undefined && send?.dynamic) return { prefix: name, send };
+  if (name !== undefined && send?.dynamic) return { name, send };
   throw badAddress(
     `No adapter sends dynamically by the transport type ${type}${binding ? ` with ${binding}` : ""}.`,
     "Correct BTS.OutboundTransportType, and for WCF-Custom set WCF.BindingType.",
   );
 }
 
-/** Settings from the context properties that have the names of a binding's options. */
+/** Settings from the context properties that have the names of a binding's options, or are given as `key=Option`. */
 export function settingsFromContext(
   context: Context,
   keys: readonly string[],
   translate: (options: BindingOptions) => WrittenSettings,
 ): WrittenSettings {
-  const values = keys.map((key) => [splitPropertyKey(key).name, context.text(key) ?? null] as const);
+  const values = keys.map((written) => {
+    const [key = "", option = splitPropertyKey(key).name] = written.split("=");
+    return [option, context.text(key) ?? null] as const;
+  });
   const options = new BindingOptions(values, context.text("BTS.OutboundTransportType"));
   const settings = translate(options);
   const problem = options.finish().find(({ kind, needsOverlay }) => kind !== "warning" || needsOverlay);
   if (problem) throw badAddress(problem.message);
   return settings;
+}
+
+/** What is wrong with the settings that a dynamic port has fixed. Any key may be left to the messages. */
+export function faultsOfFixed(
+  adapters: readonly Adapter[],
+  fixed: Readonly<Record<string, WrittenSettings>>,
+): string[] {
+  return Object.entries(fixed).flatMap(([name, written]) => {
+    const send = adapters.find((adapter) => adapter.name === name)?.send;
+    if (!send?.dynamic) return [`No adapter named ${name} serves dynamic ports.`];
+    const issues = send.settings.safeParse(written).error?.issues ?? [];
+    const own = issues.filter(({ path }) => path.length === 0 || path[0]! in written);
+    return own.map(({ path, message }) => `${[name, ...path].join(".")}: ${message}`);
+  });
 }
 
 function checkedEndpoint(send: SendDefinition, written: WrittenSettings): SendEndpoint {

@@ -13,7 +13,7 @@ import type {
 import { ifMissing, makeFolder } from "./file/disk.ts";
 import { fileReceiver } from "./file/file-receiver.ts";
 import { openFileSender } from "./file/file-sender.ts";
-import { deliveryKey } from "./file/whole-files.ts";
+import { deliveryKey } from "./folders/file-names.ts";
 import { SendFailure } from "./send-failure.ts";
 
 const replyWaitMs = 30_000;

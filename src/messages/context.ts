@@ -118,6 +118,13 @@ export class Context {
   }
 }
 
+/** For values of our own, such as addresses: one that is too long to promote is not the fault of the message. */
+export function promoteOrWrite(context: Context, key: string, value: string | undefined): void {
+  if (value === undefined) return;
+  if (value.length > longestPromotedValue) context.write(key, value);
+  else context.promote(key, value);
+}
+
 /** A third quicker than `new Map(properties)`. */
 function copyOf(properties: Properties): Properties {
   const copy: Properties = new Map();

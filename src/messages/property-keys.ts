@@ -5,6 +5,7 @@ const namespacesByPrefix: ReadonlyMap<string, string> = new Map([
   ["FILE", `${biztalk}/2003/file-properties`],
   ["XMLNORM", `${biztalk}/2003/xmlnorm-properties`],
   ["FTP", `${biztalk}/2003/ftp-properties`],
+  ["SFTP", `${biztalk}/2012/Adapter/sftp-properties`],
   ["HTTP", `${biztalk}/2003/http-properties`],
   ["SMTP", `${biztalk}/2003/smtp-properties`],
   ["POP3", `${biztalk}/2003/pop3-properties`],

@@ -61,6 +61,18 @@ export const systemProperties: readonly SystemProperty[] = [
   ...define("MIME", "boolean", false, "IsMIMEEncoded IsMultipartRelated"),
   ...webServiceProperties.flatMap((family) => define(...family)),
   { key: "WCF.ProxyPassword", type: "text", promoted: false, sensitive: true },
+  ...define("FTP", "text", true, "ReceivedFileName"),
+  ...define("SFTP", "text", true, "ReceivedFileName"),
+  ...define("POP3", "text", true, "Subject From To CC ReplyTo Date DispositionNotificationTo"),
+  ...define("POP3", "text", false, "Headers"),
+  ...define("SMTP", "text", false, "From CC Subject SMTPHost EmailBodyText EmailBodyFile Attachments"),
+  ...define("SMTP", "dateTime", false, "ReplyBy"),
+  ...["SFTP.Password", "SFTP.PrivateKeyPassword", "SFTP.ProxyPassword"].map((key): SystemProperty => ({
+    key,
+    type: "text",
+    promoted: false,
+    sensitive: true,
+  })),
   ...define("ZIP", "text", false, "EntryName"),
   ...["HTTP", "FILE", "FTP", "SMTP", "SOAP", "WCF"].map((prefix): SystemProperty => ({
     key: `${prefix}.Password`,

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { Failure } from "../messagebox/index.ts";
-import { bodyOf, parseScalar, type Context, type Message } from "../messages/index.ts";
+import { bodyOf, parseScalar, type Context, type Message, promoteOrWrite } from "../messages/index.ts";
 import { escapeText } from "../xml/index.ts";
-import { guidOf, promoteOrWrite } from "./port-properties.ts";
+import { guidOf } from "./port-properties.ts";
 
 /** The port at which something happened to a message. */
 export interface Scene {

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { longestPromotedValue, type Context } from "../messages/index.ts";
+import { type Context } from "../messages/index.ts";
 
 export const traceparentKey = "Waybill.Traceparent";
 export const replyTokenKey = "BTS.EpmRRCorrelationToken";
@@ -29,11 +29,4 @@ export function addressToCaller(reply: Context, request: Context): void {
   const token = request.promoted.get(replyTokenKey);
   if (token !== undefined && answeredToken(request) === undefined)
     reply.promote(replyTokenKey, token).promote("BTS.RouteDirectToTP", true);
-}
-
-/** For values of our own, such as addresses: one that is too long to promote is not the fault of the message. */
-export function promoteOrWrite(context: Context, key: string, value: string | undefined): void {
-  if (value === undefined) return;
-  if (value.length > longestPromotedValue) context.write(key, value);
-  else context.promote(key, value);
 }

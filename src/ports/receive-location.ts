@@ -9,6 +9,8 @@ export interface LocationStatus {
   readonly state: "starting" | "receiving" | "standby" | "closed" | "failing";
   readonly reason?: string;
   readonly code?: string;
+  /** When it last reached its source from this node, if it polls. */
+  readonly lastPollAt?: number | undefined;
 }
 
 export interface Span {
@@ -102,6 +104,7 @@ export class RunningLocation {
       signal,
       ordered: this.#location.ordered,
       ready: () => this.#report({ state: "receiving" }),
+      polled: () => this.#report({ state: "receiving", lastPollAt: services.box.clock.now() }),
       submit: (submission) => reception.submit(submission, signal),
       request: (submission, options) => reception.request(submission, options),
       forget: (receiptKey) => reception.forget(receiptKey),
@@ -123,7 +126,7 @@ export class RunningLocation {
     const { log } = this.#services.box;
     const before = this.status;
     const fields = { location: this.name };
-    this.status = status;
+    this.status = { lastPollAt: before.lastPollAt, ...status };
     this.#onStarted();
     if (status.state === before.state && status.reason === before.reason) return;
     if (status.state === "failing")

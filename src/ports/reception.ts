@@ -2,9 +2,9 @@ import type { Outcome, RequestOptions, RequestOutcome, Submission } from "../ada
 import type { ReceiveLocation, ReceivePort } from "../applications/index.ts";
 import { WaybillError } from "../base/index.ts";
 import { isOutage, keyOf, queueOf } from "../messagebox/index.ts";
-import { mainBody, tooLarge, type Context, type Message } from "../messages/index.ts";
+import { mainBody, tooLarge, type Context, type Message, promoteOrWrite } from "../messages/index.ts";
 import { Intake } from "./intake.ts";
-import { guidOf, promoteOrWrite, replyToken, replyTokenKey, traceparentKey } from "./port-properties.ts";
+import { guidOf, replyToken, replyTokenKey, traceparentKey } from "./port-properties.ts";
 import { pipelineRun, type PortServices } from "./port-services.ts";
 import type { Replies } from "./replies.ts";
 

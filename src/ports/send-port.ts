@@ -2,11 +2,11 @@ import type { SendEndpoint } from "../adapters/index.ts";
 import type { SendPort, Transport } from "../applications/index.ts";
 import { timeOfId, WaybillError } from "../base/index.ts";
 import { deliveryId, isOutage, postponed, queueOf, type Consumer, type Lease, type Step } from "../messagebox/index.ts";
-import type { Context, Message } from "../messages/index.ts";
+import { type Context, type Message, promoteOrWrite } from "../messages/index.ts";
 import type { PipelineRun } from "../pipelines/index.ts";
 import { Intake } from "./intake.ts";
 import type { Scene } from "./notices.ts";
-import { addressToCaller, guidOf, promoteOrWrite, traceparentKey } from "./port-properties.ts";
+import { addressToCaller, guidOf, traceparentKey } from "./port-properties.ts";
 import { adapterServices, pipelineRun, type PortServices } from "./port-services.ts";
 import {
   consumedStep,

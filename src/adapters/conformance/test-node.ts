@@ -52,6 +52,7 @@ export class TestNode {
         signal: stopping.signal,
         ordered: false,
         ready,
+        polled: ready,
         submit: (submission) => this.#submit(submission),
         request: (submission) => this.#submit(submission),
         forget: (key) => void this.receipts.delete(key),

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { defaultLimits } from "../../base/index.ts";
 import { receiveChecks } from "../conformance/checks.ts";
 import { until } from "../conformance/test-node.ts";
+import { dropper } from "../folders/test-support/dropper.ts";
 import { sandboxReceive } from "../sandbox.ts";
 import { conforms, endpointOf, testNode, textsOf } from "../test-support/rigs.ts";
 import { fileAdapter } from "./file-adapter.ts";
@@ -12,16 +13,6 @@ const location = (settings = {}) =>
   endpointOf(fileAdapter.receive, { folder: "in", settleFor: "10ms", pollEvery: "1h", ...settings });
 const inbox = (node, name = "") => join(node.folder, "in", name);
 const left = (node) => fs.readdirSync(inbox(node)).sort();
-
-function dropper(folder) {
-  let count = 0;
-  return async (content) => {
-    const name = `order-${count++}.xml`;
-    fs.writeFileSync(join(folder, "arriving.tmp"), content);
-    fs.renameSync(join(folder, "arriving.tmp"), join(folder, name));
-    await until(() => !fs.readdirSync(folder).some((each) => each.startsWith(name)));
-  };
-}
 
 conforms("FILE receive", receiveChecks, (node) => ({ endpoint: location(), deliver: dropper(inbox(node)) }));
 conforms("sandbox receive", receiveChecks, (node) => ({

@@ -31,8 +31,7 @@ export class WholeFiles {
     const path = this.#folder + name;
     const mark = unique ? undefined : markOf(outgoing.deliveryId);
     return this.#put(outgoing, mark, async (temporary) => {
-      if (!(await this.#name(temporary, path)) && !(await isOwnFile(path, outgoing, mark)))
-        throw nameTaken(path, name);
+      if (!(await this.#name(temporary, path)) && !(await isOwnFile(path, outgoing, mark))) throw nameTaken(path, name);
       await disk.unlink(temporary).catch(ifMissing);
     });
   }

@@ -67,7 +67,9 @@ export function expandFileName(template: string, outgoing: Outgoing): string {
 }
 
 export function lintFileName(template: string): SettingProblem[] {
-  return [...template.matchAll(macroForm)].filter((match) => !macros.has(match[1]!)).map(([typed]) => unknownMacro(typed));
+  return [...template.matchAll(macroForm)]
+    .filter((match) => !macros.has(match[1]!))
+    .map(([typed]) => unknownMacro(typed));
 }
 
 /** A macro that stayed in an expanded name, where it no longer tells one message from another. */

@@ -20,7 +20,9 @@ export async function enterActiveMode(ftp: FTPContext): Promise<FTPResponse> {
     channel.attach(secured ?? socket);
   });
   ftp.dataSocket = channel as unknown as Socket;
-  return ftp.request(isIPv4(here) ? `PORT ${here.replaceAll(".", ",")},${port >> 8},${port & 255}` : `EPRT |2|${here}|${port}|`);
+  return ftp.request(
+    isIPv4(here) ? `PORT ${here.replaceAll(".", ",")},${port >> 8},${port & 255}` : `EPRT |2|${here}|${port}|`,
+  );
 }
 
 /** Stands for the data socket, which basic-ftp wants before the command that makes the server connect. */
@@ -51,7 +53,7 @@ class AwaitedChannel extends Duplex {
     this.#listener.close();
     this.#socket = socket;
     socket.on("error", (error) => this.destroy(error));
-    socket.on("data", (chunk: Buffer) => void (this.push(chunk) || socket.pause()));
+    socket.on("data", (chunk: Buffer) => this.push(chunk) || socket.pause());
     socket.on("end", () => this.push(null)).resume();
     this.#onAttached?.(socket);
   }

@@ -2,7 +2,13 @@ import type { BindingOptions } from "../binding-options.ts";
 import { defineAdapter, type WrittenSettings } from "../definition.ts";
 import { lintFileName } from "../folders/file-names.ts";
 import { parseAddress, parseDynamicAddress, type RemoteAddress } from "../folders/remote/addresses.ts";
-import { receiveOptions, remoteReceiver, remoteSender, remoteSource, sendOptions } from "../folders/remote/endpoints.ts";
+import {
+  receiveOptions,
+  remoteReceiver,
+  remoteSender,
+  remoteSource,
+  sendOptions,
+} from "../folders/remote/endpoints.ts";
 import { choice, fromContext, maskedPassword, notUsed, pollingInterval } from "../remote/bindings.ts";
 import { lintTls } from "../remote/settings.ts";
 import { ftpServer } from "./session.ts";
@@ -77,7 +83,8 @@ function loginOptions(
   const usesTls = options.flag("useSsl");
   if (options.flag("useDataProtection") === false && usesTls)
     notUsed(options, "useDataProtection", "Files are encrypted whenever the login is.");
-  const commands = (name: string): string[] | undefined => options.text(name)?.match(/[^;\s]([^;]*[^;\s])?/g) ?? undefined;
+  const commands = (name: string): string[] | undefined =>
+    options.text(name)?.match(/[^;\s]([^;]*[^;\s])?/g) ?? undefined;
   return {
     host: options.text("serverAddress") ?? at.host,
     port: options.number("serverPort") ?? at.port,
@@ -101,7 +108,10 @@ function refuseWhatIsLacking(options: BindingOptions): void {
   if (/MVS|AS400|GXS/i.test(options.text("ftpServerType") ?? ""))
     options.unsupported("ftpServerType", "Only servers with folders and files are, as on Unix and Windows.");
   if (options.text("clientCertificateHash") !== undefined)
-    options.unsupported("clientCertificateHash", "Remove it, and set tls.certificateFile and tls.keyFile in an overlay.");
+    options.unsupported(
+      "clientCertificateHash",
+      "Remove it, and set tls.certificateFile and tls.keyFile in an overlay.",
+    );
   if (options.text("ssoAffiliateApplication") !== undefined)
     options.unsupported("ssoAffiliateApplication", "Set user and password in an overlay.");
   if (options.text("commandLogFilename") !== undefined)

@@ -32,7 +32,12 @@ export function ftpServer(settings: FtpLogin): FileServer {
   };
 }
 
-async function signIn(server: Server, settings: FtpLogin, tls: ConnectionOptions, signal: AbortSignal): Promise<Client> {
+async function signIn(
+  server: Server,
+  settings: FtpLogin,
+  tls: ConnectionOptions,
+  signal: AbortSignal,
+): Promise<Client> {
   const { host, port } = server;
   const { user, password, account, security } = settings;
   const basicFtp = await import("basic-ftp");
@@ -98,7 +103,8 @@ class FtpSession implements FileSession {
     if (size.code !== 213 && !unknownCommand.includes(size.code)) return undefined;
     const bytes = size.code === 213 ? Number.parseInt(size.message.slice(4), 10) : await this.#listedSize(path);
     if (bytes === undefined) return undefined;
-    const [, ...time] = /^213 (\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)/.exec((await this.#inquire(`MDTM ${path}`)).message) ?? [];
+    const [, ...time] =
+      /^213 (\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)/.exec((await this.#inquire(`MDTM ${path}`)).message) ?? [];
     const [year, month = 1, ...rest] = time.map(Number);
     return { size: bytes, modifiedAt: year === undefined ? 0 : Date.UTC(year, month - 1, ...rest) };
   }

@@ -50,7 +50,10 @@ export class Pop3Mailbox implements Mailbox {
         this.#reply(`send mail ${letter.id}`).then(
           () => spool.collect(this.#replies.block()),
           // One damaged mail must not hold up the rest.
-          (error: unknown) => ifRefused(error) ?? void this.#notices.warn(letter.id, error),
+          (error: unknown) => {
+            ifRefused(error);
+            this.#notices.warn(letter.id, error);
+          },
         ),
       );
       if (raw) yield { letter, raw };

@@ -58,7 +58,9 @@ export class ConnectionPool<C extends Connection> {
   }
 
   close(): void {
-    this.#closing.abort(new WaybillError("adapter.stopped", { message: "The port has stopped.", blame: "environment" }));
+    this.#closing.abort(
+      new WaybillError("adapter.stopped", { message: "The port has stopped.", blame: "environment" }),
+    );
     this.#dispatch();
   }
 

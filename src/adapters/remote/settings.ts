@@ -10,9 +10,13 @@ export const oneLine = (text: z.ZodString): z.ZodString => text.regex(/^[^\r\n\0
 
 export const hostField = field
   .text("The server's name or address.")
-  .regex(/^([^\s/@:]+|[\da-f]*:[\da-f.]*:[\da-f:.]*)$/i, "Write the name alone, with no prefix, login, port or folder.");
+  .regex(
+    /^([^\s/@:]+|[\da-f]*:[\da-f.]*:[\da-f:.]*)$/i,
+    "Write the name alone, with no prefix, login, port or folder.",
+  );
 
-export const portField = (description: string): ReturnType<typeof field.integer> => field.integer(description, 1, 65_535);
+export const portField = (description: string): ReturnType<typeof field.integer> =>
+  field.integer(description, 1, 65_535);
 
 export const securityField = z
   .enum(["tls", "starttls", "none"])

@@ -46,7 +46,9 @@ export class SftpSession implements FileSession {
     return this.#closing(handle, folder, async () => {
       for (;;) {
         const page = await this.#ask<FileEntryWithStats[] | undefined>(`list ${folder}`, (done) =>
-          this.#sftp.readdir(handle, (error, entries) => (statusOf(error) === endOfFile ? done() : done(error, entries))),
+          this.#sftp.readdir(handle, (error, entries) =>
+            statusOf(error) === endOfFile ? done() : done(error, entries),
+          ),
         );
         if (!page) return listed;
         for (const { filename: name, attrs } of page)
@@ -198,7 +200,8 @@ function owned<T>(request: Promise<T>): Promise<T> {
   return request;
 }
 
-function factsOf({ size, mtime = 0, atime, mode = 0o666 }: Stats): RemoteFacts {
+/** A server may leave any of them out. */
+function factsOf({ size = 0, mtime = 0, atime = 0, mode = 0o666 }: Partial<Stats>): RemoteFacts {
   const mark = atime >= firstMark ? atime - firstMark : undefined;
   return { size, modifiedAt: mtime * 1000, readOnly: (mode & 0o222) === 0, mark };
 }

@@ -3,7 +3,13 @@ import { defineAdapter, type SettingProblem, type WrittenSettings } from "../def
 import { foreignPath } from "../file/disk.ts";
 import { lintFileName } from "../folders/file-names.ts";
 import { parseAddress, parseDynamicAddress, type RemoteAddress } from "../folders/remote/addresses.ts";
-import { receiveOptions, remoteReceiver, remoteSender, remoteSource, sendOptions } from "../folders/remote/endpoints.ts";
+import {
+  receiveOptions,
+  remoteReceiver,
+  remoteSender,
+  remoteSource,
+  sendOptions,
+} from "../folders/remote/endpoints.ts";
 import { choice, fromContext, maskedPassword, notUsed, pollingInterval } from "../remote/bindings.ts";
 import { invalidIf, needsOverlayIf } from "../remote/settings.ts";
 import { sftpServer } from "./connect.ts";
@@ -76,7 +82,8 @@ function loginOptions(at: RemoteAddress, options: BindingOptions, missing: strin
   options.ignore("ProxyAddress", "ProxyPort", "ProxyUserName", "ProxyPassword");
   if (!/^none$/i.test(options.text("ProxyType") ?? "None")) options.unsupported("ProxyType", "Connect directly.");
   for (const name of ["EncryptionCipher", "KexPolicy"])
-    if (!/^auto$/i.test(options.text(name) ?? "Auto")) notUsed(options, name, "The best that both ends have is chosen.");
+    if (!/^auto$/i.test(options.text(name) ?? "Auto"))
+      notUsed(options, name, "The best that both ends have is chosen.");
   if (options.text("Log") !== undefined) notUsed(options, "Log", "Faults go to Waybill's own log.");
   return {
     host: options.text("ServerAddress") ?? at.host,
@@ -95,7 +102,11 @@ function lintLogin({ password, privateKeyFile, hostKey, acceptAnyHostKey, host, 
   const how = `Get it from the server's owner, or with: ssh-keyscan -p ${port} ${host} | ssh-keygen -lf -`;
   const problems = [
     ...invalidIf(!password && !privateKeyFile, "user", "Give a password or a privateKeyFile."),
-    ...invalidIf(!hostKey && !acceptAnyHostKey, "host", `hostKey is missing: the server's SHA256:… fingerprint. ${how}`),
+    ...invalidIf(
+      !hostKey && !acceptAnyHostKey,
+      "host",
+      `hostKey is missing: the server's SHA256:… fingerprint. ${how}`,
+    ),
     ...needsOverlayIf(hostKey && !parseFingerprints(hostKey), "hostKey", `hostKey is not a fingerprint. ${how}`),
     ...needsOverlayIf(
       privateKeyFile && foreignPath(privateKeyFile),

@@ -53,7 +53,8 @@ export async function composeMail(settings: SmtpSettings, outgoing: Outgoing, ba
     "Disposition-Notification-To": (settings.readReceipt ?? context.flag("SMTP.ReadReceipt")) ? from.address : "",
     "Reply-By": Number.isNaN(replyBy) ? "" : new Date(replyBy).toUTCString(),
   };
-  for (const [name, value] of Object.entries(headers)) if (String(value) !== "") root.setHeader(name, value as string);
+  for (const [name, value] of Object.entries(headers))
+    if (value !== "" && (value as Address[]).length !== 0) root.setHeader(name, value as string);
   return {
     sender: from.address,
     recipients: [...recipients],
@@ -147,7 +148,10 @@ async function* headed(root: MimeNode, entity: Part): AsyncIterable<Buffer> {
 /** `within` is the folder that a message's file must be in, or false if there is none. */
 async function findFile(path: string, baseFolder: string, within: string | false | undefined): Promise<string> {
   const outside = (): SendFailure =>
-    badMail(`The message names the file ${path}, which is not in filesFolder.`, "Set the port's filesFolder to hold it.");
+    badMail(
+      `The message names the file ${path}, which is not in filesFolder.`,
+      "Set the port's filesFolder to hold it.",
+    );
   const real = (each: string): Promise<string> =>
     realpath(each).catch((cause: unknown) => {
       const message = `A file for the mail cannot be read (${describeError(cause)}).`;

@@ -39,7 +39,9 @@ export const smtpSettings = loginSettings.extend({
     .describe("Which parts of the message to attach. Unset, none are.")
     .meta({ binding: "MessagePartsAttachments" }),
   attachments: z.array(z.string().min(1)).optional().describe("Files to attach.").meta({ binding: "Attachments" }),
-  filesFolder: field.text("The folder whose files a message's properties may name. Unset, they may name none.").optional(),
+  filesFolder: field
+    .text("The folder whose files a message's properties may name. Unset, they may name none.")
+    .optional(),
   readReceipt: field.flag("Ask to be told when the mail is read.").optional().meta({ binding: "ReadReceipt" }),
   deliveryReceipt: field.flag("Ask to be told when it is delivered.").optional().meta({ binding: "DeliveryReceipt" }),
 });

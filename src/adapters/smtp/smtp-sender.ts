@@ -35,10 +35,18 @@ export class SmtpSender implements Sender {
     this.#baseFolder = services.baseFolder;
     const open = async (signal: AbortSignal): Promise<SmtpSession> => {
       const session = new SmtpSession(server, settings, await tlsOptions({ ...settings, ...server }, this.#baseFolder));
-      await orCut(signal, () => session.close(), () => session.signIn());
+      await orCut(
+        signal,
+        () => session.close(),
+        () => session.signIn(),
+      );
       return session;
     };
-    this.#pool = borrowPool(services, loginOf(loginSettings, settings), { open, most: settings.connections, jobsEach: 1 });
+    this.#pool = borrowPool(services, loginOf(loginSettings, settings), {
+      open,
+      most: settings.connections,
+      jobsEach: 1,
+    });
   }
 
   async send(outgoing: Outgoing): Promise<undefined> {
@@ -48,7 +56,10 @@ export class SmtpSender implements Sender {
     const refusals = await this.#pool.use((session) => session.send(mail, recipients));
     this.#lacking.delete(deliveryId);
     if (refusals.length === 0) return;
-    this.#lacking.set(deliveryId, refusals.map(({ recipient }) => recipient!));
+    this.#lacking.set(
+      deliveryId,
+      refusals.map(({ recipient }) => recipient!),
+    );
     if (this.#lacking.size > deliveriesRemembered) this.#lacking.delete(this.#lacking.keys().next().value!);
     const answers = refusals.map(({ recipient, response = "" }) => `${recipient}: ${sentence(response)}`).join(" ");
     const taken = mail.recipients.length - refusals.length;

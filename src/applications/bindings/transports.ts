@@ -88,6 +88,9 @@ function bindingTypeIn(options: readonly [string, BindingValue][]): string | und
 function* optionsIn(customProps: XmlElement | undefined): Iterable<[string, BindingValue]> {
   for (const option of customProps?.children ?? []) {
     const type = option.attribute("vt");
-    yield [option.local, type === nullType ? null : type === booleanType ? /1|true/i.test(option.text) : option.text];
+    // FTP, POP3 and other adapters keep their options in a document of their own.
+    if (option.local === "AdapterConfig") yield* optionsIn(embedded(option));
+    else
+      yield [option.local, type === nullType ? null : type === booleanType ? /1|true/i.test(option.text) : option.text];
   }
 }

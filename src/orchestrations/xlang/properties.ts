@@ -10,8 +10,7 @@ export interface Property extends PropertyDefinition {
 const biztalk = "http://schemas.microsoft.com/BizTalk";
 /** BizTalk's property schemas, by their .NET namespace. Those with no address are their own prefix in a key. */
 const families: ReadonlyMap<string, string | undefined> = new Map([
-  ..."FILE FTP HTTP SMTP POP3 MIME SOAP WCF XMLNORM".split(" ").map((prefix) => [prefix, undefined] as const),
-  ["SFTP", `${biztalk}/2012/Adapter/sftp-properties`],
+  ..."FILE FTP SFTP HTTP SMTP POP3 MIME SOAP WCF XMLNORM".split(" ").map((prefix) => [prefix, undefined] as const),
   ["SBMessaging", `${biztalk}/2012/Adapter/BrokeredMessage-properties`],
   ["MSMQ", `${biztalk}/2003/msmq-properties`],
   ["MQSeries", `${biztalk}/2003/mqs-properties`],
@@ -34,6 +33,7 @@ const namesByType: Readonly<Record<string, string>> = {
   boolean: `BTS.IsDynamicSend BTS.IsRequestResponse BTS.IsSolicitResponse BTS.WasSolicitResponse BTS.LastInterchangeMessage
     BTS.SuppressRoutingFailureDiagnosticInfo BTS.SuspendMessageOnRoutingFailure BTS.LoopBack BTS.IsReliable
     FILE.AllowCacheOnWrite FILE.UseTempFileOnWrite FTP.PassiveMode SMTP.DeliveryReceipt SMTP.ReadReceipt
+    FTP.UseSsl FTP.UseDataProtection FTP.AppendIfExists FTP.AllocateStorage SMTP.EnableSsl
     SFTP.AppendIfExists SFTP.AccessAnyServerHostKey WCF.IsFault WCF.UseSSO
     WCF.PropagateFaultMessage WCF.EnableTransaction XMLNORM.AddXMLDeclaration XMLNORM.AllowUnrecognizedMessage
     EDI.ToBeRouted EDI.ToBeBatched EDI.BatchElementValidationFailure`,

@@ -50,13 +50,27 @@ export const mimeDecoder = standardComponent({
       const [signer] = signers;
       if (signer && signers.size === 1) context.write(signerKey, signer);
 
-      const parts = leaves.map(({ part }) => part);
-      const chosen = chooseBody(parts, bodyContentType?.toLowerCase(), bodyIndex);
-      const others = [...parts.filter((part) => part !== chosen), ...message.parts.slice(1)];
-      return { context: context.write("MIME.IsMIMEEncoded", true), parts: [{ ...chosen, name: "body" }, ...others] };
+      const parts = [...bodyFirst(leaves, bodyContentType, bodyIndex), ...message.parts.slice(1)];
+      return { context: context.write("MIME.IsMIMEEncoded", true), parts };
     });
   },
 });
+
+/** The parts of a mail, its body first. A signature or an encrypted layer is a part like any other. */
+export async function partsOfMail(
+  raw: Body,
+  bodyContentType: string | undefined,
+  bodyIndex: number,
+  run: PipelineRun,
+): Promise<Part[]> {
+  return bodyFirst(await new Unpacking(undefined, run).leavesOf(raw, undefined, 0), bodyContentType, bodyIndex);
+}
+
+function bodyFirst(leaves: readonly Leaf[], contentType: string | undefined, index: number): Part[] {
+  const parts = leaves.map(({ part }) => part);
+  const chosen = chooseBody(parts, contentType?.toLowerCase(), index);
+  return [{ ...chosen, name: "body" }, ...parts.filter((part) => part !== chosen)];
+}
 
 interface Leaf {
   readonly part: Part;
@@ -66,11 +80,11 @@ interface Leaf {
 
 /** Opens the layers of one message. S/MIME's libraries load only when a layer needs them. */
 class Unpacking {
-  readonly #credentials: Credentials;
+  readonly #credentials: Credentials | undefined;
   readonly #run: PipelineRun;
   #count = 0;
 
-  constructor(credentials: Credentials, run: PipelineRun) {
+  constructor(credentials: Credentials | undefined, run: PipelineRun) {
     this.#credentials = credentials;
     this.#run = run;
   }
@@ -79,12 +93,12 @@ class Unpacking {
     if (depth > deepestNesting)
       throw badMime(`MIME parts nest more than ${deepestNesting} deep.`, "Send a flatter message.");
     const entity = await readEntity(raw);
-    if (/^application\/(x-)?pkcs7-mime$/.test(entity.type.essence))
+    if (this.#credentials && /^application\/(x-)?pkcs7-mime$/.test(entity.type.essence))
       return this.#unwrap(entity, undefined, signer, depth);
     if (entity.type.type !== "multipart") return [{ part: await this.#partOf(entity), signer }];
 
     const parts = await splitParts(entity);
-    if (entity.type.subtype === "signed") {
+    if (this.#credentials && entity.type.subtype === "signed") {
       if (parts.length !== 2) throw badMime("A signed message must have two parts: its content and its signature.");
       return this.#unwrap(await readEntity(parts[1]!), parts[0], signer, depth);
     }
@@ -104,11 +118,11 @@ class Unpacking {
       await readBody(await decodedContent(entity, this.#run.spool), this.#run.limits.treeBytes),
     );
     if (info.contentType === oids.signedData) {
-      const signed = await (await import("./signatures.ts")).verified(info, detached, this.#credentials);
+      const signed = await (await import("./signatures.ts")).verified(info, detached, this.#credentials!);
       return this.leavesOf(signed.content, signed.signer.fingerprint.replaceAll(":", ""), depth + 1);
     }
     if (info.contentType !== oids.envelopedData || detached) refuseAlgorithm("content type", info.contentType);
-    const content = await (await import("./encryption.ts")).decrypted(info, this.#credentials);
+    const content = await (await import("./encryption.ts")).decrypted(info, this.#credentials!);
     return this.leavesOf(bodyOf(content), signer, depth + 1);
   }
 

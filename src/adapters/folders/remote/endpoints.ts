@@ -21,7 +21,9 @@ export function remoteReceiver(server: FileServer, settings: RemoteReceiveSettin
     emptyFiles,
     takeReadOnly,
     maxBytes: settings.maxFileSize,
-    keep: settings.keepFiles ? { againIfChanged: settings.retakeChanged, againEveryMs: settings.retakeEvery } : undefined,
+    keep: settings.keepFiles
+      ? { againIfChanged: settings.retakeChanged, againEveryMs: settings.retakeEvery }
+      : undefined,
   };
   return {
     transportType: server.transportType,
@@ -58,7 +60,11 @@ export function receiveOptions(at: RemoteAddress, options: BindingOptions, keepF
   const seconds = options.number("RedownloadInterval") ?? -1;
   return {
     mask: options.text("FileMask") ?? at.name ?? "*",
-    ...(keepFiles && { keepFiles, retakeChanged, retakeEvery: seconds > 0 && !retakeChanged ? `${seconds}s` : undefined }),
+    ...(keepFiles && {
+      keepFiles,
+      retakeChanged,
+      retakeEvery: seconds > 0 && !retakeChanged ? `${seconds}s` : undefined,
+    }),
   };
 }
 

@@ -4,7 +4,14 @@ import { Refusal } from "../../remote/faults.ts";
 import type { ConnectionPool } from "../../remote/pool.ts";
 import type { FileFacts, Folder } from "../folder.ts";
 import { urlOf } from "./addresses.ts";
-import { joinPath, runAround, type FileServer, type FileSession, type Listed, type RemoteFacts } from "./file-server.ts";
+import {
+  joinPath,
+  runAround,
+  type FileServer,
+  type FileSession,
+  type Listed,
+  type RemoteFacts,
+} from "./file-server.ts";
 
 interface Entry extends Listed {
   /** Since when the listings have shown this stamp. */

@@ -110,7 +110,8 @@ export class RemoteSender implements Sender {
     if (start >= 0 && start < size) {
       const there = await session.download(path, size, outgoing.spool);
       const length = Math.min(body.size, there.size - start);
-      if ((await this.#digest(there, start, start + length)) === (await this.#digest(body, 0, length))) written = length;
+      if ((await this.#digest(there, start, start + length)) === (await this.#digest(body, 0, length)))
+        written = length;
     }
     const note = joinPath(this.#workFolder, `${stem}${written > 0 ? start : size}.tmp`);
     await this.#upload(session, note, bodyOf(""));
