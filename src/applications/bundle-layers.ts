@@ -6,20 +6,30 @@ import { maySniff, sniff } from "./sources/sniff.ts";
 import type { Layer, Workspace } from "./workspace.ts";
 
 /** Binding files that were imported after the deployment are kept here, numbered in the order of their import. */
-export const importsFolder = ".imports/";
+const importsFolder = ".imports/";
 
-export function importsIn({ files }: Bundle): string[] {
+export function importsIn({ files }: Pick<Bundle, "files">): string[] {
   return [...files.keys()].filter((path) => path.startsWith(importsFolder)).sort();
 }
 
-export function bindingFilesIn({ files }: Pick<Bundle, "files">): string[] {
+/** The files, with a binding file as the last import. An earlier import of the same bytes has no say any more. */
+export function withImport(files: Bundle["files"], bytes: Buffer, fileName = "bindings.xml"): Bundle["files"] {
+  const imports = importsIn({ files });
+  const last = imports.at(-1);
+  if (last !== undefined && files.get(last)!.equals(bytes)) return files;
+  const number = String(Number(last?.split("/")[1] ?? 0) + 1).padStart(6, "0");
+  const kept = [...files].filter(([path, other]) => !(imports.includes(path) && other.equals(bytes)));
+  return new Map([...kept, [`${importsFolder}${number}/${fileName.replace(/[/\\:]|^\.+$/g, "_")}`, bytes]]);
+}
+
+export function bindingFilesIn({ files }: { readonly files: ReadonlyMap<string, Buffer> }): string[] {
   return bundleTree(files)
     .paths()
     .filter((path) => maySniff(path) && sniff(files.get(path)!) === "bindings");
 }
 
 /** A bundle's files of settings, in the order in which they are laid over one another. */
-export function layersOfBundle(workspace: Workspace, bundle: Bundle): Layer[] {
+export function layersOfBundle(workspace: Workspace, bundle: Pick<Bundle, "files" | "bindings" | "env">): Layer[] {
   const bindingFiles = bundle.bindings === undefined ? bindingFilesIn(bundle) : [bundle.bindings];
   const deployed = [...bindingFiles.map((path) => workspace.bindings(path)), ...workspace.settingsLayers(bundle.env)];
   const imports = importsIn(bundle).map((path) => workspace.bindings(path));

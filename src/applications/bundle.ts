@@ -21,7 +21,12 @@ export interface Reference {
 
 export function createBundle(content: Omit<Bundle, "hash">): Bundle {
   const files = new Map([...content.files].sort(([a], [b]) => (a < b ? -1 : 1)));
-  const hash = createHash("sha256").update(JSON.stringify([content.bindings, content.env]));
-  for (const [path, bytes] of files) hash.update(JSON.stringify([path, bytes.length])).update(bytes);
-  return { ...content, files, hash: hash.digest("hex") };
+  return { ...content, files, hash: hashOf(files, [content.bindings, content.env]) };
+}
+
+export function hashOf(files: ReadonlyMap<string, Buffer>, choices: readonly (string | undefined)[]): string {
+  const hash = createHash("sha256").update(JSON.stringify(choices));
+  for (const path of [...files.keys()].sort())
+    hash.update(JSON.stringify([path, files.get(path)!.length])).update(files.get(path)!);
+  return hash.digest("hex");
 }

@@ -2,7 +2,8 @@ export * from "./application.ts";
 export { describeFinding, type Artifact, type Status } from "./artifacts.ts";
 export { checkFolder } from "./check/check-folder.ts";
 export { editorSchema } from "./settings/editor-schema.ts";
-export type { Bundle } from "./bundle.ts";
+export { createBundle, type Bundle } from "./bundle.ts";
+export { importsIn, withImport } from "./bundle-layers.ts";
 export type { Changes } from "./changes.ts";
 export type { CodeHost } from "./compile/user-code.ts";
 export type { FolderOptions } from "./folder.ts";
@@ -14,3 +15,7 @@ export { mergeApplications, withStates } from "./merge.ts";
 export * from "./outline.ts";
 export type { FindReference } from "./references.ts";
 export * from "./releases.ts";
+export type { Package } from "./packages/index.ts";
+
+/** What exports, imports and previews need, and a running node does not. */
+export const loadPackaging = (): Promise<typeof import("./packages/index.ts")> => import("./packages/index.ts");

@@ -15,6 +15,7 @@ import { outlineOf, type Outline } from "./outline.ts";
 import { borrow, settingsIn, type Borrowed, type FindReference } from "./references.ts";
 import { applicationNamed } from "./releases.ts";
 import { isSettingsFile } from "./settings/files.ts";
+import { textOf } from "./settings/setting.ts";
 import type { Environment } from "./settings/variables.ts";
 import { bundleTree } from "./sources/file-tree.ts";
 import { mountOf } from "./sources/mounted-tree.ts";
@@ -38,17 +39,27 @@ export interface BundleOptions extends CodeHost {
   readonly baseFolder?: string | undefined;
   /** The same as for the folder, or the bundle may lack what a sandbox starts. */
   readonly sandbox?: string | undefined;
+  /** Without it, references are found among the bundle's own. */
+  readonly findReference?: FindReference | undefined;
 }
 
 export interface LoadOptions extends FolderOptions, CodeHost {
   /** Without it, references are found by their `folder`. */
   readonly findReference?: FindReference | undefined;
+  /** It is loaded only to learn which files it needs, so it goes as far as it can, and may be meant for any machine. */
+  readonly packing?: boolean | undefined;
+}
+
+export interface LoadedFolder extends Loaded {
+  /** As its settings give it. */
+  readonly name: string | undefined;
+  readonly changes: Changes;
 }
 
 const helperFile = /\.(cs|csproj|xslt?)$/i;
 
 /** Throws if the folder or the overlay does not exist. Every other fault is one of the `problems`. */
-export async function loadFolder(options: LoadOptions): Promise<Loaded & { readonly changes: Changes }> {
+export async function loadFolder(options: LoadOptions): Promise<LoadedFolder> {
   const folder = new ApplicationFolder(options);
   const { workspace, chosenBindings: bindings } = folder;
   const { sources, baseFolder } = workspace;
@@ -67,7 +78,8 @@ export async function loadFolder(options: LoadOptions): Promise<Loaded & { reado
   const shown = findings.map((finding) => folder.shown(finding));
   const paths = layers.map(({ path }) => folder.shownPathOf(path));
   const outline = outliner(application, workspace, layers, bundle);
-  return { application, ...sortOut(shown, paths), bundle, outline, changes: changesOf(folder, bundle) };
+  const name = textOf(settingsIn(layers), "name");
+  return { application, ...sortOut(shown, paths), name, bundle, outline, changes: changesOf(folder, bundle) };
 }
 
 export async function loadBundle(bundle: Bundle, options: BundleOptions): Promise<Loaded> {
@@ -78,15 +90,14 @@ export async function loadBundle(bundle: Bundle, options: BundleOptions): Promis
   );
   const { references = [] } = bundle;
   const layers = layersOfBundle(workspace, bundle);
-  const borrowed = await borrow(workspace, layers, ({ name }) =>
-    applicationNamed(name, references) ? references : [],
-  );
+  const amongOwn: FindReference = ({ name }) => (applicationNamed(name, references) ? references : []);
+  const borrowed = await borrow(workspace, layers, options.findReference ?? amongOwn);
   const { application, findings } = await load(workspace, layers, borrowed, options);
   const paths = layers.map(({ path }) => path);
   return {
     application,
     ...sortOut(findings, paths),
-    bundle,
+    bundle: { ...bundle, references: borrowed.references },
     outline: outliner(application, workspace, layers, bundle),
   };
 }
@@ -135,18 +146,19 @@ async function load(
   workspace: Workspace,
   layers: readonly Layer[],
   borrowed: Borrowed,
-  { sandbox, runsUserCode, services, clock }: CodeHost & Pick<BundleOptions, "sandbox">,
+  { sandbox, packing, runsUserCode, services, clock }: CodeHost & Pick<LoadOptions, "sandbox" | "packing">,
 ): Promise<{ application: Application | undefined; findings: readonly Finding[] }> {
   const conflicts = conflictsAmong(layers.flatMap(({ path, value }) => (isSettingsFile(path) ? [] : (value ?? []))));
   const obstacles = [...conflicts, ...borrowed.findings];
-  if (obstacles.length > 0) return { application: undefined, findings: obstacles };
+  if (obstacles.length > 0 && !packing) return { application: undefined, findings: obstacles };
 
-  const purpose = sandbox === undefined ? "run" : "sandbox";
+  const purpose = packing ? "check" : sandbox === undefined ? "run" : "sandbox";
   const target = { purpose, sandbox: sandbox && resolve(sandbox) } as const;
   const library = new Library(workspace, { runsUserCode, services, clock });
   library.referenced = borrowed.settings;
   const { application, findings } = await assemble(workspace, [...borrowed.layers, ...layers], library, target);
   const all = [
+    ...obstacles,
     ...findings,
     ...(library.schemasInUse?.warnings ?? []),
     ...idleness(application, layers, library, workspace),

@@ -47,6 +47,7 @@ export interface OutlinedArtifact {
   readonly kind: string;
   /** Its .NET name, if a project gives it one. */
   readonly name?: string | undefined;
+  readonly assembly?: string | undefined;
 }
 
 /** What can be told of an application without compiling it. It holds no value from the environment. */
@@ -114,6 +115,7 @@ export function outlineOf(application: Application, written?: Written): Outline 
       ...part,
       keptOff: (part.state !== "started" && part.state !== "enabled" && isSettingsFile(switchedBy ?? "")) || undefined,
       adapter: textOf(setting, "adapter") ?? part.adapter,
+      address: addressOf(part, setting, hide),
       filter: textOf(setting, "filter"),
       maps: Array.isArray(maps) ? maps.map(({ value }: Setting) => String(value as string)) : undefined,
     });
@@ -123,14 +125,24 @@ export function outlineOf(application: Application, written?: Written): Outline 
     description: textOf(settings, "description"),
     references: settings ? wantedReferences(settings).map(({ name }) => name) : [],
     hosts: application.hosts,
-    parts: [...parts.values()].map(({ address, filter, source, ...part }) => ({
+    parts: [...parts.values()].map(({ filter, source, ...part }) => ({
       ...part,
-      address: address && hide(address),
       filter: filter && hide(filter),
       source: source && { place: hide(source.place), mask: source.mask && hide(source.mask) },
     })),
     artifacts: written ? artifactsIn(written.files, written.sources) : [],
   };
+}
+
+/** An adapter may show a part of a value from the environment, such as the host of a URL. That is not kept either. */
+function addressOf({ address }: Part, setting: Setting, hide: Written["hide"]): string | undefined {
+  if (address === undefined || hide(address) !== address) return address && hide(address);
+  const host = URL.canParse(address) ? new URL(address).host : "";
+  const filled = [...entriesOf(setting).values()]
+    .filter((child) => child.filled)
+    .map(({ value }) => String(value as string));
+  const source = filled.find((value) => host !== "" && value.includes(host) && !hide(value).includes(host));
+  return source === undefined ? address : /\$\{.*?\}/.exec(hide(source))![0];
 }
 
 function compiledParts({ receivePorts, sendPorts, sendPortGroups, orchestrations }: Application): Part[] {
@@ -193,6 +205,7 @@ export function* writtenParts(
 function artifactsIn(files: ReadonlyMap<string, Buffer>, sources: Sources): OutlinedArtifact[] {
   return [...files].flatMap(([path, bytes]) => {
     const kind = kindByName(path) ?? (maySniff(path) ? sniff(bytes) : undefined);
-    return kind === undefined ? [] : { path, kind, name: sources.typeOf(path)?.fullName };
+    const type = sources.typeOf(path);
+    return kind === undefined ? [] : { path, kind, name: type?.fullName, assembly: type?.assembly };
   });
 }

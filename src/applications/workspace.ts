@@ -23,7 +23,7 @@ export class Workspace {
   readonly baseFolder: string;
   readonly sources: ProjectSources;
   readonly modules: Modules;
-  readonly variables: Variables;
+  variables: Variables;
   readonly environment: Environment;
   readonly tree: MountedTree;
   readonly #layers = new Map<string, Layer>();

@@ -1,16 +1,14 @@
 import {
   cannotRun,
-  describeFinding,
   loadFolder,
   referencesInFolders,
   runnableOf,
   type Application,
   type FindReference,
 } from "../applications/index.ts";
-import { describeError, systemClock } from "../base/index.ts";
-import { deploy, deployedApplications, referencesAmong } from "../operations/index.ts";
+import { describeError } from "../base/index.ts";
+import { deployedApplications, referencesAmong } from "../operations/index.ts";
 import { withStore, type StoreOptions } from "./store-option.ts";
-import { print } from "./terminal.ts";
 
 export interface FolderOptions extends StoreOptions {
   readonly bindings?: string;
@@ -50,13 +48,4 @@ export async function loadToRunHere(folder: string, options: FolderOptions): Pro
   }
   if (problems.length > 0) throw cannotRun(problems);
   return loaded;
-}
-
-export async function deployFolder(folder: string, options: FolderOptions): Promise<void> {
-  const { application, bundle, outline, warnings } = await loadRunnable(folder, options);
-  for (const warning of warnings) console.error(`warning: ${describeFinding(warning)}`);
-  const { version } = await withStore(options, "deploy", (store) =>
-    deploy(store, application, bundle, { sandbox: false, onStart: false, outline: outline(), clock: systemClock }),
-  );
-  await print(`Deployment ${version} of ${application.name} is current.\n`);
 }

@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { describeError, hasCode, WaybillError, type Blame } from "../base/index.ts";
 import { addAccessCommands } from "./access-commands.ts";
+import { addApplicationCommands } from "./application-commands.ts";
 import { addInstanceCommands } from "./instance-commands.ts";
 import { addMapCommands } from "./map-commands.ts";
 import { addPipelineCommands } from "./pipeline-commands.ts";
@@ -19,6 +20,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   program.showHelpAfterError("Add --help to see how to call it.");
   addServerCommands(program);
   addProjectCommands(program);
+  addApplicationCommands(program);
   addInstanceCommands(program);
   addAccessCommands(program);
   addStoreCommands(program);

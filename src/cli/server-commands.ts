@@ -64,10 +64,6 @@ export function addServerCommands(program: Command): void {
     .description("the same as run, reloading on save and logging every message")
     .option("--sandbox <dir>", "contact no configured address: receive from <dir>/in and send to <dir>/out")
     .action(async (dir: string, options: FolderOptions & ServeOptions) => (await import("./dev.ts")).dev(dir, options));
-  withFolderOptions(program.command("deploy"))
-    .description("store a deployment, which running nodes pick up")
-    .addOption(storeOption())
-    .action(async (dir: string, options: FolderOptions) => (await import("./deploy.ts")).deployFolder(dir, options));
   withServeOptions(program.command("host [name...]"))
     .description("run these hosts, or all, of the store's deployment")
     .action(async (names: string[], options: ServeOptions) => (await import("./run.ts")).host(names, options));

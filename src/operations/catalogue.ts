@@ -1,4 +1,7 @@
 import { accessOperations } from "./access-operations.ts";
+import { applicationOperations } from "./application-operations.ts";
+import { bindingOperations } from "./binding-operations.ts";
+import { deploymentOperations } from "./deployment-operations.ts";
 import { explainRouting } from "./explain-routing.ts";
 import { instanceOperations } from "./instance-operations.ts";
 import { messageOperations } from "./message-operations.ts";
@@ -8,12 +11,17 @@ import { overviewOperations } from "./overview-operations.ts";
 import { repairMessage } from "./repair.ts";
 import { secretOperations } from "./secret-operations.ts";
 import { ssoOperations } from "./sso-operations.ts";
+import { stateOperations } from "./state-operations.ts";
 import { verifyStore } from "./verify.ts";
 
 /** Every operation that the API serves, a line for each area. */
 export const operations = [
   ...accessOperations,
   ...overviewOperations,
+  ...applicationOperations,
+  ...stateOperations,
+  ...deploymentOperations,
+  ...bindingOperations,
   ...instanceOperations,
   ...orchestrationOperations,
   ...messageOperations,

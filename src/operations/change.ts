@@ -1,14 +1,20 @@
 import { randomUUID } from "node:crypto";
 import type { Bundle } from "../applications/index.ts";
 import { WaybillError, type Clock } from "../base/index.ts";
-import { holdTrial, type Deployment, type DeploymentState, type Store } from "../messagebox/index.ts";
+import {
+  holdTrial,
+  type Deployment,
+  type DeploymentState,
+  type LoggedDeployment,
+  type Store,
+} from "../messagebox/index.ts";
 import { collect } from "./collection.ts";
 import { checkKindOfStore, checkTogether, strandingCheck } from "./deployment-checks.ts";
 import { manifestFor, manifestOf, type DeployedApplication } from "./manifest.ts";
 
 /** The line of a deployment in the history. */
 export interface Note {
-  readonly action: "deploy" | "rollback" | "bindings" | "state" | "remove" | "default";
+  readonly action: "deploy" | "rollback" | "amend" | "state" | "remove" | "default";
   readonly application: string;
   readonly summary: string;
   readonly by?: string | undefined;
@@ -75,6 +81,10 @@ export async function change(store: Store, plan: Plan, options: ChangeOptions): 
     await collect(store);
     return { version: deployment.version, changed: true, before, after };
   }
+}
+
+export function noteOf({ note }: LoggedDeployment): Note {
+  return JSON.parse(note) as Note;
 }
 
 /** `applications` with `next` in the place of the one called `name`, or at their end. */

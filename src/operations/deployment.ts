@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   applicationNamed,
   linkedRelease,
@@ -28,16 +29,29 @@ export interface DeployOptions extends ChangeOptions {
   readonly outline?: Outline | undefined;
   /** The application whose place it takes, if that has another name. */
   readonly replace?: string | undefined;
+  /** Another base folder counts as a change, even with the same content. */
+  readonly moves?: boolean | undefined;
+  readonly amends?: Amendment | undefined;
+}
+
+/** The bundle comes from the store: it is the current one with other files, or an earlier one. */
+export interface Amendment {
+  /** The release that was current when it was made. */
+  readonly release: Release;
+  readonly summary: string;
+  readonly restores?: Pick<DeployedApplication, "release" | "earlier">;
 }
 
 export interface Deployed extends Changed {
   readonly name: string;
   /** Running nodes have moved on from this bundle, so it was not deployed. */
   readonly isBehind: boolean;
+  /** As it is stored. */
+  readonly bundle: Bundle;
 }
 
 /** An application that is to be installed. */
-export interface Candidate {
+interface Candidate {
   readonly application: Application;
   readonly outline: Outline;
   readonly bundle: Bundle;
@@ -53,19 +67,30 @@ export async function deploy(
   bundle: Bundle,
   options: DeployOptions,
 ): Promise<Deployed> {
-  const { outline = outlineOf(application), onStart, replace } = options;
+  const { outline = outlineOf(application), replace, amends } = options;
   const candidate = { application, outline, bundle, origin: bundle.hash };
   const { name } = application;
   const plan: Plan = async (all, version) => {
     const old = replace === undefined ? predecessorOf(candidate, all, options) : findApplication(all, replace);
-    if (old && (await staysAsItIs(store, old, candidate, onStart))) return undefined;
-    const earlier = old ? [old.release, ...old.earlier] : [];
-    const installed = await install(store, all, old, { ...candidate, name, version, earlier });
-    return { ...installed, action: "deploy", summary: old ? `Updated ${name}.` : `Added ${name}.` };
+    if (amends && !isDeepStrictEqual(old?.release, amends.release)) throw overtaken(name);
+    if (old && (await staysAsItIs(store, old, candidate, options))) return undefined;
+    const { hash, baseFolder, bindings, env } = bundle;
+    const release = { hash, baseFolder, bindings, env, version, origin: amends?.release.origin ?? candidate.origin };
+    const releases = amends?.restores ?? { release, earlier: old ? [old.release, ...old.earlier] : [] };
+    return {
+      ...(await install(store, all, old, { ...candidate, ...releases })),
+      action: amends?.restores ? "rollback" : amends ? "amend" : "deploy",
+      summary: amends?.summary ?? (old ? `Updated ${name}.` : `Added ${name}.`),
+    };
   };
   const changed = await change(store, plan, options);
   const current = predecessorOf(candidate, changed.after, options) ?? findApplication(changed.after, replace);
-  return { ...changed, name: current.name, isBehind: current.release.origin !== candidate.origin };
+  return { ...changed, name: current.name, bundle, isBehind: current.release.origin !== candidate.origin };
+}
+
+function overtaken(name: string): WaybillError {
+  const message = `Another deployment of ${name} came first.`;
+  return new WaybillError("deployment.overtaken", { message, hint: "See what it changed, and try again." });
 }
 
 /** An application goes by its name. One that is named after its folder may be in another by now, with the same ports. */
@@ -89,32 +114,26 @@ async function staysAsItIs(
   { deployments, database }: Store,
   { release }: DeployedApplication,
   { bundle, origin }: Candidate,
-  onStart: boolean,
+  { onStart, moves }: DeployOptions,
 ): Promise<boolean> {
-  if (!onStart) return release.hash === bundle.hash && release.baseFolder === bundle.baseFolder;
+  if (!onStart) return release.hash === bundle.hash && (!moves || release.baseFolder === bundle.baseFolder);
   if (release.origin === origin) return true;
   // Silent nodes count too: after an outage of the store, all are silent.
   const sessions = await database.query("SELECT id FROM sessions LIMIT 1");
   return sessions.length > 0 && (await deployments.log()).some(({ hash }) => hash === origin);
 }
 
-export interface Installation extends Candidate {
-  readonly name: string;
-  readonly version: number;
-  readonly earlier: readonly Release[];
-}
-
 /** The applications with a new release of one. Those that refer to it are compiled against that. */
-export async function install(
+async function install(
   store: Store,
   all: readonly DeployedApplication[],
   old: DeployedApplication | undefined,
-  { name, application, outline, bundle, origin, version, earlier }: Installation,
+  { application, outline, bundle, release, earlier }: Candidate & Pick<DeployedApplication, "release" | "earlier">,
 ): Promise<Pick<Proposal, "applications" | "application" | "brings">> {
-  const { hash, baseFolder, bindings, env } = bundle;
+  const { name } = application;
   const installed: DeployedApplication = {
     name,
-    release: { hash, baseFolder, bindings, env, version, origin },
+    release,
     earlier: earlier.slice(0, mostEarlierReleases),
     outline,
     facts: factsOf(application),
@@ -129,7 +148,7 @@ export async function install(
     const facts = factsOf(again.application);
     applications[applications.indexOf(dependent)] = { ...dependent, outline: again.outline(), facts };
   }
-  return { applications, application: name, brings: { bundle, origin } };
+  return { applications, application: name, brings: { bundle, origin: release.origin } };
 }
 
 /** What an operator has set stays, unless the new release says something else of that part than the old one did. */

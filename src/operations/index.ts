@@ -19,3 +19,7 @@ export * from "./sso-operations.ts";
 export * from "./store-transfer.ts";
 export * from "./verify.ts";
 export { checkKindOfStore } from "./deployment-checks.ts";
+export * from "./application-operations.ts";
+export * from "./binding-operations.ts";
+export * from "./deployment-operations.ts";
+export * from "./state-operations.ts";

@@ -60,7 +60,7 @@ export function interveneByFilter(
   return act(operator, { action, by: operator.name }, findDeliveries(operator.store, filter));
 }
 
-async function act(
+export async function act(
   operator: Operator,
   intervention: Intervention,
   pages: AsyncIterable<readonly Delivery[]> | Iterable<readonly Delivery[]>,

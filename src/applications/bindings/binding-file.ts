@@ -2,6 +2,7 @@ import { WaybillError, type Finding } from "../../base/index.ts";
 import { parseElement, type XmlElement } from "../../xml/index.ts";
 import { Placed, settingOf, type Setting } from "../settings/setting.ts";
 import { isTrue, part, parts, refusal, text, value } from "./elements.ts";
+import { withExtensions } from "./extension.ts";
 import { filterOf } from "./filters.ts";
 import { scheduleOf } from "./schedules.ts";
 import { adapterSettingsOf, type Translation } from "./transports.ts";
@@ -29,6 +30,12 @@ export function readBindings(bytes: Buffer, file: string, translation: Translati
   return new BindingReader(translation).read(parseElement(bytes, { file }));
 }
 
+export function checkIsBindings(root: XmlElement): void {
+  if (root.is("BindingInfo")) return;
+  const message = `This is not a binding file: its root is ${root.local}, not BindingInfo.`;
+  throw new WaybillError("bindings.not-bindings", { message, ...root.place });
+}
+
 class BindingReader {
   readonly #translation: Translation;
   readonly #hosts = new Map<string, { isolated: boolean; trusted: boolean }>();
@@ -38,10 +45,7 @@ class BindingReader {
   }
 
   read(root: XmlElement): Translated {
-    if (!root.is("BindingInfo")) {
-      const message = `This is not a binding file: its root is ${root.local}, not BindingInfo.`;
-      throw new WaybillError("bindings.not-bindings", { message, ...root.place });
-    }
+    checkIsBindings(root);
     const receivePorts = parts(root, "ReceivePortCollection", "ReceivePort");
     const sendPorts = parts(root, "SendPortCollection", "SendPort");
     const services = parts(root, "ModuleRefCollection", "ModuleRef").flatMap((module) =>
@@ -67,7 +71,7 @@ class BindingReader {
       hosts: this.#hosts,
     };
     return {
-      value: settingOf(settings, root.place),
+      value: withExtensions(root, settingOf(settings, root.place)),
       findings: parts(root, "PartyCollection", "Party").map(unusedParty),
     };
   }

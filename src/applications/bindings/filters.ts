@@ -3,7 +3,7 @@ import type { XmlElement } from "../../xml/index.ts";
 import { Placed } from "../settings/setting.ts";
 import { embedded, orRefusal, part } from "./elements.ts";
 
-const operatorsByCode = ["==", "<", "<=", ">", ">=", "!=", "exists"];
+export const operatorsByCode = ["==", "<", "<=", ">", ">=", "!=", "exists"];
 
 /** The `Filter` of a send port or group, in the language of waybill.yaml. */
 export function filterOf(owner: XmlElement): Placed | undefined {

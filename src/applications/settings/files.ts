@@ -7,6 +7,11 @@ export function isSettingsFile(path: string): boolean {
   return /^waybill(\.[^/]+)?\.ya?ml$/i.test(path);
 }
 
+/** The environment that an overlay is for. */
+export function environmentOf(path: string): string | undefined {
+  return /^waybill\.([^/]+)\.ya?ml$/i.exec(path)?.[1];
+}
+
 /** The file of an environment, or with none the main file. */
 export function findSettingsFile(sources: Pick<Sources, "findFile">, env?: string): string | undefined {
   const stem = env === undefined ? "waybill" : `waybill.${env}`;
