@@ -21,7 +21,7 @@ test("init makes a project that checks cleanly, and overwrites nothing", () => {
   expect(readFileSync(join(folder, ".gitignore"), "utf8")).toBe("mine");
   expect(waybill("check", folder)).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining("1 of 1 artifact runs."),
+    stdout: expect.stringContaining("4 of 4 artifacts run."),
   });
   expect(waybill("init", folder)).toMatchObject({ status: 1, stderr: expect.stringContaining("already here") });
 });

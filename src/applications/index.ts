@@ -19,3 +19,4 @@ export type { Package } from "./packages/index.ts";
 
 /** What exports, imports and previews need, and a running node does not. */
 export const loadPackaging = (): Promise<typeof import("./packages/index.ts")> => import("./packages/index.ts");
+export * from "./type-declarations.ts";

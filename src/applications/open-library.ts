@@ -9,6 +9,7 @@ import { ApplicationFolder } from "./folder.ts";
 import { Modules } from "./modules/modules.ts";
 import { settingsFile } from "./settings/files.ts";
 import { mergeLayers } from "./settings/layers.ts";
+import type { Setting } from "./settings/setting.ts";
 import type { Environment } from "./settings/variables.ts";
 import { applicationAround, sourcesAround } from "./sources/sources-around.ts";
 
@@ -18,6 +19,8 @@ export interface OpenLibrary {
   readonly sources: Sources;
   /** Among the sources: the file that was given, or waybill.yaml for a folder. */
   readonly path: string;
+  /** Those of waybill.yaml. */
+  readonly settings?: Setting;
   readonly findings: readonly Finding[];
 }
 
@@ -43,11 +46,13 @@ export async function openLibrary(
   const layers = workspace.settingsLayers(undefined);
   const library = new Library(workspace, host);
   const verdicts = new Verdicts("check");
-  await library.declare(mergeLayers(layers.flatMap(({ value }) => value ?? [])), verdicts);
+  const settings = mergeLayers(layers.flatMap(({ value }) => value ?? []));
+  await library.declare(settings, verdicts);
   declared = library.databases;
   return {
     library,
     sources: workspace.sources,
+    settings,
     path: isFolder ? settingsFile : relative(folder, folderOrFile).replaceAll(sep, "/"),
     findings: [...layers, verdicts]
       .flatMap(({ findings }) => findings)

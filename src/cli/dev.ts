@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { watch } from "chokidar";
 import { prepareSandboxSend } from "../adapters/index.ts";
+import { declarationsFile } from "../applications/index.ts";
 import { describeError } from "../base/index.ts";
 import { loadToRunHere, type FolderOptions, type LoadedFolder } from "./deploy.ts";
 import { serve, type ServeOptions, type Server } from "./server.ts";
+import { writeTypes } from "./types.ts";
 
 // An editor saves in several steps.
 const settleMs = 60;
@@ -24,7 +27,7 @@ export function dev(folder: string, given: FolderOptions & ServeOptions): Promis
     logsEveryHop: true,
     beside(server, loaded) {
       introduce(server, loaded, sandbox);
-      return reloadOnSave(server, loaded, load);
+      return reloadOnSave(server, loaded, load, folder);
     },
   });
 }
@@ -52,9 +55,10 @@ async function reloadOnSave(
   server: Server,
   first: LoadedFolder,
   load: () => Promise<LoadedFolder>,
+  folder: string,
 ): Promise<() => Promise<void>> {
   let { changes } = first;
-  let reloading = Promise.resolve();
+  let reloading = refreshTypes();
   let timer: NodeJS.Timeout | undefined;
   const watcher = watch([...changes.watched], { ignoreInitial: true, ignored: (path) => changes.ignores(path) });
 
@@ -69,10 +73,16 @@ async function reloadOnSave(
       for (const line of describeError(error).split("\n")) server.log.error({}, line);
       server.log.warn({}, "The last version that worked is still running.");
     }
+    await refreshTypes();
+  }
+
+  /** Only where the project has asked for them. Loading has reported whatever keeps them from being made. */
+  async function refreshTypes(): Promise<void> {
+    if (existsSync(join(folder, declarationsFile))) await writeTypes(folder).catch(() => {});
   }
 
   watcher.on("all", (_event, path) => {
-    if (!changes.callsForReload(path)) return;
+    if (path.endsWith(declarationsFile) || !changes.callsForReload(path)) return;
     clearTimeout(timer);
     timer = setTimeout(() => {
       reloading = reloading.then(reload);

@@ -1,21 +1,19 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { editorSchema } from "../applications/index.ts";
-import { WaybillError } from "../base/index.ts";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { declarationsFile, editorSchema, typeDeclarations } from "../applications/index.ts";
+import { entryPath, WaybillError } from "../base/index.ts";
 
-export function init(folder: string): void {
+/** Where this copy of Waybill is installed. */
+const home = join(entryPath("cli"), "..", "..");
+const template = join(home, "templates", "project");
+
+export async function init(folder: string): Promise<void> {
   const settings = ["waybill.yaml", "waybill.yml"].map((name) => join(folder, name)).find(existsSync);
   if (settings !== undefined) {
     const hint = "Choose another folder, or run the project with `waybill dev`.";
     throw new WaybillError("init.exists", { message: "A project is already here.", hint, file: settings });
   }
-  const files = {
-    "waybill.yaml": settingsText(basename(resolve(folder)).replace(/[^\p{L}\p{N}._-]+/gu, "-")),
-    "waybill.schema.json": `${JSON.stringify(editorSchema(), undefined, 2)}\n`,
-    "samples/order.xml": sampleOrder,
-    ".gitignore": ".waybill/\n/in/\n/out/\n",
-  };
-  for (const [name, text] of Object.entries(files)) {
+  for (const [name, text] of await filesFor(folder)) {
     const file = join(folder, name);
     const exists = existsSync(file);
     mkdirSync(dirname(file), { recursive: true });
@@ -23,55 +21,47 @@ export function init(folder: string): void {
     console.log(`${exists ? "kept   " : "created"} ${file}`);
   }
   mkdirSync(join(folder, "in"), { recursive: true });
+  linkLibrary(folder);
   const enter = resolve(folder) === process.cwd() ? "" : `  cd ${/^[\w./-]+$/.test(folder) ? folder : `"${folder}"`}\n`;
   console.log(
-    `\nStart it:\n${enter}  waybill dev\n\nThen, in another terminal, send it an order and look in out/eu:\n  cp samples/order.xml in/`,
+    `\nTest it and start it:\n${enter}  npm test\n  waybill dev\n\nThen, in another terminal, send it an order and look in out/answers:\n  cp samples/order.xml in/`,
   );
 }
 
-function settingsText(name: string): string {
-  return `# yaml-language-server: $schema=waybill.schema.json
-name: ${JSON.stringify(name || "orders")}
-
-messages:
-  Order:
-    type: urn:example:orders#Order # the root element's namespace and name
-    promote: # the fields that filters can test
-      Region: /Order/Region
-      Total: { path: /Order/Total, type: number }
-
-receivePorts:
-  Orders:
-    locations:
-      OrdersFolder:
-        adapter: file
-        folder: in
-        mask: "*.xml"
-        pipeline: XMLReceive
-      OrdersHttp:
-        adapter: http
-        route: /orders
-        pipeline: XMLReceive
-
-sendPorts:
-  Europe:
-    filter: Region == "EU"
-    adapter: file
-    folder: out/eu
-  Elsewhere:
-    filter: Region != "EU"
-    adapter: file
-    folder: out/elsewhere
-  LargeOrders:
-    filter: Total >= 10000
-    adapter: file
-    folder: out/large
-`;
+async function filesFor(folder: string): Promise<Map<string, string>> {
+  const name = basename(resolve(folder)).replace(/[^\p{L}\p{N}._-]+/gu, "-") || "orders";
+  const copied = readdirSync(template, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+  const files = new Map(copied.sort().map((path) => [relative(template, path), readFileSync(path, "utf8")]));
+  const json = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
+  return files
+    .set("waybill.yaml", files.get("waybill.yaml")!.replace(/^name: .*/m, `name: ${JSON.stringify(name)}`))
+    .set("waybill.schema.json", json(editorSchema()))
+    .set(declarationsFile, await typeDeclarations(template))
+    .set("package.json", json(manifest()))
+    .set(".gitignore", "node_modules/\n.waybill/\n/in/\n/out/\n");
 }
 
-const sampleOrder = `<Order xmlns="urn:example:orders">
-  <Id>1001</Id>
-  <Region>EU</Region>
-  <Total>249.90</Total>
-</Order>
-`;
+function manifest(): object {
+  const own = JSON.parse(readFileSync(join(home, "package.json"), "utf8")) as {
+    version: string;
+    devDependencies: Record<string, string>;
+  };
+  const { typescript, "@types/node": nodeTypes } = own.devDependencies;
+  const isCheckout = !home.split(sep).includes("node_modules");
+  return {
+    private: true,
+    type: "module",
+    scripts: { dev: "waybill dev", test: "node --test", typecheck: "waybill types && tsc" },
+    dependencies: { waybill: isCheckout ? `file:${home}` : `^${own.version}` },
+    devDependencies: { "@types/node": nodeTypes, typescript },
+  };
+}
+
+/** So that the tests and the editor find the library before anything has been installed. */
+function linkLibrary(folder: string): void {
+  const link = join(folder, "node_modules", "waybill");
+  mkdirSync(dirname(link), { recursive: true });
+  if (!existsSync(link)) symlinkSync(home, link, "junction");
+}

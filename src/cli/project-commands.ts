@@ -9,6 +9,12 @@ export function addProjectCommands(program: Command): void {
     .action(async (folder: string) => (await import("./init.ts")).init(folder));
 
   program
+    .command("types")
+    .description("write waybill-env.d.ts, which types the bodies of messages in TypeScript")
+    .argument("[dir]", "the application's folder", ".")
+    .action(async (folder: string) => (await import("./types.ts")).types(folder));
+
+  program
     .command("check")
     .description("say of every artifact in a folder whether it runs, and if not, why")
     .argument("[dir]", "the application's folder", ".")
