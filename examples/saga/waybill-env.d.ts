@@ -18,9 +18,9 @@ declare namespace BookingSchema {
 declare module "waybill" {
   interface Messages {
     "Trip": TripSchema.Trip;
-    "Leg": any;
+    "Leg": import("waybill").Untyped;
     "Booking": BookingSchema.Booking;
-    "Outcome": any;
+    "Outcome": import("waybill").Untyped;
   }
   interface Maps {
   }

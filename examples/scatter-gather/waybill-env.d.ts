@@ -18,7 +18,7 @@ declare module "waybill" {
   interface Messages {
     "Enquiry": EnquirySchema.Enquiry;
     "Quote": QuoteSchema.Quote;
-    "Offer": any;
+    "Offer": import("waybill").Untyped;
   }
   interface Maps {
   }

@@ -25,7 +25,7 @@ export async function typeDeclarations(folder: string): Promise<string> {
     const first = /^export \w+ (\S+)/m.exec(text)?.[1];
     const declarations = text.replace(/^\/\/.*\s+/, "").replace(/^(?=.)/gm, "  ");
     return {
-      member: `${JSON.stringify(name)}: ${first === undefined ? "any" : `${namespace}.${first}`};`,
+      member: `${JSON.stringify(name)}: ${first === undefined ? 'import("waybill").Untyped' : `${namespace}.${first}`};`,
       text: first === undefined ? [] : [`declare namespace ${namespace} {\n${declarations}}\n`],
     };
   });

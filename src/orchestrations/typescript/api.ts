@@ -14,8 +14,11 @@ type NameIn<Known> = keyof Known | (string & {});
 /** A name under `messages`, or a schema's .NET name. */
 export type MessageName = NameIn<Messages>;
 
-// oxlint-disable-next-line typescript/no-explicit-any -- with no schema, a body is whatever its author knows it to be
-export type BodyOf<Name> = Name extends keyof Messages ? Messages[Name] : any;
+/** With no schema, a body is whatever its author knows it to be. */
+// oxlint-disable-next-line typescript/no-explicit-any
+export type Untyped = any;
+
+export type BodyOf<Name> = Name extends keyof Messages ? Messages[Name] : Untyped;
 
 /** Such as `"90s"`, `"1.5h"` or `"3d"`, or a number of milliseconds. */
 export type Duration = `${number}${"ms" | "s" | "m" | "h" | "d"}` | number;
@@ -46,8 +49,7 @@ export interface FlowMessage<Name extends MessageName = string> {
   withPart(name: string, content: AnyMessage): FlowMessage<Name>;
 }
 
-// oxlint-disable-next-line typescript/no-explicit-any -- a message of any type
-export type AnyMessage = FlowMessage<any>;
+export type AnyMessage = FlowMessage<Untyped>;
 
 declare const brand: unique symbol;
 
