@@ -4,6 +4,7 @@ import type { Databases } from "../databases/index.ts";
 import type { Filter } from "../messages/index.ts";
 import type { Orchestration, PortName } from "../orchestrations/index.ts";
 import type { ReceivePipeline, SendPipeline } from "../pipelines/index.ts";
+import type { RulesFile } from "../rules/index.ts";
 
 /** Everything that a node runs, compiled, from waybill.yaml and binding files alike. */
 export interface Application {
@@ -21,6 +22,8 @@ export interface Application {
   readonly hosts: readonly Host[];
   /** What its maps, rules and C# can reach. Whoever runs the application closes them. */
   readonly databases?: Databases;
+  /** The policies and vocabularies that deploying it publishes. */
+  readonly rules?: () => Promise<RulesFile>;
   /** Keys of the properties that are never shown. */
   readonly sensitiveProperties: ReadonlySet<string>;
   readonly limits: Limits;

@@ -13,7 +13,7 @@ export interface Changes {
   readonly callsForReload: (path: string) => boolean;
 }
 
-const sourceFile = /\.(ya?ml|btproj|xsd|btm|btp|odx|xslt?|cs|[cm]?[jt]s|json)$/i;
+const sourceFile = /\.(ya?ml|btproj|xsd|btm|btp|odx|xslt?|cs|[cm]?[jt]s|json|csv)$/i;
 
 export function changesOf(folder: ApplicationFolder, bundle: Bundle): Changes {
   const used = new Set([...bundle.files.keys(), ...folder.workspace.modules.inputs].map((path) => folder.fileOf(path)));
@@ -24,6 +24,6 @@ export function changesOf(folder: ApplicationFolder, bundle: Bundle): Changes {
     ignores,
     callsForReload: (path) =>
       used.has(resolve(path)) ||
-      (!ignores(path) && (sourceFile.test(path) || (maySniff(path) && sniffFile(path) === "bindings"))),
+      (!ignores(path) && (sourceFile.test(path) || (maySniff(path) && sniffFile(path) !== undefined))),
   };
 }

@@ -48,7 +48,12 @@ export class ApplicationFolder {
       for (const part of [".", "in", "out"]) this.#dataFolders.add(disk.pathOf(resolve(sandbox, part)));
     const tree = disk.tree(() => this.#scan());
     this.workspace = new Workspace(
-      { ...tree, read: (path) => tree.read(this.fileOf(path)), around: () => filesAround(disk) },
+      {
+        ...tree,
+        read: (path) => tree.read(this.fileOf(path)),
+        around: () => filesAround(disk),
+        sniff: (path) => this.#sniffed.get(path),
+      },
       disk.root,
       environment,
     );

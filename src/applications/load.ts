@@ -161,6 +161,8 @@ async function load(
     ...obstacles,
     ...findings,
     ...(library.schemasInUse?.warnings ?? []),
+    // A worker gets each policy from its node, which has checked them.
+    ...(services ? [] : await library.rules.problems()),
     ...idleness(application, layers, library, workspace),
   ];
   return { application: sandbox === undefined && all.some(blocks) ? undefined : application, findings: all };

@@ -2,6 +2,8 @@ import { statSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Finding, Sources } from "../base/index.ts";
 import { databasesInThread, withGivenUrls, type GivenDatabases, type NamedDatabase } from "../databases/index.ts";
+import { layersOfBundle } from "./bundle-layers.ts";
+import type { Bundle } from "./bundle.ts";
 import { Library } from "./compile/library.ts";
 import type { CodeHost } from "./compile/user-code.ts";
 import { Verdicts } from "./compile/verdicts.ts";
@@ -11,7 +13,9 @@ import { settingsFile } from "./settings/files.ts";
 import { mergeLayers } from "./settings/layers.ts";
 import type { Setting } from "./settings/setting.ts";
 import type { Environment } from "./settings/variables.ts";
+import { bundleTree } from "./sources/file-tree.ts";
 import { applicationAround, sourcesAround } from "./sources/sources-around.ts";
+import { Workspace } from "./workspace.ts";
 
 export interface OpenLibrary {
   /** Its `pipelines` know the message types and modules of waybill.yaml. */
@@ -58,4 +62,13 @@ export async function openLibrary(
       .flatMap(({ findings }) => findings)
       .map((finding) => workspace.variables.redact(finding)),
   };
+}
+
+/** A deployed application without its ports, to check something against its C# and stand-ins. */
+export async function libraryOfBundle(bundle: Bundle): Promise<Library> {
+  const workspace = new Workspace(bundleTree(bundle.files), bundle.baseFolder, process.env);
+  const library = new Library(workspace);
+  const settings = mergeLayers(layersOfBundle(workspace, bundle).flatMap(({ value }) => value ?? []));
+  await library.declare(settings, new Verdicts("check"));
+  return library;
 }

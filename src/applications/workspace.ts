@@ -26,10 +26,12 @@ export class Workspace {
   variables: Variables;
   readonly environment: Environment;
   readonly tree: MountedTree;
+  readonly sniff: FileTree["sniff"];
   readonly #layers = new Map<string, Layer>();
 
   constructor(tree: FileTree, baseFolder: string, environment: Environment) {
     this.tree = new MountedTree(tree);
+    this.sniff = tree.sniff;
     this.environment = environment;
     this.baseFolder = resolve(baseFolder);
     this.sources = new ProjectSources(this.tree);

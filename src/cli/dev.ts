@@ -25,6 +25,7 @@ export function dev(folder: string, given: FolderOptions & ServeOptions): Promis
     hosts: [],
     load,
     logsEveryHop: true,
+    editsPolicies: true,
     beside(server, loaded) {
       introduce(server, loaded, sandbox);
       return reloadOnSave(server, loaded, load, folder);

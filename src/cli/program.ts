@@ -7,6 +7,7 @@ import { addInstanceCommands } from "./instance-commands.ts";
 import { addMapCommands } from "./map-commands.ts";
 import { addPipelineCommands } from "./pipeline-commands.ts";
 import { addProjectCommands } from "./project-commands.ts";
+import { addRuleCommands } from "./rule-commands.ts";
 import { addSchemaCommands } from "./schema-commands.ts";
 import { addServerCommands } from "./server-commands.ts";
 import { addSsoCommands } from "./sso-commands.ts";
@@ -28,6 +29,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addSchemaCommands(program);
   addPipelineCommands(program);
   addMapCommands(program);
+  addRuleCommands(program);
 
   process.stdout.on("error", (error) => process.exit(hasCode(error, "EPIPE") ? 0 : report(error)));
   try {

@@ -49,6 +49,8 @@ export interface Plan {
   /** Loads the folder to deploy first. Without it, the store's deployment runs. */
   readonly load?: () => Promise<LoadedFolder>;
   readonly logsEveryHop?: boolean;
+  /** A published version of a policy may be edited. */
+  readonly editsPolicies?: boolean;
   /** Runs beside the node. It gives a function that ends it. */
   readonly beside?: (server: Server, loaded: LoadedFolder) => Promise<() => Promise<void>>;
 }
@@ -110,13 +112,15 @@ export class Server {
   readonly url: string;
   readonly storeAddress: string;
   readonly #parts: Parts;
+  readonly #editsPolicies: boolean | undefined;
   readonly #newId = createIds(systemClock);
   #own: LoadedFolder | undefined;
   #ownName: string | undefined;
 
-  constructor(parts: Parts, { hosts, logsEveryHop }: Plan) {
+  constructor(parts: Parts, { hosts, logsEveryHop, editsPolicies }: Plan) {
     const { store, log, spoolFolder, listener } = parts;
     this.#parts = parts;
+    this.#editsPolicies = editsPolicies;
     this.log = log;
     this.url = listener.url;
     this.storeAddress = store.address;
@@ -147,6 +151,7 @@ export class Server {
       sandbox: sandbox !== undefined,
       onStart,
       runsHere: true,
+      editsPolicies: this.#editsPolicies,
       outline: outline(),
       by: localCaller().name,
       // Once this node runs, it has loaded the folder itself.
@@ -181,7 +186,7 @@ export class Server {
         `${name} has`,
       );
       const options = { sandbox: sandbox !== undefined, onStart: false, outline: outline(), by: localCaller().name };
-      await this.#install({ ...application, name }, bundle, options);
+      await this.#install({ ...application, name }, bundle, { ...options, editsPolicies: this.#editsPolicies });
     }
   }
 

@@ -2,6 +2,7 @@ import type { Application } from "../applications/index.ts";
 import { systemClock, type Logger, type ServiceHandler } from "../base/index.ts";
 import { databaseHandlers, Databases } from "../databases/index.ts";
 import type { Store } from "../messagebox/index.ts";
+import { policyHandlers } from "../operations/index.ts";
 import { ssoHandlers, Vault } from "../sso/index.ts";
 
 /** What a node has to answer with, for one loaded deployment. */
@@ -18,6 +19,7 @@ export interface Means {
 
 const providers: readonly ((means: Means) => readonly ServiceHandler[])[] = [
   ({ store, hide = () => {} }) => ssoHandlers(new Vault(store), systemClock, hide),
+  ({ store }) => policyHandlers(store),
   ({ application: { databases = new Databases() }, closed }) => {
     closed.addEventListener("abort", () => databases.close());
     return databaseHandlers(databases);

@@ -7,7 +7,7 @@ import {
   type Finding,
   type Sources,
 } from "../base/index.ts";
-import { openDotNet, type DotNet, type DotNetOptions } from "../dotnet/index.ts";
+import { openDotNet, type DotNet, type DotNetOptions, type TypeDefinition } from "../dotnet/index.ts";
 import { customFunctoidPrefix, functoidNamespace, lookupId, standInNamespace } from "./functoids/catalog.ts";
 import { findRowThrough, withDatabaseFunctions, type FindRow } from "./functoids/database.ts";
 import { standardFunctions } from "./functoids/library.ts";
@@ -21,6 +21,8 @@ export interface LinkerOptions {
   readonly settings?: DotNetOptions["settings"];
   /** The .NET faces of other folders. */
   readonly types?: DotNetOptions["types"];
+  /** Those that are worth loading only once there is C# to run. */
+  readonly moreTypes?: () => Promise<readonly TypeDefinition[]>;
   readonly services?: DotNetOptions["services"];
   readonly clock?: DotNetOptions["clock"];
 }
@@ -121,7 +123,13 @@ export class Linker {
       services,
       clock,
       log,
-      types: [...xpathTypes(), ...given, ...types, ...loaded.map(({ value }) => value).filter(isTypeDefinition)],
+      types: [
+        ...xpathTypes(),
+        ...given,
+        ...((await this.#options.moreTypes?.()) ?? []),
+        ...types,
+        ...loaded.map(({ value }) => value).filter(isTypeDefinition),
+      ],
     });
   }
 }

@@ -8,6 +8,7 @@ import { messageOperations } from "./message-operations.ts";
 import type { InputOf, OutputOf } from "./operation.ts";
 import { orchestrationOperations } from "./orchestration-operations.ts";
 import { overviewOperations } from "./overview-operations.ts";
+import { policyOperations } from "./policy-operations.ts";
 import { repairMessage } from "./repair.ts";
 import { secretOperations } from "./secret-operations.ts";
 import { ssoOperations } from "./sso-operations.ts";
@@ -27,6 +28,7 @@ export const operations = [
   ...messageOperations,
   explainRouting,
   repairMessage,
+  ...policyOperations,
   ...secretOperations,
   ...ssoOperations,
   verifyStore,

@@ -19,8 +19,9 @@ import { WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import { change, replacing, type Changed, type ChangeOptions, type Plan, type Proposal } from "./change.ts";
 import { factsOf, findApplication, type DeployedApplication } from "./manifest.ts";
+import { broughtBy, publish, type Publishing } from "./policies.ts";
 
-export interface DeployOptions extends ChangeOptions {
+export interface DeployOptions extends ChangeOptions, Publishing {
   readonly sandbox: boolean;
   /** A node is starting from its folder, which may be older than what the other nodes run. */
   readonly onStart: boolean;
@@ -74,6 +75,7 @@ export async function deploy(
     const old = replace === undefined ? predecessorOf(candidate, all, options) : findApplication(all, replace);
     if (amends && !isDeepStrictEqual(old?.release, amends.release)) throw overtaken(name);
     if (old && (await staysAsItIs(store, old, candidate, options))) return undefined;
+    if (application.rules) await publish(store, await application.rules(), options);
     const { hash, baseFolder, bindings, env } = bundle;
     const release = { hash, baseFolder, bindings, env, version, origin: amends?.release.origin ?? candidate.origin };
     const releases = amends?.restores ?? { release, earlier: old ? [old.release, ...old.earlier] : [] };
@@ -137,6 +139,7 @@ async function install(
     earlier: earlier.slice(0, mostEarlierReleases),
     outline,
     facts: factsOf(application),
+    brings: application.rules && broughtBy(await application.rules()),
     states: old ? statesCarried(old, outline) : {},
   };
   const applications = replacing(all, old?.name, installed);

@@ -23,3 +23,5 @@ export * from "./application-operations.ts";
 export * from "./binding-operations.ts";
 export * from "./deployment-operations.ts";
 export * from "./state-operations.ts";
+export { policyHandlers } from "./policies.ts";
+export * from "./policy-operations.ts";

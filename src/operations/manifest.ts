@@ -21,6 +21,8 @@ export interface Facts extends Interfaces {
 
 export interface DeployedApplication extends Installed {
   readonly facts: Facts;
+  /** The policies and vocabularies of its release, such as `policy Discounts 1.0`. */
+  readonly brings?: readonly string[] | undefined;
   /** What it can be rolled back to, newest first. */
   readonly earlier: readonly Release[];
 }

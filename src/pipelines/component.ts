@@ -1,4 +1,5 @@
 import { findingOf, WaybillError, type Finding, type Place } from "../base/index.ts";
+import type { RuleEngine } from "../rules/index.ts";
 import type { MessageTypes } from "./message-types.ts";
 import type { Setting } from "./settings.ts";
 import type { Step } from "./step.ts";
@@ -9,6 +10,8 @@ export type Direction = "receive" | "send";
 export interface Workshop {
   readonly types: MessageTypes;
   readonly baseFolder: string;
+  /** Loads the engine that runs the deployed policies. */
+  rules(): Promise<RuleEngine>;
   /** Reports a setting that is missing. A .btp that is checked by itself may still get it from a port. */
   lacks(message: string): void;
   warn(code: string, message: string): void;

@@ -1,6 +1,7 @@
 import type { Place, Services, Sources } from "../base/index.ts";
 import type { MessageMap } from "../maps/index.ts";
 import type { PropertyDefinition, PropertyType } from "../messages/index.ts";
+import type { RuleEngine } from "../rules/index.ts";
 import type { SchemaCatalog, SchemaLoader } from "../schemas/index.ts";
 
 /** Evaluates a user's module and gives its default export. It is called only where the component runs. */
@@ -17,6 +18,7 @@ export interface PipelineEnvironment {
   readonly components?: ReadonlyMap<string, ComponentLoader>;
   /** What those can ask of the node. */
   readonly services?: Services;
+  readonly rules?: () => Promise<RuleEngine>;
 }
 
 /** Where something was configured. */

@@ -110,6 +110,7 @@ export class StageBuilder {
     const workshop: Workshop = {
       types: this.#types,
       baseFolder: this.#environment.baseFolder,
+      rules: () => this.#environment.rules!(),
       lacks: (message) => report("pipeline.missing-setting", isComplete ? "invalid" : "warning", message),
       warn: (code, message) => report(code, "warning", message),
     };

@@ -8,6 +8,7 @@ import { mimeDecoder } from "./mime/decoder.ts";
 import { mimeEncoder } from "./mime/encoder.ts";
 import { anonymousParty, partyResolution } from "./party.ts";
 import { recoverableMaps } from "./port-maps.ts";
+import { rulesComponent } from "./rules.ts";
 import { xmlAssembler } from "./xml/assembler.ts";
 import { xmlDisassembler } from "./xml/disassembler.ts";
 import { xmlValidator } from "./xml/validator.ts";
@@ -27,6 +28,7 @@ const components: readonly StandardComponent[] = [
   mimeEncoder,
   zipDecoder,
   zipEncoder,
+  rulesComponent,
   recoverableMaps,
   partyResolution,
   anonymousParty,

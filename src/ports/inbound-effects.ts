@@ -11,6 +11,7 @@ import {
 } from "../messagebox/index.ts";
 import type { Context, Message } from "../messages/index.ts";
 import type { ReceivePipeline } from "../pipelines/index.ts";
+import { takePolicyTraces } from "../rules/index.ts";
 import { describe, routeFailure, together, type Effects } from "./derived-messages.ts";
 import type { MatchedDocument } from "./interchange.ts";
 import type { Scene } from "./notices.ts";
@@ -49,10 +50,13 @@ export function publishDocument(
   const { context } = message;
   context.write("BTS.MessageID", id).write("BTS.InterchangeID", interchangeId);
   if (!context.written.has("BTS.InterchangeSequenceNumber")) context.write("BTS.InterchangeSequenceNumber", sequence);
+  const policies = takePolicyTraces(context);
+  const detail = describe(context);
+  if (policies) detail.policies = policies;
   const event: TrackingEvent =
     id === interchangeId
-      ? { messageId: id, kind: "received", service, detail: describe(context) }
-      : { messageId: id, kind: "published", service, detail: { from: interchangeId, sequence, ...describe(context) } };
+      ? { messageId: id, kind: "received", service, detail }
+      : { messageId: id, kind: "published", service, detail: { from: interchangeId, sequence, ...detail } };
 
   if (failure)
     return together(

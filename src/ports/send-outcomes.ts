@@ -20,6 +20,8 @@ export interface SendAttempt {
   readonly transport: Transport;
   readonly lease: Lease;
   scene: Scene;
+  /** What the policies in its pipeline did. */
+  policies?: unknown[] | undefined;
 }
 
 export interface SendStep extends Step {
@@ -28,11 +30,11 @@ export interface SendStep extends Step {
 
 const longestRetryAfterMs = 60 * 60_000;
 
-export function sentStep({ box, port, lease, scene }: SendAttempt, replyId?: string): Step {
+export function sentStep({ box, port, lease, scene, policies }: SendAttempt, replyId?: string): Step {
   const { delivery, message } = lease;
   const { messageId } = delivery;
   const to = delivery.progress?.onBackup || typeof port.primary.endpoint === "function" ? scene.address : undefined;
-  const detail = (to ?? replyId) === undefined ? undefined : { to, reply: replyId };
+  const detail = (to ?? replyId ?? policies) === undefined ? undefined : { to, reply: replyId, policies };
   const step: Step = {
     settle: { delivery, as: "ended" },
     events: [{ messageId, kind: "sent", service: port.name, detail }],

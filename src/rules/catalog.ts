@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { type Compiled, type Finding, type Sources } from "../base/index.ts";
+import { type Compiled, describePlace, type Finding, groupBy, type Sources } from "../base/index.ts";
 import { decodeText } from "../xml/index.ts";
 import { readBrl } from "./brl/brl-file.ts";
-import { attempt } from "./faults.ts";
-import { byVersion, type PolicyDefinition, type RulesFile, type Versioned, type Vocabulary } from "./model.ts";
+import { attempt, refusal } from "./faults.ts";
+import { byVersion, type PolicyDefinition, type RulesFile, titleOf, type Versioned, type Vocabulary } from "./model.ts";
 import { policyText, vocabularyText } from "./text/printer.ts";
 import { readRulesText } from "./text/rules-file.ts";
 
@@ -25,11 +25,7 @@ export class Catalog {
 
   /** Of the files that can be read. */
   get contents(): RulesFile {
-    const files = this.#paths().flatMap((path) => this.read(path).value ?? []);
-    return {
-      policies: files.flatMap(({ policies }) => policies),
-      vocabularies: files.flatMap(({ vocabularies }) => vocabularies),
-    };
+    return merged(this.#paths().flatMap((path) => this.read(path).value ?? []));
   }
 
   /** With no version, the latest. */
@@ -71,6 +67,28 @@ export class Catalog {
     }
     return this.#published.find(isWanted);
   }
+}
+
+/** Where a version is defined twice, the first counts. */
+export function merged(files: readonly RulesFile[]): RulesFile {
+  const distinct = <Item extends Versioned>(items: Item[]): Item[] =>
+    Array.from(groupBy(items, titleOf).values(), ([first]) => first!);
+  return {
+    policies: distinct(files.flatMap(({ policies }) => policies)),
+    vocabularies: distinct(files.flatMap(({ vocabularies }) => vocabularies)),
+  };
+}
+
+/** Copies of a policy that have its version, but not its rules. */
+export function conflictsAmong(policies: readonly PolicyDefinition[]): Finding[] {
+  return [...groupBy(policies, titleOf)].flatMap(([title, [first, ...others]]) =>
+    others
+      .filter((other) => digestOf(other) !== digestOf(first!))
+      .flatMap(({ at, name }) => {
+        const message = `${describePlace(first!.at)} defines ${title} too, with other rules. Give one of them a new version.`;
+        return refusal("defined-twice", message, { ...at, symbol: name }).findings;
+      }),
+  );
 }
 
 export function chosen<Item extends Versioned>(

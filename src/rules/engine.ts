@@ -3,7 +3,7 @@ import { defineService, hasCode, type Services, WaybillError } from "../base/ind
 import type { Embedding } from "../dotnet/index.ts";
 import { type Catalog, digestOf } from "./catalog.ts";
 import { DataConnection } from "./facts/data-connection.ts";
-import { isSameTable, TypedDataRow, TypedDataTable } from "./facts/typed-facts.ts";
+import { isSameTable, type TableName, TypedDataRow, TypedDataTable } from "./facts/typed-facts.ts";
 import { errorOf } from "./faults.ts";
 import type { PolicyDefinition } from "./model.ts";
 import { type Execution, Policy } from "./policy.ts";
@@ -86,9 +86,8 @@ export class RuleEngine {
   }
 
   /** For callers that hold no connections: each table that they do not give is read from its database, and written back. */
-  executeConnected(name: PolicyName, facts: readonly unknown[]): Execution {
-    const policy = this.policy(name);
-    const connections = connectionsFor(policy, facts, this.#options.services);
+  executeConnected(policy: Policy, facts: readonly unknown[]): Execution {
+    const connections = connectionsFor(policy.tables, facts, this.#options.services);
     const execution = this.execute(policy, [...facts, ...connections]);
     for (const connection of connections) connection.update();
     return execution;
@@ -107,7 +106,11 @@ export class RuleEngine {
   }
 }
 
-export function connectionsFor({ tables }: Policy, facts: readonly unknown[], services: Services): DataConnection[] {
+export function connectionsFor(
+  tables: readonly TableName[],
+  facts: readonly unknown[],
+  services: Services,
+): DataConnection[] {
   const given = facts.filter((fact) => fact instanceof TypedDataTable || fact instanceof TypedDataRow);
   return tables
     .filter((table) => !given.some((one) => isSameTable(one, table)))

@@ -12,3 +12,5 @@ export type { Execution } from "./policy.ts";
 export * from "./sample.ts";
 export { policyText, rulesText } from "./text/printer.ts";
 export { describeTrace, type Firing, type PolicyTrace } from "./trace.ts";
+export { contextFact } from "./facts/context-fact.ts";
+export * from "./context-traces.ts";

@@ -24,7 +24,7 @@ export interface Sample {
 export interface SampleFacts {
   readonly facts: readonly unknown[];
   /** The sample as the rules have left it. */
-  content(): Buffer;
+  readonly content: () => Buffer;
 }
 
 export interface Trial {
@@ -68,10 +68,16 @@ function jsonFacts(content: Buffer, type: string | undefined, policy: Policy): S
   const value = objectFromJson(text);
   const items = [value].flat().filter((item): item is object => typeof item === "object" && item !== null);
   const table = policy.tables.find((one) => type === `${one.dataSet}.${one.table}` || type === one.table);
-  const facts = table
-    ? [tableFact(table.dataSet, table.table, items)]
-    : items.map((item) => objectFact(type ?? onlyObjectType(policy), item));
-  return { facts, content: () => Buffer.from(jsonFromObject(value)) };
+  const typeName = table ? table.table : (type ?? onlyObjectType(policy));
+  const facts = table ? [tableFact(table.dataSet, typeName, items)] : items.map((item) => objectFact(typeName, item));
+  const before = jsonFromObject(value);
+  return {
+    facts,
+    content() {
+      const after = jsonFromObject(value);
+      return after === before ? content : Buffer.from(after);
+    },
+  };
 }
 
 function onlyObjectType({ objectTypes, definition }: Policy): string {

@@ -12,8 +12,8 @@ export const checkers = {
   pipeline: (path, { pipelines }) => pipelines.check(path),
   map: async (path, { maps }) => (await (await maps.compiler()).compile(path)).findings,
   orchestration: async (path, { orchestrations }) => (await orchestrations.compile(path)).findings,
-  policy: notYet("policy", "rule policies", "ruleset"),
-  vocabulary: notYet("vocabulary", "rule vocabularies", "vocabulary"),
+  policy: (path, { rules }) => rules.checkFile(path),
+  vocabulary: (path, { rules }) => rules.checkFile(path),
   bam: notYet("bam", "BAM definitions", "Activity"),
   "tracking-profile": notYet("tracking-profile", "BAM tracking profiles", "TrackingProfile"),
 } as const satisfies Record<string, Checker>;

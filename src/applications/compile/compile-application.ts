@@ -74,6 +74,7 @@ export async function compileApplication(
     portBindings,
     hosts: hosts.all,
     databases,
+    rules: () => library.rules.contents(),
     sensitiveProperties: scope.properties.sensitive,
     limits: general.limits,
     tracking: { keepMs: general.tracking.keep },

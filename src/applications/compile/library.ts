@@ -8,9 +8,12 @@ import type { Modules } from "../modules/modules.ts";
 import { Orchestrations } from "../orchestrations/orchestrations.ts";
 import { messageSchema } from "../settings/schema.ts";
 import { childOf, entriesOf, type Setting } from "../settings/setting.ts";
+import type { FileTree } from "../sources/file-tree.ts";
+import { sniff } from "../sources/sniff.ts";
 import { declaredDatabases } from "./databases.ts";
 import { deploySchemas, type DeployedSchemas } from "./deployed-schemas.ts";
 import { Maps } from "./maps.ts";
+import { Rules } from "./rules.ts";
 import { unitsOf, type Unit } from "./unit.ts";
 import { UserCode, type CodeHost } from "./user-code.ts";
 import type { Verdicts } from "./verdicts.ts";
@@ -19,6 +22,7 @@ interface Holdings {
   readonly sources: Sources;
   readonly modules: Modules;
   readonly baseFolder: string;
+  readonly sniff?: FileTree["sniff"];
 }
 
 export interface DeclaredMessage {
@@ -34,6 +38,7 @@ export class Library {
   readonly clock: CodeHost["clock"];
   readonly userCode: UserCode;
   readonly maps: Maps;
+  readonly rules: Rules;
   readonly orchestrations = new Orchestrations(this);
   /** What is under `settings`, for C# to read. */
   readonly settings = new Map<string, string>();
@@ -48,13 +53,14 @@ export class Library {
   #pipelines: PipelineCompiler | undefined;
   #isDeclared = false;
 
-  constructor({ sources, modules, baseFolder }: Holdings, host: CodeHost = {}) {
+  constructor({ sources, modules, baseFolder, sniff: known }: Holdings, host: CodeHost = {}) {
     this.sources = sources;
     this.loader = new SchemaLoader(sources);
     this.services = new ConfiguredServices(host.services ?? localServices([]), host.clock ?? systemClock);
     this.clock = host.clock;
     this.userCode = new UserCode(modules, host);
     this.maps = new Maps(this);
+    this.rules = new Rules(this, known ?? ((path) => sniff(sources.read(path))));
     this.#baseFolder = baseFolder;
   }
 
@@ -75,6 +81,7 @@ export class Library {
       baseFolder: this.#baseFolder,
       components: this.userCode.components,
       services: this.services,
+      rules: () => this.rules.engine(),
     }));
   }
 

@@ -28,7 +28,16 @@ export class Maps {
     const { sources, loader, userCode, settings, services, clock } = this.#library;
     return (this.#compiler ??= import("../../maps/index.ts").then(
       ({ MapCompiler }) =>
-        new MapCompiler({ sources, loader, standIns: userCode.standIns, settings, services, clock, types: ssoTypes }),
+        new MapCompiler({
+          sources,
+          loader,
+          standIns: userCode.standIns,
+          settings,
+          services,
+          clock,
+          moreTypes: () => this.#library.rules.types(),
+          types: ssoTypes,
+        }),
     ));
   }
 

@@ -1,11 +1,14 @@
 import { readdirSync, readFileSync, statSync, type BigIntStats, type Dirent } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { codeOf, hasCode, WaybillError } from "../../base/index.ts";
+import type { SniffedKind } from "./sniff.ts";
 
 /** Files by their path from the application's root. A path may lead out of the root with `..`. */
 export interface FileTree {
   /** The files in the folders above, ever further away. */
   readonly around?: () => Iterable<readonly string[]>;
+  /** What a file is by its beginning, where that is known without reading it. */
+  readonly sniff?: (path: string) => SniffedKind | undefined;
   /** The files that count as part of the application, in sorted order. */
   paths(): readonly string[];
   read(path: string): Buffer;

@@ -7,7 +7,11 @@ const rootForm = /^[^<]{0,3}\s*(?:<\?[^>]*>\s*|<!--(?:(?!-->)[^])*-->\s*)*<(?:[\
 
 /** Some artifacts have no file name of their own, and go by their root element. */
 export function maySniff(path: string): boolean {
-  return /\.(xml|bindings?|bindinginfo)$/i.test(path);
+  return /\.(xml|bindings?|bindinginfo)$/i.test(path) || isRulesText(path);
+}
+
+export function isRulesText(path: string): boolean {
+  return /\.rules$/i.test(path);
 }
 
 export function sniff(content: Buffer): SniffedKind | undefined {
@@ -31,7 +35,11 @@ export function sniffFile(file: string): SniffedKind | undefined {
   try {
     descriptor = openSync(file, "r");
     const head = Buffer.allocUnsafe(headBytes);
-    return sniff(head.subarray(0, readSync(descriptor, head)));
+    const start = head.subarray(0, readSync(descriptor, head));
+    if (!isRulesText(file)) return sniff(start);
+    return /^\W*(policy|vocabulary)\s/m.exec(start.toString("latin1").replace(/#.*|\0/g, ""))?.[1] === "vocabulary"
+      ? "vocabulary"
+      : "policy";
   } catch {
     return undefined;
   } finally {

@@ -3,7 +3,7 @@ import { describeFailure, DotNetException } from "../../dotnet/index.ts";
 import { attempt, ruleSubject } from "../faults.ts";
 import { type PolicyDefinition, type Rule, titleOf } from "../model.ts";
 import type { Inlet } from "../network/facts.ts";
-import { Node, type Production } from "../network/nodes.ts";
+import { type Blame, Node, type Production } from "../network/nodes.ts";
 import type { Network } from "../network/session.ts";
 import { compileAction, type Step } from "./actions.ts";
 import { wire } from "./conditions.ts";
@@ -46,9 +46,8 @@ export function compileNetwork(definition: PolicyDefinition, members: Members): 
       rank,
       places: [...tested, ...held].map(({ place }) => place).sort((a, b) => a - b),
       reads: condition.reads.map(({ inlet, slot }) => [inlet.place, slot]),
-      act: blame((facts, controls) => {
-        for (const step of steps) step.run(facts, controls!);
-      }),
+      actions: steps.map(({ run }) => run),
+      blame,
     };
     wire({ condition, tested, held, blame }, start).produce(production);
   }
@@ -73,17 +72,11 @@ function variablesByRule(rules: readonly CompiledRule[]): (rule: CompiledRule) =
   };
 }
 
-function blaming(definition: PolicyDefinition, rule: Rule) {
-  return <Facts, Extra = Parameters<Step["run"]>[1]>(work: (facts: Facts, extra?: Extra) => unknown) =>
-    (facts: Facts, extra?: Extra): unknown => {
-      try {
-        return work(facts, extra);
-      } catch (cause) {
-        const { code = "rules.failed", hint, blame, symbol } = cause instanceof WaybillError ? cause : {};
-        const why =
-          cause instanceof DotNetException || !(cause instanceof Error) ? describeFailure(cause) : cause.message;
-        const message = `The rule "${rule.name}" of ${titleOf(definition)} failed. ${why}`;
-        throw new WaybillError(code, { message, hint, blame, symbol, cause, ...rule.at });
-      }
-    };
+function blaming(definition: PolicyDefinition, rule: Rule): Blame {
+  return (cause) => {
+    const { code = "rules.failed", hint, blame, symbol } = cause instanceof WaybillError ? cause : {};
+    const why = cause instanceof DotNetException || !(cause instanceof Error) ? describeFailure(cause) : cause.message;
+    const message = `The rule "${rule.name}" of ${titleOf(definition)} failed. ${why}`;
+    return new WaybillError(code, { message, hint, blame, symbol, cause, ...rule.at });
+  };
 }

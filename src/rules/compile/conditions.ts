@@ -2,12 +2,9 @@
 import type { Comparison } from "../model.ts";
 import type { Inlet } from "../network/facts.ts";
 import type { Interval } from "../network/interval-index.ts";
-import { added, type Evaluate, type Memory, Node, type Test } from "../network/nodes.ts";
+import { added, type Blame, type Evaluate, type Memory, Node, probed, type Test } from "../network/nodes.ts";
 import { isConstant, type Term, valueOf } from "./term.ts";
 import { isNumeric, isScalar, keyMaker, orderOf, same } from "./values.ts";
-
-/** Gives an evaluation that names its rule if it fails. */
-export type Blame = (evaluate: Evaluate) => Evaluate;
 
 export interface Wiring {
   readonly condition: Term;
@@ -20,8 +17,8 @@ export interface Wiring {
 /** The node that the rule's matches reach. Each test stands as early as its variables allow, in its written order. */
 export function wire({ condition, tested, held, blame }: Wiring, start: Node): Node {
   let waiting = conjunctsOf(condition).filter((part) => !isConstant(part) || valueOf(part) !== true);
-  for (const { inlet, slot, evaluate } of waiting.flatMap(({ inlets, reads }) => (inlets.length > 1 ? reads : [])))
-    inlet.joinReads.set(slot, evaluate);
+  for (const { inlet, evaluate } of waiting.flatMap(({ inlets, reads }) => (inlets.length > 1 ? reads : [])))
+    if (!inlet.joinReads.includes(evaluate)) inlet.joinReads.push(evaluate);
   for (const inlet of [...tested, ...held]) noteSearch(inlet, waiting, blame);
   const take = (isWanted: (part: Term) => boolean): Term[] => {
     const taken = waiting.filter(isWanted);
@@ -60,7 +57,11 @@ function noteSearch(row: Inlet, parts: readonly Term[], blame: Blame): void {
     .sort(([, a], [, b]) => b.inlets.length - a.inlets.length);
   if (!found) return void (factClass.searches = undefined);
   const [{ column = "" }, { key, inlets, evaluate }] = found;
-  factClass.searches.set(`${column} ${key}`, { column, inlet: inlets[0], value: blame(evaluate) });
+  factClass.searches.set(`${column} ${key}`, {
+    column,
+    inlet: inlets[0],
+    value: (facts) => probed({ value: evaluate, blame }, facts),
+  });
 }
 
 /** The two sides of an equality, both ways round. */
@@ -107,18 +108,14 @@ function join(
 }
 
 function memoryOf(node: Node, keys: readonly Term[], blame: Blame): Memory {
-  return node.shared(`memory ${keys.map(({ type, key }) => `${type} ${key}`).join()}`, () => {
-    const parts = keys.map(hashed);
-    const keyOf: Evaluate =
-      parts.length > 1
-        ? (facts) =>
-            JSON.stringify(
-              parts.map((part) => part(facts)),
-              keepingBigInts,
-            )
-        : (parts[0] ?? (() => 0));
-    return added(node.memories, { keyOf: blame(keyOf), joins: [], joinsByRight: new Map() });
-  });
+  const parts = keys.map(hashed);
+  const several: Evaluate = (facts) =>
+    JSON.stringify(
+      parts.map((part) => part(facts)),
+      keepingBigInts,
+    );
+  const value = parts.length > 1 ? several : (parts[0] ?? (() => 0));
+  return node.memory(keys.map(({ type, key }) => `${type} ${key}`).join(), { value, blame });
 }
 
 function keepingBigInts(_: string, value: unknown): unknown {
@@ -131,7 +128,7 @@ function hashed({ type, evaluate }: Term): Evaluate {
 }
 
 /** A value of the facts, compared with a constant. */
-interface Probe {
+interface Threshold {
   readonly value: Term;
   readonly operator: Comparison;
   readonly constant: unknown;
@@ -146,7 +143,7 @@ const mirrored: Readonly<Record<Comparison, Comparison>> = {
   ">=": "<=",
 };
 
-function probeOf({ shape, isStable }: Term): Probe | undefined {
+function thresholdOf({ shape, isStable }: Term): Threshold | undefined {
   if (!isStable || shape?.kind !== "compare" || !isScalar(shape.left.type)) return undefined;
   const { left, right, operator } = shape;
   if (isConstant(right)) return { value: left, operator, constant: valueOf(right) };
@@ -157,7 +154,7 @@ function testsOf(parts: readonly Term[], blame: Blame): Test[] {
   const tests: Test[] = [];
   for (const part of parts) {
     const test = equalityTest(part, blame) ??
-      rangeTest(part, blame) ?? { kind: "plain", key: part.key, holds: blame(part.evaluate) };
+      rangeTest(part, blame) ?? { kind: "plain", key: part.key, value: part.evaluate, blame };
     const band = bandOf(tests.at(-1), test);
     if (band) tests.pop();
     tests.push(band ?? test);
@@ -167,20 +164,20 @@ function testsOf(parts: readonly Term[], blame: Blame): Test[] {
 
 /** `x == 1`, or `x == 1 or x == 2`. */
 function equalityTest(part: Term, blame: Blame): Test | undefined {
-  const probes = (part.shape?.kind === "or" ? part.shape.operands : [part]).map(probeOf);
-  const value = probes[0]?.value;
-  const isAlike = (probe: Probe | undefined): boolean =>
-    probe?.operator === "==" &&
-    probe.value.key === value?.key &&
-    probe.value.type === value.type &&
-    !Number.isNaN(probe.constant);
-  if (!value || !probes.every(isAlike)) return undefined;
-  const anyOf = probes.map((probe) => keyMaker(value.type)(probe!.constant));
-  return { kind: "equals", key: part.key, valueKey: `${value.type} ${value.key}`, value: blame(hashed(value)), anyOf };
+  const thresholds = (part.shape?.kind === "or" ? part.shape.operands : [part]).map(thresholdOf);
+  const value = thresholds[0]?.value;
+  const isAlike = (one: Threshold | undefined): boolean =>
+    one?.operator === "==" &&
+    one.value.key === value?.key &&
+    one.value.type === value.type &&
+    !Number.isNaN(one.constant);
+  if (!value || !thresholds.every(isAlike)) return undefined;
+  const anyOf = thresholds.map((one) => keyMaker(value.type)(one!.constant));
+  return { kind: "equals", key: part.key, valueKey: `${value.type} ${value.key}`, value: hashed(value), blame, anyOf };
 }
 
 function rangeTest(part: Term, blame: Blame): Test | undefined {
-  const { value, operator = "", constant } = probeOf(part) ?? {};
+  const { value, operator = "", constant } = thresholdOf(part) ?? {};
   if (!value || !/^[<>]/.test(operator) || !(isNumeric(value.type) || value.type === "DateTime")) return undefined;
   const order = orderOf(value.type);
   if (order(constant, constant) !== 0) return undefined;
@@ -190,7 +187,8 @@ function rangeTest(part: Term, blame: Blame): Test | undefined {
     kind: "within",
     key: part.key,
     valueKey: `${value.type} ${value.key}`,
-    value: blame(value.evaluate),
+    value: value.evaluate,
+    blame,
     order,
     interval,
   };

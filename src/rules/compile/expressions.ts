@@ -2,7 +2,15 @@ import { didYouMean, WaybillError } from "../../base/index.ts";
 import type { TypedObject } from "../facts/typed-facts.ts";
 import { shortPath } from "../facts/xml-paths.ts";
 import { refusal } from "../faults.ts";
-import type { Call, Constant, Expression, Field, ValueType, Variable } from "../model.ts";
+import {
+  type Call,
+  type Constant,
+  type Expression,
+  type Field,
+  type ValueType,
+  type Variable,
+  variableKey,
+} from "../model.ts";
 import { type Accessor, accessorOf } from "./fields.ts";
 import { builtIns } from "./functions.ts";
 import type { Members } from "./members.ts";
@@ -23,6 +31,8 @@ export class Expressions {
   readonly #variables: Variables;
   readonly #members: Members;
   readonly #slots = new Map<string, number>();
+  /** Rules repeat the same few fields and constants, and sharing them keeps a large network small. */
+  readonly #leaves = new Map<string, Term>();
   readonly #accessors = new Map<string, Accessor>();
   /** A condition sees a field as it was when its fact was last asserted or updated. An action sees it as it is. */
   #isCondition = false;
@@ -51,11 +61,13 @@ export class Expressions {
   #term(expression: Expression): Term {
     switch (expression.kind) {
       case "constant":
-        return this.#constant(expression);
+        return this.#leaf(`${expression.type} ${JSON.stringify(expression.text)}`, () => this.#constant(expression));
       case "fact":
         return this.#fact(expression.fact);
-      case "field":
-        return this.#field(expression);
+      case "field": {
+        const { fact, type, path } = expression;
+        return this.#leaf(`${this.#isCondition} ${variableKey(fact)} ${type} ${path}`, () => this.#field(expression));
+      }
       case "exists":
         return this.#exists(expression);
       case "call":
@@ -75,6 +87,11 @@ export class Expressions {
       default:
         return this.#logic(expression);
     }
+  }
+
+  #leaf(key: string, make: () => Term): Term {
+    if (!this.#leaves.has(key)) this.#leaves.set(key, make());
+    return this.#leaves.get(key)!;
   }
 
   #terms(expressions: readonly Expression[]): Term[] {

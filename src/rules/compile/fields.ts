@@ -5,7 +5,7 @@ import type { TypedDataRow, TypedObject, TypedXmlDocument } from "../facts/typed
 import { compilePath, locationOf, shortPath } from "../facts/xml-paths.ts";
 import { refusal } from "../faults.ts";
 import type { ValueType, Variable } from "../model.ts";
-import { conversion, type Convert, isScalar, plainOf, same } from "./values.ts";
+import { conversion, type Convert, isScalar, plainOf } from "./values.ts";
 
 /** How to get at one field of a fact. */
 export interface Accessor {
@@ -19,13 +19,16 @@ export interface Accessor {
 export function accessorOf(kind: Variable["kind"], path: string, type: ValueType): Accessor {
   if (!isScalar(type) && type !== "object")
     throw refusal("type", `The field ${shortPath(path)} cannot be of type ${type}.`, { symbol: type });
-  const convert = naming(shortPath(path), type === "object" ? same : conversion("object", type)!);
+  const convert = reading(shortPath(path), type);
   if (kind === "xml") return xmlAccessor(path, type, convert);
   return kind === "row" ? columnAccessor(path, convert) : propertyAccessor(path, convert);
 }
 
-function naming(field: string, convert: Convert): Convert {
+function reading(field: string, type: ValueType): Convert {
+  const convert = conversion("object", type)!;
+  const native = ({ string: "string", double: "number", bool: "boolean" } as Record<ValueType, string>)[type];
   return (value) => {
+    if (typeof value === native || (type === "int" && typeof value === "number" && (value | 0) === value)) return value;
     try {
       return convert(value);
     } catch (cause) {
@@ -54,8 +57,7 @@ function xmlAccessor(path: string, type: ValueType, convert: Convert): Accessor 
   return {
     read(fact: TypedXmlDocument) {
       const found = find(fact);
-      const value = found instanceof XmlNode ? found.text : found;
-      return type === "string" && typeof value === "string" ? value : convert(value);
+      return convert(found instanceof XmlNode ? found.text : found);
     },
     write(fact: TypedXmlDocument, value) {
       const found = find(fact);

@@ -74,14 +74,13 @@ export function unstable(
   evaluate: Evaluate,
   isStable = false,
 ): Term {
-  return {
-    type,
-    key: `${name}(${parts.map(({ key }) => key).join()})`,
-    evaluate,
-    inlets: [...new Set(parts.flatMap(({ inlets }) => inlets))],
-    reads: parts.flatMap(({ reads }) => reads),
-    isStable,
-  };
+  const inlets: Inlet[] = [];
+  const reads: Read[] = [];
+  for (const part of parts) {
+    for (const inlet of part.inlets) if (!inlets.includes(inlet)) inlets.push(inlet);
+    for (const read of part.reads) if (!reads.includes(read)) reads.push(read);
+  }
+  return { type, key: `${name}(${parts.map(({ key }) => key).join()})`, evaluate, inlets, reads, isStable };
 }
 
 export function mapped(term: Term, type: ValueType, convert: Convert, name = `as ${type}`): Term {
@@ -90,6 +89,7 @@ export function mapped(term: Term, type: ValueType, convert: Convert, name = `as
 }
 
 export function converted(term: Term, type: ValueType): Term {
+  if (term.type === type) return term;
   const convert = isConstant(term) && valueOf(term) === null ? same : conversion(term.type, type);
   if (convert) return mapped(term, type, convert);
   throw refusal("type", `A value of type ${term.type} is used where ${type} is needed.`);

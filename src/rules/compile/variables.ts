@@ -23,7 +23,7 @@ export class Variables implements Classes {
     if (!this.#inlets.has(key)) {
       const factClass = this.classOf(variable);
       const place = this.#inlets.size;
-      const inlet: Inlet = { place, factClass, tested: new Node(), held: new Node(), joinReads: new Map() };
+      const inlet: Inlet = { place, factClass, tested: new Node(), held: new Node(), joinReads: [] };
       this.#inlets.set(key, added(factClass.inlets, inlet));
     }
     return this.#inlets.get(key)!;

@@ -8,6 +8,9 @@ export interface Activation {
   /** The firing that led to it, unless the facts satisfied it as they were given. */
   readonly cause: Activation | undefined;
   readonly depth: number;
+  /** Its rule's rank and its first two facts, at hand for comparing. */
+  readonly rank: number;
+  readonly turn: number;
 }
 
 /** A heap: highest priority first, then the rules as they are written, then facts as they were asserted. */
@@ -18,7 +21,10 @@ export class Agenda {
 
   add(production: Production, match: Match): void {
     const { cause } = this;
-    const activation = { production, match, cause, depth: cause ? cause.depth + 1 : 1 };
+    const { rank, places } = production;
+    const turn =
+      places.length === 0 ? 0 : match.facts[places[0]!]!.id * 2 ** 26 + match.facts[places[1] ?? places[0]!]!.id;
+    const activation = { production, match, cause, depth: cause ? cause.depth + 1 : 1, rank, turn };
     const heap = this.#heap;
     let index = heap.length;
     for (; index > 0 && precedes(activation, heap[(index - 1) >> 1]!); index = (index - 1) >> 1)
@@ -59,7 +65,8 @@ export class Agenda {
 }
 
 function precedes(a: Activation, b: Activation): boolean {
-  if (a.production !== b.production) return a.production.rank < b.production.rank;
+  if (a.rank !== b.rank) return a.rank < b.rank;
+  if (a.turn !== b.turn) return a.turn < b.turn;
   for (const place of a.production.places) {
     const order = a.match.facts[place]!.id - b.match.facts[place]!.id;
     if (order !== 0) return order < 0;

@@ -29,8 +29,8 @@ export interface Inlet {
   readonly tested: Node;
   /** For rules that use it only in their actions. */
   readonly held: Node;
-  /** By slot, values that joins will compare. They are read as the fact enters, so that later changes need an update. */
-  readonly joinReads: Map<number, (facts: Tuple) => unknown>;
+  /** Values that joins will compare. They are read as the fact enters, so that later changes need an update. */
+  readonly joinReads: ((facts: Tuple) => unknown)[];
 }
 
 /** One passage of a fact through the network. When it ends, so does every match that was built on it. */
@@ -43,10 +43,10 @@ export class Fact {
   readonly id: number;
   readonly value: unknown;
   readonly factClass: FactClass;
-  tested: Assertion = { isLive: false };
-  held: Assertion = this.tested;
+  tested: Assertion;
+  held: Assertion;
   /** What conditions have read of it since it was last asserted or updated. */
-  values: unknown[] = [];
+  values: unknown[];
   /** An action has set one of its fields since then. */
   isChanged = false;
 
@@ -54,6 +54,20 @@ export class Fact {
     this.id = id;
     this.value = value;
     this.factClass = factClass;
+    this.tested = { isLive: true };
+    this.held = { isLive: true };
+    this.values = slotsFor(factClass);
+  }
+
+  /** Ends the matches that conditions have made of it, and with `wholly` those of actions too. */
+  renew(wholly: boolean): void {
+    this.tested.isLive = false;
+    this.tested = { isLive: true };
+    this.values = slotsFor(this.factClass);
+    this.isChanged = false;
+    if (!wholly) return;
+    this.held.isLive = false;
+    this.held = { isLive: true };
   }
 }
 
@@ -78,4 +92,9 @@ export interface Match {
 export function isLive(match: Match): boolean {
   for (let part: Match | undefined = match; part; part = part.rest) if (!part.assertion.isLive) return false;
   return true;
+}
+
+function slotsFor({ slots }: FactClass): unknown[] {
+  // oxlint-disable-next-line unicorn/no-new-array -- growing an empty array costs several times as much
+  return new Array(slots.length);
 }

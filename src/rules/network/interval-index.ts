@@ -11,48 +11,66 @@ export interface Interval {
   readonly high?: Bound | undefined;
 }
 
+const none: readonly never[] = [];
+
 /**
  * Finds the intervals that hold a value in logarithmic time. The bounds cut the line into points and the gaps between
- * them, which are the leaves of a segment tree.
+ * them, which are the leaves of a segment tree. That is built by the first search.
  */
 export class IntervalIndex<Item> {
   readonly #order: Order;
-  readonly #points: readonly unknown[];
-  readonly #leaves: number;
-  readonly #tree: (Item[] | undefined)[];
+  readonly #intervals: (Interval & { readonly items: readonly Item[] })[] = [];
+  #points: readonly unknown[] = none;
+  #tree: (Item[] | undefined)[] | undefined = undefined;
 
-  constructor(intervals: readonly (readonly [Interval, Item])[], order: Order) {
+  constructor(order: Order) {
     this.#order = order;
-    this.#points = intervals
-      .flatMap(([{ low, high }]) => [low, high].flatMap((bound) => (bound ? [bound.value] : [])))
-      .sort(order)
-      .filter((point, index, sorted) => index === 0 || order(point, sorted[index - 1]) !== 0);
-    const leaves = (this.#leaves = 2 * this.#points.length + 1);
-    const tree = (this.#tree = Array.from<Item[] | undefined>({ length: 2 * leaves }));
-    for (const [{ low, high }, item] of intervals) {
-      let from = leaves + (low ? this.#leafOf(low.value) + Number(!low.isIncluded) : 0);
-      let to = leaves + (high ? this.#leafOf(high.value) + Number(high.isIncluded) : leaves);
-      for (; from < to; from >>= 1, to >>= 1) {
-        if (from & 1) (tree[from++] ??= []).push(item);
-        if (to & 1) (tree[--to] ??= []).push(item);
-      }
-    }
   }
 
-  find(value: unknown): Item[] {
-    const found: Item[] = [];
+  add({ low, high }: Interval, item: Item): void {
+    this.#intervals.push({ low, high, items: [item] });
+  }
+
+  find(value: unknown): readonly Item[] {
+    if (this.#intervals.length === 1) return this.#holds(this.#intervals[0]!, value) ? this.#intervals[0]!.items : none;
+    const tree = (this.#tree ??= this.#build());
     const leaf = this.#leafOf(value);
-    if (leaf < 0) return found;
-    for (let node = this.#leaves + leaf; node > 0; node >>= 1) {
-      const items = this.#tree[node];
-      if (items) for (const item of items) found.push(item);
+    let found: readonly Item[] = none;
+    for (let node = leaf < 0 ? 0 : tree.length / 2 + leaf; node > 0; node >>= 1) {
+      const items = tree[node];
+      if (items) found = found === none ? items : found.concat(items);
     }
     return found;
   }
 
+  #holds({ low, high }: Interval, value: unknown): boolean {
+    const above = low ? this.#order(value, low.value) : 1;
+    const below = high ? this.#order(high.value, value) : 1;
+    return (above > 0 || (above === 0 && low!.isIncluded)) && (below > 0 || (below === 0 && high!.isIncluded));
+  }
+
+  #build(): (Item[] | undefined)[] {
+    this.#points = this.#intervals
+      .flatMap(({ low, high }) => [low, high].flatMap((bound) => (bound ? [bound.value] : [])))
+      .sort(this.#order)
+      .filter((point, index, sorted) => index === 0 || this.#order(point, sorted[index - 1]) !== 0);
+    const leaves = 2 * this.#points.length + 1;
+    const tree = Array.from<Item[] | undefined>({ length: 2 * leaves });
+    for (const { low, high, items } of this.#intervals) {
+      let from = leaves + (low ? this.#leafOf(low.value) + Number(!low.isIncluded) : 0);
+      let to = leaves + (high ? this.#leafOf(high.value) + Number(high.isIncluded) : leaves);
+      for (; from < to; from >>= 1, to >>= 1) {
+        if (from & 1) (tree[from++] ??= []).push(...items);
+        if (to & 1) (tree[--to] ??= []).push(...items);
+      }
+    }
+    return tree;
+  }
+
   /** -1 for a value that has no order. */
   #leafOf(value: unknown): number {
-    let [low, high] = [0, this.#points.length];
+    let low = 0;
+    let high = this.#points.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       const order = this.#order(value, this.#points[middle]);

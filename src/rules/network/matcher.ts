@@ -1,6 +1,6 @@
 import type { Agenda } from "./agenda.ts";
 import { type Assertion, type Fact, type Inlet, isLive, type Match, type Tuple, tupleOf } from "./facts.ts";
-import type { Join, Memory, Node } from "./nodes.ts";
+import { type Join, type Memory, type Node, probed } from "./nodes.ts";
 
 interface Stored {
   readonly match: Match;
@@ -27,27 +27,16 @@ export class Matcher {
     this.#agenda = agenda;
   }
 
-  /** As an update does: for the rules that use the fact in their conditions. */
-  test(fact: Fact): void {
-    fact.tested.isLive = false;
-    fact.tested = { isLive: true };
-    fact.values = [];
-    fact.isChanged = false;
+  /** A new fact, or one that has been renewed. Unless `wholly`, only for the rules that use it in their conditions. */
+  admit(fact: Fact, wholly: boolean): void {
     this.tested?.push(fact);
     for (const inlet of fact.factClass.inlets) {
+      if (wholly && inlet.held.isUsed) this.enter(inlet.held, matchOf(fact, inlet, fact.held));
       if (!inlet.tested.isUsed) continue;
       const match = matchOf(fact, inlet, fact.tested);
-      if (inlet.joinReads.size > 0) readAhead(inlet, match.facts);
+      if (inlet.joinReads.length > 0) readAhead(inlet, match.facts);
       this.enter(inlet.tested, match);
     }
-  }
-
-  assert(fact: Fact): void {
-    this.retract(fact);
-    fact.held = { isLive: true };
-    this.test(fact);
-    for (const inlet of fact.factClass.inlets)
-      if (inlet.held.isUsed) this.enter(inlet.held, matchOf(fact, inlet, fact.held));
   }
 
   /** Its matches are dropped where they are next met. */
@@ -55,25 +44,24 @@ export class Matcher {
     fact.tested.isLive = fact.held.isLive = false;
   }
 
-  enter(node: Node, match: Match): void {
+  enter({ productions, hashed, ranges, plain, memories }: Node, match: Match): void {
     const { facts } = match;
-    for (const production of node.productions) this.#agenda.add(production, match);
-    for (const { value, next } of node.hashed) {
-      const passed = next.get(value(facts));
-      if (passed) for (const each of passed) this.enter(each, match);
-    }
-    for (const ranges of node.ranges) for (const each of ranges.passed(facts)) this.enter(each, match);
-    for (const { holds, next } of node.plain) if (holds(facts)) this.enter(next, match);
-    for (const memory of node.memories) this.#store(memory, match);
+    if (productions) for (const production of productions) this.#agenda.add(production, match);
+    if (hashed) for (const tests of hashed) this.#enterAll(tests.next.get(probed(tests, facts)), match);
+    if (ranges) for (const tests of ranges) this.#enterAll(tests.next.find(probed(tests, facts)), match);
+    if (plain) for (const test of plain) if (probed(test, facts)) this.enter(test.next, match);
+    if (memories) for (const memory of memories) this.#store(memory, match);
+  }
+
+  #enterAll(nodes: readonly Node[] | undefined, match: Match): void {
+    if (nodes) for (const node of nodes) this.enter(node, match);
   }
 
   #store(memory: Memory, match: Match): void {
     const contents = this.#contentsOf(memory);
-    const key = memory.keyOf(match.facts);
+    const key = probed(memory, match.facts);
     const serial = ++this.#serial;
-    const bucket = contents.buckets.get(key);
-    if (bucket) bucket.push({ match, serial });
-    else contents.buckets.set(key, [{ match, serial }]);
+    if (!contents.buckets.get(key)?.push({ match, serial })) contents.buckets.set(key, [{ match, serial }]);
 
     if (!contents.isLinked) for (const join of memory.joins) this.#contentsOf(join.right).listeners.push(join);
     contents.isLinked = true;
@@ -119,7 +107,7 @@ function extended(left: Match, right: Match, { place }: Join): Match {
 }
 
 function readAhead({ joinReads }: Inlet, facts: Tuple): void {
-  for (const read of joinReads.values()) {
+  for (const read of joinReads) {
     try {
       read(facts);
     } catch {

@@ -7,18 +7,21 @@ import type { WorkingMemory } from "./working-memory.ts";
 
 export type Evaluate = (facts: Tuple) => unknown;
 
+/** Turns what was thrown into an error that names the rule. */
+export type Blame = (cause: unknown) => Error;
+
+/** A value of some facts, and the rule that first asked for it here. */
+export interface Probe {
+  readonly value: Evaluate;
+  readonly blame: Blame;
+}
+
 /** One part of a condition. Tests with the same `key` are the same test, and so are values with the same `valueKey`. */
-export type Test = { readonly key: string } & (
-  | { readonly kind: "plain"; readonly holds: Evaluate }
-  | { readonly kind: "equals"; readonly valueKey: string; readonly value: Evaluate; readonly anyOf: readonly unknown[] }
-  | {
-      readonly kind: "within";
-      readonly valueKey: string;
-      readonly value: Evaluate;
-      readonly order: Order;
-      readonly interval: Interval;
-    }
-);
+export type Test = Probe & { readonly key: string } & (
+    | { readonly kind: "plain" }
+    | { readonly kind: "equals"; readonly valueKey: string; readonly anyOf: readonly unknown[] }
+    | { readonly kind: "within"; readonly valueKey: string; readonly order: Order; readonly interval: Interval }
+  );
 
 /** What a rule's actions can ask of the run. */
 export interface Controls {
@@ -37,12 +40,12 @@ export interface Production {
   readonly places: readonly number[];
   /** What its condition reads: a place, and a slot of the fact there. */
   readonly reads: readonly (readonly [number, number])[];
-  readonly act: (facts: Tuple, controls: Controls) => void;
+  readonly actions: readonly ((facts: Tuple, controls: Controls) => unknown)[];
+  readonly blame: Blame;
 }
 
-/** Keeps the matches that reach a node, by the key that joins look for. */
-export interface Memory {
-  readonly keyOf: Evaluate;
+/** Keeps the matches that reach a node, by the value that joins look for. */
+export interface Memory extends Probe {
   /** The joins whose left side it is. A right side hears of a join only once that has something to join with. */
   readonly joins: Join[];
   readonly joinsByRight: Map<Memory, Join>;
@@ -56,72 +59,80 @@ export interface Join {
   readonly output: Node;
 }
 
-export interface HashedTests {
-  readonly value: Evaluate;
+interface HashedTests extends Probe {
   readonly next: Map<unknown, Node[]>;
 }
 
-export class RangeTests {
-  readonly value: Evaluate;
-  readonly intervals: [Interval, Node][] = [];
-  readonly #order: Order;
-  #index: IntervalIndex<Node> | undefined;
-
-  constructor(value: Evaluate, order: Order) {
-    this.value = value;
-    this.#order = order;
-  }
-
-  passed(facts: Tuple): Node[] {
-    return (this.#index ??= new IntervalIndex(this.intervals, this.#order)).find(this.value(facts));
-  }
+interface RangeTests extends Probe {
+  readonly next: IntervalIndex<Node>;
 }
 
-/** Whatever reaches it has passed the tests on the way. */
+interface PlainTest extends Probe {
+  readonly next: Node;
+}
+
+/**
+ * Whatever reaches it has passed the tests on the way. In a large network the time goes to fetching memory, so a list
+ * that would be empty is left out.
+ */
 export class Node {
-  readonly hashed: HashedTests[] = [];
-  readonly ranges: RangeTests[] = [];
-  readonly plain: { readonly holds: Evaluate; readonly next: Node }[] = [];
-  readonly memories: Memory[] = [];
-  readonly productions: Production[] = [];
-  isUsed = false;
+  hashed: HashedTests[] | undefined = undefined;
+  ranges: RangeTests[] | undefined = undefined;
+  plain: PlainTest[] | undefined = undefined;
+  memories: Memory[] | undefined = undefined;
+  productions: Production[] | undefined = undefined;
   #parts: Map<string, unknown> | undefined;
 
-  /** The part of this node that goes by `key`, which the first to ask for it makes. */
-  shared<Part>(key: string, make: () => Part): Part {
-    this.isUsed = true;
-    const parts = (this.#parts ??= new Map());
-    if (!parts.has(key)) parts.set(key, make());
-    return parts.get(key) as Part;
+  get isUsed(): boolean {
+    return (this.#parts ?? this.productions) !== undefined;
   }
 
   /** The node that is reached from this one by passing a test. */
   after(test: Test): Node {
-    return this.shared(`test ${test.key}`, () => {
+    const { value, blame } = test;
+    return this.#shared(`test ${test.key}`, () => {
       const next = new Node();
-      if (test.kind === "plain") this.plain.push({ holds: test.holds, next });
+      if (test.kind === "plain") (this.plain ??= []).push({ value, blame, next });
       else if (test.kind === "within") {
-        const make = (): RangeTests => added(this.ranges, new RangeTests(test.value, test.order));
-        this.shared(`ranges ${test.valueKey}`, make).intervals.push([test.interval, next]);
+        const make = (): RangeTests =>
+          added((this.ranges ??= []), { value, blame, next: new IntervalIndex(test.order) });
+        this.#shared(`ranges ${test.valueKey}`, make).next.add(test.interval, next);
       } else {
-        const make = (): HashedTests => added(this.hashed, { value: test.value, next: new Map() });
-        const byValue = this.shared(`hashed ${test.valueKey}`, make).next;
-        for (const value of new Set(test.anyOf)) {
-          if (!byValue.has(value)) byValue.set(value, []);
-          byValue.get(value)!.push(next);
-        }
+        const make = (): HashedTests => added((this.hashed ??= []), { value, blame, next: new Map() });
+        const byValue = this.#shared(`hashed ${test.valueKey}`, make).next;
+        for (const one of new Set(test.anyOf)) if (!byValue.get(one)?.push(next)) byValue.set(one, [next]);
       }
       return next;
     });
   }
 
+  memory(key: string, probe: Probe): Memory {
+    return this.#shared(`memory ${key}`, () =>
+      added((this.memories ??= []), { ...probe, joins: [], joinsByRight: new Map() }),
+    );
+  }
+
   produce(production: Production): void {
-    this.isUsed = true;
-    this.productions.push(production);
+    if (!this.productions?.push(production)) this.productions = [production];
+  }
+
+  /** The part of this node that goes by `key`, which the first to ask for it makes. */
+  #shared<Part>(key: string, make: () => Part): Part {
+    const parts = (this.#parts ??= new Map());
+    if (!parts.has(key)) parts.set(key, make());
+    return parts.get(key) as Part;
   }
 }
 
 export function added<Item>(list: Item[], item: Item): Item {
   list.push(item);
   return item;
+}
+
+export function probed(probe: Probe, facts: Tuple): unknown {
+  try {
+    return probe.value(facts);
+  } catch (cause) {
+    throw probe.blame(cause);
+  }
 }

@@ -75,7 +75,12 @@ export class Session implements Controls {
     this.fired.push(activation);
     this.noteChange = this.#observer?.(activation);
     this.#agenda.cause = activation;
-    activation.production.act(activation.match.facts, this);
+    const { production, match } = activation;
+    try {
+      for (const act of production.actions) act(match.facts, this);
+    } catch (cause) {
+      throw production.blame(cause);
+    }
     const changes = this.#changes;
     this.#changes = undefined;
     if (changes) for (const change of changes) change(this.memory);

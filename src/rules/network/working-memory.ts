@@ -26,10 +26,12 @@ export interface Classes {
 /** Something that has been asserted. */
 interface Held {
   /** One for each class that it belongs to. */
-  readonly facts: readonly Fact[];
+  facts: readonly Fact[];
   /** A document's nodes by their selection, or a table's rows. */
   parts: Map<Selection | undefined, Map<unknown, unknown>> | undefined;
 }
+
+const noFacts: readonly Fact[] = [];
 
 /** The facts of one run. It turns documents into their nodes and tables into their rows. */
 export class WorkingMemory {
@@ -57,19 +59,13 @@ export class WorkingMemory {
   }
 
   assert(value: unknown): void {
-    if (value === null || value === undefined) return;
-    if (value instanceof TypedDataTable) return this.#assertTable(value);
-    const held = this.#held.get(value) ?? this.#hold(value, this.#classes.all);
-    for (const fact of held.facts) this.#matcher.assert(fact);
-    if (isDocument(value)) this.#refresh(value, held, (node) => this.assert(node));
+    if (value instanceof TypedDataTable) this.#assertTable(value);
+    else if (value !== null && value !== undefined) this.#renew(value, true);
   }
 
   update(value: unknown): void {
-    const held = this.#held.get(value);
-    if (!held) return this.assert(value);
-    for (const fact of held.facts) this.#matcher.test(fact);
-    if (isDocument(value)) this.#refresh(value, held, (node) => this.update(node));
-    else for (const row of partsOf(held)) this.update(row);
+    if (this.#held.get(value)) this.#renew(value, false);
+    else this.assert(value);
   }
 
   retract(value: unknown): void {
@@ -93,17 +89,32 @@ export class WorkingMemory {
     tested.length = 0;
   }
 
+  #renew(value: unknown, wholly: boolean): void {
+    const known = this.#held.get(value);
+    if (known) {
+      for (const fact of known.facts) fact.renew(wholly);
+      for (const fact of known.facts) this.#matcher.admit(fact, wholly);
+    }
+    const held = known ?? this.#hold(value, this.#classes.all);
+    if (isDocument(value)) this.#refresh(value, held, wholly);
+    else if (held.parts) for (const row of partsOf(held)) this.#renew(row, wholly);
+  }
+
+  /** Asserts something new, as a fact of each of these classes that it belongs to. */
   #hold(value: unknown, candidates: readonly FactClass[]): Held {
-    const facts: Fact[] = [];
-    for (const factClass of candidates)
-      if (factClass.holds(value)) facts.push(new Fact(this.#count++, value, factClass));
-    const held = { facts, parts: undefined };
+    const held: Held = { facts: noFacts, parts: undefined };
     this.#held.set(value, held);
+    for (const factClass of candidates) {
+      if (!factClass.holds(value)) continue;
+      const fact = new Fact(this.#count++, value, factClass);
+      held.facts = held.facts === noFacts ? [fact] : [...held.facts, fact];
+      this.#matcher.admit(fact, true);
+    }
     return held;
   }
 
   /** Asserts a document's new nodes, retracts those that are gone, and renews those that rules have changed. */
-  #refresh(document: TypedXmlDocument, held: Held, renew: (node: unknown) => void): void {
+  #refresh(document: TypedXmlDocument, held: Held, wholly: boolean): void {
     const parts = (held.parts ??= new Map());
     for (const selection of this.#classes.selections) {
       const { documentType, selector, factClass } = selection;
@@ -114,8 +125,8 @@ export class WorkingMemory {
         const known = before?.get(node);
         const part = known ?? new TypedXmlDocument(document.documentType ?? documentType, node, selector, document);
         now.set(node, part);
-        if (!known) for (const fact of this.#hold(part, [factClass]).facts) this.#matcher.assert(fact);
-        else if (this.#held.get(part)?.facts.some((fact) => fact.isChanged)) renew(part);
+        if (!known) this.#hold(part, [factClass]);
+        else if (this.#held.get(part)?.facts.some((fact) => fact.isChanged)) this.#renew(part, wholly);
       }
       for (const [node, part] of before ?? []) if (!now.has(node)) this.retract(part);
       parts.set(selection, now);
@@ -127,12 +138,12 @@ export class WorkingMemory {
     this.retractAll((other) => other instanceof TypedDataTable && isSameTable(other, table));
     const classes = this.#classes.all.filter(({ kind }) => kind.kind === "row" && isSameTable(kind, table));
     const rows = new Map<unknown, unknown>();
-    this.#held.set(table, { facts: [], parts: new Map([[undefined, rows]]) });
+    this.#held.set(table, { facts: noFacts, parts: new Map([[undefined, rows]]) });
     const add = (found: Iterable<Cells>): void => {
       for (const cells of found) {
         if (rows.has(cells)) continue;
         rows.set(cells, new TypedDataRow(table, cells));
-        for (const fact of this.#hold(rows.get(cells), classes).facts) this.#matcher.assert(fact);
+        this.#hold(rows.get(cells), classes);
       }
     };
     if (classes.length === 0) return;

@@ -17,8 +17,9 @@ export const keywords: ReadonlySet<string> = new Set(
 );
 
 export const wordForm = /^[\p{L}_][\p{L}\p{N}_]*$/u;
-const tokenForm =
-  /(?<space>(?:\s|#[^\r\n]*)+)|(?<word>[\p{L}_][\p{L}\p{N}_]*)|(?<number>\d+(?:\.\d+)?)|(?<string>"(?:[^"\\\r\n]|\\.)*")|(?<symbol>[=!<>]=|[^"])/uy;
+const kinds = [undefined, "word", "number", "string", "symbol"] as const;
+/** A group for each kind. What matches in none is space or a comment. */
+const tokenForm = /(?:\s|#[^\r\n]*)+|([\p{L}_][\p{L}\p{N}_]*)|(\d+(?:\.\d+)?)|("(?:[^"\\\r\n]|\\.)*")|([=!<>]=|[^"])/uy;
 
 /** A cursor over the tokens of a `.rules` file. */
 export class Tokens {
@@ -35,9 +36,9 @@ export class Tokens {
       const column = start - lineStart + 1;
       if (!found) throw refusal("syntax", "This text has no closing quote on its line.", { file, line, column });
       const [text] = found;
-      const kind = (["word", "number", "string", "symbol"] as const).find((name) => found.groups![name] !== undefined);
+      const kind = kinds[found.lastIndexOf(text)];
       if (kind) this.#tokens.push({ kind, text, line, column });
-      else
+      else if (text !== " ")
         for (const { 0: end, index } of text.matchAll(/\r\n?|\n/g))
           [line, lineStart] = [line + 1, start + index + end.length];
     }

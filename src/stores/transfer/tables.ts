@@ -37,4 +37,5 @@ export const tables: readonly Table[] = [
   table("vault_key", "only_row", "key_id"),
   table("vault", "kind owner name", "key_id sealed"),
   table("parties", "name", "definition"),
+  table("policies", "kind name version", "digest deployed published_at published_by definition", 8),
 ];
