@@ -12,7 +12,6 @@ export interface Rates {
 
 /** What a node last said of itself. */
 export interface NodeReport extends NodeDescription, Omit<NodeStatus, "counts"> {
-  readonly locations: readonly (NodeStatus["locations"][number] & { readonly lastPollAt?: number })[];
   readonly consoleUrl: string;
   readonly startedAt: number;
   readonly memoryBytes: number;

@@ -1,7 +1,7 @@
 export { between, headOf, sliceOf } from "./bodies.ts";
 export { PipelineCompiler } from "./compiler.ts";
 export { readJsonSchema } from "./json/json-schema.ts";
-export { partsOfMail } from "./mime/decoder.ts";
+export { decodedHeader, partsOfMail } from "./mime/decoder.ts";
 export * from "./pipeline.ts";
 export * from "./request.ts";
 export { markRepaired, passThruReceive, passThruTransmit } from "./runner.ts";

@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { createServer, isIPv4, type AddressInfo, type Server, type Socket } from "node:net";
 import { Duplex } from "node:stream";
-import { connect, type TLSSocket } from "node:tls";
+import { connect, TLSSocket } from "node:tls";
 import type { FTPContext, FTPResponse } from "basic-ftp";
 
 /** basic-ftp has passive mode alone. This is its `prepareTransfer` for active mode, where the server connects back. */
 export async function enterActiveMode(ftp: FTPContext): Promise<FTPResponse> {
   const { localAddress: here = "", remoteAddress: there } = ftp.socket;
-  const listener = createServer({ allowHalfOpen: true, pauseOnConnect: true }).listen(0, here);
+  const listener = createServer().listen(0, here);
   await once(listener, "listening");
   const { port } = listener.address() as AddressInfo;
   const channel = new AwaitedChannel(listener);
@@ -29,7 +29,8 @@ export async function enterActiveMode(ftp: FTPContext): Promise<FTPResponse> {
 class AwaitedChannel extends Duplex {
   readonly #listener: Server;
   #socket: Socket | undefined;
-  #onAttached: ((socket: Socket) => void) | undefined;
+  #isOpen = false;
+  #onOpen: ((socket: Socket) => void) | undefined;
 
   constructor(listener: Server) {
     super();
@@ -55,7 +56,12 @@ class AwaitedChannel extends Duplex {
     socket.on("error", (error) => this.destroy(error));
     socket.on("data", (chunk: Buffer) => this.push(chunk) || socket.pause());
     socket.on("end", () => this.push(null)).resume();
-    this.#onAttached?.(socket);
+    const open = (): void => {
+      this.#isOpen = true;
+      this.#onOpen?.(socket);
+    };
+    if (socket instanceof TLSSocket) socket.once("secureConnect", open);
+    else open();
   }
 
   override _read(): void {
@@ -63,11 +69,11 @@ class AwaitedChannel extends Duplex {
   }
 
   override _write(chunk: Buffer, _: BufferEncoding, done: (error?: Error | null) => void): void {
-    this.#whenAttached((socket) => socket.write(chunk, done));
+    this.#whenOpen((socket) => socket.write(chunk, done));
   }
 
   override _final(done: () => void): void {
-    this.#whenAttached((socket) => socket.end(done));
+    this.#whenOpen((socket) => socket.end(done));
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
@@ -76,8 +82,8 @@ class AwaitedChannel extends Duplex {
     done(error);
   }
 
-  #whenAttached(action: (socket: Socket) => void): void {
-    if (this.#socket) action(this.#socket);
-    else this.#onAttached = action;
+  #whenOpen(action: (socket: Socket) => void): void {
+    if (this.#isOpen) action(this.#socket!);
+    else this.#onOpen = action;
   }
 }

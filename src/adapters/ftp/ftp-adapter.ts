@@ -112,8 +112,6 @@ function refuseWhatIsLacking(options: BindingOptions): void {
       "clientCertificateHash",
       "Remove it, and set tls.certificateFile and tls.keyFile in an overlay.",
     );
-  if (options.text("ssoAffiliateApplication") !== undefined)
-    options.unsupported("ssoAffiliateApplication", "Set user and password in an overlay.");
   if (options.text("commandLogFilename") !== undefined)
     notUsed(options, "commandLogFilename", "Faults go to Waybill's own log.");
 }

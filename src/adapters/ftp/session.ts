@@ -1,10 +1,11 @@
+import { once } from "node:events";
 import { PassThrough, Readable } from "node:stream";
-import type { ConnectionOptions } from "node:tls";
+import { TLSSocket, type ConnectionOptions } from "node:tls";
 import type { Client, FileInfo, FTPResponse } from "basic-ftp";
 import { describeError } from "../../base/index.ts";
 import type { Body, Spool } from "../../messages/index.ts";
 import type { FileServer, FileSession, Listed, RemoteFacts } from "../folders/remote/file-server.ts";
-import { connectionFault, LoginRefused, Refusal, type Server } from "../remote/faults.ts";
+import { connectionFault, ifRefused, LoginRefused, Refusal, type Server } from "../remote/faults.ts";
 import { orCut } from "../remote/pool.ts";
 import { loginOf, tlsOptions } from "../remote/settings.ts";
 import { enterActiveMode } from "./active-mode.ts";
@@ -100,7 +101,8 @@ class FtpSession implements FileSession {
 
   async stat(path: string): Promise<RemoteFacts | undefined> {
     const size = await this.#inquire(`SIZE ${path}`);
-    if (size.code !== 213 && !unknownCommand.includes(size.code)) return undefined;
+    const isUnanswered = unknownCommand.includes(size.code) || /denied|not allowed/i.test(size.message);
+    if (size.code !== 213 && !isUnanswered) return undefined;
     const bytes = size.code === 213 ? Number.parseInt(size.message.slice(4), 10) : await this.#listedSize(path);
     if (bytes === undefined) return undefined;
     const [, ...time] =
@@ -187,16 +189,24 @@ class FtpSession implements FileSession {
 
   async #listedSize(path: string): Promise<number | undefined> {
     const cut = path.lastIndexOf("/");
-    const entries = await this.#entries(cut < 0 ? "." : path.slice(0, cut || 1));
-    return entries.find(({ name, isDirectory }) => name === path.slice(cut + 1) && !isDirectory)?.size;
+    const entries = await this.#entries(cut < 0 ? "." : path.slice(0, cut || 1)).catch(ifRefused);
+    return entries?.find(({ name, isDirectory }) => name === path.slice(cut + 1) && !isDirectory)?.size;
   }
 
   async #store(path: string, body: Body, send: (source: Readable) => Promise<unknown>): Promise<void> {
     if (this.#settings.allocate) await this.#command(`ALLO ${body.size}`);
     await this.#transfer(`store ${path}`, async () => {
-      const source = Readable.from(body.chunks(), { objectMode: false });
+      const source = Readable.from(this.#onceSecured(body), { objectMode: false });
       await send(source).finally(() => source.destroy());
     });
+  }
+
+  /** basic-ftp does not wait until the TLS handshake has gone out, and an empty file would cut that short. */
+  async *#onceSecured(body: Body): AsyncIterable<Buffer> {
+    const socket = this.#client.ftp.dataSocket;
+    if (socket instanceof TLSSocket && !socket.authorized) await once(socket, "secureConnect");
+    if (body.size === 0) await new Promise((flushed) => socket?.write("", flushed));
+    yield* body.chunks();
   }
 
   /** ASCII is set for the transfer alone, as some servers give no sizes in it. */

@@ -81,7 +81,7 @@ export class ImapMailbox implements Mailbox {
   }
 
   async #connect(): Promise<void> {
-    const { user, password, security, timeout, folder, moveTo } = this.#settings;
+    const { user, password, security, timeout, folder, moveTo, keepMail } = this.#settings;
     this.close();
     const client = (this.#client = new ImapFlow({
       host: this.#server.host,
@@ -103,6 +103,8 @@ export class ImapMailbox implements Mailbox {
     // It is there already, or moving mail to it will say why not.
     if (moveTo) await client.mailboxCreate(moveTo).catch(() => {});
     await client.mailboxOpen(folder);
+    // Deleting is two commands, and the last connection may have been cut between them.
+    if (!keepMail) await client.messageDelete({ deleted: true });
   }
 
   /** Ends at a piece that is short, as some servers give only a guess at a mail's size. */

@@ -1,6 +1,6 @@
 import { KiB, WaybillError } from "../../base/index.ts";
 import { Context, promoteOrWrite, type Body } from "../../messages/index.ts";
-import { headOf, partsOfMail, type PipelineRun } from "../../pipelines/index.ts";
+import { decodedHeader, headOf, partsOfMail, type PipelineRun } from "../../pipelines/index.ts";
 import type { Submission } from "../adapter.ts";
 import type { MailboxSettings } from "./settings.ts";
 
@@ -42,8 +42,7 @@ async function contextOf(raw: Body): Promise<Context> {
   for (const [, name, written] of headers.replace(/\r?\n(?=[ \t])/g, "").matchAll(/^([\w-]+)[ \t]*:(.*)/gm)) {
     const key = headerProperties.get(name!.toLowerCase());
     if (key === undefined || context.read(key) !== undefined) continue;
-    const value = written!.includes("=?") ? (await import("postal-mime")).decodeWords(written!) : written!;
-    promoteOrWrite(context, key, value.trim());
+    promoteOrWrite(context, key, await decodedHeader(written!.trim()));
   }
   return context;
 }

@@ -45,7 +45,9 @@ const certificateFault = /certificate|CERT_|self.signed/i;
 /** A connection that could not be made, or was lost. An error of ours passes through. */
 export function connectionFault(server: Server, cause: unknown): WaybillError {
   if (cause instanceof WaybillError) return cause;
-  const why = sentence(describeError(cause));
+  // OpenSSL's message is mostly its own source path.
+  const { library, reason } = cause as { library?: string; reason?: string };
+  const why = sentence(library && reason ? `TLS reports ${reason}` : describeError(cause));
   const fault = (code: string, message: string, hint: string): WaybillError =>
     new WaybillError(`${server.protocol}.${code}`, { message, hint, blame: "environment", cause });
   if (certificateFault.test(codeOf(cause) + why)) {

@@ -76,8 +76,6 @@ function loginOptions(at: RemoteAddress, options: BindingOptions, missing: strin
   const acceptAnyHostKey = options.flag("AccessAnySSHServerHostKey") || undefined;
   const hostKey = options.text("SSHServerHostKey") ?? options.text("SSHServerHostKeyFingerPrint") ?? missing;
   const reuseSeconds = options.number("MaxConnectionReuseTimeInSeconds");
-  const affiliateApplication = options.text("AffiliateApplicationName") ?? options.text("SSOAffiliate");
-  if (affiliateApplication) options.unsupported("AffiliateApplicationName", "Set user and password in an overlay.");
   // Without a type, the other proxy options do nothing.
   options.ignore("ProxyAddress", "ProxyPort", "ProxyUserName", "ProxyPassword");
   if (!/^none$/i.test(options.text("ProxyType") ?? "None")) options.unsupported("ProxyType", "Connect directly.");

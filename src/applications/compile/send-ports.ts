@@ -1,4 +1,4 @@
-import { dynamicEndpoints, sandboxSend } from "../../adapters/index.ts";
+import { dynamicEndpoints, faultsOfFixed, sandboxSend } from "../../adapters/index.ts";
 import type { Ordering, PortState, SendPort, SendPortGroup, Transport } from "../application.ts";
 import {
   defaultHost,
@@ -106,15 +106,19 @@ function readDynamic(unit: Unit): SendPortSettings | undefined {
 
 function compileTransport(
   unit: Unit,
-  settings: TransportSettings & { readonly dynamic?: boolean },
+  settings: TransportSettings & Partial<Pick<SendPortSettings, "dynamic" | "adapters">>,
   adapter: Configured<"send"> | undefined,
   scope: Scope,
 ): Transport | undefined {
   const schedule = compileSchedule(unit, settings.schedule, scope);
+  if (settings.adapters) {
+    const faults = settings.dynamic ? faultsOfFixed(scope.adapters, settings.adapters) : ["It needs `dynamic: true`."];
+    for (const fault of faults) unit.report("invalid", "port.adapters", fault, "adapters");
+  }
   const isFromEnvironment = (key: string): boolean => childOf(unit.setting, key)?.filled === true;
   const real = (): Transport["endpoint"] | undefined =>
     settings.dynamic
-      ? dynamicEndpoints(scope.adapters)
+      ? dynamicEndpoints(scope.adapters, settings.adapters)
       : adapter?.definition.endpoint(adapter.settings, isFromEnvironment);
   const endpoint = scope.sandbox === undefined ? real() : sandboxSend(scope.sandbox, unit.name);
   return (

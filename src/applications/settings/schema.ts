@@ -96,6 +96,13 @@ export const sendPortSchema = z.strictObject({
   host,
   ...transportSchema.shape,
   dynamic: field.flag("Send to each message's `BTS.OutboundTransportLocation`. It takes no `adapter`.").prefault(false),
+  adapters: z
+    .record(
+      z.string(),
+      z.looseObject({ password: field.secret("").optional(), passphrase: field.secret("").optional() }),
+    )
+    .optional()
+    .describe("On a dynamic port, settings for each adapter, such as `smtp: { host: … }`. They win over a message's."),
   backup: transportSchema.optional().describe("The transport that takes over when the retries have run out."),
   ...pipelines("PassThruTransmit", "PassThruReceive"),
   ordered: z

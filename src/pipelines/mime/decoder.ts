@@ -1,5 +1,6 @@
 import { KiB, WaybillError } from "../../base/index.ts";
 import { bodyOf, Context, mainBody, readBody, type Body, type Part } from "../../messages/index.ts";
+import { findEncoding } from "../../xml/index.ts";
 import { headOf, seekable } from "../bodies.ts";
 import { standardComponent } from "../component.ts";
 import type { PipelineRun } from "../pipeline.ts";
@@ -64,6 +65,14 @@ export async function partsOfMail(
   run: PipelineRun,
 ): Promise<Part[]> {
   return bodyFirst(await new Unpacking(undefined, run).leavesOf(raw, undefined, 0), bodyContentType, bodyIndex);
+}
+
+/** A header's value, with its encoded words read. */
+export async function decodedHeader(value: string): Promise<string> {
+  if (!value.includes("=?")) return value;
+  const text = (await import("postal-mime")).decodeWords(value);
+  // Some releases of Node read windows-1252 as Latin-1, which turns € and curly quotes into control characters.
+  return text.replace(/[\x80-\x9f]/g, (each) => findEncoding("windows-1252").decode(Buffer.from(each, "latin1")));
 }
 
 function bodyFirst(leaves: readonly Leaf[], contentType: string | undefined, index: number): Part[] {
@@ -133,7 +142,7 @@ class Unpacking {
       ...partHeaders.map(([key, header]) => [key, entity.headers.get(header.toLowerCase())]),
     ];
     for (const [key, value] of values) {
-      if (value) context.write(key!, value.includes("=?") ? (await import("postal-mime")).decodeWords(value) : value);
+      if (value) context.write(key!, await decodedHeader(value));
     }
     if (++this.#count > mostParts) throw tooManyParts();
     return {
