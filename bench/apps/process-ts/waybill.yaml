@@ -1,9 +1,9 @@
 name: process-ts
 messages:
   Order:
-    schema: ../process/Order.xsd
+    schema: Order.xsd
   Approval:
-    schema: ../process/Approval.xsd
+    schema: Approval.xsd
 receivePorts:
   Orders:
     locations:

@@ -73,3 +73,11 @@ test.each([
   const { application } = await loadFolder({ folder, environment: {}, sandbox: folder });
   expect(application!.orchestrations[0].orchestration.runsUserCode).toBe(runsUserCode);
 });
+
+test("a correlation on what its type does not promote is a warning", async () => {
+  const body = 'const byId = flow.correlate({ OrderID: 1 }); await flow.receive("Replies", "Reply", { follow: byId });';
+  expect(await checked(`${first}\n${body}`)).toMatchObject({
+    status: "runs",
+    findings: [{ code: "flow.not-promoted", line: 4, symbol: "OrderID" }],
+  });
+});

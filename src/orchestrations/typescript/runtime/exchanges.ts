@@ -1,7 +1,7 @@
 // The shapes that send and receive.
 import { describeError, WaybillError } from "../../../base/index.ts";
 import { rootTypeOf } from "../../../maps/index.ts";
-import { parseFilter, type Filter, type Message, type Scalar } from "../../../messages/index.ts";
+import { parseFilter, systemProperties, type Filter, type Message, type Scalar } from "../../../messages/index.ts";
 import { addressProperty, transportProperty } from "../../engine/ports.ts";
 import { Data, type HeldMessage } from "../../engine/values.ts";
 import type { CorrelationSet, Env, Port, Problem, Receive, Send, Shape } from "../../model.ts";
@@ -123,6 +123,7 @@ export function linkReceive(step: ReceiveStep, site: Site): Receive {
     const message = "An orchestration that is called cannot be started by a message. Give this receive `{ follow }`.";
     site.report("activation", step, message);
   }
+  if (kind && !step.isDirect) checkPromoted([...exchange.initializes, ...exchange.follows], kind, step, site);
   const byType = kind ? [{ property: typeKey, operator: "==", type: "text", value: kind.messageType } as const] : [];
   return {
     ...exchange,
@@ -141,6 +142,21 @@ export function linkReceive(step: ReceiveStep, site: Site): Receive {
       return (property) => message.property(property);
     },
   };
+}
+
+/** Only a warning, as a pipeline's component may promote it. */
+function checkPromoted(sets: readonly CorrelationSet[], kind: Kind, step: ReceiveStep, site: Site): void {
+  const promoted = [...kind.promotions, ...systemProperties].map(({ key }) => key);
+  for (const key of sets.flatMap(({ properties }) => properties).filter((each) => !promoted.includes(each))) {
+    const message = `${kind.name} does not promote ${key}, so no message may ever correlate. Add it to \`promote\` of ${kind.name} in waybill.yaml.`;
+    site.linking.findings.push({
+      code: "flow.not-promoted",
+      kind: "warning",
+      message,
+      symbol: key,
+      ...site.place(step),
+    });
+  }
 }
 
 function filterOf(step: ReceiveStep, site: Site): Filter {
