@@ -4,8 +4,10 @@ import { ftpAdapter } from "./ftp/ftp-adapter.ts";
 import { httpAdapter } from "./http/http-adapter.ts";
 import { imapAdapter } from "./imap/imap-adapter.ts";
 import { pop3Adapter } from "./pop3/pop3-adapter.ts";
+import { restAdapter } from "./rest/rest-adapter.ts";
 import { sftpAdapter } from "./sftp/sftp-adapter.ts";
 import { smtpAdapter } from "./smtp/smtp-adapter.ts";
+import { soapAdapter } from "./soap/soap-adapter.ts";
 
 export const builtInAdapters: readonly Adapter[] = [
   fileAdapter,
@@ -15,4 +17,6 @@ export const builtInAdapters: readonly Adapter[] = [
   pop3Adapter,
   imapAdapter,
   httpAdapter,
+  soapAdapter,
+  restAdapter,
 ];

@@ -16,3 +16,10 @@ export class SendFailure extends WaybillError {
     this.advice = { permanent: details.permanent, retryAfterMs: details.retryAfterMs };
   }
 }
+
+/** Throws an error about a message itself as a failure that no retry can mend, and any other as it is. */
+export function refuseMessage(error: unknown, hint?: string): never {
+  if (!(error instanceof WaybillError) || error.blame !== "input") throw error;
+  const { code, message, line, column } = error;
+  throw new SendFailure(code, { message, hint: hint ?? error.hint, line, column, blame: "input", permanent: true });
+}

@@ -12,6 +12,7 @@ import { addSchemaCommands } from "./schema-commands.ts";
 import { addServerCommands } from "./server-commands.ts";
 import { addSsoCommands } from "./sso-commands.ts";
 import { addStoreCommands } from "./store-commands.ts";
+import { addWsdlCommands } from "./wsdl-commands.ts";
 
 const exitCodes: Readonly<Record<Blame, number>> = { input: 1, usage: 2, environment: 3 };
 
@@ -29,6 +30,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addSchemaCommands(program);
   addPipelineCommands(program);
   addMapCommands(program);
+  addWsdlCommands(program);
   addRuleCommands(program);
 
   process.stdout.on("error", (error) => process.exit(hasCode(error, "EPIPE") ? 0 : report(error)));

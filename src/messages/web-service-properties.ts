@@ -9,7 +9,7 @@ export const webServiceProperties: readonly (readonly [string, PropertyType, boo
     "WCF",
     "text",
     false,
-    `InboundHeaders OutboundCustomHeaders Headers InboundHttpHeaders InboundHttpStatusDescription HttpHeaders
+    `InboundHeaders FaultReason OutboundCustomHeaders Headers InboundHttpHeaders InboundHttpStatusDescription HttpHeaders
      OutboundHttpHeaders OutboundHttpStatusCode OutboundHttpStatusDescription HttpMethodAndUrl VariablePropertyMapping
      SuppressMessageBodyForHttpVerbs BindingType BindingConfiguration EndpointBehaviorConfiguration SecurityMode
      TransportClientCredentialType MessageClientCredentialType UserName ClientCertificate SendTimeout ProxyToUse

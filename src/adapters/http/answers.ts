@@ -20,7 +20,7 @@ const withoutReply = {
 export interface Explanation {
   readonly status: number;
   readonly text: string;
-  readonly headers: OutgoingHttpHeaders;
+  readonly headers: Readonly<Record<string, string>>;
 }
 
 /** Undefined if the message is accepted. Without `showErrors`, why a request was refused goes to the log alone. */

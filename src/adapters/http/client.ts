@@ -6,7 +6,7 @@ import { basicLogin, loginOf, type Authorizer } from "./authorizers.ts";
 import { sizeLimit, type SizeLimit } from "./bodies.ts";
 import { loadTls } from "./credentials.ts";
 import { Deadlines, Exchange, type Destination, type HttpReply, type HttpRequest } from "./exchange.ts";
-import { addHeaders, parseHeaderLines } from "./header-lines.ts";
+import { addHeaders, parseHeaderLines, type HeaderPair } from "./header-lines.ts";
 import { ClientCredentials } from "./oauth.ts";
 import { shownUrl } from "./secrets.ts";
 import { refusalOf } from "./send-errors.ts";
@@ -72,14 +72,14 @@ export class HttpClient implements Destination {
     const headers = [...own, ...this.#headers];
     if (this.#sendsKey) headers.push("idempotency-key", deliveryId);
     if (traceparent !== undefined) headers.push("traceparent", traceparent);
-    this.addHeaders(headers, message.context.text("HTTP.UserHttpHeaders"), "HTTP.UserHttpHeaders");
+    const lines = message.context.text("HTTP.UserHttpHeaders");
+    if (lines !== undefined) this.addHeaders(headers, parseHeaderLines(lines), "HTTP.UserHttpHeaders");
     return headers;
   }
 
-  /** Adds the lines of the context property `key`, except where they would replace the port's login. */
-  addHeaders(headers: string[], lines: string | undefined, key: string): void {
-    if (lines === undefined) return;
-    const added = parseHeaderLines(lines).filter(([name]) => !this.#authorizer || !/^authorization$/i.test(name));
+  /** Adds the headers in the context property `key`, except where they would replace the port's login. */
+  addHeaders(headers: string[], asked: readonly HeaderPair[], key: string): void {
+    const added = asked.filter(([name]) => !this.#authorizer || !/^authorization$/i.test(name));
     addHeaders(headers, added, key);
   }
 

@@ -5,7 +5,7 @@ import { loadTls } from "./credentials.ts";
 import { routeKey } from "./listener.ts";
 import { serveLocation, type ProtocolFor } from "./location.ts";
 import { shownUrl } from "./secrets.ts";
-import { faultIf, type ClientSettings, type ServerSettings } from "./settings.ts";
+import { faultIf, overlayIf, type ClientSettings, type ServerSettings } from "./settings.ts";
 
 /** A location that speaks a protocol over HTTP. `route` is what it serves, if that is more than its own path. */
 export function serverEndpoint(
@@ -50,11 +50,9 @@ export function serverSource({ route, tls }: ServerSettings): Source {
 export function lintServer({ tls, requireClientCertificate }: ServerSettings): SettingProblem[] {
   if (tls?.clientCaFile !== undefined) return [];
   const problems = faultIf(tls?.clients, "tls", "tls.clients needs tls.clientCaFile to vouch for the names.");
-  if (!requireClientCertificate) return problems;
   const message =
     "Its callers must show a certificate. Set tls.clientCaFile, in an overlay if it comes from a binding.";
-  const key = "requireClientCertificate";
-  return [...problems, { code: "http.needs-overlay", kind: "warning", key, message, needsOverlay: true }];
+  return [...problems, ...overlayIf(requireClientCertificate, "requireClientCertificate", message)];
 }
 
 export function lintClient({ url, user, password, token, oauth, tls }: ClientSettings): SettingProblem[] {

@@ -46,6 +46,12 @@ export interface Protocol {
 
 export type ProtocolFor = (services: ReceiveServices) => Protocol;
 
+/** The URL by which a caller reached a location, without its query. A proxy in front may have ended TLS. */
+export function addressOf({ headers, socket, url = "" }: IncomingMessage): string {
+  const isSecure = "encrypted" in socket || headers["x-forwarded-proto"] === "https";
+  return `${isSecure ? "https" : "http"}://${headers.host ?? "localhost"}${url.split("?", 1)[0]}`;
+}
+
 /** Serves one location until it stops, then waits for the requests that it took. */
 export async function serveLocation(
   route: string,

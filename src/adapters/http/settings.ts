@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { describeError } from "../../base/index.ts";
 import type { SettingProblem } from "../definition.ts";
 import { field } from "../fields.ts";
 
@@ -121,6 +122,22 @@ export function boundTo<Shape extends Record<string, z.ZodType>>(
 ): Shape {
   const named = Object.entries(options).map(([key, binding]) => [key, shape[key]!.meta({ binding })]);
   return { ...shape, ...Object.fromEntries(named) };
+}
+
+/** A refinement that accepts the text that `compile` does. */
+export function compiles(compile: (text: string) => unknown): (text: string, context: z.RefinementCtx) => void {
+  return (text, context) => {
+    try {
+      compile(text);
+    } catch (error) {
+      context.addIssue({ code: "custom", message: describeError(error) });
+    }
+  };
+}
+
+/** The port is sound, but cannot run until an overlay supplies what the message names. */
+export function overlayIf(condition: unknown, key: string, message: string): SettingProblem[] {
+  return condition ? [{ code: "http.needs-overlay", kind: "warning", key, message, needsOverlay: true }] : [];
 }
 
 export function faultIf(condition: unknown, key: string, message: string): SettingProblem[] {
