@@ -4,12 +4,12 @@ import { parseFilter, type Filter } from "../../messages/index.ts";
 import { parseElement, XmlWriter, type XmlElement } from "../../xml/index.ts";
 import type { PortBinding } from "../application.ts";
 import type { Bundle } from "../bundle.ts";
-import { partKey, writtenParts, type Outline, type Part } from "../outline.ts";
+import { partKey, type Outline, type Part } from "../outline.ts";
 import { isSettingsFile } from "../settings/files.ts";
 import { defaultHost, sendPortSchema } from "../settings/schema.ts";
 import { childOf, entriesOf, plainOf, textOf, type Setting } from "../settings/setting.ts";
 import { spellingOf, stockPipelineNamespace } from "../settings/spelling.ts";
-import { writtenSettings } from "../written-settings.ts";
+import { comparableParts, writtenSettings } from "../written-settings.ts";
 import { part as partOf } from "./elements.ts";
 import { extensionElement } from "./extension.ts";
 import { operatorsByCode } from "./filters.ts";
@@ -42,16 +42,14 @@ const capabilities = { inProcess: "11", isolated: "3" };
 /** The file is written twice: what reading the first loses goes into the extension elements of the second. */
 export function writeBindings(applications: readonly ExportedApplication[]): string {
   const items = applications.flatMap((application) => {
-    const parts = new Map(application.parts.map((part) => [partKey(part), part]));
-    const written = [...writtenParts(writtenSettings(application.bundle))];
-    return written.flatMap(([named, setting]): Item[] => {
-      const part = parts.get(partKey(named));
-      return part ? [{ ...part, application, setting }] : [];
+    const written = comparableParts(writtenSettings(application.bundle));
+    return application.parts.flatMap((part): Item[] => {
+      const setting = written.get(partKey(part));
+      return setting ? [{ ...part, application, setting }] : [];
     });
   });
   const files = new Map([["bindings.xml", Buffer.from(new BindingWriter(items, new Map()).write())]]);
-  const reread = [...writtenParts(writtenSettings({ files, bindings: "bindings.xml", env: undefined }))];
-  const carried = new Map(reread.map(([part, setting]) => [partKey(part), setting]));
+  const carried = comparableParts(writtenSettings({ files, bindings: "bindings.xml", env: undefined }));
   const extensions = items.map((item) => [partKey(item), lostOf(item, carried.get(partKey(item)))] as const);
   return new BindingWriter(items, new Map(extensions)).write();
 }

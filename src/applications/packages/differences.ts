@@ -1,9 +1,9 @@
 import type { Bundle } from "../bundle.ts";
 import { sourcePathOf } from "../modules/built-paths.ts";
-import { partKey, partKinds, partTitles, writtenParts, type Outline, type Part } from "../outline.ts";
+import { partKey, partKinds, partTitles, type Outline, type Part } from "../outline.ts";
 import { entriesOf, keepEntries, type Setting } from "../settings/setting.ts";
 import { spellingOf } from "../settings/spelling.ts";
-import { writtenSettings } from "../written-settings.ts";
+import { comparableParts, writtenSettings } from "../written-settings.ts";
 
 export interface Difference {
   readonly change: "added" | "changed" | "removed";
@@ -25,7 +25,7 @@ const shownFacts = ["state", "address", "filter", "host"] as const;
 export function differences(before: Compared | undefined, after: Compared): Difference[] {
   const [old, next] = [before && writtenSettings(before.bundle), writtenSettings(after.bundle)];
   const partsOf = (compared: Compared | undefined, settings: Setting | undefined): Map<string, [Part, Setting?]> => {
-    const written = new Map([...writtenParts(settings)].map(([part, setting]) => [partKey(part), setting]));
+    const written = comparableParts(settings);
     return new Map(compared?.outline.parts.map((part) => [partKey(part), [part, written.get(partKey(part))!]]));
   };
   const parts = compare(partsOf(before, old), partsOf(after, next), ([was, wasSet], [is, isSet]) => {
