@@ -6,3 +6,4 @@ export * from "./pipelines/public.ts";
 export * from "./maps/public.ts";
 export * from "./dotnet/public.ts";
 export * from "./orchestrations/public.ts";
+export * from "./rules/public.ts";

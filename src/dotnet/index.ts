@@ -22,3 +22,4 @@ export { selectXml, treeAround } from "./xml/select.ts";
 export { plainObjects } from "./serialization/plain-objects.ts";
 export type { SqlConnection, SqlTransaction } from "./data/connection.ts";
 export type { DataRow, DataTable } from "./data/tables.ts";
+export { dbNull } from "./library/objects.ts";

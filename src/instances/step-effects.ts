@@ -62,6 +62,7 @@ export function stepOf(turn: Turn, { result, sends, state, starts }: Staged): St
   if (hasMoved || hasEnded) {
     const detail = {
       shapes: result.trace,
+      policies: result.policies,
       took: orNothing(consumed.map(({ messageId }) => messageId)),
       sent: orNothing([...publish, ...start].map(({ id }) => id)),
       reason: result.status === "terminated" ? result.reason : undefined,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { audiences } from "../access/index.ts";
-import { describeFinding, libraryOfBundle, linkedRelease } from "../applications/index.ts";
+import { type Bundle, describeFinding, libraryOfBundle, linkedRelease } from "../applications/index.ts";
 import { blocks, type Finding, MiB, WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import type { PolicyDefinition, RulesFile, Vocabulary } from "../rules/index.ts";
@@ -101,13 +101,12 @@ export const publishPolicies = defineOperation({
 
 /** A policy runs with the C# of its caller, so some deployed application must have all that it calls. */
 async function faultsIn(rules: RulesFile, store: Store): Promise<readonly Finding[]> {
-  const { checkRules } = await import("../rules/index.ts");
-  let fewest = checkRules(rules, () => undefined);
+  const faultsWith = async (bundle: Bundle): Promise<Finding[]> => (await libraryOfBundle(bundle)).rules.check(rules);
+  let fewest = await faultsWith({ hash: "", baseFolder: ".", bindings: undefined, env: undefined, files: new Map() });
   const applications = await deployedApplications(store);
   for (const application of applications) {
     if (!fewest.some((finding) => finding.kind === "needs-code")) break;
-    const library = await libraryOfBundle(await storedBundle(store, linkedRelease(application, applications)));
-    const findings = await library.rules.check(rules);
+    const findings = await faultsWith(await storedBundle(store, linkedRelease(application, applications)));
     if (findings.length <= fewest.length) fewest = findings;
   }
   return fewest;

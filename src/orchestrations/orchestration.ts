@@ -1,5 +1,6 @@
 import type { Limits, Logger } from "../base/index.ts";
 import type { Filter, Message, Spool } from "../messages/index.ts";
+import type { PolicyTrace } from "../rules/index.ts";
 
 /**
  * A compiled orchestration, from any front end. It knows nothing of the store or of bindings: it says which messages
@@ -172,6 +173,8 @@ export type StepResult = {
   readonly starts: readonly { readonly orchestration: string; readonly snapshot: Snapshot }[];
   /** The names of the shapes that ran, in order. A long run is cut to its ends. */
   readonly trace: readonly string[];
+  /** What the policies that it called did. */
+  readonly policies?: readonly PolicyTrace[];
 } & (
   | Ending
   | (Pause & {

@@ -4,6 +4,7 @@ import { timeOfId, WaybillError } from "../base/index.ts";
 import { deliveryId, isOutage, postponed, queueOf, type Consumer, type Lease, type Step } from "../messagebox/index.ts";
 import { type Context, type Message, promoteOrWrite } from "../messages/index.ts";
 import type { PipelineRun } from "../pipelines/index.ts";
+import { takePolicyTraces } from "../rules/index.ts";
 import { Intake } from "./intake.ts";
 import type { Scene } from "./notices.ts";
 import { addressToCaller, guidOf, traceparentKey } from "./port-properties.ts";
@@ -110,6 +111,7 @@ export class RunningSendPort implements Consumer {
     try {
       message = await port.pipelines.send.send(lease.message, run);
       if (!message) return consumedStep(attempt);
+      attempt.policies = takePolicyTraces(message.context);
       endpoint = endpointFor(transport, message.context);
     } catch (error) {
       if (isOutage(error)) throw error;

@@ -12,12 +12,15 @@ import {
 import { xmlName } from "../xml/index.ts";
 import { type Accessor, accessorOf } from "./compile/fields.ts";
 import { textOf } from "./compile/values.ts";
+import { dataTypes } from "./dotnet-data-types.ts";
 import type { PolicyName, RuleEngine } from "./engine.ts";
 import { RetrievedFacts, RuleSetInfo } from "./facts/long-term-facts.ts";
 import { TypedXmlDocument, xmlFact } from "./facts/typed-facts.ts";
 import { compilePath } from "./facts/xml-paths.ts";
 
 const namespace = "Microsoft.RuleEngine";
+
+const interceptor = `${namespace}.IRuleSetTrackingInterceptor`;
 
 type Members = NonNullable<TypeDefinition["members"]>;
 
@@ -42,6 +45,8 @@ export function ruleEngineTypes(engineOf: (embedding: Embedding) => RuleEngine):
     documentType,
     xmlHelper,
     ...retrieverTypes,
+    ...dataTypes,
+    ...interceptorTypes,
     { name: `${namespace}.RuleEngineException`, supertypes: ["System.ApplicationException"] },
     ...["PolicyExecutionException", "RuleEngineConfigurationException"].map((name) => ({
       name: `${namespace}.${name}`,
@@ -71,6 +76,7 @@ function policyType(engineOf: (embedding: Embedding) => RuleEngine): TypeDefinit
         new PolicyHandle(name, major, minor),
       "void Execute(object fact)": execute,
       "void Execute(params object[] facts)": execute,
+      [`void Execute(object facts, ${interceptor} interceptor)`]: execute,
       "void Dispose()": () => {},
       "string PolicyName": (self: PolicyHandle) => self.name,
       "int MajorRevision": revision(0),
@@ -129,6 +135,19 @@ function fieldMembers([name, type]: [string, string]): [string, Members[string]]
   ];
 }
 
+function loadingFrom(source: string): [string, Members[string]] {
+  const construct = bound(({ registry }) => {
+    const overloads = registry.get("System.Xml.XmlDocument").members("Load");
+    const load = overloads.find(({ parameters }) => parameters[0]?.type.name === source)!.native!();
+    return (type: string, from: unknown) => {
+      const loaded = new XmlDocument();
+      load(loaded, from);
+      return new TypedXmlDocument(type, loaded);
+    };
+  });
+  return [`new(string documentType, ${source}! source)`, construct];
+}
+
 const documentType: TypeDefinition = {
   name: document,
   class: TypedXmlDocument,
@@ -136,10 +155,7 @@ const documentType: TypeDefinition = {
     "new(string documentType, System.Xml.XmlNode! document)": (type: string, node: XmlNode) =>
       new TypedXmlDocument(type, node),
     "new(string documentType, string! xml)": (type: string, xml: string) => xmlFact(xml, type),
-    "new(string documentType, System.IO.Stream! stream)": bound(({ embedding }) => {
-      const { objects } = embedding();
-      return (type: string, stream: unknown) => new TypedXmlDocument(type, new XmlDocument(objects.restOf(stream)));
-    }),
+    ...Object.fromEntries(["System.IO.Stream", "System.IO.TextReader", "System.Xml.XmlReader"].map(loadingFrom)),
     "System.Xml.XmlNode Document": (self: TypedXmlDocument) => self.node,
     "string DocumentType": (self: TypedXmlDocument) => self.documentType,
     "string Selector": (self: TypedXmlDocument) => self.selector,
@@ -224,6 +240,19 @@ const retrieverTypes: TypeDefinition[] = [
       "void Update(object fact)": each((self, fact) => self.assert(fact)),
       "void Retract(object fact)": each((self, fact) => self.all.delete(fact)),
       "void Clear()": (self: RetrievedFacts) => self.all.clear(),
+    },
+  },
+];
+
+/** Every run is traced in tracking, so the file that this names is not written. */
+const interceptorTypes: TypeDefinition[] = [
+  { name: interceptor, kind: "interface" },
+  {
+    name: `${namespace}.DebugTrackingInterceptor`,
+    supertypes: [interceptor],
+    members: {
+      "new(string fileName)": () => ({ typeName: `${namespace}.DebugTrackingInterceptor` }),
+      "void CloseTraceFile()": () => {},
     },
   },
 ];

@@ -1,7 +1,8 @@
 import { blocks, type Finding } from "../../base/index.ts";
 import type { DotNet, Embedding, TypeDefinition } from "../../dotnet/index.ts";
+import type { Orchestration } from "../../orchestrations/index.ts";
 import type * as RulesModule from "../../rules/index.ts";
-import type { Catalog, EngineOptions, PolicyTrace, RuleEngine, RulesFile } from "../../rules/index.ts";
+import type { Catalog, EngineOptions, RuleEngine, RulesFile } from "../../rules/index.ts";
 import { mountOf } from "../sources/mounted-tree.ts";
 import { isRulesText, maySniff, type SniffedKind } from "../sources/sniff.ts";
 import type { Library } from "./library.ts";
@@ -47,10 +48,7 @@ export class Rules {
   /** `Microsoft.RuleEngine`, for each program of C# that the application opens. */
   async types(): Promise<TypeDefinition[]> {
     const opened = await this.#open();
-    return opened.ruleEngineTypes((embedding) => {
-      this.#tracer = opened.options.tracer;
-      return this.#engineOf(embedding, opened);
-    });
+    return opened.ruleEngineTypes((embedding) => this.#engineOf(embedding, opened));
   }
 
   /** The C# that rules call when their caller is not C# itself. */
@@ -62,13 +60,14 @@ export class Rules {
     return this.#engineOf(await this.embedding(), await this.#open());
   }
 
-  /** Adds to a step's result the traces of the policies that its compiled code ran. */
-  async traced<Result extends { readonly policies?: readonly PolicyTrace[] }>(
-    step: () => Promise<Result>,
-  ): Promise<Result> {
-    if (!this.#tracer) return step();
-    const { result, traces } = await this.#tracer.during(step);
-    return traces.length === 0 ? result : { ...result, policies: traces };
+  /** The orchestration, with the traces of the policies that it runs in the results of its steps. */
+  traced(orchestration: Orchestration): Orchestration {
+    const step: Orchestration["step"] = async (input, run) => {
+      if (!this.#tracer) return orchestration.step(input, run);
+      const { result, traces } = await this.#tracer.during(() => orchestration.step(input, run));
+      return traces.length === 0 ? result : { ...result, policies: traces };
+    };
+    return orchestration.runsUserCode ? { ...orchestration, step } : orchestration;
   }
 
   async checkFile(path: string): Promise<readonly Finding[]> {
@@ -112,6 +111,7 @@ export class Rules {
   }
 
   #engineOf(embedding: Embedding, { RuleEngine, options }: Opened): RuleEngine {
+    this.#tracer = options.tracer;
     if (!this.#engines.has(embedding)) this.#engines.set(embedding, new RuleEngine(options, () => embedding));
     return this.#engines.get(embedding)!;
   }

@@ -33,11 +33,12 @@ export async function compileModule(
         pipelines,
         maps,
         services,
+        rules: () => library.rules.engine(),
         findProperty: (property) => properties.find(property, settingsFile),
         nameOf: (file) => deployed.find((other) => other.path.toLowerCase() === file.toLowerCase())?.name,
       },
     ));
   const all = [...findings, ...(linked?.findings ?? [])];
   userCode.all.push({ value: module, findings: all, role: "orchestration", name });
-  return { value: linked?.value, findings: all };
+  return { value: linked?.value && library.rules.traced(linked.value), findings: all };
 }

@@ -48,7 +48,7 @@ export class Orchestrations {
       this.#log = run.log;
       return value.step(input, run);
     };
-    return { value: { ...value, step }, findings };
+    return { value: this.#library.rules.traced({ ...value, step }), findings };
   }
 
   async #openCompiler(): Promise<OrchestrationCompiler> {

@@ -226,6 +226,15 @@ export interface Flow extends FlowTools {
   /** The same, for a map that gives several messages. */
   transformAll(map: string, ...sources: AnyMessage[]): Promise<FlowMessage[]>;
 
+  /**
+   * Runs the latest deployed version of a policy, or one such as `"Discounts 1.2"`. A fact is a message, or objects by
+   * their type: `{ Customer: customer }`. It gives them all as the rules have left them.
+   */
+  rules<Facts extends (AnyMessage | Readonly<Record<string, object>>)[]>(
+    policy: string,
+    ...facts: Facts
+  ): Promise<Facts>;
+
   /** Runs a receive pipeline, and gives the documents that it finds. */
   disassemble<Name extends MessageName = string>(pipeline: string, message: AnyMessage): Promise<FlowMessage<Name>[]>;
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { checkRules } from "../check.ts";
-import { xmlFact } from "../facts/typed-facts.ts";
+import { objectFact, xmlFact } from "../facts/typed-facts.ts";
 import { createdFacts, testPolicy } from "../sample.ts";
 import { catalogOf, fixture, openShop, policyOf, textsIn } from "../test-support/policies.ts";
 import { rulesText } from "../text/printer.ts";
@@ -89,4 +89,20 @@ test("a value that its field's type cannot hold names the rule and the field, an
   expect(run).toThrow(
     /^The rule "Sum" of Pricing 2.0 failed. The field Price cannot be read. Its text is not a valid decimal.$/,
   );
+});
+
+test.each([
+  ['text.Concat("a", 1, "c", "d", "e")', "a1cde"],
+  ['text.Format("{0}-{1}-{2}-{3}", 1, 2.5, true, "x")', "1-2.5-True-x"],
+  ["math.Round(a.n / 4.0, 1)", 1.8],
+  ["math.Max(a.n, 2.5)", 7],
+  ["a.name.ToUpper().Length", 3],
+  ["clock.Now.Year > 2000", true],
+  ['new System.Text.StringBuilder("x").Append(a.n).ToString()', "x7"],
+])("a rule can use the .NET library: %s", async (expression, value) => {
+  const facts = "fact text: class string fact math: class System.Math fact clock: class System.DateTime";
+  const text = `policy Uses 1.0 ${facts} fact a: object A n: int name: string out: object rule R then a.out = ${expression}`;
+  const a = objectFact("A", { n: 7, name: "Ada", out: undefined });
+  (await openShop({ "uses.rules": text })).policy("Uses").execute([a]);
+  expect(a.value.out).toBe(value);
 });

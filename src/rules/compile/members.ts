@@ -24,7 +24,7 @@ export class Members {
   readonly #open: () => Embedding | undefined;
   readonly #at: Place;
   readonly #types = new Map<ValueType, Type>();
-  readonly #compiled = new Map<Member, Map<number, (values: unknown[]) => unknown>>();
+  readonly #compiled = new Map<string, (values: unknown[]) => unknown>();
 
   constructor(embedding: () => Embedding | undefined, at: Place) {
     this.#open = embedding;
@@ -64,7 +64,7 @@ export class Members {
     const { member, parameters, result } = overload;
     const given = values.map((value, index) => this.#passed(value, parameters[index]!));
     const parts = member.isStatic || !instance ? given : [...given, instance()];
-    const run = this.#compile(type, overload);
+    const run = this.#compile(type, name, overload);
     const resultType = valueTypeOf(this.#known(valueTypeOf(result), result.withoutNullable));
     return unstable(resultType, `${owner}.${name}`, parts, (facts) => run(parts.map((part) => part.evaluate(facts))));
   }
@@ -123,13 +123,17 @@ export class Members {
 
     const accessors = accessor ? [] : type.lookup(`${count === 0 ? "get" : "set"}_${name}`);
     const members = name === ".ctor" ? type.members(name) : [...type.lookup(name), ...accessors];
-    return members.flatMap((member): Overload | [] => {
+    return members.flatMap((member): Overload[] => {
       const isProperty = member.kind === "field" || /^[gs]et_/.test(member.name);
       const sets = member.kind === "field" ? count === 1 : member.name.startsWith("set_");
-      const parameters = member.kind === "field" && sets ? [member.result] : member.parameters.map((one) => one.type);
-      if (parameters.length !== count) return [];
       const syntax = isProperty ? (sets ? assign : access) : invoke;
-      return { member, parameters, result: name === ".ctor" ? type : member.result, syntax };
+      const lists = member.kind === "field" && sets ? [[member.result]] : parameterLists(member, count);
+      return lists.map((parameters) => ({
+        member,
+        parameters,
+        result: name === ".ctor" ? type : member.result,
+        syntax,
+      }));
     });
   }
 
@@ -158,9 +162,9 @@ export class Members {
   }
 
   /** A function of the arguments, followed by the instance. */
-  #compile(owner: Type, { member, parameters, syntax }: Overload): (values: unknown[]) => unknown {
-    const byCount = this.#compiled.get(member) ?? new Map<number, (values: unknown[]) => unknown>();
-    const known = byCount.get(parameters.length);
+  #compile(owner: Type, memberName: string, { member, parameters, syntax }: Overload): (values: unknown[]) => unknown {
+    const key = `${owner.name}.${memberName}(${parameters.join()})`;
+    const known = this.#compiled.get(key);
     if (known) return known;
     const [embedding, at] = [this.#open()!, this.#at];
     const types = [...parameters, owner];
@@ -178,9 +182,20 @@ export class Members {
       meets: () => {},
     });
     if (!value) throw new Refusal(findings);
-    this.#compiled.set(member, byCount.set(parameters.length, value.evaluate));
+    this.#compiled.set(key, value.evaluate);
     return value.evaluate;
   }
+}
+
+/** The types that so many arguments can have, with defaults left out or `params` spread. */
+function parameterLists({ parameters, typeParameters }: Member, count: number): Type[][] {
+  if (typeParameters.length > 0 || parameters.some(({ passing }) => passing !== "value")) return [];
+  const types = parameters.map(({ type }) => type);
+  const fits = count <= types.length && parameters.slice(count).every((one) => one.default !== undefined);
+  const spreads = parameters.at(-1)?.isParams && count >= types.length - 1;
+  const spread = (): Type[] =>
+    Array.from({ length: count }, (_, index) => (index < types.length - 1 ? types[index]! : types.at(-1)!.element));
+  return [...(fits ? [types.slice(0, count)] : []), ...(spreads ? [spread()] : [])];
 }
 
 function wrong(type: ValueType): never {

@@ -50,7 +50,7 @@ export function commonType(a: ValueType, b: ValueType): ValueType | undefined {
 /** Reads text as `XmlConvert` does. */
 export function parserOf(type: ValueType): (text: string) => unknown {
   if (type === "string" || type === "object") return same;
-  const parse = type === "DateTime" ? dateFromXml : type === "bool" ? booleanOf : numberOf(type);
+  const parse = type === "DateTime" ? dateOf : type === "bool" ? booleanOf : numberOf(type);
   return (text) => {
     try {
       return parse(text);
@@ -62,8 +62,14 @@ export function parserOf(type: ValueType): (text: string) => unknown {
   };
 }
 
+/** Times with a zone are all made local, as `DateTime` compares only what the clock shows. */
+function dateOf(text: string): DateTime {
+  const date = dateFromXml(text);
+  return text.trimEnd().endsWith("Z") ? date.toLocal() : date;
+}
+
 function booleanOf(text: string): unknown {
-  return text === "1" || (text !== "0" && converterTo("bool", "string")(text));
+  return text.trim() === "1" || (text.trim() !== "0" && converterTo("bool", "string")(text));
 }
 
 function numberOf(type: ValueType): (text: string) => unknown {
@@ -98,7 +104,7 @@ function scalarConversion(from: ValueType, to: ValueType): Convert | undefined {
   const [fromNumber, fromObject] = [numberConversion(to), converterTo(to, "object")];
   return (value) => {
     if (typeof value === "string") return parse(value);
-    if (value instanceof Date) return fromObject(DateTime.fromEpoch(value.getTime()));
+    if (value instanceof Date) return fromObject(DateTime.fromEpoch(value.getTime()).toLocal());
     return typeof value === "number" ? fromNumber(value) : fromObject(value);
   };
 }

@@ -46,6 +46,7 @@ test.each([
   ["a.n between 1 and 7 and a.n not in (1, 2)", true],
   ["not a.n in 8 to 9", true],
   ['a.day > "2026-03-01"', true],
+  ['"2026-03-01T10:00:00Z" as datetime == "2026-03-01T12:00:00+02:00"', true],
   ["year(a.day) * 100 + month(a.day)", 202603],
   ['a.name matches "^[A-C]"', true],
   ['findFirst(a.name, "d.")', "da"],

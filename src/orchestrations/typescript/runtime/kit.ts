@@ -2,6 +2,7 @@ import { defaultLimits, didYouMean, type Compiled, type Limits, type Services } 
 import type { MessageMap } from "../../../maps/index.ts";
 import type { FindProperty, PropertyType } from "../../../messages/index.ts";
 import type { PipelineCompiler } from "../../../pipelines/index.ts";
+import type { RuleEngine } from "../../../rules/index.ts";
 import type { DocumentType, Element, SchemaCatalog } from "../../../schemas/index.ts";
 
 /** What an application gives its TypeScript orchestrations. */
@@ -11,6 +12,7 @@ export interface Surroundings {
   readonly catalog: SchemaCatalog;
   readonly pipelines: PipelineCompiler;
   readonly maps: { find(name: string, from: string): Promise<Compiled<MessageMap>> };
+  readonly rules: () => Promise<RuleEngine>;
   readonly findProperty: FindProperty;
   readonly services: Services;
   /** The name under which a file's orchestration is deployed. */

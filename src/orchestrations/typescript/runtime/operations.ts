@@ -6,6 +6,7 @@ import { atHand } from "../../engine/values.ts";
 import type { Env } from "../../model.ts";
 import type { Kit } from "./kit.ts";
 import { MessageValue, typeKey } from "./message.ts";
+import { rulesOperation } from "./rules.ts";
 
 export interface Linked {
   /** It may never return, or it calls the node's services, so its orchestration runs in a worker. */
@@ -39,6 +40,7 @@ export const operations: Readonly<Record<string, Operation>> = {
     link: async (name, from, kit) =>
       linked(await kit.surroundings.maps.find(name, from), (map, inputs, env) => transform(map, inputs, env, kit)),
   },
+  rules: rulesOperation,
   disassemble: {
     usage: "pipeline, message",
     verb: "Disassemble with",
