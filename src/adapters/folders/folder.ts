@@ -34,6 +34,8 @@ export interface Folder {
   watch?(wanted: (name: string) => boolean, changed: () => void): () => void;
   /** The file's full path, for people and for `FILE.ReceivedFileName`. */
   pathOf(name: string): string;
+  /** For how long what `inspect` said of a claimed file need not be asked again, where asking is slow. */
+  readonly trustsLookMs?: number;
   /** The adapter's own property for a file's name, beside those of FILE. */
   readonly nameProperty?: string;
   /** Why this file can never be taken as it is, if `error` says so. Any other error may pass by itself. */

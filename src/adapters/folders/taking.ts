@@ -29,6 +29,7 @@ export interface Held extends Marked {
   readonly spool: Spool;
   /** Its server removed it as it was read, as mailbox servers do, so no later scan will find it. */
   isOnlyCopy?: boolean;
+  intactUntil?: number;
 }
 
 /** The steps that take files from a folder: read, claim, store, remove. A crash between any two loses nothing. */
@@ -120,7 +121,8 @@ export class Taker {
     await this.#offer(held);
     if (this.kept && !claim) return this.kept.add(file, receipt);
     try {
-      const now = await this.#folder.inspect(name);
+      const isFresh = claim && this.#services.clock.now() < (held.intactUntil ?? 0);
+      const now = isFresh ? file : await this.#folder.inspect(name);
       if (now) {
         if (!unchanged(file, now)) throw changedLate(this.#folder.pathOf(claim?.original ?? name));
         await this.#folder.remove(name);
@@ -164,6 +166,8 @@ export class Taker {
   /** Whether the file is the one that was read, and not one that replaced it or has grown since. */
   async #isIntact(held: Held): Promise<boolean> {
     const now = await this.#folder.inspect(held.name);
+    const { trustsLookMs } = this.#folder;
+    if (trustsLookMs) held.intactUntil = this.#services.clock.now() + trustsLookMs;
     held.isOnlyCopy = !now && !held.claim;
     return held.isOnlyCopy || unchanged(held.file, now);
   }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { PassThrough, Readable } from "node:stream";
 import { TLSSocket, type ConnectionOptions } from "node:tls";
-import type { Client, FileInfo, FTPResponse } from "basic-ftp";
+import type { Client, FileInfo, FTPContext, FTPResponse } from "basic-ftp";
 import { describeError } from "../../base/index.ts";
 import type { Body, Spool } from "../../messages/index.ts";
 import type { FileServer, FileSession, Listed, RemoteFacts } from "../folders/remote/file-server.ts";
@@ -62,12 +62,27 @@ async function signIn(
   await orCut(signal, () => client.close(), logIn).catch((error: unknown) => {
     throw connectionFault(server, error);
   });
+  skipStackTraces(client.ftp);
   if (!settings.passive) client.prepareTransfer = enterActiveMode;
   if (settings.listNames) {
     client.availableListCommands = ["NLST"];
     client.parseList = (text) => (text.match(/[^\r\n]+/g) ?? []).map((name) => new basicFtp.FileInfo(name));
   }
   return client;
+}
+
+/** basic-ftp makes a stack trace for every command, which is much of the work for a small file. */
+function skipStackTraces(ftp: FTPContext): void {
+  const handle = ftp.handle.bind(ftp);
+  ftp.handle = (command, handler) => {
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    try {
+      return handle(command, handler);
+    } finally {
+      Error.stackTraceLimit = stackTraceLimit;
+    }
+  };
 }
 
 class FtpSession implements FileSession {
@@ -95,20 +110,18 @@ class FtpSession implements FileSession {
     const entries = (await this.#entries(folder)).filter(({ isDirectory }) => !isDirectory);
     return entries.map(({ name, size, rawModifiedAt, isFile }) => ({
       name,
+      size: isFile ? size : undefined,
       stamp: isFile ? `${size} ${rawModifiedAt}` : undefined,
     }));
   }
 
-  async stat(path: string): Promise<RemoteFacts | undefined> {
-    const size = await this.#inquire(`SIZE ${path}`);
-    const isUnanswered = unknownCommand.includes(size.code) || /denied|not allowed/i.test(size.message);
-    if (size.code !== 213 && !isUnanswered) return undefined;
-    const bytes = size.code === 213 ? Number.parseInt(size.message.slice(4), 10) : await this.#listedSize(path);
-    if (bytes === undefined) return undefined;
-    const [, ...time] =
-      /^213 (\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)/.exec((await this.#inquire(`MDTM ${path}`)).message) ?? [];
-    const [year, month = 1, ...rest] = time.map(Number);
-    return { size: bytes, modifiedAt: year === undefined ? 0 : Date.UTC(year, month - 1, ...rest) };
+  async stat(path: string, listedSize?: number): Promise<RemoteFacts | undefined> {
+    const size = listedSize ?? (await this.#sizeOf(path));
+    if (size === undefined) return undefined;
+    const { message } = await this.#inquire(`MDTM ${path}`);
+    const [year, month = 1, ...rest] =
+      /^213 (\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)/.exec(message)?.slice(1).map(Number) ?? [];
+    return { size, modifiedAt: year === undefined ? 0 : Date.UTC(year, month - 1, ...rest) };
   }
 
   download(path: string, _size: number, spool: Spool): Promise<Body> {
@@ -187,7 +200,11 @@ class FtpSession implements FileSession {
     }
   }
 
-  async #listedSize(path: string): Promise<number | undefined> {
+  /** From a listing, if the server will not say otherwise. */
+  async #sizeOf(path: string): Promise<number | undefined> {
+    const { code, message } = await this.#inquire(`SIZE ${path}`);
+    if (code === 213) return Number.parseInt(message.slice(4), 10);
+    if (!unknownCommand.includes(code) && !/denied|not allowed/i.test(message)) return undefined;
     const cut = path.lastIndexOf("/");
     const entries = await this.#entries(cut < 0 ? "." : path.slice(0, cut || 1)).catch(ifRefused);
     return entries?.find(({ name, isDirectory }) => name === path.slice(cut + 1) && !isDirectory)?.size;

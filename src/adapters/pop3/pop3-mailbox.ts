@@ -14,7 +14,7 @@ import { Replies } from "./replies.ts";
 export type Pop3Settings = MailboxSettings & { readonly apop: boolean };
 
 /** How many commands go out together, where the server offers that. */
-const pipelined = 50;
+const pipelined = 100;
 
 /** A POP3 mailbox shows new mail only to a new connection, and deletes only at QUIT. So each round has its own. */
 export class Pop3Mailbox implements Mailbox {
@@ -123,10 +123,14 @@ export class Pop3Mailbox implements Mailbox {
 
   /** Yields each letter when its command has been sent, so that the caller reads the reply. */
   *#commanding(command: string, letters: readonly Letter[]): Iterable<Letter> {
-    for (let at = 0; at < letters.length; at += this.#commandsAtOnce) {
-      const group = letters.slice(at, at + this.#commandsAtOnce);
-      this.#send(group.map(({ number }) => `${command} ${number}`));
-      yield* group;
+    let sent = 0;
+    for (const letter of letters) {
+      // The server works on the next ones while these are read.
+      if (this.#unread <= this.#commandsAtOnce >> 1 && sent < letters.length) {
+        const group = letters.slice(sent, (sent += this.#commandsAtOnce));
+        this.#send(group.map(({ number }) => `${command} ${number}`));
+      }
+      yield letter;
     }
   }
 

@@ -94,12 +94,19 @@ export class SftpSession implements FileSession {
     return this.#ask(`make ${path}`, (done) => this.#sftp.mkdir(path, done));
   }
 
+  /** Reads to the end, which only a short piece shows, as some servers misstate sizes. */
   async *#pieces(handle: Buffer, path: string, size: number): AsyncIterable<Buffer> {
-    const asked: Promise<Buffer>[] = [];
-    for (let at = 0; at < size || asked.length > 0;) {
-      for (; at < size && asked.length < piecesAtOnce; at += pieceBytes)
-        asked.push(owned(this.#read(handle, path, at, Math.min(pieceBytes, size - at))));
-      yield await asked.shift()!;
+    const asked: { length: number; bytes: Promise<Buffer> }[] = [];
+    for (let at = 0; ;) {
+      while (asked.length < (at <= size ? piecesAtOnce : 1)) {
+        const length = at <= size ? Math.min(pieceBytes, size + 1 - at) : pieceBytes;
+        asked.push({ length, bytes: owned(this.#read(handle, path, at, length)) });
+        at += length;
+      }
+      const next = asked.shift()!;
+      const bytes = await next.bytes;
+      yield bytes;
+      if (bytes.length < next.length) return;
     }
   }
 

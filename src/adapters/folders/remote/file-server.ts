@@ -17,14 +17,15 @@ export interface Listed {
   readonly facts?: RemoteFacts | undefined;
   /** Otherwise its size, and its time to the minute. */
   readonly stamp?: string | undefined;
+  readonly size?: number | undefined;
 }
 
 /** A connection to a server of files. A request that the server turns down is a `Refusal`. */
 export interface FileSession extends Connection {
   /** The entries that may be files. */
   list(folder: string): Promise<Listed[]>;
-  /** Undefined if there is no such file. */
-  stat(path: string): Promise<RemoteFacts | undefined>;
+  /** Undefined if there is no such file. `listedSize` may save it a request. */
+  stat(path: string, listedSize?: number): Promise<RemoteFacts | undefined>;
   /** `size` is what the file is thought to have. The body's differs if that was wrong. */
   download(path: string, size: number, spool: Spool): Promise<Body>;
   /** Resolves once the server has all of it. A `mark`, from 0 to 2²⁴, stays with the file where the server can keep it. */

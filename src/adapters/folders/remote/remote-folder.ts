@@ -2,7 +2,7 @@ import { describeError, WaybillError, type Clock } from "../../../base/index.ts"
 import type { Body, Spool } from "../../../messages/index.ts";
 import { Refusal } from "../../remote/faults.ts";
 import type { ConnectionPool } from "../../remote/pool.ts";
-import type { FileFacts, Folder } from "../folder.ts";
+import { unchanged, type FileFacts, type Folder } from "../folder.ts";
 import { urlOf } from "./addresses.ts";
 import {
   joinPath,
@@ -25,10 +25,13 @@ const stampSettlesMs = 120_000;
 /** A folder on an FTP or SFTP server, as polling sees it. */
 export class RemoteFolder implements Folder {
   readonly nameProperty: string;
+  /** A stalled upload that goes on this soon after a look might as well have gone on after the next. */
+  readonly trustsLookMs = 1_000;
   readonly #server: FileServer;
   readonly #path: string;
   readonly #pool: ConnectionPool<FileSession>;
   readonly #clock: Clock;
+  #listsSizes: boolean | undefined;
   #entries = new Map<string, Entry>();
 
   constructor(server: FileServer, path: string, pool: ConnectionPool<FileSession>, clock: Clock) {
@@ -56,26 +59,40 @@ export class RemoteFolder implements Folder {
   }
 
   async glance(name: string): Promise<FileFacts | undefined> {
-    if (/[/\r\n\0\uFFFD]/.test(name)) throw this.#left(name, "file.bad-name", "The name is not a line of UTF-8.");
+    if (/[/\r\n\0\uFFFD]/.test(name))
+      throw this.#left(name, "file.bad-name", "The name is not a line of UTF-8.", "Rename it.");
     const entry = this.#entries.get(name)!;
     if (entry.facts) return factsOf(name, entry.facts);
     const isSettled = this.#clock.now() - entry.since > stampSettlesMs;
-    const file = await this.inspect(name);
+    const file = await this.inspect(name, this.#listsSizes ? entry.size : undefined);
+    // Not every server lists the sizes that it gives when asked, so the first file that has one decides.
+    if (file && entry.size) this.#listsSizes ??= file.size === entry.size;
     if (isSettled) entry.facts = file;
     return file;
   }
 
-  async inspect(name: string): Promise<FileFacts | undefined> {
-    const facts = await this.#pool.use((session) => session.stat(this.#at(name)));
+  async inspect(name: string, listedSize?: number): Promise<FileFacts | undefined> {
+    const facts = await this.#pool.use((session) => session.stat(this.#at(name), listedSize));
     return facts && factsOf(name, facts);
   }
 
-  read({ name, size }: FileFacts, spool: Spool): Promise<Body | undefined> {
+  read(file: FileFacts, spool: Spool): Promise<Body | undefined> {
+    const { name, size } = file;
     const path = this.#at(name);
     return this.#pool.use(async (session) => {
       try {
         const body = await runAround(session, () => session.download(path, size, spool));
-        return body.size === size || this.#server.convertsText ? body : undefined;
+        if (body.size === size) return body;
+        const now = await session.stat(path);
+        if (now && !unchanged(file, factsOf(name, now))) return undefined;
+        // Some servers misstate sizes. But less than was promised may be a transfer that was cut.
+        if (body.size > size || this.#server.convertsText) return body;
+        throw this.#left(
+          name,
+          "file.cut-short",
+          `The server gave ${body.size} of its ${size} bytes.`,
+          "If it converts line ends, set ascii: true.",
+        );
       } catch (error) {
         if (error instanceof Refusal && !(await session.stat(path))) return undefined;
         throw error;
@@ -101,15 +118,16 @@ export class RemoteFolder implements Folder {
   async sync(): Promise<void> {}
 
   explain(name: string, error: unknown): WaybillError | undefined {
-    return error instanceof Refusal ? this.#left(name, "file.cannot-take", describeError(error)) : undefined;
+    return error instanceof Refusal
+      ? this.#left(name, "file.cannot-take", describeError(error), "Check the user's rights, or set keepFiles: true.")
+      : undefined;
   }
 
   #at(name: string): string {
     return joinPath(this.#path, name);
   }
 
-  #left(name: string, code: string, why: string): WaybillError {
-    const hint = code === "file.bad-name" ? "Rename it." : "Check the user's rights, or set keepFiles: true.";
+  #left(name: string, code: string, why: string, hint: string): WaybillError {
     return new WaybillError(code, { file: this.pathOf(name), message: `${why} It is left where it is.`, hint });
   }
 }
