@@ -9,7 +9,7 @@ import { ImapFlow } from "imapflow";
 import nodemailer from "nodemailer";
 import ssh2 from "ssh2";
 import { silentLogger } from "../../src/base/index.ts";
-import { builtInAdapters } from "../../src/adapters/index.ts";
+import { builtInAdapters, type Adapter } from "../../src/adapters/index.ts";
 import { TestNode, until } from "../../src/adapters/conformance/test-node.ts";
 import { Vsftpd } from "../../src/adapters/ftp/test-support/vsftpd.ts";
 import { Dovecot } from "../../src/adapters/mail/test-support/dovecot.ts";
@@ -42,7 +42,7 @@ async function compare(label: string, bare: Run, adapter: Run): Promise<void> {
   console.log(`${label}: bare loop ${theirs}/s, adapter ${ours}/s, ${Math.round((100 * ours) / theirs)}%`);
 }
 
-const sideOf = <Side extends "send" | "receive">(name: string, side: Side) =>
+const sideOf = <Side extends "send" | "receive">(name: string, side: Side): NonNullable<Adapter[Side]> =>
   builtInAdapters.find((adapter) => adapter.name === name)![side]!;
 
 async function send(name: string, server: TestServer, settings: object): Promise<void> {

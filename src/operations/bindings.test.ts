@@ -99,7 +99,7 @@ receivePorts:
     routeFailedMessages: true
     locations:
       Folder: { adapter: file, folder: in, mask: "*.csv", pipeline: XMLReceive, schedule: { from: "08:00", to: "17:00", timeZone: UTC } }
-      Web: { adapter: http, route: /in, host: Web, enabled: false }
+      Web: { adapter: http, route: /in, runOn: Web, enabled: false }
 sendPorts:
   Old: { folder: moved }
   Out:
@@ -115,7 +115,7 @@ sendPorts:
 sendPortGroups:
   Both: { members: [Old, Out], filter: BTS.ReceivePortName == "In" }
 orchestrations:
-  Acme.Flow: { ports: { In: In, Out: Both }, host: Work, maxInstances: 5 }
+  Acme.Flow: { ports: { In: In, Out: Both }, runOn: Work, maxInstances: 5 }
 `,
 };
 

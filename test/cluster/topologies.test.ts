@@ -37,10 +37,10 @@ handlers: { http: { receive: Front, send: Back } }`;
       `  Quotes:
     twoWay: true
     locations:
-      Ask: { adapter: http, route: /quotes, host: Front }
+      Ask: { adapter: http, route: /quotes, runOn: Front }
 hosts: { Front: {}, Back: {} }
 sendPorts:
-  Pricing: { filter: BTS.ReceivePortName == "Quotes", twoWay: true, host: Back, adapter: http, url: "${partner.url}/\${NODE}" }`,
+  Pricing: { filter: BTS.ReceivePortName == "Quotes", twoWay: true, runOn: Back, adapter: http, url: "${partner.url}/\${NODE}" }`,
     );
     await waybill(["deploy"], cluster);
     const fronts = await Promise.all([cluster.start("one", "host", "Front"), cluster.start("two", "host", "Front")]);

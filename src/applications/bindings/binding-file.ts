@@ -85,7 +85,7 @@ class BindingReader {
         ? [[port.attribute("Name"), new Placed(reference.attribute("Name"), reference.place)] as const]
         : [];
     });
-    return { state: stateOf(service), host: this.#host(part(service, "Host")), ports: new Map(ports) };
+    return { state: stateOf(service), runOn: this.#host(part(service, "Host")), ports: new Map(ports) };
   }
 
   #receivePort(port: XmlElement): object {
@@ -96,7 +96,7 @@ class BindingReader {
       locations: byName(parts(port, "ReceiveLocations", "ReceiveLocation"), (location) => ({
         ...adapterSettingsOf(location, "receive", this.#translation),
         enabled: value(location, "Enable"),
-        host: this.#host(part(location, "ReceiveHandler")),
+        runOn: this.#host(part(location, "ReceiveHandler")),
         ...pipelineOf("pipeline", location, "ReceivePipeline", "ReceivePipelineData"),
         // BizTalk 2004 gives the reply's pipeline to the port.
         ...(twoWay && pipelineOf("replyPipeline", port, "TransmitPipeline", "SendPipelineData")),
@@ -117,7 +117,7 @@ class BindingReader {
       ...commonSettings(port, "InboundTransforms"),
       filter: filterOf(port),
       state: stateOf(port),
-      host: this.#host(part(primary, "SendHandler")),
+      runOn: this.#host(part(primary, "SendHandler")),
       ...(dynamic ? { dynamic } : primary && this.#transport(primary)),
       backup: hasBackup ? new Placed(this.#transport(secondary), secondary.place) : undefined,
       ...pipelineOf("pipeline", port, "TransmitPipeline", "SendPipelineData"),

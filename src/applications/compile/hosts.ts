@@ -35,10 +35,10 @@ export class Hosts {
   /** The host of a location or send port. */
   assign(unit: Unit, direction: Direction, isWebLocation: boolean): string {
     const handler = this.#handlers.get(textOf(unit.setting, "adapter") ?? "");
-    const name = textOf(unit.setting, "host") ?? handler?.[direction] ?? defaultHost;
-    if (this.#find(name, unit, "host")?.isolated && !isWebLocation) {
-      const message = `Host "${name}" is isolated, so it runs only web receive locations. Choose another \`host\`.`;
-      unit.report("invalid", "host.isolated", message, "host");
+    const name = textOf(unit.setting, "runOn") ?? handler?.[direction] ?? defaultHost;
+    if (this.#find(name, unit, "runOn")?.isolated && !isWebLocation) {
+      const message = `Host "${name}" is isolated, so it runs only web receive locations. Name another in \`runOn\`.`;
+      unit.report("invalid", "host.isolated", message, "runOn");
     }
     return name;
   }

@@ -39,7 +39,7 @@ test("HOST-01 a port runs in its own host, its adapter's, or the default", async
 hosts: { web: { isolated: true }, sending: , secure: { trusted: true } }
 handlers: { http: { receive: web, send: sending } }
 ${location("adapter: http, route: /r")}
-sendPorts: { A: { ${partner} }, B: { ${partner}, host: secure }, C: { ${outbox} } }`);
+sendPorts: { A: { ${partner} }, B: { ${partner}, runOn: secure }, C: { ${outbox} } }`);
   expect([...receivePorts[0].locations, ...sendPorts].map(({ host }) => host)).toEqual([
     "web",
     "sending",
@@ -52,16 +52,16 @@ sendPorts: { A: { ${partner} }, B: { ${partner}, host: secure }, C: { ${outbox} 
 test.each([
   [
     "HOST-03 a send port in an isolated host",
-    `hosts: { web: { isolated: true } }\n${port(`${partner}, host: web`)}`,
+    `hosts: { web: { isolated: true } }\n${port(`${partner}, runOn: web`)}`,
     "is isolated",
   ],
   [
     "HOST-03 a folder in an isolated host",
-    `hosts: { web: { isolated: true } }\n${location(`${inbox}, host: web`)}`,
+    `hosts: { web: { isolated: true } }\n${location(`${inbox}, runOn: web`)}`,
     "is isolated",
   ],
   ["HOST-03 an isolated default host", "hosts: { default: { isolated: true } }", "cannot be isolated"],
-  ["an unknown host", port(`${outbox}, host: defualt`), 'Did you mean "default"'],
+  ["an unknown host", port(`${outbox}, runOn: defualt`), 'Did you mean "default"'],
   ["an unknown member", `${port(outbox)}sendPortGroups: { G: { members: [Q] } }`, 'no send port "Q"'],
   ["an adapter that Waybill lacks", port("adapter: pigeon"), "pigeon adapter is not supported"],
   ["a two-way folder", port(`${outbox}, twoWay: true`), "cannot serve a two-way port"],

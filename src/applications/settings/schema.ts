@@ -11,7 +11,8 @@ const state = z
   .describe("When `stopped` its messages wait. When `unenlisted` it subscribes to none.");
 const description = z.string().optional().describe("A note for people.");
 const filter = z.string().optional().describe('The messages that it subscribes to, such as `Region == "EU"`.');
-const host = field.text("The host that runs it. Without one, the adapter's handler or else `default`.").optional();
+// Not `host`, which stands beside it as the server of an adapter such as SFTP.
+const runOn = field.text("The host that runs it. Without one, the adapter's handler or else `default`.").optional();
 const adapter = field.text("The adapter, such as `file` or `http`. Its own settings stand beside this key.").optional();
 
 function named<T extends z.ZodType>(entry: T, text: string): z.ZodOptional<z.ZodRecord<z.ZodString, T>> {
@@ -62,7 +63,7 @@ export const locationSchema = z.strictObject({
   description,
   adapter,
   enabled: field.flag("It takes input.").prefault(true),
-  host,
+  runOn,
   ...pipelines("PassThruReceive", "PassThruTransmit"),
   ordered: field.flag("Publish one message at a time, in the source's order.").prefault(false),
   schedule: scheduleSchema.optional().describe("When it takes input."),
@@ -93,7 +94,7 @@ export const sendPortSchema = z.strictObject({
   ...portKeys,
   filter,
   state,
-  host,
+  runOn,
   ...transportSchema.shape,
   dynamic: field.flag("Send to each message's `BTS.OutboundTransportLocation`. It takes no `adapter`.").prefault(false),
   adapters: z
@@ -164,7 +165,7 @@ export const orchestrationSchema = z.strictObject({
   description,
   file: field.text("Its TypeScript module. An .odx needs none, as it is found by its name.").optional(),
   state: state.describe("When `stopped` its instances wait. When `unenlisted` no message starts one."),
-  host: field.text("The host that runs it. Without one, `default`.").optional(),
+  runOn: field.text("The host that runs it. Without one, `default`.").optional(),
   ports: named(z.string().min(1), "For each of its ports, the name of a receive port, a send port or a group."),
   maxInstances: field.integer("Further instances wait to start until one has ended.", 1, 1_000_000_000).optional(),
   breakpoints: z.array(z.string()).default([]).describe("The names of shapes before which an instance is suspended."),

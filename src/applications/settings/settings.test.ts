@@ -178,7 +178,7 @@ describe("the environment", () => {
   });
 
   test("F26 no finding shows a value", async () => {
-    const text = `${port('priority: "${S}", host: "${S}", filter: "${S}"')}  Q: { adapter: "\${S}", pipeline: "\${S}" }`;
+    const text = `${port('priority: "${S}", runOn: "${S}", filter: "${S}"')}  Q: { adapter: "\${S}", pipeline: "\${S}" }`;
     const { problems } = await load(text, { environment: { S: "a == hunter2" } });
     expect(problems.length).toBeGreaterThan(4);
     expect(problems.join()).not.toContain("hunter2");
