@@ -8,7 +8,9 @@ import { Library } from "./compile/library.ts";
 import type { CodeHost } from "./compile/user-code.ts";
 import { Verdicts } from "./compile/verdicts.ts";
 import { ApplicationFolder } from "./folder.ts";
+import { referencesInFolders } from "./load.ts";
 import { Modules } from "./modules/modules.ts";
+import { borrow } from "./references.ts";
 import { settingsFile } from "./settings/files.ts";
 import { mergeLayers } from "./settings/layers.ts";
 import type { Setting } from "./settings/setting.ts";
@@ -47,7 +49,9 @@ export async function openLibrary(
   }
 
   const { workspace } = new ApplicationFolder({ folder, environment });
-  const layers = workspace.settingsLayers(undefined);
+  const own = workspace.settingsLayers(undefined);
+  const borrowed = await borrow(workspace, own, referencesInFolders({ folder, environment }));
+  const layers = [...borrowed.layers, ...own];
   const library = new Library(workspace, host);
   const verdicts = new Verdicts("check");
   const settings = mergeLayers(layers.flatMap(({ value }) => value ?? []));

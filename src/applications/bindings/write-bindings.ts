@@ -35,6 +35,7 @@ interface Item extends Part {
 const stockPipelines = /^(PassThru|XML)(Receive|Transmit)$/;
 const serviceStates: Readonly<Record<string, string>> = { started: "Started", stopped: "Enlisted" };
 const references = { "receive port": "ReceivePortRef", "send port": "SendPortRef", group: "DistributionListRef" };
+const scheduleElement = /^Schedule|(ServiceWindowEnabled|(From|To)Time|(Start|End)Date(Enabled)?)$/;
 const allBodiesTracked = "15";
 /** Capabilities that tell an in-process receive adapter from an isolated one. */
 const capabilities = { inProcess: "11", isolated: "3" };
@@ -208,7 +209,7 @@ class BindingWriter {
     this.#common(port, "OutboundTransforms").end();
   }
 
-  /** An adapter's options are given back as the binding file that they came from has them. */
+  /** An adapter's options, and the schedule, are given back as the binding file that they came from has them. */
   #adapter(item: Item, setting: Setting, prefix: string, within: (owner: XmlElement) => XmlElement | undefined): void {
     const xml = this.#xml;
     const owner = this.#original(item, childOf(setting, "adapter")?.place.file);
@@ -219,10 +220,10 @@ class BindingWriter {
     const address = textOf(setting, "url") ?? textOf(setting, "route") ?? item.address ?? textOf(setting, "folder");
     xml.element("Address", (isOverlaid ? undefined : partOf(original, "Address")?.text) ?? address ?? "");
     if (original) {
-      for (const name of ["TransportType", "TransportTypeData"]) {
-        const element = partOf(original, prefix + name);
-        if (element) xml.copy(element, []);
-      }
+      const isCarried = ({ local }: XmlElement): boolean =>
+        /TransportType(Data)?$/.test(local) ||
+        (childOf(setting, "schedule") !== undefined && scheduleElement.test(local));
+      for (const element of original.children.filter(isCarried)) xml.copy(element, []);
       return;
     }
     const name = textOf(setting, "adapter") ?? "";

@@ -7,7 +7,9 @@ export const stockPipelineNamespace = "Microsoft.BizTalk.DefaultPipelines.";
 
 /** What a binding file spells out, and waybill.yaml leaves unsaid. */
 const defaults: ReadonlyMap<string, RegExp> = new Map([
-  ...["twoWay", "ordered", "isolated", "trusted"].map((key) => [key, /^false$/] as const),
+  ...["twoWay", "ordered", "trackBodies", "routeFailedMessages", "isolated", "trusted"].map(
+    (key) => [key, /^false$/] as const,
+  ),
   ["enabled", /^true$/],
   ["state", /^started$/],
   ["pipeline", /^PassThru\w+$/],

@@ -1,5 +1,6 @@
 import type { DotNetType, Sources, TypeKind } from "../../base/index.ts";
 import { Disk, joinPath, type FileTree } from "./file-tree.ts";
+import { kindOfFile } from "./project-file.ts";
 import { findByFileName, ProjectIndex } from "./project-index.ts";
 
 /** `Sources` over any tree of files. It remembers what was read, which is what a bundle must hold. */
@@ -8,6 +9,8 @@ export class ProjectSources implements Sources {
   readonly #index: ProjectIndex;
   readonly #used = new Map<string, Buffer>();
   #paths: readonly string[] | undefined;
+  /** The artifacts that no project lists. */
+  #unlisted: readonly string[] | undefined;
 
   /** `rings` says where to look for projects; see `ProjectIndex`. */
   constructor(tree: FileTree, rings: Iterable<readonly string[]> = allOf(tree)) {
@@ -33,7 +36,8 @@ export class ProjectSources implements Sources {
   findType(kind: TypeKind, typeName: string, from: string): string | undefined {
     const found = this.#index.find(kind, typeName, from);
     if (found !== undefined) return found;
-    const loose = findByFileName(this.paths(), kind, typeName).filter((path) => this.typeOf(path) === undefined);
+    this.#unlisted ??= this.paths().filter((path) => kindOfFile(path) && this.typeOf(path) === undefined);
+    const loose = findByFileName(this.#unlisted, kind, typeName);
     return loose.length === 1 ? loose[0] : undefined;
   }
 

@@ -55,12 +55,15 @@ export class OdxFiles {
     from: string,
   ): Defined<DefinitionOf<Kind>> | undefined {
     const paths = (this.#pathsByName ??= this.#index()).get(name.slice(name.lastIndexOf(".") + 1)) ?? [];
-    const definitions = [from, ...paths.toSorted((a, b) => sharedLength(b, from) - sharedLength(a, from))]
-      .flatMap((path) => this.open(path).definitions)
-      .filter((defined): defined is Defined<DefinitionOf<Kind>> => defined.syntax.kind === kind);
-    return candidatesFor(name, namespace)
-      .map((fullName) => definitions.find((defined) => defined.fullName === fullName))
-      .find(Boolean);
+    const wanted = candidatesFor(name, namespace);
+    const nearness = (path: string): number => (path === from ? Number.MAX_SAFE_INTEGER : sharedLength(path, from));
+    const found = [from, ...paths].flatMap((path) =>
+      this.open(path)
+        .definitions.filter((defined): defined is Defined<DefinitionOf<Kind>> => defined.syntax.kind === kind)
+        .filter(({ fullName }) => wanted.includes(fullName))
+        .map((defined) => ({ defined, rank: wanted.indexOf(defined.fullName), path })),
+    );
+    return found.sort((a, b) => a.rank - b.rank || nearness(b.path) - nearness(a.path))[0]?.defined;
   }
 
   #index(): Map<string, string[]> {
