@@ -30,12 +30,12 @@ const sameText = (a: string, b: string | undefined): boolean => a.trim().toLower
 
 /** The databases of an application, by the names and addresses that its ports, maps, rules and C# know them by. */
 export class Databases {
-  readonly #entries: readonly NamedDatabase[];
+  readonly entries: readonly NamedDatabase[];
   readonly #isSandbox: boolean;
   readonly #open = new Map<string, Database>();
 
   constructor(entries: readonly NamedDatabase[] = [], { isSandbox = false } = {}) {
-    this.#entries = entries;
+    this.entries = entries;
     this.#isSandbox = isSandbox;
   }
 
@@ -92,7 +92,7 @@ export class Databases {
       // A PostgreSQL address is never one that BizTalk left behind, so it means what it says.
       ({ name }) => written?.kind === "mssql" && sameText(name, written.database),
     ];
-    return tests.map((test) => this.#entries.find(test)).find(Boolean);
+    return tests.map((test) => this.entries.find(test)).find(Boolean);
   }
 }
 

@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { odx } from "../applications/test-support/odx.ts";
 import { scratchFolder } from "../base/test-support/scratch.ts";
+import { testDatabase } from "../databases/test-support/test-database.ts";
+import { describeOnPostgres } from "../stores/test-support/postgres-server.ts";
 import { testApplication, type TestOptions } from "./index.ts";
 
 const now = "2030-01-01T00:00:00Z";
@@ -124,4 +126,27 @@ test("an application with a part that cannot run is refused, unless the test ask
   const app = await start(files, { partial: true });
   await app.submit("Orders", order("EU"));
   expect(app.sent("Europe")).toHaveLength(1);
+});
+
+describeOnPostgres("a test's databases", (server) => {
+  test("C# reaches the one that the test gives, and never the one that it names", async () => {
+    const { url } = await testDatabase(server, "CREATE TABLE stock AS SELECT 12 AS count");
+    const files = {
+      "waybill.yaml": "messages: { Go: { type: Go } }",
+      "Stock.cs": `using System.Data.SqlClient;
+        public static class Stock { public static void Demand() {
+          using (var connection = new SqlConnection("Server=127.0.0.1,9;Database=Shop;User Id=a;Password=b")) {
+            connection.Open();
+            throw new System.Exception("Left: " + new SqlCommand("SELECT count FROM stock", connection).ExecuteScalar());
+          } } }`,
+      "Flow.odx": odx({ body: "activate receive (In.Take, input); Stock.Demand();" }),
+    };
+    const reasonWith = async (databases = {}) => {
+      const app = await start(files, { databases });
+      await app.submit("In", "<Go/>");
+      return (await app.suspended())[0]?.reason;
+    };
+    expect(await reasonWith({ Shop: url })).toContain("Left: 12");
+    expect(await reasonWith()).toContain("sandboxUrl");
+  });
 });

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { field, type ReceiveServices } from "../adapters/index.ts";
 import { loadFolder, type Application } from "../applications/index.ts";
 import { describeError, didYouMean, silentLogger, WaybillError, type Logger } from "../base/index.ts";
+import { databasesInThread, withGivenUrls, type GivenDatabases, type NamedDatabase } from "../databases/index.ts";
 import type { Message } from "../messages/index.ts";
 import { interveneByFilter, listInstances, type Instance } from "../operations/index.ts";
 import type { Answer } from "./partners.ts";
@@ -24,6 +25,8 @@ export interface TestOptions {
   readonly bindings?: string;
   /** What `${NAME}` reads, beside the environment. */
   readonly variables?: Readonly<Record<string, string>>;
+  /** URLs of test databases, by name. Code reaches no database but these and any `sandboxUrl`. */
+  readonly databases?: GivenDatabases;
   /** Start what can run, although other parts of the folder cannot. */
   readonly partial?: boolean;
   /** By default, nothing is logged. */
@@ -35,15 +38,18 @@ const beatMs = 1_000;
 
 /** Starts the application in a folder on the real engine. It contacts no address, and its clock stands still. */
 export async function testApplication(where: string | URL = ".", options: TestOptions = {}): Promise<TestApplication> {
-  const { now = Date.now(), env, bindings, variables, partial, log = silentLogger } = options;
+  const { now = Date.now(), env, bindings, variables, databases = {}, partial, log = silentLogger } = options;
   const folder = where instanceof URL ? fileURLToPath(where) : where;
   const scratch = await mkdtemp(join(tmpdir(), "waybill-test-"));
   try {
     const node = new TestNode(new Date(now).getTime(), scratch, log);
     const environment = { ...process.env, ...variables };
-    const host = { folder, environment, runsUserCode: true, clock: node.timeline.clock };
+    let declared: readonly NamedDatabase[] = [];
+    const services = databasesInThread(() => withGivenUrls(declared, databases));
+    const host = { folder, environment, databases, services, runsUserCode: true, clock: node.timeline.clock };
     const { application, problems, bundle } = await loadFolder({ ...host, env, bindings, sandbox: scratch });
     if (!application || (problems.length > 0 && !partial)) throw refusal(problems);
+    declared = application.databases?.entries ?? [];
     await node.open(application, bundle);
     return new TestApplication(application, node, new Transforms({ ...host, spoolFolder: scratch }), scratch);
   } catch (error) {
