@@ -78,6 +78,8 @@ export interface ReceiveServices extends AdapterServices {
   submit(submission: Submission): Promise<Outcome>;
   /** `submit` for a two-way location. It resolves after the reply has been written, or when none can be. */
   request(submission: Submission, options: RequestOptions): Promise<RequestOutcome>;
+  /** Stores a receipt with no message, so that a message which brings it is a repeat. False if it was known. */
+  remember(receipt: Receipt): Promise<boolean>;
   /** Drops a receipt once the source can never offer its message again. */
   forget(receiptKey: string): void;
   /** Why no input should be taken now (throttling), or undefined. Ask before reading a message. */

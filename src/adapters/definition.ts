@@ -102,9 +102,10 @@ export function adapterForTransportType(
   transportType: string,
   wcfBinding = "",
 ): Adapter | undefined {
-  const isCustom = isWcfCustom(transportType);
-  const wanted = (isCustom ? wcfBinding : transportType).toLowerCase();
-  return adapters.find((adapter) =>
-    (isCustom ? adapter.wcfBindings : adapter.transportTypes)?.some((name) => name.toLowerCase() === wanted),
+  const has = (names: readonly string[] = [], wanted = ""): boolean =>
+    names.some((name) => name.toLowerCase() === wanted.toLowerCase());
+  return adapters.find(
+    ({ transportTypes, wcfBindings }) =>
+      has(transportTypes, transportType) || (isWcfCustom(transportType) && has(wcfBindings, wcfBinding)),
   );
 }

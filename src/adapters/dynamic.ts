@@ -3,6 +3,7 @@ import type { ResolveEndpoint, SendEndpoint } from "./adapter.ts";
 import { BindingOptions } from "./binding-options.ts";
 import { adapterForTransportType, type Adapter, type SendDefinition, type WrittenSettings } from "./definition.ts";
 import { SendFailure } from "./send-failure.ts";
+import type { Surroundings } from "./surroundings.ts";
 
 const rememberedEndpoints = 1_000;
 
@@ -14,6 +15,7 @@ const rememberedEndpoints = 1_000;
 export function dynamicEndpoints(
   adapters: readonly Adapter[],
   fixed: Readonly<Record<string, WrittenSettings>> = {},
+  surroundings?: Surroundings,
 ): ResolveEndpoint {
   const choices = adapters.flatMap(
     ({ name, send }) => send?.dynamic?.prefixes.map((prefix) => ({ name, prefix, send })) ?? [],
@@ -32,7 +34,7 @@ export function dynamicEndpoints(
     }
     const settings = { ...choice.send.dynamic!.settings(address, context), ...fixed[choice.name] };
     const key = choice.name + JSON.stringify(settings);
-    const endpoint = endpoints.get(key) ?? checkedEndpoint(choice.send, settings);
+    const endpoint = endpoints.get(key) ?? checkedEndpoint(choice.send, settings, surroundings);
     endpoints.delete(key);
     endpoints.set(key, endpoint);
     if (endpoints.size > rememberedEndpoints) endpoints.delete(endpoints.keys().next().value!);
@@ -87,11 +89,12 @@ export function faultsOfFixed(
   });
 }
 
-function checkedEndpoint(send: SendDefinition, written: WrittenSettings): SendEndpoint {
-  const { data, error } = send.settings.safeParse(written);
+function checkedEndpoint(send: SendDefinition, written: WrittenSettings, surroundings?: Surroundings): SendEndpoint {
+  const { data: read, error } = send.settings.safeParse(written);
+  const data = read && surroundings && send.complete ? send.complete(read, surroundings) : read;
   const faults = error
     ? error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`)
-    : (send.lint?.(data, { twoWay: false }) ?? [])
+    : (send.lint?.(data!, { twoWay: false }) ?? [])
         .filter(({ kind, needsOverlay }) => kind !== "warning" || needsOverlay)
         .map(({ message }) => message);
   if (data && faults.length === 0) return send.endpoint(data);

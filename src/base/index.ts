@@ -13,3 +13,4 @@ export * from "./manual-clock.ts";
 export * from "./nearest.ts";
 export * from "./services.ts";
 export * from "./sources.ts";
+export * from "./time-zones.ts";

@@ -1,7 +1,7 @@
 export { isOn, parseAddress, showAddress } from "./address.ts";
 export { columnOf, findTable, named, type Column, type Table } from "./catalogue.ts";
 export { safeClause } from "./clauses.ts";
-export type { Database, Session } from "./database.ts";
+export { Database, type DatabaseOptions, type Session } from "./database.ts";
 export * from "./databases.ts";
 export { databasesInThread, withGivenUrls, type GivenDatabases } from "./own-thread.ts";
 export * from "./routines.ts";

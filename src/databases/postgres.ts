@@ -150,7 +150,7 @@ export const driver: Driver = {
   longText: "text",
   isIdentity: "c.is_identity = 'YES' OR c.column_default LIKE 'nextval(%'",
   rowTypeOfParameter: `(SELECT t.typelem::regtype::text FROM pg_type t JOIN pg_type e ON e.oid = t.typelem
-    WHERE t.oid = to_regtype(format('%I.%I', p.udt_schema, p.udt_name)) AND e.typtype = 'c')`,
+    WHERE t.oid = to_regtype(quote_ident(p.udt_schema) || '.' || quote_ident(p.udt_name)) AND e.typtype = 'c')`,
   selectFirst: (count, rest) => `SELECT ${rest} LIMIT ${count}`,
   insert({ sql, identity }, columns, values) {
     const names = columns.map((column) => column.sql).join(", ");

@@ -73,6 +73,9 @@ export const systemProperties: readonly SystemProperty[] = [
     promoted: false,
     sensitive: true,
   })),
+  ...define("AMQP", "text", true, "RoutingKey MessageId CorrelationId ReplyTo Type"),
+  ...define("AMQP", "text", false, "Headers OutboundRoutingKey"),
+  ...define("Schedule", "dateTime", false, "DueAt"),
   ...define("ZIP", "text", false, "EntryName"),
   ...["HTTP", "FILE", "FTP", "SMTP", "SOAP", "WCF"].map((prefix): SystemProperty => ({
     key: `${prefix}.Password`,

@@ -107,6 +107,7 @@ export class RunningLocation {
       polled: () => this.#report({ state: "receiving", lastPollAt: services.box.clock.now() }),
       submit: (submission) => reception.submit(submission, signal),
       request: (submission, options) => reception.request(submission, options),
+      remember: (receipt) => reception.remember(receipt),
       forget: (receiptKey) => reception.forget(receiptKey),
       pressure: () => services.pressure(),
       createSpool: () => createSpool(services),

@@ -1,7 +1,7 @@
-import type { Outcome, RequestOptions, RequestOutcome, Submission } from "../adapters/index.ts";
+import type { Outcome, Receipt, RequestOptions, RequestOutcome, Submission } from "../adapters/index.ts";
 import type { ReceiveLocation, ReceivePort } from "../applications/index.ts";
 import { WaybillError } from "../base/index.ts";
-import { isOutage, keyOf, queueOf } from "../messagebox/index.ts";
+import { isOutage, keyOf, queueOf, type StepReceipt } from "../messagebox/index.ts";
 import { mainBody, tooLarge, type Context, type Message, promoteOrWrite } from "../messages/index.ts";
 import { Intake } from "./intake.ts";
 import { guidOf, replyToken, replyTokenKey, traceparentKey } from "./port-properties.ts";
@@ -70,6 +70,11 @@ export class Reception {
     }
   }
 
+  async remember(receipt: Receipt): Promise<boolean> {
+    const { box } = this.#services;
+    return (await box.commit({ receipt: this.#stepReceipt(receipt, box.newId()) })) === undefined;
+  }
+
   forget(receiptKey: string): void {
     // If this does not commit, the receipt expires by itself.
     this.#services.box.commit({ forgetReceipt: this.#receiptKey(receiptKey) }).catch(() => {});
@@ -84,10 +89,7 @@ export class Reception {
       return Promise.resolve({ status: "refused", error: tooLarge("bodyBytes", bodyBytes) });
 
     this.#stamp(message.context, id, traceparent);
-    const service = this.#location.name;
-    const step = {
-      receipt: receipt && { key: this.#receiptKey(receipt.key), keepMs: receipt.keepMs, messageId: id, service },
-    };
+    const step = { receipt: receipt && this.#stepReceipt(receipt, id) };
     return this.intake.accept({ id, input: message, onFailure, fault, step });
   }
 
@@ -143,6 +145,10 @@ export class Reception {
     } finally {
       run.spool.release();
     }
+  }
+
+  #stepReceipt({ key, keepMs }: Receipt, messageId: string): StepReceipt {
+    return { key: this.#receiptKey(key), keepMs, messageId, service: this.#location.name };
   }
 
   #receiptKey(key: string): string {

@@ -55,6 +55,7 @@ export class TestNode {
         polled: ready,
         submit: (submission) => this.#submit(submission),
         request: (submission) => this.#submit(submission),
+        remember: async ({ key }) => !this.receipts.has(key) && this.receipts.set(key, "").has(key),
         forget: (key) => void this.receipts.delete(key),
         pressure: () => this.pressure,
         createSpool: () => this.#spool(),

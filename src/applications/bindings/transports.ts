@@ -6,7 +6,7 @@ import {
   type BindingValue,
 } from "../../adapters/index.ts";
 import type { Place } from "../../base/index.ts";
-import type { XmlElement } from "../../xml/index.ts";
+import { XmlWriter, type XmlElement } from "../../xml/index.ts";
 import { Placed, type SettingFinding } from "../settings/setting.ts";
 import { unsetPlaceholder, type Variables } from "../settings/variables.ts";
 import { embedded, orRefusal, part, text } from "./elements.ts";
@@ -90,6 +90,7 @@ function* optionsIn(customProps: XmlElement | undefined): Iterable<[string, Bind
     const type = option.attribute("vt");
     // FTP, POP3 and other adapters keep their options in a document of their own.
     if (option.local === "AdapterConfig") yield* optionsIn(embedded(option));
+    else if (option.children.length > 0) yield [option.local, new XmlWriter().copy(option).take()];
     else
       yield [option.local, type === nullType ? null : type === booleanType ? /1|true/i.test(option.text) : option.text];
   }

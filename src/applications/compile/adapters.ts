@@ -7,7 +7,10 @@ import { unitsOf, type Unit } from "./unit.ts";
 import type { UserCode } from "./user-code.ts";
 import type { Verdicts } from "./verdicts.ts";
 
-/** The built-in adapters and the user's. Unlike other modules these are evaluated at once, as their schemas check the ports. */
+/**
+ * The user's adapters, which come first to a transport type or a prefix, and the built-in ones. Unlike other modules
+ * these are evaluated at once, as their schemas check the ports.
+ */
 export async function loadAdapters(settings: Setting, userCode: UserCode, verdicts: Verdicts): Promise<Adapter[]> {
   const adapters = [...builtInAdapters];
   for (const unit of unitsOf(settings, "adapters", "Adapter")) {
@@ -17,7 +20,7 @@ export async function loadAdapters(settings: Setting, userCode: UserCode, verdic
     const path = unit.read(moduleSchema);
     const module = path === undefined ? undefined : await userCode.build(unit, "adapter", path);
     const adapter = module && (await evaluate(module, unit));
-    if (verdicts.admit(unit) && adapter) adapters.push({ ...adapter, name });
+    if (verdicts.admit(unit) && adapter) adapters.unshift({ ...adapter, name });
   }
   return adapters;
 }

@@ -78,7 +78,10 @@ function configure<D extends Direction>(
   const definition = adapters.find((adapter) => adapter.name === name.toLowerCase())?.[direction];
   if (definition === undefined) {
     const names = adapters.filter((adapter) => adapter[direction]).map((adapter) => adapter.name);
-    const message = `The ${name} adapter is not supported. Waybill can ${direction} with ${names.join(", ")}; set \`adapter\` in waybill.yaml.`;
+    const remedy = /msmq/i.test(name)
+      ? "Move its queue to an AMQP broker, and give the port `adapter: amqp`, a `url` and a `queue` in an overlay."
+      : `Waybill can ${direction} with ${names.join(", ")}; set \`adapter\` in waybill.yaml, or supply one under \`adapters\`.`;
+    const message = `The ${name} adapter is not supported. ${remedy}`;
     rest.add({ code: "adapter.unsupported", kind: "unsupported", message, symbol: name, ...place });
     return undefined;
   }

@@ -14,6 +14,7 @@ import { readWithAdapter, type Configured } from "./endpoints.ts";
 import { compileMaps, compilePipelines, refuseReplySettings } from "./port-pipelines.ts";
 import { compileSchedule } from "./schedules.ts";
 import type { Scope } from "./scope.ts";
+import { surroundingsOf } from "./surroundings.ts";
 import { Unit } from "./unit.ts";
 
 export async function compileSendPort(whole: Unit, scope: Scope): Promise<SendPort | undefined> {
@@ -118,7 +119,7 @@ function compileTransport(
   const isFromEnvironment = (key: string): boolean => childOf(unit.setting, key)?.filled === true;
   const real = (): Transport["endpoint"] | undefined =>
     settings.dynamic
-      ? dynamicEndpoints(scope.adapters, settings.adapters)
+      ? dynamicEndpoints(scope.adapters, settings.adapters, surroundingsOf(scope, unit.placeOf().file ?? ""))
       : adapter?.definition.endpoint(adapter.settings, isFromEnvironment);
   const endpoint = scope.sandbox === undefined ? real() : sandboxSend(scope.sandbox, unit.name);
   return (

@@ -1,5 +1,4 @@
-import { createRequire } from "node:module";
-import { WaybillError } from "../../base/index.ts";
+import { ianaZoneOf } from "../../base/index.ts";
 
 export const dayMs = 86_400_000;
 
@@ -9,14 +8,7 @@ export class TimeZone {
 
   /** Takes an IANA name or a Windows one. */
   constructor(name: string) {
-    const format = offsetFormat(name) ?? offsetFormat(ianaNameOf(name));
-    if (format === undefined) {
-      throw new WaybillError("schedule.unknown-time-zone", {
-        message: `There is no time zone "${name}".`,
-        hint: "Use a name such as Europe/Stockholm, UTC or W. Europe Standard Time.",
-      });
-    }
-    this.#format = format;
+    this.#format = new Intl.DateTimeFormat("en-US", { timeZone: ianaZoneOf(name), timeZoneName: "longOffset" });
   }
 
   wallOf(instant: number): number {
@@ -37,17 +29,4 @@ export class TimeZone {
     }
     return late;
   }
-}
-
-function offsetFormat(timeZone: string | undefined): Intl.DateTimeFormat | undefined {
-  try {
-    return timeZone ? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function ianaNameOf(windowsName: string): string | undefined {
-  const { findIana } = createRequire(import.meta.url)("windows-iana") as typeof import("windows-iana");
-  return findIana(windowsName, "001")[0];
 }
