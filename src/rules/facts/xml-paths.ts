@@ -50,6 +50,7 @@ export function compilePath(path: string): XmlPath {
 }
 
 function walking(steps: readonly Step[], isAbsolute: boolean): XmlPath {
+  const far = steps.map(() => new WeakMap<object, XmlNode | null>());
   /** Collects every match in `found`, or without it gives the first. */
   const walk = (node: XmlNode, index: number, found?: XmlNode[]): XmlNode | undefined => {
     const step = steps[index];
@@ -63,7 +64,7 @@ function walking(steps: readonly Step[], isAbsolute: boolean): XmlPath {
             : node.parent;
       return next ? walk(next, index + 1, found) : undefined;
     }
-    for (let child = node.firstChild; child; child = child.next) {
+    for (let child = firstFitting(node, step, far[index]!); child; child = child.next) {
       const match = fits(child, step) && child.value === null && walk(child, index + 1, found);
       if (match) return match;
     }
@@ -77,6 +78,20 @@ function walking(steps: readonly Step[], isAbsolute: boolean): XmlPath {
     },
     first: (context) => walk(isAbsolute ? context.document : context, 0),
   };
+}
+
+const mostScanned = 32;
+
+/**
+ * A rule that fires for each of many lines must not pass them all each time to reach a field behind them. What a long
+ * scan finds is kept in `far` under the list of children, which is made anew when they change.
+ */
+function firstFitting(parent: XmlNode, step: Step, far: WeakMap<object, XmlNode | null>): XmlNode | null {
+  let child = parent.firstChild;
+  for (let count = 0; count < mostScanned; count++, child = child.next) if (!child || fits(child, step)) return child;
+  const { children } = parent;
+  if (!far.has(children)) far.set(children, children.find((one) => fits(one, step)) ?? null);
+  return far.get(children)!;
 }
 
 function fits({ name: own }: XmlNode, { local, namespace }: Step): boolean {

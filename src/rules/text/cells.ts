@@ -1,4 +1,5 @@
 // The cells of a decision table, as spreadsheets save them and people type them.
+import { Decimal } from "../../dotnet/index.ts";
 import { isNumeric, parserOf } from "../compile/values.ts";
 import { type Refusal, refusal } from "../faults.ts";
 import { among, between, compare, type Comparison, type Constant, constant } from "../model.ts";
@@ -8,6 +9,8 @@ import { numberOf } from "./expression-parser.ts";
 export const operatorForm = "<=|>=|<>|!=|==|=|<|>|≤|≥|≠";
 const leadingOperator = new RegExp(`^(${operatorForm})\\s*(.+)$`, "s");
 const otherSpellings: Readonly<Record<string, Comparison>> = { "=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=" };
+
+const numberForm = /^([+−-]?)\s*(\d[\d.,\s'’]*?)(?:e([+-]?\d\d?))?\s*(%?)$/i;
 
 export function comparisonOf(written: string): Comparison {
   return otherSpellings[written] ?? (written as Comparison);
@@ -65,7 +68,7 @@ export class CellReader {
   }
 
   #number(cell: string): string {
-    const [, sign, digits, percent] = /^([+−-]?)\s*(\d[\d.,\s'’]*?)\s*(%?)$/.exec(cell) ?? [];
+    const [, sign, digits, exponent, percent] = numberForm.exec(cell.normalize("NFKC")) ?? [];
     if (digits === undefined) throw unreadable(cell, "a number", "Leave out units and currency signs.");
     if (this.#mark === undefined && /[.,]/.test(digits))
       throw refusal(
@@ -77,10 +80,11 @@ export class CellReader {
       /^(\d+|\d{1,3}([.,\s'’]\d{3})+)$/.test(whole!) && /^\d*$/.test(fraction ?? "") && more === undefined;
     if (!isWellGrouped)
       throw unreadable(cell, `a number with "${this.#mark ?? "."}" as its decimal mark, as the others have`);
-    const plain = whole!.replace(/\D/g, "");
     const minus = sign === "" || sign === "+" ? "" : "-";
-    if (percent) return `${minus}${plain.slice(0, -2) || "0"}.${plain.padStart(2, "0").slice(-2)}${fraction ?? ""}`;
-    return minus + plain + (fraction ? `.${fraction}` : "");
+    const shift = Number(exponent ?? 0) - (percent ? 2 : 0);
+    const value = Decimal.fromText(`${minus}${whole!.replace(/\D/g, "")}.${fraction ?? ""}e${shift}`);
+    if (value) return value.toString();
+    throw unreadable(cell, "a number that fits a decimal");
   }
 }
 

@@ -34,6 +34,7 @@ EU | NO,100..2000,0.05
 
 test.each([
   ["as a program writes it", clean],
+  ["with exponents", clean.replace("0.125", "1.25E-01").replace("2000", "2E+03")],
   ["with a byte order mark and CRLF", `\uFEFF${clean.replaceAll("\n", "\r\n")}`],
   ["in UTF-16 with tabs", Buffer.from(`\uFEFF${clean.replaceAll(",", "\t")}`, "utf16le")],
   [
@@ -69,6 +70,8 @@ test.each([
   ["when order.Day,then order.Discount\n01/02/2026,1", '"01/02/2026" could have the day or the month first.'],
   ["when order.Region,then order.Discount\nEU,0,5", '2: Rule "t 1", column 3: "5" has no heading.'],
   ["when order.Total;then order.Discount\n1,5;0.25", '"0.25" is not a number with "," as its decimal mark'],
+  ["when order.Region,then order.Discount\nEU,1\nTotal,1", '3: Rule "t 2" looks like a row of totals.'],
+  ["when order.Region,then order.Discount\n-,-\nEU,1", '2: Rule "t 1" fits everything, so no row below it could fire.'],
   ["when order.Region,then order.Discount\nEU,1\nLast changed in May", '3: Rule "t 2" sets nothing.'],
 ])("%j says why it cannot load", (csv, message) => {
   expect(faultsIn(policy(), { "t.csv": csv })).toEqual([expect.stringContaining(message)]);

@@ -54,10 +54,8 @@ export function readTable(
       const title = `Rule "${name}", column ${header.cells[place] ? `"${header.cells[place]}"` : place + 1}`;
       if (!isBlank(cell)) attempt(findings, { title, at }, () => read(cell, columns[place]));
     }
-    if (columns.every(({ role }, place) => role !== "then" || !cells[place])) {
-      const message = `Rule "${name}" sets nothing. Fill in a then column, put - in one if that is meant, or remove the row.`;
-      findings.push(...refusal("bad-row", message, at).findings);
-    }
+    const fault = faultOfRow(cells, columns, index === rows.length - 1, options);
+    if (fault) findings.push(...refusal("bad-row", `Rule "${name}" ${fault}`, at).findings);
     const group = options.firesAll ? undefined : table;
     return {
       name,
@@ -69,6 +67,23 @@ export function readTable(
       at,
     };
   });
+}
+
+/** Footnotes, units and totals must not pass for rules. */
+function faultOfRow(
+  cells: readonly string[],
+  columns: readonly Column[],
+  isLast: boolean,
+  { firesAll }: TableOptions,
+): string | undefined {
+  const under = (wanted: Column["role"]): string[] => cells.filter((_, place) => columns[place]?.role === wanted);
+  if (!under("then").some(Boolean))
+    return "sets nothing. Fill in a then column, put - in one if that is meant, or remove the row.";
+  if (isLast && /^(grand )?(totals?|sum):?$/i.test(cells.find(Boolean)!))
+    return "looks like a row of totals. Remove it, or rename it.";
+  if (!isLast && !firesAll && under("when").every(isBlank))
+    return "fits everything, so no row below it could fire. Move it to the end, or remove it.";
+  return undefined;
 }
 
 /** The delimiter is the one that gives a header. Titles above that, empty rows and repeats of it are passed over. */
@@ -109,7 +124,7 @@ function rowsOf(text: string, delimiter: string, file: string): Row[] {
 function columnOf(heading: string, facts: ReadonlyMap<string, DeclaredFact>, at: Place): Column {
   if (heading === "") return { role: "none" };
   if (/^(rule|name)$/i.test(heading)) return { role: "rule" };
-  if (/^(#|(notes?|comments?)$)/i.test(heading)) return { role: "note" };
+  if (/^(#|(notes?|comments?|remarks?|description)$)/i.test(heading)) return { role: "note" };
   const [, role, factName, fieldName, operator] = headingForm.exec(heading) ?? [];
   const inAnyCase = (wanted: string | undefined, names: Iterable<string>): string | undefined =>
     [...names]

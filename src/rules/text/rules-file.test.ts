@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { xmlName } from "../../xml/index.ts";
 import { objectFact, xmlFact } from "../facts/typed-facts.ts";
 import { faultsIn, fixture, policyOf } from "../test-support/policies.ts";
 
@@ -108,4 +109,15 @@ test("any damage to a file gives findings, and never a crash", () => {
     }),
     { seed: 9, numRuns: 300 },
   );
+});
+
+test("a field behind many siblings is found, also after it has been added", () => {
+  const document = xmlFact(`<O>${"<Line>2</Line>".repeat(100)}</O>`);
+  const policy = policyOf(`policy P 1.0 fact o: xml at "/O" Total: int fact line: xml at "/O/Line" Own: int at "."
+    rule Sum when exists o.Total then o.Total = o.Total + line.Own`);
+  expect(policy.execute([document]).fired).toEqual([]);
+  const root = document.node.firstChild!;
+  root.insert(root.document.create(root.type, xmlName("Total"))).text = "1";
+  policy.execute([document]);
+  expect(document.toString()).toContain("<Total>201</Total>");
 });
