@@ -37,3 +37,13 @@ export function findingOf(error: WaybillError, kind: FindingKind = "invalid"): F
     symbol,
   };
 }
+
+/** Stops the compiling of one part of an artifact. With no findings, its cause has been reported already. */
+export class Refusal extends Error {
+  readonly findings: readonly Finding[];
+
+  constructor(findings: readonly Finding[]) {
+    super(findings[0]?.message);
+    this.findings = findings;
+  }
+}

@@ -168,7 +168,7 @@ export const testPublishedPolicy = defineOperation({
   }),
   audit: false,
   async run({ facts, ...policy }, { store }) {
-    const { errorOf, Policy, testPolicy } = await import("../rules/index.ts");
+    const { errorOf, Policy, testPolicy, textSample } = await import("../rules/index.ts");
     const { value, findings } = Policy.compile(
       await definitionOf<PolicyDefinition>(store.database, { ...policy, kind: "policy" }),
     );
@@ -177,11 +177,7 @@ export const testPublishedPolicy = defineOperation({
       throw new WaybillError("policy.calls-code", { message, hint: "Use `waybill rules test` on its file." });
     }
     if (!value) throw errorOf(findings);
-    // The mark says that it is UTF-8 now, whatever its declaration says.
-    const samples = facts.map(({ content, type }) => ({
-      content: Buffer.from(content.replace(/^\uFEFF?/, "\uFEFF")),
-      type,
-    }));
+    const samples = facts.map(({ content, type }) => textSample(content, type));
     const { results, trace, missingFacts } = testPolicy(value, samples);
     return { ...trace, results: results.map((result) => result.toString().replace(/^\uFEFF/, "")), missingFacts };
   },

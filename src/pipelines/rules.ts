@@ -1,7 +1,6 @@
-import { bodyOf, mainBody, type Message, withBodyPart } from "../messages/index.ts";
+import { bodyOf, mainBody, withBodyPart } from "../messages/index.ts";
 import { headOf, wholeText } from "./bodies.ts";
 import { badSettings, standardComponent } from "./component.ts";
-import type { PipelineRun } from "./pipeline.ts";
 import { text } from "./settings.ts";
 import { converter } from "./step.ts";
 import { readXml } from "./xml/reading.ts";
@@ -17,12 +16,15 @@ export const rulesComponent = standardComponent({
       throw badSettings(`The version ${version} is not two numbers.`, 'Write it in quotes: version: "1.0".');
 
     const step = converter(async (message, run) => {
-      const [engine, { addPolicyTrace, contextFact, factsOf }] = await Promise.all([
+      const [engine, { addPolicyTrace, contextFact, factsOf, startsLikeJson }] = await Promise.all([
         workshop.rules(),
         import("../rules/index.ts"),
       ]);
       const policy = engine.policy({ name: name!, version });
-      const given = await contentOf(message, run);
+      const isJson = startsLikeJson(await headOf(mainBody(message), 1024));
+      const given = isJson
+        ? Buffer.from(await wholeText(message.parts[0], run.limits.treeBytes))
+        : await readXml(message, run);
       const { facts, content } = factsOf({ content: given, type }, policy);
       const context = message.context.clone();
       const trace = engine.executeConnected(policy, [...facts, contextFact(context)]).trace();
@@ -34,8 +36,3 @@ export const rulesComponent = standardComponent({
     return { ...step, isUserCode: true, promotes: "unknown" };
   },
 });
-
-async function contentOf(message: Message, run: PipelineRun): Promise<Buffer> {
-  const isJson = /^[^\w<]*[[{]/.test((await headOf(mainBody(message), 1024)).toString("latin1"));
-  return isJson ? Buffer.from(await wholeText(message.parts[0], run.limits.treeBytes)) : readXml(message, run);
-}

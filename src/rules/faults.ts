@@ -1,14 +1,6 @@
-import { type Finding, type FindingKind, findingOf, type Place, WaybillError } from "../base/index.ts";
+import { type Finding, type FindingKind, findingOf, type Place, Refusal, WaybillError } from "../base/index.ts";
 
-/** Stops the reading or compiling of one rule, and becomes findings. */
-export class Refusal extends Error {
-  readonly findings: readonly Finding[];
-
-  constructor(findings: readonly Finding[]) {
-    super(findings[0]?.message);
-    this.findings = findings;
-  }
-}
+export { Refusal };
 
 export function refusal(
   code: string,

@@ -34,6 +34,15 @@ export interface Trial {
   readonly missingFacts: readonly string[];
 }
 
+/** The mark says that it is UTF-8 now, whatever its declaration says. */
+export function textSample(text: string, type?: string): Sample {
+  return { content: Buffer.from(text.replace(/^\uFEFF?/, "\uFEFF")), type };
+}
+
+export function startsLikeJson(content: Buffer): boolean {
+  return /^[^\w<]*[[{]/.test(content.toString("latin1", 0, 1024));
+}
+
 export function testPolicy(policy: Policy, samples: readonly Sample[], otherFacts: readonly unknown[] = []): Trial {
   const given = samples.map((sample) => factsOf(sample, policy));
   const { execution, trace } = policy.explain([...given.flatMap(({ facts }) => facts), ...otherFacts]);
@@ -43,8 +52,7 @@ export function testPolicy(policy: Policy, samples: readonly Sample[], otherFact
 /** A JSON array is one fact for each item. */
 export function factsOf({ content, type, file }: Sample, policy: Policy): SampleFacts {
   try {
-    const isJson = /^[^\w<]*[[{]/.test(content.toString("latin1", 0, 1024));
-    return isJson ? jsonFacts(content, type, policy) : xmlFacts(content, type);
+    return startsLikeJson(content) ? jsonFacts(content, type, policy) : xmlFacts(content, type);
   } catch (error) {
     throw error instanceof WaybillError ? error.at({ file }) : error;
   }

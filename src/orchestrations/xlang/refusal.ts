@@ -1,14 +1,6 @@
-import { blocks, type Compiled, type Finding, type FindingKind, type Place } from "../../base/index.ts";
+import { blocks, Refusal, type Compiled, type Finding, type FindingKind, type Place } from "../../base/index.ts";
 
-/** Stops the compiling of one statement or declaration. With no findings, its cause has been reported already. */
-export class Refusal extends Error {
-  readonly findings: readonly Finding[];
-
-  constructor(findings: readonly Finding[]) {
-    super(findings[0]?.message);
-    this.findings = findings;
-  }
-}
+export { Refusal };
 
 export function refusal(
   code: string,

@@ -1,5 +1,5 @@
 import { bodyOf, Context } from "../../../messages/index.ts";
-import { factsOf, objectFact, type Policy } from "../../../rules/index.ts";
+import { factsOf, objectFact, type Policy, textSample } from "../../../rules/index.ts";
 import type { Kit } from "./kit.ts";
 import { MessageValue } from "./message.ts";
 import type { Operation } from "./operations.ts";
@@ -33,13 +33,12 @@ export const rulesOperation: Operation = {
 
 function messageFacts(message: MessageValue, policy: Policy, kit: Kit): Given {
   const { held, kind } = MessageValue.contentsOf(message);
-  // The mark says that it is UTF-8 now, whatever its declaration says.
-  const before = Buffer.from(`\uFEFF${message.text}`);
   const type = kind?.format === "json" && policy.objectTypes.includes(kind.name) ? kind.name : undefined;
-  const { facts, content } = factsOf({ content: before, type }, policy);
+  const sample = textSample(message.text, type);
+  const { facts, content } = factsOf(sample, policy);
   const changed = (): unknown => {
     const after = content();
-    if (after === before) return message;
+    if (after === sample.content) return message;
     const part = { ...held.parts[0]!, body: bodyOf(after), charset: "utf-8" };
     return message.withPart(part.name, new MessageValue({ context: new Context(), parts: [part] }, kind, kit));
   };
