@@ -3,6 +3,7 @@ import type { Limits } from "../base/index.ts";
 import type { Databases } from "../databases/index.ts";
 import type { Filter } from "../messages/index.ts";
 import type { Orchestration, PortName } from "../orchestrations/index.ts";
+import type { Party } from "../parties/index.ts";
 import type { ReceivePipeline, SendPipeline } from "../pipelines/index.ts";
 import type { RulesFile } from "../rules/index.ts";
 
@@ -20,6 +21,7 @@ export interface Application {
   readonly portBindings: readonly PortBinding[];
   /** Every host that a location or send port names. */
   readonly hosts: readonly Host[];
+  readonly parties?: readonly DeclaredParty[];
   /** What its maps, rules and C# can reach. Whoever runs the application closes them. */
   readonly databases?: Databases;
   /** The policies and vocabularies that deploying it publishes. */
@@ -29,6 +31,11 @@ export interface Application {
   readonly limits: Limits;
   readonly tracking: { readonly keepMs: number };
   readonly throttling: Throttling;
+}
+
+export interface DeclaredParty extends Party {
+  /** Only its name, if any of it came from the environment. */
+  readonly storable: Party;
 }
 
 export interface Host {
@@ -74,6 +81,8 @@ interface Port {
 }
 
 export interface ReceivePort extends Port {
+  /** What becomes of a message whose sender is no party. Unset, it is taken. */
+  readonly unknownSenders?: "drop" | "suspend" | undefined;
   readonly locations: readonly ReceiveLocation[];
 }
 
@@ -87,12 +96,20 @@ export interface ReceiveLocation {
   /** On a one-way location, `send` is the pass-through. */
   readonly pipelines: Pipelines;
   readonly ordered: boolean;
+  readonly issueTickets?: boolean;
   readonly schedule: Schedule | undefined;
 }
 
 export type PortState = "unenlisted" | "stopped" | "started";
 
+/** A transport that logs in as each message's sender, with the account that the sender has in an SSO application. */
+export interface AffiliateLogin {
+  readonly application: string;
+  endpointFor(user: string, password: string): SendEndpoint;
+}
+
 export interface Transport {
+  readonly login?: AffiliateLogin | undefined;
   /** A function on a dynamic port. */
   readonly endpoint: SendEndpoint | ResolveEndpoint;
   readonly retry: { readonly count: number; readonly intervalMs: number };

@@ -12,6 +12,10 @@ export interface Bundle {
   readonly files: Map<string, Buffer>;
   /** The applications that it refers to, directly or not. They are loaded with it, and are no part of its hash. */
   readonly references?: readonly Reference[] | undefined;
+  /** The values of the secrets that it names. They are only ever in memory, and no part of its hash. */
+  readonly secrets?: ReadonlyMap<string, string> | undefined;
+  /** Those among them that were typed in its files, and have yet to be put in the secret store. */
+  readonly typed?: ReadonlyMap<string, string> | undefined;
 }
 
 export interface Reference {

@@ -32,7 +32,7 @@ export class ApplicationFolder {
   readonly #dataFolders = new Set<string>();
   readonly #sniffed = new Map<string, SniffedKind>();
 
-  constructor({ folder, bindings, environment, sandbox }: FolderOptions) {
+  constructor({ folder, bindings, environment, sandbox }: FolderOptions, secrets?: ReadonlyMap<string, string>) {
     const found = statSync(folder, { throwIfNoEntry: false });
     if (!found?.isDirectory()) {
       const message = found ? "This is a file. Give the folder that holds it." : "There is no such folder.";
@@ -56,6 +56,7 @@ export class ApplicationFolder {
       },
       disk.root,
       environment,
+      secrets,
     );
   }
 

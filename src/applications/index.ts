@@ -20,3 +20,8 @@ export type { Package } from "./packages/index.ts";
 /** What exports, imports and previews need, and a running node does not. */
 export const loadPackaging = (): Promise<typeof import("./packages/index.ts")> => import("./packages/index.ts");
 export * from "./type-declarations.ts";
+export * from "./secrets/named-secrets.ts";
+export { withoutSecrets } from "./secrets/without-secrets.ts";
+export { exportSeed } from "./seeds/export-seed.ts";
+export { importSeed, type Imported } from "./seeds/import-seed.ts";
+export { readSeed, type SeedPackage } from "./seeds/seed.ts";

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { Adapter } from "../adapters/index.ts";
 import { blocks, WaybillError, type Finding } from "../base/index.ts";
 import type { Application } from "./application.ts";
 import { artifactOf, describeFinding, inOrder, type Artifact } from "./artifacts.ts";
@@ -14,6 +15,8 @@ import { ApplicationFolder, type FolderOptions } from "./folder.ts";
 import { outlineOf, type Outline } from "./outline.ts";
 import { borrow, settingsIn, type Borrowed, type FindReference } from "./references.ts";
 import { applicationNamed } from "./releases.ts";
+import type { FindSecrets } from "./secrets/named-secrets.ts";
+import { withoutSecrets } from "./secrets/without-secrets.ts";
 import { isSettingsFile } from "./settings/files.ts";
 import { textOf } from "./settings/setting.ts";
 import type { Environment } from "./settings/variables.ts";
@@ -48,6 +51,8 @@ export interface LoadOptions extends FolderOptions, CodeHost {
   readonly findReference?: FindReference | undefined;
   /** It is loaded only to learn which files it needs, so it goes as far as it can, and may be meant for any machine. */
   readonly packing?: boolean | undefined;
+  /** It is asked only if the settings name a secret. Without it, none has a value. */
+  readonly findSecrets?: FindSecrets | undefined;
 }
 
 export interface LoadedFolder extends Loaded {
@@ -60,13 +65,13 @@ const helperFile = /\.(cs|csproj|xslt?)$/i;
 
 /** Throws if the folder or the overlay does not exist. Every other fault is one of the `problems`. */
 export async function loadFolder(options: LoadOptions): Promise<LoadedFolder> {
-  const folder = new ApplicationFolder(options);
+  const { folder, secrets } = await openFolder(options);
   const { workspace, chosenBindings: bindings } = folder;
   const { sources, baseFolder } = workspace;
   const settings = workspace.settingsLayers(options.env);
   const borrowed = await borrow(workspace, settings, options.findReference ?? referencesInFolders(options));
   const layers = [...folder.bindingFiles.map((path) => workspace.bindings(path)), ...settings];
-  const { application, findings } = await load(workspace, layers, borrowed, options);
+  const { application, findings, adapters } = await load(workspace, layers, borrowed, options);
 
   // Another application, or bindings that are imported later, may use what this one does not.
   for (const path of sources.paths()) if (kindByName(path) ?? helperFile.test(path)) sources.read(path);
@@ -74,7 +79,15 @@ export async function loadFolder(options: LoadOptions): Promise<LoadedFolder> {
   const used = [...sources.usedFiles(), ...workspace.modules.files];
   const files = new Map(used.filter(([path]) => mountOf(path) === undefined));
   for (const { path, bytes } of layers) if (bytes !== undefined) files.set(path, bytes);
-  const bundle = createBundle({ baseFolder, bindings, env: options.env, files, references: borrowed.references });
+  const written = createBundle({
+    baseFolder,
+    bindings,
+    env: options.env,
+    files,
+    secrets,
+    references: borrowed.references,
+  });
+  const bundle = layers.every(({ value }) => value) ? withoutSecrets(written, adapters) : written;
   const shown = findings.map((finding) => folder.shown(finding));
   const paths = layers.map(({ path }) => folder.shownPathOf(path));
   const outline = outliner(application, workspace, layers, bundle);
@@ -82,11 +95,23 @@ export async function loadFolder(options: LoadOptions): Promise<LoadedFolder> {
   return { application, ...sortOut(shown, paths), name, bundle, outline, changes: changesOf(folder, bundle) };
 }
 
+async function openFolder(options: LoadOptions): Promise<{ folder: ApplicationFolder; secrets?: Bundle["secrets"] }> {
+  const folder = new ApplicationFolder(options);
+  const { workspace } = folder;
+  // Listing the files reads all settings and bindings. The sources are not asked, as references are yet to be mounted.
+  workspace.tree.paths();
+  const { secretsNamed } = workspace.variables;
+  if (secretsNamed.size === 0 || !options.findSecrets) return { folder };
+  const secrets = await options.findSecrets([...secretsNamed]);
+  return { folder: new ApplicationFolder(options, secrets), secrets };
+}
+
 export async function loadBundle(bundle: Bundle, options: BundleOptions): Promise<Loaded> {
   const workspace = new Workspace(
     bundleTree(bundle.files),
     options.baseFolder ?? bundle.baseFolder,
     options.environment,
+    bundle.secrets,
   );
   const { references = [] } = bundle;
   const layers = layersOfBundle(workspace, bundle);
@@ -103,13 +128,13 @@ export async function loadBundle(bundle: Bundle, options: BundleOptions): Promis
 }
 
 /** Finds each reference in its `folder`. `within` holds the folders that are being loaded, to end a circle. */
-export function referencesInFolders(options: FolderOptions, within: readonly string[] = []): FindReference {
-  const { environment, sandbox } = options;
+export function referencesInFolders(options: LoadOptions, within: readonly string[] = []): FindReference {
+  const { environment, sandbox, findSecrets } = options;
   const chain = [...within, resolve(options.folder)];
   return async ({ name, folder: written }) => {
     const folder = written && resolve(options.folder, written.replaceAll("\\", "/"));
     if (!folder || chain.includes(folder)) return [];
-    const theirs = { folder, environment, sandbox };
+    const theirs = { folder, environment, sandbox, findSecrets };
     const { bundle } = await loadFolder({ ...theirs, findReference: referencesInFolders(theirs, chain) });
     return [{ name, bundle }, ...(bundle.references ?? [])];
   };
@@ -147,7 +172,7 @@ async function load(
   layers: readonly Layer[],
   borrowed: Borrowed,
   { sandbox, packing, runsUserCode, services, clock }: CodeHost & Pick<LoadOptions, "sandbox" | "packing">,
-): Promise<{ application: Application | undefined; findings: readonly Finding[] }> {
+): Promise<{ application: Application | undefined; findings: readonly Finding[]; adapters?: readonly Adapter[] }> {
   const conflicts = conflictsAmong(layers.flatMap(({ path, value }) => (isSettingsFile(path) ? [] : (value ?? []))));
   const obstacles = [...conflicts, ...borrowed.findings];
   if (obstacles.length > 0 && !packing) return { application: undefined, findings: obstacles };
@@ -165,7 +190,8 @@ async function load(
     ...(services ? [] : await library.rules.problems()),
     ...idleness(application, layers, library, workspace),
   ];
-  return { application: sandbox === undefined && all.some(blocks) ? undefined : application, findings: all };
+  const runs = sandbox !== undefined || !all.some(blocks);
+  return { application: runs ? application : undefined, findings: all, adapters: library.adapters };
 }
 
 function idleness(

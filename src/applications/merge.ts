@@ -32,10 +32,11 @@ export function mergeApplications(all: readonly Application[]): Application {
   const first = all[0]!;
   if (all.length === 1) return first;
   const portBindings = all.flatMap((application) => application.portBindings);
+  const parties = all.flatMap((application) => application.parties ?? []);
   const atHome = <Part>(partsOf: (application: Application) => readonly Part[]): (Part & { home: Application })[] =>
     all.flatMap((application) => {
       // An orchestration may call one of another application.
-      const home = { ...application, portBindings };
+      const home = { ...application, portBindings, parties };
       return partsOf(application).map((part) => ({ ...part, home }));
     });
   return {
@@ -46,6 +47,7 @@ export function mergeApplications(all: readonly Application[]): Application {
     sendPortGroups: all.flatMap(({ sendPortGroups }) => sendPortGroups),
     orchestrations: atHome(({ orchestrations }) => orchestrations),
     portBindings,
+    parties,
     hosts: [...new Map<string, Host>(all.flatMap(({ hosts }) => hosts.map((host) => [host.name, host]))).values()],
     sensitiveProperties: new Set(all.flatMap(({ sensitiveProperties }) => [...sensitiveProperties])),
     tracking: { keepMs: Math.max(...all.map(({ tracking }) => tracking.keepMs)) },

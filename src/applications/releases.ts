@@ -2,7 +2,9 @@ import type { Bundle } from "./bundle.ts";
 import type { Outline, States } from "./outline.ts";
 
 /** A bundle as it was deployed. Its files are in the store. */
-export interface Release extends Omit<Bundle, "files" | "references"> {
+export interface Release extends Omit<Bundle, "files" | "references" | "secrets" | "typed"> {
+  /** The deployment at which a secret that it names was last changed, if one has been. */
+  readonly secretsVersion?: number;
   /** The deployment that brought it. */
   readonly version: number;
   /** The hash of the bundle that was handed in, before its passwords were taken out or bindings imported. */

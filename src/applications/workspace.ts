@@ -29,14 +29,14 @@ export class Workspace {
   readonly sniff: FileTree["sniff"];
   readonly #layers = new Map<string, Layer>();
 
-  constructor(tree: FileTree, baseFolder: string, environment: Environment) {
+  constructor(tree: FileTree, baseFolder: string, environment: Environment, secrets?: ReadonlyMap<string, string>) {
     this.tree = new MountedTree(tree);
     this.sniff = tree.sniff;
     this.environment = environment;
     this.baseFolder = resolve(baseFolder);
     this.sources = new ProjectSources(this.tree);
     this.modules = new Modules(this.sources, this.baseFolder, environment);
-    this.variables = new Variables(environment);
+    this.variables = new Variables(environment, secrets);
   }
 
   /** waybill.yaml if there is one, and the overlay for `env`, which must exist. */

@@ -5,9 +5,10 @@ import {
   runnableOf,
   type Application,
   type FindReference,
+  type FindSecrets,
 } from "../applications/index.ts";
 import { describeError } from "../base/index.ts";
-import { deployedApplications, referencesAmong } from "../operations/index.ts";
+import { deployedApplications, referencesAmong, secretsOf } from "../operations/index.ts";
 import { withStore, type StoreOptions } from "./store-option.ts";
 
 export interface FolderOptions extends StoreOptions {
@@ -20,7 +21,8 @@ export type LoadedFolder = Awaited<ReturnType<typeof loadFolder>> & { readonly a
 
 async function loadRunnable(folder: string, options: FolderOptions): Promise<LoadedFolder> {
   const { bindings, env, sandbox } = options;
-  const where = { folder, bindings, env, sandbox, environment: process.env };
+  const findSecrets: FindSecrets = (names) => withStore(options, "deploy", (store) => secretsOf(store)(names));
+  const where = { folder, bindings, env, sandbox, findSecrets, environment: process.env };
   const inFolder = referencesInFolders(where);
   const deployedFirst: FindReference = async (wanted) => {
     const deployed = await withStore(options, "deploy", async (store) =>

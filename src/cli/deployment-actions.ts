@@ -3,7 +3,7 @@ import { readFile, stat, writeFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { loadPackaging, type Package } from "../applications/index.ts";
+import { loadPackaging, type Bundle, type Package } from "../applications/index.ts";
 import { groupBy, MiB, WaybillError } from "../base/index.ts";
 import {
   collectDeployments,
@@ -73,6 +73,7 @@ export async function deploy(source: string, options: DeployOptions): Promise<vo
   const input = {
     bundle: writePackage(packed).toString("base64"),
     bindings: packed.bindings,
+    secrets: packed.typed && Object.fromEntries(packed.typed),
     baseFolder: options.baseFolder && url === undefined ? resolve(options.baseFolder) : options.baseFolder,
     sourceFolder: isFolder && url === undefined ? resolve(source) : undefined,
     env,
@@ -84,7 +85,7 @@ export async function deploy(source: string, options: DeployOptions): Promise<vo
   await report(await withCalls(options, (callOne) => callOne(deployPackage, input), "deploy"), options);
 }
 
-type Source = Package & { readonly bindings: string | undefined };
+type Source = Package & { readonly bindings: string | undefined; readonly typed?: Bundle["typed"] };
 
 async function packSource(folder: string, { env, bindings, digest }: DeployOptions): Promise<Source> {
   if (digest === undefined)

@@ -5,6 +5,7 @@ import { addAccessCommands } from "./access-commands.ts";
 import { addApplicationCommands } from "./application-commands.ts";
 import { addInstanceCommands } from "./instance-commands.ts";
 import { addMapCommands } from "./map-commands.ts";
+import { addPartyCommands } from "./party-commands.ts";
 import { addPipelineCommands } from "./pipeline-commands.ts";
 import { addProjectCommands } from "./project-commands.ts";
 import { addRuleCommands } from "./rule-commands.ts";
@@ -27,6 +28,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addAccessCommands(program);
   addStoreCommands(program);
   addSsoCommands(program);
+  addPartyCommands(program);
   addSchemaCommands(program);
   addPipelineCommands(program);
   addMapCommands(program);

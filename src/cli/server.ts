@@ -195,7 +195,7 @@ export class Server {
     const own = release.name === this.#ownName ? this.#own : undefined;
     const options = { environment: process.env, baseFolder: own?.application.baseFolder, sandbox };
     const { application, bundle } =
-      own && isRelease(own.bundle, release)
+      own && !own.bundle.secrets?.size && isRelease(own.bundle, release)
         ? own
         : runnableOf(await loadBundle(await storedBundle(store, release), options), `${release.name} has`);
     return withWorkers(application, bundle, { store, sandbox, log, workersFolder: join(spoolFolder, this.#newId()) });

@@ -42,8 +42,8 @@ export async function listSecrets(options: ListOptions): Promise<void> {
 
 export async function setSecret(name: string, options: TargetOptions): Promise<void> {
   const [value] = await askSecrets([name]);
-  await supply(options, operations.setSecret, { name, value: value! });
-  await print(`The secret ${name} is set.\n`);
+  const { reloaded } = await supply(options, operations.setSecret, { name, value: value! });
+  await print(`The secret ${name} is set${reloaded.length > 0 ? `, and in use by ${reloaded.join(", ")}` : ""}.\n`);
 }
 
 export async function removeSecret(name: string, options: TargetOptions): Promise<void> {

@@ -44,7 +44,9 @@ export class LoadedApplications {
   }
 
   #hold(release: LinkedRelease): { runnable: Promise<Runnable>; letGo: () => Promise<void> } {
-    const key = JSON.stringify([release, ...release.references].map(({ hash, baseFolder }) => [hash, baseFolder]));
+    const key = JSON.stringify(
+      [release, ...release.references].map((one) => [one.hash, one.baseFolder, one.secretsVersion]),
+    );
     const entry = this.#entries.get(key) ?? { runnable: this.#load(release), users: 0 };
     this.#entries.set(key, entry);
     entry.users++;

@@ -1,7 +1,7 @@
 import type { Application, Bundle } from "../applications/index.ts";
 import type { Logger } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
-import { DiscreetLogger } from "../sso/index.ts";
+import { DiscreetLogger, secretsIn } from "../sso/index.ts";
 import { offload, WorkerPool } from "../workers/index.ts";
 import type { Runnable } from "./node-options.ts";
 import { serviceHandlers } from "./service-handlers.ts";
@@ -23,6 +23,7 @@ export function withWorkers(
   const setup = { bundle, baseFolder: application.baseFolder, sandbox, folder: workersFolder };
   const closing = new AbortController();
   const discreet = new DiscreetLogger(log);
+  for (const [name, text] of bundle.secrets ?? []) [text, ...secretsIn(name, text)].forEach(discreet.hide);
   const handlers = serviceHandlers({ application, store, sandbox, log, hide: discreet.hide, closed: closing.signal });
   const pool = new WorkerPool(setup, application.limits, discreet, handlers);
   return { application: offload(application, pool), close: () => pool.close().finally(() => closing.abort()) };

@@ -3,6 +3,8 @@ import { systemClock, type Logger, type ServiceHandler } from "../base/index.ts"
 import { databaseHandlers, Databases } from "../databases/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import { policyHandlers } from "../operations/index.ts";
+import { liveDirectory } from "../parties/index.ts";
+import { partyHandler } from "../ports/index.ts";
 import { ssoHandlers, Vault } from "../sso/index.ts";
 
 /** What a node has to answer with, for one loaded deployment. */
@@ -19,6 +21,9 @@ export interface Means {
 
 const providers: readonly ((means: Means) => readonly ServiceHandler[])[] = [
   ({ store, hide = () => {} }) => ssoHandlers(new Vault(store), systemClock, hide),
+  ({ application, store }) => [
+    partyHandler(application, liveDirectory(store.database, application.parties ?? [], systemClock)),
+  ],
   ({ store }) => policyHandlers(store),
   ({ application: { databases = new Databases() }, closed }) => {
     closed.addEventListener("abort", () => databases.close());

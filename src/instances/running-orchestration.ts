@@ -95,7 +95,17 @@ class RunningOrchestration {
     await useVersion(progress.version, this.#name, async (application) => {
       const { orchestration } = application.orchestrations.find((bound) => bound.orchestration.name === this.#name)!;
       const bindings = [...this.#services.application.portBindings, ...application.portBindings];
-      const turn = { box, orchestration: this.#name, bindings, lease, inbox, progress, liveKey: this.#liveKey };
+      const isTrusted = application.hosts.some(({ name, trusted }) => trusted && name === this.#bound.host);
+      const turn = {
+        box,
+        orchestration: this.#name,
+        bindings,
+        isTrusted,
+        lease,
+        inbox,
+        progress,
+        liveKey: this.#liveKey,
+      };
       await this.#step(orchestration, turn, snapshot, done);
     });
   }

@@ -12,7 +12,7 @@ import {
 } from "../messagebox/index.ts";
 import type { Message } from "../messages/index.ts";
 import type { Send, StepResult } from "../orchestrations/index.ts";
-import { describe, guidOf, traceparentKey } from "../ports/index.ts";
+import { describe, guidOf, sendPortAddress, traceparentKey, withoutIdentity } from "../ports/index.ts";
 import type { Unread } from "./inbox.ts";
 import { bindingOf } from "./instance-routes.ts";
 
@@ -21,6 +21,8 @@ export interface Turn {
   readonly box: MessageBox;
   readonly orchestration: string;
   readonly bindings: readonly PortBinding[];
+  /** Its host may publish a message under the identity of that message's sender. */
+  readonly isTrusted: boolean;
   readonly lease: Lease;
   readonly inbox: Unread;
   /** The instance's progress, with the version that it now runs. */
@@ -106,13 +108,14 @@ export function stepOf(turn: Turn, { result, sends, state, starts }: Staged): St
 }
 
 function publicationOf(
-  { box, orchestration, bindings, lease, progress }: Turn,
+  { box, orchestration, bindings, isTrusted, lease, progress }: Turn,
   { port, message, isReply }: Send,
 ): Publication {
   const id = box.newId();
   const { context } = message;
   const binding = bindingOf(bindings, port);
   for (const [key, value] of binding ? addressOf(binding) : []) context.promote(key, value);
+  if (!isTrusted) withoutIdentity(context);
   context.write("BTS.MessageID", id);
   if (context.read("BTS.InterchangeID") === undefined) context.write("BTS.InterchangeID", lease.delivery.messageId);
   if (progress.traceparent !== undefined) context.write(traceparentKey, progress.traceparent);
@@ -128,11 +131,7 @@ function addressOf(binding: PortBinding): readonly [string, string][] {
   if (address) return address;
   address = [];
   if (kind === "group") address = [["BTS.SPGroupID", guidOf(kind, boundTo)]];
-  if (kind === "send port")
-    address = [
-      ["BTS.SPID", guidOf(kind, boundTo)],
-      ["BTS.SPTransportID", guidOf("transport", boundTo)],
-    ];
+  if (kind === "send port") address = sendPortAddress(boundTo);
   addresses.set(binding, address);
   return address;
 }

@@ -10,6 +10,7 @@ import { orchestrationOperations } from "./orchestration-operations.ts";
 import { overviewOperations } from "./overview-operations.ts";
 import { policyOperations } from "./policy-operations.ts";
 import { repairMessage } from "./repair.ts";
+import { partyOperations } from "./party-operations.ts";
 import { secretOperations } from "./secret-operations.ts";
 import { ssoOperations } from "./sso-operations.ts";
 import { stateOperations } from "./state-operations.ts";
@@ -29,6 +30,7 @@ export const operations = [
   explainRouting,
   repairMessage,
   ...policyOperations,
+  ...partyOperations,
   ...secretOperations,
   ...ssoOperations,
   verifyStore,

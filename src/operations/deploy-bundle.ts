@@ -8,9 +8,11 @@ import {
   loadBundle,
   loadPackaging,
   runnableOf,
+  withoutSecrets,
   type Bundle,
 } from "../applications/index.ts";
 import { settled, type deploymentResult } from "./application-shapes.ts";
+import { withStoredSecrets } from "./bundle-secrets.ts";
 import { deploy, referencesAmong, storedBundle, type DeployOptions } from "./deployment.ts";
 import { deployedApplications, type DeployedApplication } from "./manifest.ts";
 import type { OperationContext } from "./operation.ts";
@@ -32,7 +34,8 @@ export async function deployBundle(
 ): Promise<DeploymentResult> {
   const { store, clock, caller } = context;
   const findReference = referencesAmong(store, await deployedApplications(store));
-  const loaded = runnableOf(await loadBundle(given, { environment: process.env, findReference }));
+  const bundle = await withStoredSecrets(store, withoutSecrets(given));
+  const loaded = runnableOf(await loadBundle(bundle, { environment: process.env, findReference }));
   // BizTalk refuses such an import even for a port that is switched off.
   const imported = options.amends?.restores ? undefined : importsIn(given).at(-1);
   const missing = loaded.warnings.filter(

@@ -24,13 +24,14 @@ export const deployPackage = defineOperation({
     baseFolder: z.string().optional().describe("Where relative paths start. Without it, where they did before."),
     sourceFolder: z.string().optional().describe("The folder that it was just made from, if the nodes can see that."),
     replace: label.optional().describe("The application whose place it takes, if that has another name."),
+    secrets: z.record(z.string(), z.string()).optional().describe("The passwords that were typed in its files."),
     overwrite: z.boolean().default(true).describe("If false, an application that has content is not replaced."),
     dryRun,
   }),
   output: deploymentResult,
   audit: ["application", "env", "replace", "dryRun", "version", "changed"],
   maxRequestBytes: 256 * MiB,
-  async run({ bundle, env, bindings, baseFolder, sourceFolder, overwrite, ...options }, context) {
+  async run({ bundle, env, bindings, baseFolder, sourceFolder, overwrite, secrets = {}, ...options }, context) {
     const { bundleFor, readPackage } = await loadPackaging();
     const packed = readPackage(Buffer.from(bundle, "base64"));
     const old = applicationNamed(
@@ -43,7 +44,11 @@ export const deployPackage = defineOperation({
     }
     const folder = baseFolder ?? sourceFolder ?? old?.release.baseFolder ?? process.cwd();
     const chosen = bundleFor(packed, { env, bindings, baseFolder: folder });
-    return deployBundle(chosen, { ...options, fallbackName: packed.name, moves: baseFolder !== undefined }, context);
+    return deployBundle(
+      { ...chosen, typed: new Map(Object.entries(secrets)) },
+      { ...options, fallbackName: packed.name, moves: baseFolder !== undefined },
+      context,
+    );
   },
 });
 

@@ -17,6 +17,7 @@ import {
 } from "../applications/index.ts";
 import { WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
+import { storeSecrets, withStoredSecrets } from "./bundle-secrets.ts";
 import { change, replacing, type Changed, type ChangeOptions, type Plan, type Proposal } from "./change.ts";
 import { factsOf, findApplication, type DeployedApplication } from "./manifest.ts";
 import { broughtBy, publish, type Publishing } from "./policies.ts";
@@ -65,9 +66,10 @@ const mostEarlierReleases = 10;
 export async function deploy(
   store: Store,
   application: Application,
-  bundle: Bundle,
+  given: Bundle,
   options: DeployOptions,
 ): Promise<Deployed> {
+  const bundle = await storeSecrets(store, given, options);
   const { outline = outlineOf(application), replace, amends } = options;
   const candidate = { application, outline, bundle, origin: bundle.hash };
   const { name } = application;
@@ -167,7 +169,8 @@ export async function storedBundle(store: Store, release: LinkedRelease, atHand?
     name: one.name,
     bundle: await read(store, one, atHand),
   }));
-  return { ...(await read(store, release, atHand)), references: await Promise.all(references) };
+  const bundle = await withStoredSecrets(store, await read(store, release, atHand));
+  return { ...bundle, references: await Promise.all(references) };
 }
 
 async function read(store: Store, { hash, baseFolder, bindings, env }: Release, atHand?: Bundle): Promise<Bundle> {

@@ -25,3 +25,6 @@ export * from "./deployment-operations.ts";
 export * from "./state-operations.ts";
 export { policyHandlers } from "./policies.ts";
 export * from "./policy-operations.ts";
+export * from "./bundle-secrets.ts";
+export * from "./party-operations.ts";
+export * from "./seeds.ts";

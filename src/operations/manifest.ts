@@ -11,12 +11,14 @@ import { didYouMean, WaybillError } from "../base/index.ts";
 import { followersOf, interfacesOf, type Followers, type Interfaces } from "../instances/index.ts";
 import type { Deployment, Store } from "../messagebox/index.ts";
 import { systemProperties } from "../messages/index.ts";
+import type { Party } from "../parties/index.ts";
 import { queuesOf } from "../ports/index.ts";
 
 /** What only compiling an application can tell. */
 export interface Facts extends Interfaces {
   readonly queues: readonly string[];
   readonly sensitive: readonly string[];
+  readonly parties: readonly Party[];
 }
 
 export interface DeployedApplication extends Installed {
@@ -47,6 +49,7 @@ export function factsOf(application: Application): Facts {
     ...interfacesOf(application),
     queues: [...queuesOf(application)],
     sensitive: [...application.sensitiveProperties],
+    parties: application.parties?.map(({ storable }) => storable) ?? [],
   };
 }
 

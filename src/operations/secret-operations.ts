@@ -1,9 +1,12 @@
 import { hostname } from "node:os";
 import { z } from "zod";
 import { audiences } from "../access/index.ts";
+import { secretsNamedIn } from "../applications/index.ts";
 import { WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import * as sso from "../sso/index.ts";
+import { change, type Plan } from "./change.ts";
+import { deployedApplications } from "./manifest.ts";
 import { defineOperation } from "./operation.ts";
 
 const roles = audiences.administrators;
@@ -26,11 +29,21 @@ export const setSecret = defineOperation({
   route: "PUT /secrets/:name",
   roles,
   input: z.object({ name, value: z.string().min(1) }),
-  output: z.object({}),
+  output: z.object({ reloaded: z.array(z.string()).describe("The applications that name it, and now have it.") }),
   audit: ["name"],
-  async run(input, { store, clock }) {
+  async run(input, { store, clock, caller }) {
     await new sso.Vault(store).change((vault) => sso.setSecret(vault, input.name, input.value, clock.now()));
-    return {};
+    const reloaded = await applicationsNaming(store, input.name);
+    const plan: Plan = (all, secretsVersion) => ({
+      action: "state",
+      application: reloaded.join(", "),
+      summary: `Changed the secret ${input.name}.`,
+      applications: all.map((one) =>
+        reloaded.includes(one.name) ? { ...one, release: { ...one.release, secretsVersion } } : one,
+      ),
+    });
+    if (reloaded.length > 0) await change(store, plan, { by: caller.name });
+    return { reloaded };
   },
 });
 
@@ -43,6 +56,11 @@ export const removeSecret = defineOperation({
   output: z.object({}),
   audit: ["name"],
   async run(input, { store }) {
+    const users = await applicationsNaming(store, input.name);
+    if (users.length > 0) {
+      const message = `The secret "${input.name}" is in use by ${users.join(", ")}.`;
+      throw new WaybillError("secret.in-use", { message, hint: "Deploy a version that does not name it first." });
+    }
     await new sso.Vault(store).change((vault) => sso.removeSecret(vault, input.name));
     return {};
   },
@@ -68,6 +86,15 @@ export const rotateMasterKey = defineOperation({
     return { keyId: next.id, place: vault.keys.place, records: await vault.reencrypt(next) };
   },
 });
+
+async function applicationsNaming(store: Store, secret: string): Promise<string[]> {
+  const names = [];
+  for (const { name: application, release } of await deployedApplications(store)) {
+    const files = await store.deployments.files(release.hash);
+    if (secretsNamedIn({ ...release, files }).includes(secret)) names.push(application);
+  }
+  return names;
+}
 
 /** A key that is made here would lock out the nodes of other machines. */
 async function requireOneMachine({ database }: Store, place: string): Promise<void> {

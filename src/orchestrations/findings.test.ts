@@ -67,7 +67,7 @@ test.each([
   ["send (Out.Any, gone);", "message Shop.Gone gone;", "Shop.Gone"],
   ["call Shop.Nobody ();", "", "Shop.Nobody"],
   ["construct reply { transform (reply) = Shop.NoMap (order); }", "", "Shop.NoMap"],
-  ["send (Link[Documents].Order, order);", "servicelink uses Buying.Seller Link;", "servicelink"],
+  ["send (Link[Documents].Order, order);", "servicelink uses Buying.Seller Link;", "Buying.Seller"],
 ])("what is missing is named once, with its shape and line: %s", async (body, declared, symbol) => {
   expect(await findingsOf(service(activate + body, { declare: declared }))).toMatchObject([
     { symbol, line: expect.any(Number), message: expect.stringMatching(/^In "/) },

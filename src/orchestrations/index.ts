@@ -1,5 +1,6 @@
 export * from "./compiler.ts";
 export { inspectVariables } from "./engine/inspection.ts";
 export type * from "./orchestration.ts";
+export { partyLookup } from "./party-lookup.ts";
 export * from "./subscription-keys.ts";
 export * from "./typescript/front-end.ts";

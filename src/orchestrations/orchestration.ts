@@ -41,8 +41,8 @@ export interface LogicalPort {
   /** Of its first message. */
   readonly direction: "receive" | "send";
   readonly twoWay: boolean;
-  /** A `direct` port needs no physical one: its sends and filters say all. `fixed` is "specify now". */
-  readonly binding: "later" | "dynamic" | "direct" | FixedBinding;
+  /** A `direct` port needs no physical one: its sends and filters say all. `fixed` is "specify now". A `role` port sends to parties' ports. */
+  readonly binding: "later" | "dynamic" | "direct" | "role" | FixedBinding;
   /** What a port that receives offers, for when it is published as a service. */
   readonly operations?: readonly PortOperation[] | undefined;
 }

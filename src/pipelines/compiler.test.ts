@@ -75,7 +75,7 @@ describe("findings", () => {
     ]);
   });
 
-  test("PIPE-21 refuses party resolution, EDI and AS2 by name, and asks for the code of anything else", () => {
+  test("PIPE-21 takes party resolution, refuses EDI and AS2 by name, and asks for the code of anything else", () => {
     const names = [
       "Microsoft.BizTalk.Edi.Pipelines.EdiDisassembler",
       "Microsoft.BizTalk.EdiInt.PipelineComponents.Decoder",
@@ -89,7 +89,6 @@ describe("findings", () => {
       ["unsupported", names[0]],
       ["unsupported", names[1]],
       ["needs-code", "Acme.Fix"],
-      ["unsupported", "Microsoft.BizTalk.Component.PartyRes"],
     ]);
     expect(app.findings("receive", "Microsoft.BizTalk.Edi.DefaultPipelines.EdiReceive, X")).toMatchObject([
       { kind: "unsupported" },

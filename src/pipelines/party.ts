@@ -1,35 +1,22 @@
-import { standardComponent, unsupported } from "./component.ts";
+import { standardComponent } from "./component.ts";
 import { flag } from "./settings.ts";
-import type { Step } from "./step.ts";
 
-const className = "Microsoft.BizTalk.Component.PartyRes";
-const settings = { byUser: flag("AllowBySID", true), byCertificate: flag("AllowByCertName", true) };
+/** Says that only "user" or only "certificate" may find the party, or "none". */
+export const resolvePartyKey = "Waybill.ResolvePartyBy";
 
-const anonymous: Step = {
-  run(message, _run, emit) {
-    if (message.context.read("BTS.SourcePartyID") === undefined) message.context.write("BTS.SourcePartyID", "s-1-5-7");
-    return emit({ message });
-  },
-};
-
-/** XMLReceive's own party stage. With no parties to look in, every sender is anonymous. */
-export const anonymousParty = standardComponent({
-  name: "anonymousParty",
-  className,
-  direction: "receive",
-  settings,
-  create: () => anonymous,
-});
-
-/** Whoever put this in a .btp relies on senders being told apart. */
+/** Leaves the anonymous party, which asks the receive location to look for a better one: it alone knows the parties. */
 export const partyResolution = standardComponent({
   name: "partyResolution",
-  className,
+  className: "Microsoft.BizTalk.Component.PartyRes",
   direction: "receive",
-  settings,
-  create({ byUser, byCertificate }) {
-    if (!byUser && !byCertificate) return anonymous;
-    const hint = "Set AllowBySID and AllowByCertName to false, or supply the component in TypeScript.";
-    throw unsupported(className, `Party resolution (${className}) needs parties, which are not supported.`, hint);
-  },
+  settings: { byUser: flag("AllowBySID", true), byCertificate: flag("AllowByCertName", true) },
+  create: ({ byUser, byCertificate }) => ({
+    run(message, _run, emit) {
+      const { context } = message;
+      if (context.read("BTS.SourcePartyID") === undefined) context.write("BTS.SourcePartyID", "s-1-5-7");
+      if (!byUser || !byCertificate)
+        context.write(resolvePartyKey, byUser ? "user" : byCertificate ? "certificate" : "none");
+      return emit({ message });
+    },
+  }),
 });

@@ -47,7 +47,7 @@ const defaults: readonly { name: string; direction: Direction; components: [name
     direction: "receive",
     components: [
       // The party is the same for a whole batch, so it is set once, before the batch is split.
-      ["anonymousParty", stageIds.resolveParty],
+      ["partyResolution", stageIds.resolveParty],
       ["xmlDisassembler", stageIds.disassemble],
     ],
   },

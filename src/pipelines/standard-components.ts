@@ -6,7 +6,7 @@ import { jsonDisassembler } from "./json/disassembler.ts";
 import { jsonEncoder } from "./json/encoder.ts";
 import { mimeDecoder } from "./mime/decoder.ts";
 import { mimeEncoder } from "./mime/encoder.ts";
-import { anonymousParty, partyResolution } from "./party.ts";
+import { partyResolution } from "./party.ts";
 import { recoverableMaps } from "./port-maps.ts";
 import { rulesComponent } from "./rules.ts";
 import { xmlAssembler } from "./xml/assembler.ts";
@@ -31,7 +31,6 @@ const components: readonly StandardComponent[] = [
   rulesComponent,
   recoverableMaps,
   partyResolution,
-  anonymousParty,
 ];
 
 export const standardComponentNames = components.map(({ name }) => name);

@@ -1,5 +1,5 @@
 import type { Outcome } from "../adapters/index.ts";
-import { backoffMs, sleep } from "../base/index.ts";
+import { backoffMs, hasCode, sleep } from "../base/index.ts";
 import {
   failureOf,
   isOutage,
@@ -25,6 +25,7 @@ import {
 } from "./inbound-effects.ts";
 import { Interchange } from "./interchange.ts";
 import { pipelineRun, type PortServices } from "./port-services.ts";
+import { droppedCode, unknownPartyCode } from "./sender-identity.ts";
 import { unpackBatch } from "./unpack-batch.ts";
 
 export interface Arrival {
@@ -134,7 +135,9 @@ export class Intake {
   async #fail(arrival: Arrival, error: unknown, { unroutable }: Interchange, staging: Staging): Promise<Outcome> {
     const { box } = this.#services;
     const source = this.#source;
-    const { id, input, step, resumes, onFailure } = arrival;
+    const { id, input, step, resumes } = arrival;
+    if (hasCode(error, droppedCode)) return this.#drop(arrival, error);
+    const onFailure = hasCode(error, unknownPartyCode) ? "suspend" : arrival.onFailure;
     if (onFailure === "refuse" && !source.routeFailedMessages) return { status: "refused", error };
 
     const failed = { id, message: await staging.stage(input), failure: failureOf(error), unroutable };
@@ -146,6 +149,20 @@ export class Intake {
         ? { settle: { delivery: resumes, as: "suspended", failure: failed.failure, progress: reportOn(box, failed) } }
         : withEffects(step, together(arrived, routed ?? setAside(box, source, source.queue, failed))),
     );
+    return repeatOr(refusal, { status: "failed", messageId: id, error });
+  }
+
+  /** Nothing of the message is kept, but that it came and why it went. */
+  async #drop({ id, input, step, resumes, onFailure }: Arrival, error: unknown): Promise<Outcome> {
+    if (onFailure === "refuse") return { status: "refused", error };
+    const { box } = this.#services;
+    const { name: service } = this.#source;
+    const { code, reason } = failureOf(error);
+    const dropped: TrackingEvent = { messageId: id, kind: "consumed", service, detail: { reason } };
+    const refusal = await box.commit(
+      withEffects(step, { publish: [], events: [this.#arrived(id, input, resumes), dropped] }),
+    );
+    box.log.warn({ code, service, messageId: id }, `${service}: a message was dropped. ${reason}`);
     return repeatOr(refusal, { status: "failed", messageId: id, error });
   }
 

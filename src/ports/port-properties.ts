@@ -30,3 +30,11 @@ export function addressToCaller(reply: Context, request: Context): void {
   if (token !== undefined && answeredToken(request) === undefined)
     reply.promote(replyTokenKey, token).promote("BTS.RouteDirectToTP", true);
 }
+
+/** The properties that a send port subscribes to by itself. */
+export function sendPortAddress(name: string): [key: string, value: string][] {
+  return [
+    ["BTS.SPID", guidOf("send port", name)],
+    ["BTS.SPTransportID", guidOf("transport", name)],
+  ];
+}

@@ -1,10 +1,11 @@
 import type { SendEndpoint } from "../adapters/index.ts";
-import type { SendPort, Transport } from "../applications/index.ts";
+import type { AffiliateLogin, SendPort, Transport } from "../applications/index.ts";
 import { timeOfId, WaybillError } from "../base/index.ts";
 import { deliveryId, isOutage, postponed, queueOf, type Consumer, type Lease, type Step } from "../messagebox/index.ts";
 import { type Context, type Message, promoteOrWrite } from "../messages/index.ts";
 import type { PipelineRun } from "../pipelines/index.ts";
 import { takePolicyTraces } from "../rules/index.ts";
+import { redeemTicket, Vault } from "../sso/index.ts";
 import { Intake } from "./intake.ts";
 import type { Scene } from "./notices.ts";
 import { addressToCaller, guidOf, traceparentKey } from "./port-properties.ts";
@@ -18,6 +19,7 @@ import {
   type SendAttempt,
   type SendStep,
 } from "./send-outcomes.ts";
+import { ticketKey, userKey } from "./sender-identity.ts";
 import { Senders } from "./senders.ts";
 
 // A message outside its own transport's window is looked at again this often, in case the window has been changed.
@@ -34,6 +36,7 @@ export class RunningSendPort implements Consumer {
   readonly #services: PortServices;
   readonly #urgentQueue: string;
   #senders: Senders | undefined;
+  #vault: Vault | undefined;
   #closed = false;
 
   constructor(port: SendPort, startedGroups: readonly string[], services: PortServices) {
@@ -112,7 +115,9 @@ export class RunningSendPort implements Consumer {
       message = await port.pipelines.send.send(lease.message, run);
       if (!message) return consumedStep(attempt);
       attempt.policies = takePolicyTraces(message.context);
-      endpoint = endpointFor(transport, message.context);
+      endpoint = transport.login
+        ? await this.#asSender(transport.login, lease.message.context)
+        : endpointFor(transport, message.context);
     } catch (error) {
       if (isOutage(error)) throw error;
       return givenUpStep(attempt, error, false);
@@ -139,6 +144,17 @@ export class RunningSendPort implements Consumer {
     if (!reply || !this.responses) return sentStep(attempt);
     await this.#takeReply(this.responses, reply, attempt);
     return undefined;
+  }
+
+  async #asSender(login: AffiliateLogin, context: Context): Promise<SendEndpoint> {
+    const { store, clock } = this.#services.box;
+    const redemption = {
+      application: login.application,
+      ticket: context.text(ticketKey),
+      sender: context.text(userKey),
+    };
+    const [user, password = ""] = await redeemTicket((this.#vault ??= new Vault(store)), redemption, clock.now());
+    return login.endpointFor(user!, password);
   }
 
   /** The reply is stored in the commit that ends the request. */

@@ -33,30 +33,42 @@ export async function listSecrets(vault: Reading): Promise<{ name: string; setAt
   return [...times].map(([name, setAt]) => ({ name, setAt }));
 }
 
+/** The revision that each typed secret has, or else a new one. */
+export async function revisionsOfTyped(vault: Reading, typed: ReadonlyMap<string, string>): Promise<Pins> {
+  const pins: [string, string][] = [];
+  for (const [name, text] of typed) {
+    const same = (await vault.list(secrets, name)).find((one) => one.name !== supplied && one.value.text === text);
+    pins.push([name, same?.name ?? randomUUID()]);
+  }
+  return Object.fromEntries(pins);
+}
+
 /**
  * Keeps secrets that were typed in an application's files. A new value is a new revision, so a deployment that fails
  * changes nothing for the one that runs, and a rollback gets its own passwords back.
  */
 export async function keepTyped(vault: Vault, typed: ReadonlyMap<string, string>, now: number): Promise<Pins> {
+  if (typed.size === 0) return {};
   return vault.change(async (writing) => {
-    const pins: [string, string][] = [];
-    for (const [name, text] of typed) {
-      const same = (await writing.list(secrets, name)).find((one) => one.name !== supplied && one.value.text === text);
-      const revision = same?.name ?? randomUUID();
-      if (!same) await writing.put(secrets, name, revision, { text, setAt: now });
-      pins.push([name, revision]);
-    }
-    return Object.fromEntries(pins);
+    const pins = await revisionsOfTyped(writing, typed);
+    for (const [name, text] of typed)
+      if (!(await writing.get(secrets, name, pins[name])))
+        await writing.put(secrets, name, pins[name]!, { text, setAt: now });
+    return pins;
   });
 }
 
 /** Those of the names that have a value: the pinned revision, or else the supplied one, or else the last one typed. */
-export async function readSecrets(vault: Reading, names: readonly string[], pins: Pins): Promise<Map<string, string>> {
-  const texts = new Map<string, string>();
+export async function readSecrets(
+  vault: Reading,
+  names: readonly string[],
+  pins: Pins,
+): Promise<Map<string, { readonly text: string; readonly revision: string }>> {
+  const found = new Map<string, { text: string; revision: string }>();
   for (const name of names) {
     const revisions = (await vault.list(secrets, name)).sort((a, b) => b.value.setAt - a.value.setAt);
     const [best] = [pins[name], supplied].flatMap((id) => revisions.filter((one) => one.name === id)).concat(revisions);
-    if (best) texts.set(name, best.value.text);
+    if (best) found.set(name, { text: best.value.text, revision: best.name });
   }
-  return texts;
+  return found;
 }

@@ -9,7 +9,6 @@ import {
   type Services,
 } from "../base/index.ts";
 import { affiliateNamed, credentialsOf, findAffiliate, folded, putSettings, settingsOf } from "./affiliates.ts";
-import { readSecrets, type Pins } from "./named-secrets.ts";
 import { secretsIn } from "./secret-names.ts";
 import { issueTicket, redeemTicket, type Redemption } from "./tickets.ts";
 import type { Vault } from "./vault.ts";
@@ -23,7 +22,6 @@ export const settingsWrite = defineService<{ application: string; values: Settin
 export const credentialsLookup = defineService<string, readonly string[]>("lookup of SSO credentials");
 export const ticketIssue = defineService<void, string>("new SSO ticket");
 export const ticketRedemption = defineService<Redemption, readonly string[]>("redemption of an SSO ticket");
-export const secretsRead = defineService<{ names: readonly string[]; pins: Pins }, Settings>("read of secrets");
 
 /** `handedOut` hears of each password that code is given. */
 export function ssoHandlers(vault: Vault, clock: Clock, handedOut: (secret: string) => void): ServiceHandler[] {
@@ -47,11 +45,6 @@ export function ssoHandlers(vault: Vault, clock: Clock, handedOut: (secret: stri
     ),
     handlerOf(ticketIssue, () => issueTicket(vault, serviceAccount, clock.now())),
     handlerOf(ticketRedemption, async (redemption) => noted(await redeemTicket(vault, redemption, clock.now()))),
-    handlerOf(secretsRead, async ({ names, pins }) => {
-      const texts = await readSecrets(vault, names, pins);
-      for (const [name, text] of texts) [text, ...secretsIn(name, text)].forEach(handedOut);
-      return texts;
-    }),
   ];
 }
 

@@ -12,6 +12,8 @@ import type { Instance } from "../../src/operations/index.ts";
 export interface Where {
   readonly cwd: string;
   readonly env?: Record<string, string>;
+  /** For standard input. */
+  readonly input?: string;
 }
 
 const environment = ({ env }: Where) => ({ ...process.env, WAYBILL_STORE: "", ...env });
@@ -23,6 +25,7 @@ export function waybill(args: readonly string[], where: Where) {
     const child = execFile(process.execPath, [entryPath("cli"), ...args], options, (_error, stdout, stderr) =>
       resolve({ code: child.exitCode ?? -1, stdout, stderr }),
     );
+    if (where.input !== undefined) child.stdin!.end(where.input);
     onTestFinished(() => void child.kill("SIGKILL"));
   });
 }

@@ -7,6 +7,10 @@ import { answer } from "./listener.ts";
 import type { Unanswered } from "./location.ts";
 
 export const idHeader = "Waybill-Message-Id";
+const statusByCode = new Map([
+  ["limit.too-large", 413],
+  ["party.dropped", 403],
+]);
 
 /** What a two-way caller hears when there is no reply. The reason stays inside, as it may name other systems. */
 const withoutReply = {
@@ -42,7 +46,7 @@ export function explain(
     services.log.error({ code }, `A request failed and was not stored: ${describeError(error)}`);
     return { status: 500, text: withoutReason, headers: {} };
   }
-  const status = code === "limit.too-large" ? 413 : code.startsWith("xml.") ? 400 : 422;
+  const status = statusByCode.get(code) ?? (code.startsWith("xml.") ? 400 : 422);
   logRefusal(services, response, status, describeError(error));
   return showErrors
     ? { status, text: describeError(error), headers: { "Waybill-Error": code } }

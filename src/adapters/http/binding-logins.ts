@@ -1,5 +1,6 @@
 import type { BindingOptions } from "../binding-options.ts";
 import type { WrittenSettings } from "../definition.ts";
+import { maskedPassword } from "../remote/bindings.ts";
 
 /** A binding's address as a route. A host name in it belongs to the old server. */
 export function routeOf(address: string): string {
@@ -16,9 +17,9 @@ export function refuseSingleSignOn(options: BindingOptions, remedy: string): voi
   if (options.flag("UseSSO")) options.unsupported("UseSSO", `Turn it off. ${remedy}`);
 }
 
-/** An export writes stars, or nothing, in place of a password. */
-function passwordIn(options: BindingOptions, name: string): string | undefined {
-  return options.text(name)?.replace(/^\*+$/, "") || undefined;
+/** An export writes stars, or nothing, in place of a password. Stars ask for a secret to be supplied. */
+function passwordIn(options: BindingOptions, name: string): string {
+  return (options.text(name) ?? "").replace(/^\**$/, maskedPassword);
 }
 
 /** The binding's user and password, whatever carries them. */
@@ -50,14 +51,7 @@ export function needsClientCertificate(options: BindingOptions, symbol: string):
 export function proxyIn(options: BindingOptions, url: string | undefined): WrittenSettings {
   const [user, password] = [options.text("ProxyUserName"), passwordIn(options, "ProxyPassword")];
   if (url === undefined) return {};
-  if (user !== undefined && password === undefined)
-    needsOverlay(
-      options,
-      "proxy",
-      "ProxyPassword",
-      "The proxy's password is missing. Set proxy.password in an overlay.",
-    );
-  return { proxy: { url, ...(user && { user }), ...(password && { password }) } };
+  return { proxy: { url, ...(user && { user, password }) } };
 }
 
 /** The login, certificate and proxy of BizTalk's HTTP and SOAP adapters, which name two options differently. */

@@ -4,6 +4,7 @@ import { Placed, settingOf, type Setting } from "../settings/setting.ts";
 import { isTrue, part, parts, refusal, text, value } from "./elements.ts";
 import { withExtensions } from "./extension.ts";
 import { filterOf } from "./filters.ts";
+import { partiesOf } from "./parties.ts";
 import { scheduleOf } from "./schedules.ts";
 import { adapterSettingsOf, type Translation } from "./transports.ts";
 
@@ -17,6 +18,16 @@ const states: ReadonlyMap<string, string> = new Map(
     unbound: "unenlisted",
     bound: "unenlisted",
     enlisted: "stopped",
+  }),
+);
+const authentications: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    0: "accept",
+    1: "drop",
+    2: "suspend",
+    NotRequired: "accept",
+    RequiredDropMessage: "drop",
+    RequiredKeepMessage: "suspend",
   }),
 );
 
@@ -68,11 +79,12 @@ class BindingReader {
           .filter((service) => service.attribute("Name"))
           .map((service) => [service.attribute("Name")!, new Placed(this.#orchestration(service), service.place)]),
       ),
+      parties: partiesOf(root, services),
       hosts: this.#hosts,
     };
     return {
       value: withExtensions(root, settingOf(settings, root.place)),
-      findings: parts(root, "PartyCollection", "Party").map(unusedParty),
+      findings: [],
     };
   }
 
@@ -92,7 +104,7 @@ class BindingReader {
     const twoWay = isTrue(port.attribute("IsTwoWay"));
     return {
       ...commonSettings(port, "OutboundTransforms"),
-      authentication: authenticationRefusal(port),
+      unknownSenders: value(port, "Authentication", (written) => authentications.get(written) ?? written),
       locations: byName(parts(port, "ReceiveLocations", "ReceiveLocation"), (location) => ({
         ...adapterSettingsOf(location, "receive", this.#translation),
         enabled: value(location, "Enable"),
@@ -204,14 +216,6 @@ function stateOf(element: XmlElement): string | undefined {
   return written === undefined || written === "default" ? undefined : (states.get(written) ?? written);
 }
 
-function authenticationRefusal(port: XmlElement): Placed | undefined {
-  if (/^(0|NotRequired)?$/.test(text(port, "Authentication") ?? "")) return undefined;
-  const message =
-    "Authentication by party is not supported. Have the adapter authenticate callers, then set " +
-    "`authentication: null` on the receive port in waybill.yaml.";
-  return refusal(part(port, "Authentication")!, "unsupported", "bindings.unsupported-authentication", message);
-}
-
 function certificateRefusal(owner: XmlElement): Placed | undefined {
   const certificate = part(owner, "EncryptionCert");
   if (!certificate?.attribute("ThumbPrint")) return undefined;
@@ -219,9 +223,4 @@ function certificateRefusal(owner: XmlElement): Placed | undefined {
     "EncryptionCert names a certificate in the Windows store, which is not supported. Give the encoder a certificate " +
     "file under `pipelineSettings` in waybill.yaml, and set `encryptionCert: null` there.";
   return refusal(certificate, "unsupported", "bindings.unsupported-certificate", message);
-}
-
-function unusedParty(party: XmlElement): Finding {
-  const message = `Party "${party.attribute("Name")}" is left out: no port that Waybill runs resolves parties.`;
-  return { code: "bindings.party", kind: "warning", message, ...party.place };
 }

@@ -150,12 +150,6 @@ test.each([
     "sendPorts: { P: { filter: BTS.SPName exists } }",
   ],
   [
-    "PORT-19 party authentication",
-    receiving({ port: "<Authentication>1</Authentication>" }),
-    "party",
-    "receivePorts: { R: { authentication: null } }",
-  ],
-  [
     "an enlisted orchestration",
     { "b.xml": bindingsText({ rest: service }) },
     "Acme.Flow",
@@ -190,4 +184,13 @@ test("files that agree add up, and files that conflict are refused until one is 
   }
   const bindings = join(scratchFolder({ "chosen.txt": file(sendPort("Z")) }), "chosen.txt");
   expect((await applicationOf(conflicting, { bindings })).sendPorts).toMatchObject([{ name: "Z" }]);
+});
+
+test.each([
+  ["0", undefined],
+  ["1", "drop"],
+  ["2", "suspend"],
+])("PORT-19 Authentication %s", async (written, expected) => {
+  const { application } = await load(receiving({ port: `<Authentication>${written}</Authentication>` }));
+  expect(application!.receivePorts[0].unknownSenders).toBe(expected);
 });

@@ -10,6 +10,7 @@ import { loadAdapters } from "./adapters.ts";
 import { Advisor } from "./advice.ts";
 import { Hosts } from "./hosts.ts";
 import type { Library } from "./library.ts";
+import { compileParties } from "./parties.ts";
 import { Properties } from "./properties.ts";
 import { ReceivePortCompiler } from "./receive-ports.ts";
 import type { Scope } from "./scope.ts";
@@ -43,7 +44,7 @@ export async function compileApplication(
     root.report("invalid", "application.empty", "Its settings are empty. `waybill init` shows how they begin.");
   verdicts.admit(root);
 
-  const adapters = await loadAdapters(settings, library.userCode, verdicts);
+  const adapters = (library.adapters = await loadAdapters(settings, library.userCode, verdicts));
   const hosts = new Hosts(
     settings,
     adapters.map(({ name }) => name),
@@ -73,6 +74,7 @@ export async function compileApplication(
     orchestrations,
     portBindings,
     hosts: hosts.all,
+    parties: compileParties(settings, scope),
     databases,
     rules: () => library.rules.contents(),
     sensitiveProperties: scope.properties.sensitive,

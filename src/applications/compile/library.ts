@@ -1,3 +1,4 @@
+import type { Adapter } from "../../adapters/index.ts";
 import { localServices, systemClock, type Place, type Sources } from "../../base/index.ts";
 import type { NamedDatabase } from "../../databases/index.ts";
 import type { FindProperty } from "../../messages/index.ts";
@@ -48,6 +49,8 @@ export class Library {
   readonly declaredProperties = new Map<string, ReturnType<FindProperty>>();
   /** The settings of the applications that it refers to, whose ports it may use. */
   referenced: Setting = { value: null, place: {} };
+  /** The built-in ones and the user's, once they are loaded. */
+  adapters: readonly Adapter[] | undefined;
   readonly #baseFolder: string;
   #schemas: DeployedSchemas | undefined;
   #pipelines: PipelineCompiler | undefined;

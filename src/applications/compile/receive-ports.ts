@@ -55,6 +55,8 @@ export class ReceivePortCompiler {
       twoWay,
       routeFailedMessages: port.routeFailedMessages,
       trackBodies: port.trackBodies,
+      // Nobody logs in to a sandbox's folders.
+      unknownSenders: port.unknownSenders === "accept" || this.#scope.sandbox ? undefined : port.unknownSenders,
       locations,
     };
   }
@@ -75,6 +77,17 @@ export class ReceivePortCompiler {
     const ownSource = adapter?.definition.source?.(adapter.settings, scope.baseFolder);
     const source = enabled ? ownSource : undefined;
     this.#checkRivals(unit, portName, source);
+    const issueTickets = sandbox === undefined && settings?.issueTickets === true;
+    if (issueTickets && !scope.hosts.all.some(({ name, trusted }) => name === host && trusted)) {
+      const message = `Only a trusted host may publish a ticket. Give host "${host}" \`trusted: true\` under \`hosts\`.`;
+      unit.add({
+        code: "host.untrusted",
+        kind: "warning",
+        needsOverlay: true,
+        message,
+        ...unit.placeOf("issueTickets"),
+      });
+    }
     if (!scope.verdicts.admit(unit, enabled) || !settings || !endpoint || !pipelines) return undefined;
 
     const location = {
@@ -85,6 +98,7 @@ export class ReceivePortCompiler {
       pipelines,
       source: sandbox === undefined ? ownSource : undefined,
       ordered: settings.ordered,
+      issueTickets,
       schedule,
     };
     const timeout = adapter?.settings["replyTimeout"];

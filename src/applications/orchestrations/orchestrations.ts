@@ -66,6 +66,7 @@ export class Orchestrations {
       catalog: schemas.catalog,
       pipelines,
       maps,
+      services: this.#library.services,
       standIns: userCode.standIns.keys(),
       dotNet: async (types) => (await maps.compiler()).openDotNet({ types, log }),
     });

@@ -52,6 +52,7 @@ export class PortBinder {
       return named === undefined ? undefined : refuse("orchestration.direct-port", "is direct, so it cannot be bound.");
 
     const inSandbox = this.#scope.sandbox !== undefined;
+    if (port.binding === "role" && named === undefined && !inSandbox) return undefined;
     if (named !== undefined && !(inSandbox && this.#kindsOf(named).length === 0)) {
       const fault = this.#faultOf(port, named);
       return fault ? refuse("orchestration.wrong-port", fault) : { binding: this.#bindingOf(port, named) };
@@ -62,7 +63,7 @@ export class PortBinder {
       return refuse("orchestration.unbound-port", `is not bound. Name a ${wanted} for it under \`ports\`.`);
     }
     const name = `${port.owner}.${port.name}`;
-    const transport = port.binding === "dynamic" ? { dynamic: true } : this.#fixed(port, port.binding, source);
+    const transport = typeof port.binding === "string" ? { dynamic: true } : this.#fixed(port, port.binding, source);
     return this.#make(port, name, transport, source);
   }
 

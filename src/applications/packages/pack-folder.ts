@@ -5,11 +5,14 @@ import { describeFinding } from "../artifacts.ts";
 import type { FolderOptions } from "../folder.ts";
 import { cannotRun, loadFolder } from "../load.ts";
 import { environmentOf } from "../settings/files.ts";
+import { missingSecretCode } from "../settings/variables.ts";
 import type { Package } from "./package-file.ts";
 
 export interface Packed extends Package {
   /** The path in the package of the `--bindings` file. */
   readonly bindings: string | undefined;
+  /** The passwords that were taken out of its files. They go with a deployment, and never into a package. */
+  readonly typed: ReadonlyMap<string, string> | undefined;
   /** What would stop it from running in any place. */
   readonly problems: readonly Finding[];
 }
@@ -25,7 +28,10 @@ export async function packFolder(options: FolderOptions): Promise<Packed> {
     name: name ?? basename(bundle.baseFolder),
     files: bundle.files,
     bindings: bundle.bindings,
-    problems: canBeJudged ? problems.filter(({ code }) => code !== "settings.unset-variable") : [],
+    typed: bundle.typed,
+    problems: canBeJudged
+      ? problems.filter(({ code }) => code !== "settings.unset-variable" && code !== missingSecretCode)
+      : [],
   };
 }
 

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { field } from "../../adapters/index.ts";
 import { databaseSchema } from "./database-schema.ts";
+import { partySchema } from "../../parties/index.ts";
+import { profileSchema } from "../seeds/profile-schema.ts";
 import { scheduleSchema } from "./schedule-schema.ts";
 
 export const defaultHost = "default";
@@ -66,16 +68,26 @@ export const locationSchema = z.strictObject({
   runOn,
   ...pipelines("PassThruReceive", "PassThruTransmit"),
   ordered: field.flag("Publish one message at a time, in the source's order.").prefault(false),
+  issueTickets: field
+    .flag("Give each message from an authenticated user an SSO ticket. It needs a trusted host.")
+    .prefault(false),
   schedule: scheduleSchema.optional().describe("When it takes input."),
 });
 
 export const receivePortSchema = z.strictObject({
   ...portKeys,
+  unknownSenders: z
+    .enum(["accept", "drop", "suspend"])
+    .default("accept")
+    .describe("What becomes of a message whose sender is no [party](parties.md)."),
   locations: named(locationSchema, "Its receive locations, by name."),
 });
 
 export const transportSchema = z.strictObject({
   adapter,
+  affiliateApplication: field
+    .text("Log in with the account that each message's sender has in this [SSO application](secrets.md#tickets).")
+    .optional(),
   retry: z
     .strictObject({
       count: field.integer("How often a failed send is tried again.", 0, 1_000).prefault(3),
@@ -194,6 +206,7 @@ export const generalSchema = z.strictObject({
     z.record(z.string(), plainValue),
     "Settings for the SSO configuration store, by SSO application. Those in the store itself win.",
   ),
+  profile: profileSchema.optional().describe("What [seed packages](parties.md#seed-packages) tell your partners."),
   limits: z
     .strictObject({
       bodyBytes: positive(field.size("The largest body.")).prefault("4GB"),
@@ -241,6 +254,7 @@ export const applicationSchema = z.strictObject({
   ),
   adapters: named(moduleSchema, "Modules with adapters of your own, by the name that `adapter` is to take."),
   databases: named(databaseSchema, "[Databases](databases.md) for ports, maps, rules and C#, by name."),
+  parties: named(partySchema, "[Parties](parties.md), by name."),
   hosts: named(hostSchema, "Hosts, by name. `default` always exists."),
   handlers: named(handlerSchema, "The hosts that each adapter runs in, by the adapter's name."),
   orchestrations: named(orchestrationSchema, "The orchestrations that run, by .NET name."),

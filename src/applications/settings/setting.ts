@@ -101,11 +101,23 @@ export class Placed {
   }
 }
 
-export function mapText(setting: Setting, change: (text: string, leaf: Setting) => Setting): Setting {
+/** Every scalar, with the keys that lead to it. */
+export function leavesOf(setting: Setting, path: readonly string[] = []): [readonly string[], Setting][] {
   const { value } = setting;
-  if (typeof value === "string") return change(value, setting);
-  if (isList(value)) return { ...setting, value: value.map((item) => mapText(item, change)) };
-  return mapEntries(setting, (_key, child) => mapText(child, change));
+  if (!isList(value) && !isMapping(value)) return [[path, setting]];
+  return [...value.entries()].flatMap(([key, child]) => leavesOf(child, [...path, String(key)]));
+}
+
+export function mapText(
+  setting: Setting,
+  change: (text: string, leaf: Setting, path: readonly string[]) => Setting,
+  path: readonly string[] = [],
+): Setting {
+  const { value } = setting;
+  if (typeof value === "string") return change(value, setting, path);
+  if (isList(value))
+    return { ...setting, value: value.map((item, at) => mapText(item, change, [...path, String(at)])) };
+  return mapEntries(setting, (key, child) => mapText(child, change, [...path, key]));
 }
 
 /**

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { blocks, type Compiled, type Finding } from "../../base/index.ts";
 import { childOf, findingsIn, placeOf, plainOf, type Setting } from "./setting.ts";
 import { suggestion } from "./suggest.ts";
+import { missingSecretCode } from "./variables.ts";
 
 type Issue = z.core.$ZodIssue;
 
@@ -28,8 +29,9 @@ export function validate<T>(schema: z.ZodType<T>, setting: Setting, subject: Sub
   const result = schema.safeParse(plainOf(setting) ?? {}, { error: describeIssue });
   if (result.success) return { value: findings.some(blocks) ? undefined : result.data, findings };
   // A setting that already has a finding, such as an unset variable, needs no second one.
+  const isExcuse = (found: Finding): boolean => blocks(found) || found.code === missingSecretCode;
   const issues = result.error.issues.flatMap(narrowUnion);
-  const fresh = issues.filter(({ path }) => !settingAt(setting, path)?.findings?.some(blocks));
+  const fresh = issues.filter(({ path }) => !settingAt(setting, path)?.findings?.some(isExcuse));
   return { value: undefined, findings: [...findings, ...fresh.flatMap((issue) => report(issue, setting, subject))] };
 }
 

@@ -4,6 +4,7 @@ import type { FixedBinding, LogicalPort } from "../orchestration.ts";
 import { pipelineTypes } from "./library.ts";
 import { operationsOf } from "./port-operations.ts";
 import { missing, refusal, valueOf } from "./refusal.ts";
+import { roleLink } from "./role-links.ts";
 import { recovering, type PortSymbol, type SetSymbol, type Site, type Symbol } from "./site.ts";
 import { attributeOf, type Declaration } from "./syntax.ts";
 
@@ -60,12 +61,8 @@ function symbolFor(syntax: Declaration, index: number, site: Site, isParameter: 
     case "port":
       return port(syntax, index, site, isParameter);
     case "servicelink":
-      throw refusal(
-        "role-link",
-        "Role links need parties, which are not supported. Use a dynamic port.",
-        at,
-        "servicelink",
-        "unsupported",
+      return roleLink(syntax, index, site, (member, typeName, around) =>
+        port(member, site.build.variables++, site, isParameter, typeName, around),
       );
     case "variable": {
       const type = valueOf(toolkit.embedding.findType(syntax.type, namespace));
@@ -94,11 +91,17 @@ function correlationSet({ name, type, at }: Declaration, variable: number, { bui
   };
 }
 
-function port(syntax: Declaration, variable: number, site: Site, isParameter: boolean): PortSymbol {
+function port(
+  syntax: Declaration,
+  variable: number,
+  site: Site,
+  isParameter: boolean,
+  typeName = site.build.toolkit.embedding.typeText(syntax.type),
+  namespace = site.service.namespace,
+): PortSymbol {
   const { build, service } = site;
   const { embedding, files } = build.toolkit;
-  const typeName = embedding.typeText(syntax.type);
-  const type = files.find("porttype", typeName, service.namespace, service.file.path);
+  const type = files.find("porttype", typeName, namespace, service.file.path);
   if (!type) throw missing("port type", typeName, syntax.at);
   const textOf = (argument: Expression | undefined): string | undefined =>
     argument?.kind === "typeof"

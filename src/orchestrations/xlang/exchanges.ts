@@ -6,6 +6,7 @@ import { both, filterOf } from "./filters.ts";
 import { viewer } from "./message-expressions.ts";
 import { arranged, MessageView, type MessageKind } from "./message-view.ts";
 import { refusal } from "./refusal.ts";
+import { linkEnd } from "./role-links.ts";
 import { assign, expectSymbol, use, type PortSymbol, type Site } from "./site.ts";
 import { pathOf, type Exchange, type OperationSyntax } from "./syntax.ts";
 
@@ -16,17 +17,16 @@ export interface OperationAt {
 }
 
 /** `Port.Operation`, or `Port.Operation.Fault`. */
-export function operationAt(
-  [portName = "", name, faultName]: readonly string[],
-  at: Exchange["at"],
-  site: Site,
-): OperationAt {
-  const port = expectSymbol(site, "port", portName, at);
+export function operationAt([portName = "", ...rest]: readonly string[], at: Exchange["at"], site: Site): OperationAt {
+  return operationOn(expectSymbol(site, "port", portName, at), rest, at);
+}
+
+function operationOn(port: PortSymbol, [name, faultName]: readonly string[], at: Exchange["at"]): OperationAt {
   const operation = port.type.syntax.operations.find((each) => each.name === name);
   const fault = operation?.faults.find((each) => each.name === faultName);
   if (operation && (fault || faultName === undefined)) return { port, operation, fault };
   const what = operation ? `fault ${faultName}` : `operation ${name}`;
-  throw refusal("undeclared", `The port ${portName} has no ${what}. Correct the name.`, at, faultName ?? name);
+  throw refusal("undeclared", `The port ${port.name} has no ${what}. Correct the name.`, at, faultName ?? name);
 }
 
 export function kindOn({ type: { namespace } }: PortSymbol, type: TypeSyntax, { build }: Site): MessageKind {
@@ -45,9 +45,8 @@ export function lowerExchange(syntax: Exchange, label: Label, site: Site): Send 
   if (kind === "receive") assign(site, symbol);
   else use(site, symbol, at);
   const { operation: named } = syntax;
-  // A role link's port is named as `Link[PortType].Operation`, and the link has been refused.
-  const path = pathOf(named.kind === "member" && named.target.kind === "index" ? named.target.target : named);
-  const found = operationAt(path ?? [], at, site);
+  const link = linkEnd(named, site);
+  const found = link ? operationOn(link.port, link.path, at) : operationAt(pathOf(named) ?? [], at, site);
   const { port, operation, fault } = found;
   const isFirst = port.implements === (kind === "receive");
   if (!isFirst && !operation.response)
@@ -85,6 +84,7 @@ export function lowerExchange(syntax: Exchange, label: Label, site: Site): Send 
       const outgoing = view(env).outgoing(wanted);
       if (fault) outgoing.context.write("BTS.FaultName", fault.name);
       else outgoing.context.remove("BTS.FaultName");
+      link?.address(env, outgoing.context);
       return outgoing;
     };
     return { ...shared, kind, message };
@@ -92,6 +92,7 @@ export function lowerExchange(syntax: Exchange, label: Label, site: Site): Send 
   const accept: Receive["accept"] = (env, message) => {
     message.parts = arranged(message.parts, symbol.kind);
     env.values[symbol.index] = message;
+    link?.received(env, message.context);
     return (property) => view(env).property(property);
   };
   const byType: Filter = carried.map((value) => [{ property: "BTS.MessageType", operator: "==", type: "text", value }]);

@@ -8,6 +8,7 @@ import { contextExpression, messageExpression, partAt, unconstructed } from "./m
 import { candidatesFor } from "./odx-files.ts";
 import { pipelineExpression, pipelineType } from "./pipeline-calls.ts";
 import { refusal, valueOf } from "./refusal.ts";
+import { linkExpression } from "./role-links.ts";
 import { assign, expectSymbol, lookUp, use } from "./site.ts";
 import type { MessageSymbol, PortSymbol, SetSymbol, Site, VariableSymbol } from "./site.ts";
 import { pathOf } from "./syntax.ts";
@@ -118,6 +119,7 @@ function callExpression(
   }
   const symbol = lookUp(site, owner);
   if (symbol?.sort === "port") return portExpression(symbol, name, syntax, isAssigned, site);
+  if (symbol?.sort === "role link") return linkExpression(symbol, name, syntax, isAssigned, site);
   if (symbol?.sort === "correlation set") return setExpression(symbol, name, syntax, site);
   const isSelf = candidatesFor(owner, site.service.namespace).includes(site.service.fullName);
   if (!isSelf || name !== `${baseTypes}.InstanceId`) return undefined;

@@ -5,6 +5,7 @@ import { Data, type HeldMessage } from "../engine/values.ts";
 import { xlangException, xlangMessage, xlangPart, xmlDocument, type Contents } from "./contents.ts";
 import { contentTypeKey, MessageView, PartView } from "./message-view.ts";
 import type { Properties, Property } from "./properties.ts";
+import { partyDefinition } from "./role-links.ts";
 
 type Members = NonNullable<TypeDefinition["members"]>;
 
@@ -33,7 +34,8 @@ function exception(name: string, base: string, members: Members = {}): TypeDefin
 function exceptionTypes(contents: () => Contents): TypeDefinition[] {
   const root = `${baseTypes}.XLANGsException`;
   const plain = `MissingPropertyException InvalidPropertyValueException TimeoutException PersistenceException
-    CorrelationViolationException XPathUpdateException TransformationFailureException UnexpectedMessageTypeException`;
+    CorrelationViolationException XPathUpdateException TransformationFailureException UnexpectedMessageTypeException
+    InvalidPartyException`;
   const retry = `${baseTypes}.RetryTransactionException`;
   return [
     exception(root, "System.ApplicationException"),
@@ -183,6 +185,7 @@ export function libraryTypes(properties: Properties, contents: () => Contents): 
     ...exceptionTypes(contents),
     ...messageTypes(properties, contents),
     ...pipelineMessageTypes,
+    partyDefinition,
     { name: "System.Type", members: { "static Type GetType(string! typeName)": typeNamed } },
     // For `typeof(BTS.MessageType)`.
     ...Array.from([...properties.names, contentTypeKey], (name) => ({ name })),

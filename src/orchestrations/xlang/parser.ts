@@ -1,6 +1,6 @@
 import type { Cursor, EmbeddedParser, Expression, TypeSyntax } from "../../dotnet/index.ts";
 import type { Attribute, Block, Catch, Declaration, Definition, DelaySyntax, Exchange } from "./syntax.ts";
-import type { Marked, OperationSyntax, PartSyntax, ScopeSyntax, Statement } from "./syntax.ts";
+import type { DefinitionOf, Marked, OperationSyntax, PartSyntax, ScopeSyntax, Statement } from "./syntax.ts";
 
 /** Reads XLANG/s. Its expressions are left to the parser that it is given, whose errors it throws. */
 export class Parser {
@@ -83,13 +83,23 @@ export class Parser {
       case "correlationtype":
         return { ...head, kind, properties: cursor.list("{", "}", this.#type) };
       case "servicelinktype":
-        cursor.skipBrackets();
-        return undefined;
+        return { ...head, kind, roles: this.#braced(() => this.#role()) };
       case "service": {
         const transaction = isAtomic === undefined ? undefined : { name: head.name, isAtomic };
         return { ...head, kind, ...this.#scope(marks, transaction, false) };
       }
     }
+  }
+
+  #role(): DefinitionOf<"servicelinktype">["roles"][number] {
+    this.#marks();
+    const name = this.#cursor.name();
+    const portTypes = this.#braced(() => {
+      this.#cursor.accept(",");
+      this.#marks();
+      return this.#type();
+    });
+    return { name, portTypes };
   }
 
   #operation(): OperationSyntax {

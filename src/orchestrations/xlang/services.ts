@@ -130,6 +130,8 @@ export function lowerCall(syntax: Invocation, label: Label, site: Site): Shape {
         );
       return define(inner, { ...passed, name: parameter.name }, at);
     }
+    if (parameter.kind === "servicelink")
+      return define(inner, { ...expectSymbol(site, "role link", nameIn(argument), at), name: parameter.name }, at);
     const own = declare(parameter, inner, true);
     if (own?.sort !== "variable" && own?.sort !== "message") return;
     if (parameter.passing !== "value") outputs.push([own, holderIn(argument, parameter, site)]);
@@ -165,6 +167,10 @@ export function lowerStart(syntax: Invocation, label: Label, site: Site): Shape 
     if (parameter.kind === "correlation") {
       const { set } = expectSymbol(site, "correlation set", nameIn(argument), at);
       return (env) => env.values[set.variable];
+    }
+    if (parameter.kind === "servicelink") {
+      const { variable } = expectSymbol(site, "role link", nameIn(argument), at);
+      return (env) => env.values[variable];
     }
     if (parameter.kind !== "port") return argumentValue(argument, parameter, target, site);
     const { port, name, boundPort, filterFor, implements: receives } = expectSymbol(site, "port", nameIn(argument), at);

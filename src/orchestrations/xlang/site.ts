@@ -3,6 +3,7 @@ import type { Type } from "../../dotnet/index.ts";
 import type { Filter } from "../../messages/index.ts";
 import type { CorrelationSet, Label, Port, Shape } from "../model.ts";
 import type { LogicalPort, PortName, VariableName } from "../orchestration.ts";
+import type { RoleSend } from "../party-lookup.ts";
 import type { MessageKind } from "./message-view.ts";
 import type { Defined } from "./odx-files.ts";
 import type { Property } from "./properties.ts";
@@ -29,7 +30,16 @@ export type PortSymbol = Named<
   }
 >;
 
+export type LinkSymbol = Named<
+  "role link",
+  {
+    variable: number;
+    members: readonly { readonly port: PortSymbol; readonly send: Omit<RoleSend, "operation"> | undefined }[];
+  }
+>;
+
 export type Symbol =
+  | LinkSymbol
   | VariableSymbol
   | MessageSymbol
   | SetSymbol

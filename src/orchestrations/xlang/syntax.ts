@@ -51,6 +51,7 @@ export type Definition = { readonly name: string } & (
   | Node<"porttype", { operations: readonly OperationSyntax[] }>
   | Node<"messagetype", { parts: readonly PartSyntax[] }>
   | Node<"correlationtype", { properties: readonly TypeSyntax[] }>
+  | Node<"servicelinktype", { roles: readonly { readonly name: string; readonly portTypes: readonly TypeSyntax[] }[] }>
   | Node<"service", ScopeSyntax>
 );
 

@@ -1,4 +1,4 @@
-import type { Compiled, Place, Sources } from "../../base/index.ts";
+import type { Compiled, Place, Services, Sources } from "../../base/index.ts";
 import type { DotNet, Embedding, Type, TypeDefinition, TypeSyntax } from "../../dotnet/index.ts";
 import type { MessageMap } from "../../maps/index.ts";
 import { messageTypeOf } from "../../messages/index.ts";
@@ -21,6 +21,8 @@ export interface OrchestrationCompilerOptions {
   readonly maps: { find(name: string, from: string): Promise<Compiled<MessageMap>> };
   /** Opens the application's C# with these types added. It is called once. */
   readonly dotNet: (types: TypeDefinition[]) => Promise<DotNet>;
+  /** Through which role links ask about parties. */
+  readonly services?: Services;
   /** The names of the classes that users have written in TypeScript. */
   readonly standIns?: Iterable<string>;
 }
@@ -57,9 +59,10 @@ export class Toolkit {
   /** Whether a call on this type might never return. */
   isUserCode({ name, isFromSource, kind }: Type): boolean {
     if (kind === "null" || kind === "array" || kind === "missing") return false;
-    const isOurs = /^(System\.(?!Data\.|Threading\.|Text\.RegularExpressions\.|Xml\.Xsl\.)|Microsoft\.XLANGs\.)/.test(
-      name,
-    );
+    const isOurs =
+      /^(System\.(?!Data\.|Threading\.|Text\.RegularExpressions\.|Xml\.Xsl\.)|Microsoft\.XLANGs\.(?!BaseTypes\.Party$))/.test(
+        name,
+      );
     return isFromSource || !isOurs || this.#standIns.has(name);
   }
 

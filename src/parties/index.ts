@@ -1,0 +1,3 @@
+export * from "./directory.ts";
+export * from "./party.ts";
+export * from "./stored-parties.ts";
