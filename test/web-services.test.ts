@@ -193,6 +193,33 @@ sendPorts: { Copies: { adapter: file, folder: out, filter: BTS.ReceivePortName =
   await eventually(() => expect(textsIn(join(cwd, "out"))).toEqual(["<string>a&lt;b</string>"]));
 });
 
+test.skipIf(lacksZeep)("an orchestration's port is published as an ASMX service", async () => {
+  const cwd = scratchFolder({
+    ...schemas,
+    "Shop.btproj": project,
+    "Sell.odx": `module Shop {
+      public messagetype Asking { body Shop.Order order; System.String note; };
+      public porttype Sales { requestresponse Place { Asking, System.String }; };
+      internal service Sell {
+        [Microsoft.XLANGs.BaseTypes.LogicalBinding()] port implements Sales In;
+        message Asking asking; message System.String answer; System.String text;
+        body () {
+          activate receive (In.Place, asking);
+          text = asking.note;
+          construct answer { answer = text + " " + asking(SOAP.MethodName); }
+          send (In.Place, answer);
+        }
+      }
+    }`,
+    "waybill.yaml": `
+receivePorts: { Orders: { twoWay: true, locations: { Web: { adapter: soap, route: /Sales.asmx, wrapped: true, pipeline: XMLReceive } } } }
+orchestrations: { Shop.Sell: { ports: { In: Orders } } }`,
+  });
+  const server = await startServer(["run"], { cwd });
+  const script = 'print(Client(url + "/Sales.asmx?wsdl").service.Place(Order={"Item": "tea"}, note="Rush"))';
+  expect(await zeep(server.url, script)).toEqual(["Rush Place"]);
+});
+
 test("a WSDL is imported as schemas and a port, to serve it and to call it", async () => {
   const serving = scratchFolder({
     "Stock.wsdl": stockWsdl,

@@ -33,7 +33,7 @@ export async function importWsdl(source: string, folder: string, options: Import
     throw new WaybillError("wsdl.imported-before", { message: `${home} exists already.`, hint });
   }
   const ports = options.serve ? receivePorts(port, name, wsdl) : sendPorts(port, name, wsdl);
-  const settingsFile = ["waybill.yml"].map((each) => join(folder, each)).find(isFile) ?? join(folder, "waybill.yaml");
+  const settingsFile = [join(folder, "waybill.yml")].find(isFile) ?? join(folder, "waybill.yaml");
   const settings = withPorts(settingsFile, options.serve ? "receivePorts" : "sendPorts", ports, options.update);
 
   mkdirSync(home, { recursive: true });

@@ -27,6 +27,8 @@ export interface Call {
   /** The caller, if the message itself proves who that is. */
   readonly user?: string | undefined;
   readonly loopBack?: boolean;
+  /** Its operation has no reply, though others at the location have. */
+  readonly isOneWay?: boolean;
   respond(reply: Message, messageId: string): Promise<void>;
   /** Answers the caller where there is no reply. */
   conclude(outcome: Unanswered): void;
@@ -162,7 +164,8 @@ class Location {
       const call = opening instanceof Promise ? await opening : opening;
       if (call === undefined) return;
       const submission = this.#submissionOf(request, call.user ?? user, call.message);
-      const outcome = await (services.twoWay ? this.#request(submission, call, response) : this.#submit(submission));
+      const waits = services.twoWay && !call.isOneWay;
+      const outcome = await (waits ? this.#request(submission, call, response) : this.#submit(submission));
       if (outcome.status !== "replied") call.conclude(outcome);
     } catch (error) {
       services.log.debug({ code: codeOf(error) }, `A request could not be stored: ${describeError(error)}`);

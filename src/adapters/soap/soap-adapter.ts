@@ -80,7 +80,7 @@ function lintPayload({ keepEnvelope, bodyPath, bodyEncoding, template, wrapped }
 }
 
 function lintService({ usernameToken, users, wsdl, operations = {} }: Serving, twoWay: boolean): SettingProblem[] {
-  const misfit = Object.entries(operations).find(([, { response }]) => (response !== undefined) !== twoWay)?.[0];
+  const misfit = Object.entries(operations).find(([, { response }]) => response !== undefined && !twoWay)?.[0];
   const misnamed = Object.keys(operations).find((name) => !/^[\p{L}_][\p{L}\d_.-]*$/u.test(name));
   return [
     ...overlayIf(usernameToken && !users, "usernameToken", "usernameToken needs users."),
@@ -89,9 +89,7 @@ function lintService({ usernameToken, users, wsdl, operations = {} }: Serving, t
     ...faultIf(
       misfit,
       "operations",
-      twoWay
-        ? `The receive port is two-way, so the operation ${misfit} needs a response.`
-        : `The operation ${misfit} has a response, so the receive port needs \`twoWay: true\`.`,
+      `The operation ${misfit} has a response, so the receive port needs \`twoWay: true\`.`,
     ),
   ];
 }

@@ -129,7 +129,7 @@ export class SoapCaller {
     const addressing = addressingIn(opened.headers);
     const context = this.#payloads.contextOf(opened, addressing, addressing?.action);
     if (fault) context.write("WCF.FaultReason", fault.reason);
-    if (this.#settings.wrapped)
+    if (this.#settings.wrapped && !fault)
       return { context, parts: await unwrap(opened.content, operation?.response?.parameters ?? [], limits) };
     // The service has acted, so a reply that the body path does not fit is kept whole, and is not asked for again.
     const part = await Promise.resolve(this.#payloads.take(whole, opened, reading)).catch(() => undefined);

@@ -81,9 +81,10 @@ export class SoapService implements Protocol {
     const addressing = (asked.addressing = addressingIn(opened.headers));
     const { user, hasTimestamp } = this.#security.check(opened.headers);
     asked.hasTimestamp = hasTimestamp;
-    if (this.#services.twoWay) checkReplyAddress(addressing);
     asked.action = addressing?.action ?? actionOf(request);
     const operation = (asked.operation = this.#operationOf(asked));
+    const isOneWay = !this.#services.twoWay || (operation !== undefined && !operation.response);
+    if (!isOneWay) checkReplyAddress(addressing);
 
     const context = this.#payloads.contextOf(opened, addressing, asked.action, addressOf(request));
     if (operation) context.promote("BTS.Operation", operation.name);
@@ -91,8 +92,9 @@ export class SoapService implements Protocol {
     return {
       message: { context, parts: await this.#partsOf(whole, opened, asked) },
       user,
+      isOneWay,
       respond: (reply, messageId) => this.#respond(asked, reply, messageId),
-      conclude: (outcome) => this.#conclude(asked, outcome),
+      conclude: (outcome) => this.#conclude(asked, outcome, isOneWay),
     };
   }
 
@@ -125,7 +127,8 @@ export class SoapService implements Protocol {
     await this.#write(asked, content, fault !== undefined, headers, [idHeader, messageId]);
   }
 
-  #conclude(asked: Asked, outcome: Unanswered): void {
+  #conclude(asked: Asked, outcome: Unanswered, isOneWay: boolean): void {
+    if (isOneWay && outcome.status !== "refused") return answerAccepted(asked.response, outcome.messageId);
     const explanation = explain(outcome, asked.response, this.#services, this.#settings.showErrors);
     if (explanation) {
       const { status, text, headers } = explanation;

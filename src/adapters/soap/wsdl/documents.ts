@@ -93,16 +93,21 @@ export class WsdlDocuments {
     });
   }
 
-  /** Visual Studio saves a service's documents under new names, and leaves the old addresses in them. */
-  #savedCopyOf({ element, attribute }: Link, from: string): string | undefined {
-    const namespace = element.attribute("namespace") ?? (element.is("import") ? "" : undefined);
-    const extension = attribute === "location" ? /\.wsdl$/i : /\.xsd$/i;
-    return this.#files
-      .beside(from)
-      .filter((path) => path !== from && extension.test(path))
-      .find(
-        (path) =>
-          (parseElement(this.#files.read(path), { file: path }).attribute("targetNamespace") ?? "") === namespace,
-      );
+  /** Visual Studio saves a service's documents under new names. Its map says which, and otherwise their namespaces may. */
+  #savedCopyOf({ element, attribute, location }: Link, from: string): string | undefined {
+    const rootsOf = (name: RegExp): XmlElement[] =>
+      this.#files
+        .beside(from)
+        .filter((file) => file !== from && name.test(file))
+        .map((file) => parseElement(this.#files.read(file), { file }));
+    const entry = rootsOf(/(^|\W)Reference\.(svc)?map$/i)
+      .flatMap((map) => map.descendants())
+      .find((each) => (each.attribute("SourceUrl") ?? each.attribute("url")) === location);
+    const mapped = entry && this.#files.find(entry.attribute("FileName") ?? entry.attribute("filename") ?? "", from);
+    if (mapped !== undefined || !element.is("import")) return mapped;
+    const fitting = rootsOf(attribute === "location" ? /\.wsdl$/i : /\.xsd$/i).filter(
+      (root) => root.attribute("targetNamespace") === element.attribute("namespace"),
+    );
+    return fitting.length === 1 ? fitting[0]!.file : undefined;
   }
 }

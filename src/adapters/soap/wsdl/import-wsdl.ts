@@ -29,6 +29,7 @@ export function importedFiles(documents: WsdlDocuments, port: WsdlPort, name: st
 
   const textOf = (root: XmlElement): string =>
     rewritten(root, {
+      replace: (element) => (root.is("schema") ? inPlaceOfDataSet(element) : undefined),
       attributes(element) {
         const target = documents.targets.get(element);
         if (target) return { [attributeOf.get(element)!]: names.get(target) };
@@ -43,6 +44,14 @@ export function importedFiles(documents: WsdlDocuments, port: WsdlPort, name: st
     ...rpcNamespaces.map((namespace, index) => [`${name}_rpc${index || ""}.xsd`, rpcSchema(port, namespace, fileOf)]),
   ];
   return new Map(files.map(([file, text]) => [file!, `<?xml version="1.0" encoding="utf-8"?>\n${text}\n`]));
+}
+
+/** ASMX describes a DataSet by a reference to XSD's own `schema` element, which no schema file can resolve. */
+function inPlaceOfDataSet(element: XmlElement): string | undefined {
+  const holdsSchema =
+    element.is("sequence") && element.children.some((child) => referenceIn(child, "ref")?.namespace === xsdNamespace);
+  const anything = '<any minOccurs="0" maxOccurs="unbounded" processContents="skip"/>';
+  return holdsSchema ? `<sequence xmlns="${xsdNamespace}">${anything}</sequence>` : undefined;
 }
 
 /** In the rpc style a body holds an element named for the operation, with a child for each part. */
