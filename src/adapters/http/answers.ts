@@ -1,5 +1,5 @@
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { finished, pipeline } from "node:stream/promises";
+import { pipeline } from "node:stream/promises";
 import { codeOf, describeError, WaybillError } from "../../base/index.ts";
 import type { Body } from "../../messages/index.ts";
 import type { AdapterServices } from "../adapter.ts";
@@ -109,15 +109,23 @@ export interface Answer {
 }
 
 /** Rejects if the caller leaves, or reads nothing for `stallMs`, before it has the whole answer. */
-export async function writeAnswer(
+export function writeAnswer(
   response: ServerResponse,
   { status, statusText, contentType, headers, body }: Answer,
   stallMs: number,
 ): Promise<void> {
-  if (response.destroyed) throw new WaybillError("http.caller-left", { message: "The caller left before the reply." });
-  const ofBody = status === 204 ? [] : ["content-type", contentType, "content-length", String(body.size)];
-  response
-    .setTimeout(stallMs)
-    .writeHead(status, statusText, [...headers, ...ofBody, "x-content-type-options", "nosniff"]);
-  await (body.bytes ? finished(response.end(body.bytes)) : pipeline(body.chunks(), response));
+  if (response.destroyed) return Promise.reject(callerLeft());
+  const all = [...headers, "x-content-type-options", "nosniff"];
+  if (status !== 204) all.push("content-type", contentType, "content-length", String(body.size));
+  response.writeHead(status, statusText, all);
+  if (!body.bytes) return pipeline(body.chunks(), response.setTimeout(stallMs));
+  return new Promise((resolve, reject) => {
+    response.on("close", () => (response.writableFinished ? resolve() : reject(callerLeft()))).end(body.bytes);
+    // Most answers are written at once, and need no timer.
+    if (response.writableLength > 0) response.setTimeout(stallMs);
+  });
+}
+
+function callerLeft(): WaybillError {
+  return new WaybillError("http.caller-left", { message: "The caller left before the reply." });
 }

@@ -187,9 +187,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   #conclude(): void {
     this.#settle();
-    const head = { status: this.#status, statusText: this.#statusText, headers: this.#replyHeaders };
+    const replyWith = (body: Body | undefined): HttpReply => ({
+      status: this.#status,
+      statusText: this.#statusText,
+      headers: this.#replyHeaders,
+      body,
+    });
     const body = this.#reply?.end();
-    this.#resolve(body instanceof Promise ? body.then((whole) => ({ ...head, body: whole })) : { ...head, body });
+    this.#resolve(body instanceof Promise ? body.then(replyWith) : replyWith(body));
   }
 
   /** Only 307 and 308 keep the method and the body, and only the same server may see the message and the login. */

@@ -58,7 +58,8 @@ export class RestCaller {
 }
 
 function contextOf({ status, statusText, headers }: HttpReply): Context {
-  const raw = Object.entries(headers).flatMap(([name, value]) => [name, String(value)]);
+  const raw: string[] = [];
+  for (const name in headers) raw.push(name, String(headers[name]));
   return new Context()
     .promote("WCF.InboundHttpStatusCode", status)
     .write("WCF.InboundHttpStatusDescription", statusText)

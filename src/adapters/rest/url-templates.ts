@@ -11,6 +11,7 @@ export class UrlTemplate {
   /** Of two that match, the lower wins: segment by segment, a literal beats a variable, and that a wildcard. */
   readonly rank: string;
   readonly #path: string;
+  readonly #search: string;
   readonly #pattern: RegExp;
   readonly #inPath: readonly RegExpExecArray[];
   readonly #query: readonly (readonly [name: string, value?: string])[];
@@ -23,7 +24,8 @@ export class UrlTemplate {
     const [path = "", query = ""] = text.trim().split(/\?(.*)/s);
     const segments = path.split("/").filter(Boolean);
     this.variables = [...text.matchAll(variable)].map((found) => found[2]!);
-    this.#path = path.replace(/^\//, "");
+    this.#path = encodeLiterals(path.replace(/^\//, ""));
+    this.#search = encodeLiterals(query);
     this.#inPath = [...path.matchAll(variable)];
     this.#pattern = new RegExp(`^${segments.map(patternOf).join("")}/?$`, "i");
     this.#query = query
@@ -59,19 +61,24 @@ export class UrlTemplate {
 
   /** The path and query under `base`. A value stays within its own segment or parameter. */
   expand(base: URL, valueOf: (name: string) => string | undefined): string {
-    const fill = (text: string, inPath: boolean): string =>
-      encodeLiterals(text).replace(variable, (_, wildcard: string, name: string, fallback?: string) => {
-        const value = valueOf(name) ?? fallback;
-        if (value === undefined) throw badValue(name, "has no value");
-        const pieces = wildcard ? value.split("/") : [value];
-        if (inPath && pieces.some((piece) => /^\.{0,2}$/.test(piece))) throw badValue(name, "is empty or only dots");
-        return pieces.map((piece) => encodeURIComponent(Buffer.from(piece).toString())).join("/");
-      });
-    const path = this.#path === "" ? base.pathname : `${base.pathname.replace(/\/$/, "")}/${fill(this.#path, true)}`;
-    const own = this.#query.map(([name, value]) => fill(value === undefined ? name : `${name}=${value}`, false));
-    const query = [base.search.slice(1), ...own].filter(Boolean).join("&");
-    return query ? `${path}?${query}` : path;
+    const { pathname, search } = base;
+    const path = this.#path === "" ? pathname : `${pathname.replace(/\/$/, "")}/${fill(this.#path, valueOf, true)}`;
+    return this.#search === ""
+      ? path + search
+      : `${path}${search ? `${search}&` : "?"}${fill(this.#search, valueOf, false)}`;
   }
+}
+
+function fill(template: string, valueOf: (name: string) => string | undefined, inPath: boolean): string {
+  return template.replace(variable, (_, wildcard: string, name: string, fallback?: string) => {
+    const value = valueOf(name) ?? fallback;
+    if (value === undefined) throw badValue(name, "has no value");
+    const encode = (piece: string): string => {
+      if (inPath && /^\.{0,2}$/.test(piece)) throw badValue(name, "is empty or only dots");
+      return encodeURIComponent(piece.replace(/\p{Cs}/gu, "\uFFFD"));
+    };
+    return wildcard ? value.split("/").map(encode).join("/") : encode(value);
+  });
 }
 
 /** Spaces and letters outside ASCII, outside variables. */

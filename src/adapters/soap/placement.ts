@@ -19,11 +19,10 @@ import { between, copyElement, type Reading } from "./xml-copies.ts";
 export const nodeEncodings = ["xml", "string", "base64", "hex"] as const;
 type NodeEncoding = (typeof nodeEncodings)[number];
 
-const xmlPart = { name: "body", contentType: "text/xml", charset: "utf-8" } as const;
 const encodedForms = { base64: /^[A-Za-z\d+/]*={0,2}$/, hex: /^[\da-f]*$/i };
 
 export function partOf(xml: Body, name = "body"): Part {
-  return { ...xmlPart, name, body: xml };
+  return { name, body: xml, contentType: "text/xml", charset: "utf-8" };
 }
 
 /** Finds the message in the element that a SOAP body holds. */
