@@ -1,5 +1,6 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import { codeOf, describeError } from "../../base/index.ts";
 import type { Body, Message, Spool } from "../../messages/index.ts";
 import type { HttpHandler, ReceiveServices, RequestOutcome, Submission } from "../adapter.ts";
@@ -84,6 +85,7 @@ class Location {
   readonly #services: ReceiveServices;
   readonly #gate: Gate | undefined;
   readonly #limit: SizeLimit;
+  readonly #closings = new WeakMap<Socket, AbortSignal>();
   #underWay = 0;
   #becameIdle: (() => void) | undefined;
   #lastOrdered: Promise<unknown> = Promise.resolve();
@@ -165,7 +167,7 @@ class Location {
       if (call === undefined) return;
       const submission = this.#submissionOf(request, call.user ?? user, call.message);
       const waits = services.twoWay && !call.isOneWay;
-      const outcome = await (waits ? this.#request(submission, call, response) : this.#submit(submission));
+      const outcome = await (waits ? this.#request(submission, call, request) : this.#submit(submission));
       if (outcome.status !== "replied") call.conclude(outcome);
     } catch (error) {
       services.log.debug({ code: codeOf(error) }, `A request could not be stored: ${describeError(error)}`);
@@ -195,13 +197,22 @@ class Location {
     return (this.#lastOrdered = this.#lastOrdered.then(submit, submit));
   }
 
-  #request(submission: Submission, call: Call, response: ServerResponse): Promise<RequestOutcome> {
-    const callerLeft = new AbortController();
-    if (response.destroyed) callerLeft.abort();
-    response.on("close", () => response.writableFinished || callerLeft.abort());
+  /** Aborts when the caller has left. A signal is costly to make, so the requests of one connection share it. */
+  #closingOf(socket: Socket): AbortSignal {
+    if (socket.destroyed) return AbortSignal.abort();
+    if (!this.#closings.has(socket)) {
+      const closing = new AbortController();
+      setMaxListeners(0, closing.signal);
+      socket.once("close", () => closing.abort());
+      this.#closings.set(socket, closing.signal);
+    }
+    return this.#closings.get(socket)!;
+  }
+
+  #request(submission: Submission, call: Call, { socket }: IncomingMessage): Promise<RequestOutcome> {
     return this.#services.request(submission, {
       timeoutMs: this.#settings.replyTimeout,
-      signal: callerLeft.signal,
+      signal: this.#closingOf(socket),
       loopBack: call.loopBack ?? false,
       respond: (reply, messageId) => call.respond(reply, messageId),
     });
