@@ -17,7 +17,7 @@ export const systemProperties: readonly SystemProperty[] = [
     "text",
     true,
     `MessageType SchemaStrongName ReceivePortName ReceivePortID InboundTransportLocation InboundTransportType
-     SPID SPName SPGroupID SPTransportID EpmRRCorrelationToken CorrelationToken Operation
+     SourcePartyID SourceParty SPID SPName SPGroupID SPTransportID EpmRRCorrelationToken CorrelationToken Operation
      AckType AckID AckOwnerID AckSendPortID AckSendPortName AckOutboundTransportLocation
      AckReceivePortID AckReceivePortName AckInboundTransportLocation AckFailureCode`,
   ),
@@ -27,7 +27,7 @@ export const systemProperties: readonly SystemProperty[] = [
     "BTS",
     "text",
     false,
-    `MessageID InterchangeID ReceiveLocationName SourcePartyID SourceParty SourcePartyQualifier DestinationParty
+    `MessageID InterchangeID ReceiveLocationName SourcePartyQualifier DestinationParty
      DestinationPartyQualifier OutboundTransportLocation OutboundTransportType AckDescription WindowsUser
      SignatureCertificate`,
   ),
@@ -83,4 +83,5 @@ export const systemProperties: readonly SystemProperty[] = [
     promoted: false,
     sensitive: true,
   })),
+  { key: "BTS.SSOTicket", type: "text", promoted: false, sensitive: true },
 ];

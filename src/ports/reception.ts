@@ -7,8 +7,7 @@ import { Intake } from "./intake.ts";
 import { guidOf, replyToken, replyTokenKey, traceparentKey } from "./port-properties.ts";
 import { pipelineRun, type PortServices } from "./port-services.ts";
 import type { Replies } from "./replies.ts";
-
-const anonymousParty = "s-1-5-7";
+import { SenderIdentity } from "./sender-identity.ts";
 
 /** The engine's side of one receive location: what its adapter hands in is stamped, stored and, if two-way, answered. */
 export class Reception {
@@ -18,20 +17,20 @@ export class Reception {
   readonly #location: ReceiveLocation;
   readonly #services: PortServices;
   readonly #replies: Replies;
-  readonly #isTrusted: boolean;
+  readonly #identity: SenderIdentity;
 
   constructor(port: ReceivePort, location: ReceiveLocation, services: PortServices, replies: Replies) {
-    const { name, endpoint, pipelines, host } = location;
+    const { name, endpoint } = location;
     this.#port = port;
     this.#portId = guidOf("receive port", port.name);
     this.#location = location;
     this.#services = services;
     this.#replies = replies;
-    this.#isTrusted = services.application.hosts.some((known) => known.name === host && known.trusted);
+    this.#identity = new SenderIdentity(port, location, services);
     this.intake = new Intake(
       {
         name,
-        pipeline: pipelines.receive,
+        pipeline: this.#identity.pipeline,
         scene: { direction: "inbound", port: port.name, address: endpoint.address, adapter: endpoint.transportType },
         queue: queueOf("receive", name),
         batchQueue: queueOf("batch", name),
@@ -104,9 +103,7 @@ export class Reception {
       .write("BTS.InterchangeID", id);
     promoteOrWrite(context, "BTS.InboundTransportLocation", endpoint.address);
     if (traceparent !== undefined) context.write(traceparentKey, traceparent);
-    if (this.#isTrusted) return;
-    context.remove("BTS.WindowsUser");
-    if (context.read("BTS.SourcePartyID") !== undefined) context.write("BTS.SourcePartyID", anonymousParty);
+    this.#identity.stamp(context);
   }
 
   async #answer(reply: Message, replyId: string, options: RequestOptions): Promise<void> {
@@ -131,7 +128,7 @@ export class Reception {
     try {
       let reply: Message | undefined;
       this.#stamp(message.context, messageId, traceparent);
-      await this.#location.pipelines.receive.receive(message, run, (document) => {
+      await this.#identity.pipeline.receive(message, run, (document) => {
         if (document.error !== undefined || reply) throw document.error ?? notOne();
         reply = document.message;
         return undefined;

@@ -18,6 +18,7 @@ export interface Translation {
 
 const nullType = "1";
 const booleanType = "11";
+const signOnOption = /^(UseSSO|(SSO)?Affiliate(Application)?(Name)?)$/i;
 
 /** The `adapter` key and the adapter's own settings, from a `ReceiveLocation` or a send port's transport. */
 export function adapterSettingsOf(
@@ -65,7 +66,10 @@ export function translateTransport(
   places: Readonly<Record<"type" | "address" | "data", Place>>,
   aboutAddress: readonly SettingFinding[] = [],
 ): Record<string, Placed> {
-  const { settings, problems } = translateBinding(adapter[direction]!, address, options, transportType);
+  const own = options.filter(([name]) => !signOnOption.test(name));
+  const translated = translateBinding(adapter[direction]!, address, own, transportType);
+  const { problems } = translated;
+  const settings = { ...translated.settings, ...signOnSettings(direction, options) };
   const findingsOn = (wanted: string | undefined): SettingFinding[] =>
     problems.flatMap(({ key, ...problem }) => (key === wanted ? { ...problem, ...places.data } : []));
   const keys = new Set([...Object.keys(settings), ...problems.flatMap(({ key }) => key ?? [])]);
@@ -79,6 +83,20 @@ export function translateTransport(
       ]),
     ),
   };
+}
+
+/** Single sign-on is the port's business, whatever its adapter. */
+function signOnSettings(
+  direction: "receive" | "send",
+  options: readonly [string, BindingValue][],
+): Record<string, unknown> {
+  const [, uses] = options.find(([name]) => /^UseSSO$/i.test(name)) ?? [];
+  const [, application] =
+    options.find(([name, value]) => value && /Affiliate/i.test(name) && signOnOption.test(name)) ?? [];
+  const isOn = /^\s*(true|-?1)\s*$/i.test(String(uses));
+  if (direction === "receive") return isOn ? { issueTickets: true } : {};
+  // FTP has no flag: naming an application is enough.
+  return isOn || (uses === undefined && application) ? { affiliateApplication: application ?? "" } : {};
 }
 
 function bindingTypeIn(options: readonly [string, BindingValue][]): string | undefined {

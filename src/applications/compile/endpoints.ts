@@ -3,6 +3,7 @@ import type { Adapter, Surroundings } from "../../adapters/index.ts";
 import { blocks, nearest } from "../../base/index.ts";
 import { folderOf } from "../settings/data-folders.ts";
 import { childOf, keepEntries, type Scalar, type SettingFinding } from "../settings/setting.ts";
+import { withLoginToCome } from "./affiliate-login.ts";
 import type { Scope } from "./scope.ts";
 import { surroundingsOf } from "./surroundings.ts";
 import { Unit } from "./unit.ts";
@@ -54,7 +55,7 @@ export function readWithAdapter<T, D extends Direction>(
   const rest = new Unit(
     unit.name,
     unit.title,
-    keepEntries(unit.setting, (key) => key === "adapter" || !portKeys.includes(key)),
+    keepEntries(withLoginToCome(unit.setting), (key) => key === "adapter" || !portKeys.includes(key)),
   );
   const adapter = configure(rest, facts, portKeys, scope);
   if (scope.sandbox === undefined) {

@@ -10,6 +10,7 @@ import {
 } from "../settings/schema.ts";
 import { childOf, entriesOf, keepEntries, textOf } from "../settings/setting.ts";
 import { suggestion } from "../settings/suggest.ts";
+import { affiliateLogin } from "./affiliate-login.ts";
 import { readWithAdapter, type Configured } from "./endpoints.ts";
 import { compileMaps, compilePipelines, refuseReplySettings } from "./port-pipelines.ts";
 import { compileSchedule } from "./schedules.ts";
@@ -102,6 +103,8 @@ function readDynamic(unit: Unit): SendPortSettings | undefined {
       "A dynamic port takes no `adapter`: each message's address chooses one.",
       "adapter",
     );
+  if (port?.affiliateApplication !== undefined)
+    unit.report("invalid", "port.dynamic", "A dynamic port cannot log in through SSO.", "affiliateApplication");
   return port;
 }
 
@@ -122,8 +125,16 @@ function compileTransport(
       ? dynamicEndpoints(scope.adapters, settings.adapters, surroundingsOf(scope, unit.placeOf().file ?? ""))
       : adapter?.definition.endpoint(adapter.settings, isFromEnvironment);
   const endpoint = scope.sandbox === undefined ? real() : sandboxSend(scope.sandbox, unit.name);
+  const login = affiliateLogin(settings.affiliateApplication, adapter?.settings, (withLogin) =>
+    adapter!.definition.endpoint(withLogin, isFromEnvironment),
+  );
   return (
-    endpoint && { endpoint, retry: { count: settings.retry.count, intervalMs: settings.retry.interval }, schedule }
+    endpoint && {
+      endpoint,
+      login,
+      retry: { count: settings.retry.count, intervalMs: settings.retry.interval },
+      schedule,
+    }
   );
 }
 

@@ -24,7 +24,7 @@ const families: ReadonlyMap<string, string | undefined> = new Map([
 /** Those that `systemProperties` lacks, or whose type is not text. */
 const namesByType: Readonly<Record<string, string>> = {
   string: `BTS.PartnerService BTS.PartnerPort BTS.FaultName BTS.SOAPAction BTS.SignatureCertificate BTS.EncryptionCert
-    BTS.SSOTicket BTS.SPTransportBackupID BTS.ReceivePipelineID BTS.SendPipelineConfig BTS.ReceivePipelineConfig
+    BTS.SPTransportBackupID BTS.ReceivePipelineID BTS.SendPipelineConfig BTS.ReceivePipelineConfig
     BTS.SendPipelineResponseConfig BTS.ReceivePipelineResponseConfig BTS.ReceiveInstanceID BTS.TransmitInstanceID
     BTS.OutboundTransportCLSID BTS.ActivityIdentity BTS.MessageDestination BTS.ReqRespTransmitPipelineID
     MIME.FileName MIME.ContentID MIME.ContentDescription MIME.ContentLocation MIME.ContentTransferEncoding`,
