@@ -1,0 +1,118 @@
+// A node with two applications and a day's troubles, for the browser tests and for `npm run demo`.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cp, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { callApi, type Calls } from "../../src/api/client.ts";
+import { approval, order, parcel, scan } from "./documents.ts";
+
+export interface Demo {
+  readonly consoleUrl: string;
+  /** Holds the store, and a copy of each application. */
+  readonly folder: string;
+  /** The paths at which the partner answers 503. */
+  readonly outages: Set<string>;
+  /** Calls the API as an administrator. */
+  call<R extends keyof Calls>(route: R, input: Calls[R]["input"]): Promise<Calls[R]["output"]>;
+  readonly post: (path: string, body: string) => Promise<void>;
+  /** Puts a file in the folder that an application polls. */
+  drop(application: "orders" | "shipping", name: string, content: string): Promise<void>;
+  waybill(...args: string[]): Promise<string>;
+  loginLink(): Promise<string>;
+  stop(): Promise<void>;
+}
+
+const cli = resolve("dist/cli.js");
+
+/** Starts it with nothing in its store but the applications. */
+export async function startDemo(): Promise<Demo> {
+  const folder = await mkdtemp(join(tmpdir(), "waybill-demo-"));
+  for (const name of ["orders", "shipping"])
+    await cp(join("console/demo", name), join(folder, name), { recursive: true });
+
+  const outages = new Set<string>();
+  const partner = createServer((request, response) => {
+    request.resume().on("end", () => response.writeHead(outages.has(request.url!) ? 503 : 200).end());
+  });
+  await once(partner.listen(0, "127.0.0.1").unref(), "listening");
+  const PARTNER_URL = `http://127.0.0.1:${(partner.address() as AddressInfo).port}`;
+  const where = { cwd: folder, env: { ...process.env, WAYBILL_STORE: join(folder, "store.db"), PARTNER_URL } };
+  const waybill = async (...args: string[]): Promise<string> =>
+    (await promisify(execFile)(process.execPath, [cli, ...args], where)).stdout.trim();
+
+  await waybill("deploy", "shipping");
+  const node = spawn(process.execPath, [cli, "run", "orders", "--port", "0", "--admin-port", "0"], where);
+  const ended = once(node, "close");
+  async function stop(): Promise<void> {
+    node.kill("SIGKILL");
+    partner.close().closeAllConnections();
+    await ended;
+    await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  try {
+    let log = "";
+    node.stderr.on("data", (text: Buffer) => (log = (log + text.toString()).slice(-4_000)));
+    const [line] = await Promise.race([once(node.stdout, "data"), ended]);
+    const [, url, consoleUrl] = /^ready (\S+) console (\S+)/.exec(String(line)) ?? [];
+    if (!consoleUrl) throw new Error(`The demo did not start:\n${log}`);
+    const token = await waybill("tokens", "create", "release-pipeline", "--role", "administrator");
+    const call: Demo["call"] = (route, input) => callApi(route, input, { url: consoleUrl, token });
+    return {
+      consoleUrl,
+      folder,
+      outages,
+      call,
+      waybill,
+      stop,
+      loginLink: () => waybill("console"),
+      async post(path, body) {
+        await (await fetch(url + path, { method: "POST", body, headers: { "content-type": "text/xml" } })).text();
+      },
+      async drop(application, name, content) {
+        await writeFile(join(folder, "in-transit"), content);
+        await rename(join(folder, "in-transit"), join(folder, application, "in", name));
+      },
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/**
+ * Leaves finished orders (4700 on), orders that wait for approval (4711 is one), 24 invoices that Billing refused,
+ * 3 parcels for a carrier that nothing subscribes to, a file that is not well formed, and an express parcel on its way.
+ */
+export async function seed(demo: Demo): Promise<void> {
+  const { post } = demo;
+  const numbers = (from: number, count: number): number[] => Array.from({ length: count }, (_, at) => from + at);
+  const settled = async (suspended: number): Promise<void> => {
+    for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(100)) {
+      const { work } = await demo.call("GET /overview", {});
+      if (work.suspended >= suspended && work.waiting + work.active === 0) return;
+    }
+    throw new Error(`The demo did not come to rest with ${suspended} suspended.`);
+  };
+
+  await Promise.all(numbers(4700, 30).map((id) => post("/orders", order(id))));
+  await Promise.all(numbers(100, 12).map((id) => post("/parcels", parcel(id))));
+  await post("/parcels", parcel(112, "Air", "Express"));
+  await settled(0);
+  await post("/approvals", approval(4701));
+  await post("/scans", scan(112, "At the depot"));
+  await settled(0);
+
+  demo.outages.add("/invoices");
+  const small = numbers(4732, 26).filter((id) => id % 10 !== 1);
+  await Promise.all(small.map((id) => post("/orders", order(id))));
+  for (const id of numbers(113, 3)) await demo.drop("shipping", `parcel-${id}.xml`, parcel(id, "Rail"));
+  await demo.drop("orders", "orders-0412.xml", order(4760).replace("Example Cycles", "Example Cycles & Parts"));
+  await settled(small.length + 4);
+  demo.outages.clear();
+}

@@ -1,0 +1,138 @@
+import "./message.css";
+import { useParams } from "@tanstack/react-router";
+import { Lock } from "lucide-react";
+import type { ReactNode } from "react";
+import { useApi, type Output } from "../../api.ts";
+import { useIsAmong } from "../../session.ts";
+import {
+  Badge,
+  Card,
+  Columns,
+  CopyButton,
+  Empty,
+  Facts,
+  formatValue,
+  Loaded,
+  Notice,
+  Page,
+  Status,
+  useFilters,
+} from "../../ui/index.ts";
+import { Resume, Suspend, Terminate } from "../work/interventions.tsx";
+import { Body } from "./body.tsx";
+import { shortId, typeName } from "./links.tsx";
+import { Repair } from "./repair.tsx";
+import { Routing } from "./routing.tsx";
+import { Timeline } from "./timeline.tsx";
+
+type Message = Output<"GET /messages/:id">;
+
+export default function MessagePage(): ReactNode {
+  const { id } = useParams({ from: "/shell/messages/$id" });
+  const [filters] = useFilters();
+  const held = filters.held === undefined ? undefined : Number(filters.held);
+  const message = useApi("GET /messages/:id", { id, held }, { live: true });
+  const { data } = message;
+  return (
+    <Page
+      title={`${(data && kindOf(data)) ?? "Message"} ${shortId(data?.messageId ?? id)}`}
+      status={data && <Status state={stateOf(data)} />}
+      actions={
+        data && (
+          <>
+            <code className="faint">{data.messageId}</code>
+            <CopyButton text={data.messageId} hint="Copy the id" />
+          </>
+        )
+      }
+    >
+      <Loaded query={message}>{(loaded) => <Details key={`${id} ${held}`} message={loaded} held={held} />}</Loaded>
+    </Page>
+  );
+}
+
+function Details({ message, held }: { message: Message; held: number | undefined }): ReactNode {
+  const { messageId: id, instances, parts, context } = message;
+  const seesContent = useIsAmong("administrators");
+  const isUnrouted = instances.some(({ code }) => code?.startsWith("routing."));
+  // What is stored of an orchestration is its state, which says nothing to a person.
+  const hasContent = held !== undefined || !orchestrationOf(message);
+  return (
+    <>
+      {instances.map((instance) => (
+        <Unfinished key={instance.id} instance={instance} message={message} />
+      ))}
+      <Columns shares={hasContent ? "1fr 1fr" : "1fr"}>
+        <div className="stack">
+          {isUnrouted && <Routing id={id} />}
+          <Timeline id={id} />
+        </div>
+        {hasContent && !seesContent && (
+          <Card>
+            <Empty icon={Lock} title="The content is not for your role">
+              Only administrators see bodies and properties.
+            </Empty>
+          </Card>
+        )}
+        {hasContent && seesContent && (
+          <div className="stack">
+            <Body id={id} held={held} parts={parts} />
+            {context && <Context {...context} />}
+          </div>
+        )}
+      </Columns>
+    </>
+  );
+}
+
+function Unfinished({ instance, message }: { instance: Message["instances"][number]; message: Message }): ReactNode {
+  const { id, status, service, reason, isOrchestration } = instance;
+  const [part] = message.parts;
+  const work = { work: { ids: [id] }, what: `this instance of ${service}` };
+  const actions = status !== "active" && (
+    <>
+      {status === "suspended" ? <Resume {...work} primary /> : <Suspend {...work} />}
+      {status === "suspended" && !isOrchestration && part && <Repair id={id} part={part} />}
+      <Terminate {...work} />
+    </>
+  );
+  return (
+    <Notice tone={status === "suspended" ? "bad" : "info"} actions={actions}>
+      <strong>
+        {{ suspended: "Suspended", waiting: "Waiting", active: "In progress" }[status]} at {service}.
+      </strong>{" "}
+      {reason}
+    </Notice>
+  );
+}
+
+function Context({ promoted, written }: NonNullable<Message["context"]>): ReactNode {
+  const rows = (properties: typeof promoted, badge: ReactNode): [ReactNode, ReactNode][] =>
+    Object.entries(properties)
+      .sort(([a], [b]) => a.localeCompare(b))
+      .map(([key, value]) => [
+        <span title={key}>{typeName(key)}</span>,
+        <span className="mono">
+          {formatValue(value)} {badge}
+        </span>,
+      ]);
+  return (
+    <Card title="Context" note="Filters see only what is promoted" padded>
+      <Facts of={[...rows(promoted, <Badge tone="info">promoted</Badge>), ...rows(written, undefined)]} />
+    </Card>
+  );
+}
+
+function orchestrationOf({ instances, events }: Message): string | undefined {
+  return (instances.find((one) => one.isOrchestration) ?? events.find(({ detail }) => detail?.shapes))?.service;
+}
+
+function kindOf(message: Message): string | undefined {
+  const type = message.events.find(({ detail }) => detail?.type)?.detail?.type as string | undefined;
+  return orchestrationOf(message) ?? typeName(type ?? message.instances[0]?.messageType);
+}
+
+function stateOf({ instances, events }: Message): string {
+  const unfinished = ["suspended", "active", "waiting"].find((one) => instances.some(({ status }) => status === one));
+  return unfinished ?? events.findLast(({ kind }) => kind === "terminated" || kind === "repaired")?.kind ?? "completed";
+}

@@ -1,0 +1,47 @@
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+  type AnyRoute,
+  type RouteComponent,
+} from "@tanstack/react-router";
+import { LoginPage } from "./shell/login.tsx";
+import { BrokenPage, MissingPage, Shell } from "./shell/shell.tsx";
+import type { Filters } from "./ui/index.ts";
+
+const root = createRootRoute({ validateSearch: (search): Filters => search as Filters });
+const login = createRoute({ getParentRoute: () => root, path: "/login", component: LoginPage });
+const shell = createRoute({ getParentRoute: () => root, id: "shell", component: Shell });
+
+/** Each page is a file of its own, fetched when it is first wanted. */
+// oxlint-disable-next-line typescript/explicit-function-return-type -- the inferred type is what makes links checked
+function page<Path extends string>(path: Path, load: () => Promise<{ default: RouteComponent }>) {
+  return createRoute({ getParentRoute: () => shell, path, component: lazyRouteComponent(load) });
+}
+
+const pages = [
+  page("/", () => import("./pages/overview/overview.tsx")),
+  page("/suspended", () => import("./pages/work/suspended.tsx")),
+  page("/instances", () => import("./pages/work/instances.tsx")),
+  page("/messages/$id", () => import("./pages/message/message.tsx")),
+  createRoute({ getParentRoute: () => shell, path: "$", component: MissingPage }),
+] as const satisfies AnyRoute[];
+
+export const router = createRouter({
+  routeTree: root.addChildren([login, shell.addChildren(pages)]),
+  defaultPreload: "intent",
+  defaultErrorComponent: BrokenPage,
+  // Every value stays text, so that the order 0047 is not read as a number.
+  parseSearch: (query) => Object.fromEntries(new URLSearchParams(query)),
+  stringifySearch(search: Filters) {
+    const given = Object.entries(search).filter((entry): entry is [string, string] => Boolean(entry[1]));
+    return given.length > 0 ? `?${new URLSearchParams(given).toString()}` : "";
+  },
+});
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}
