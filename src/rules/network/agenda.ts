@@ -10,7 +10,8 @@ export interface Activation {
   readonly depth: number;
   /** Its rule's rank and its first two facts, at hand for comparing. */
   readonly rank: number;
-  readonly turn: number;
+  readonly first: number;
+  readonly second: number;
 }
 
 /** A heap: highest priority first, then the rules as they are written, then facts as they were asserted. */
@@ -22,9 +23,9 @@ export class Agenda {
   add(production: Production, match: Match): void {
     const { cause } = this;
     const { rank, places } = production;
-    const turn =
-      places.length === 0 ? 0 : match.facts[places[0]!]!.id * 2 ** 26 + match.facts[places[1] ?? places[0]!]!.id;
-    const activation = { production, match, cause, depth: cause ? cause.depth + 1 : 1, rank, turn };
+    const first = places.length > 0 ? match.facts[places[0]!]!.id : 0;
+    const second = places.length > 1 ? match.facts[places[1]!]!.id : 0;
+    const activation = { production, match, cause, depth: cause ? cause.depth + 1 : 1, rank, first, second };
     const heap = this.#heap;
     let index = heap.length;
     for (; index > 0 && precedes(activation, heap[(index - 1) >> 1]!); index = (index - 1) >> 1)
@@ -66,7 +67,8 @@ export class Agenda {
 
 function precedes(a: Activation, b: Activation): boolean {
   if (a.rank !== b.rank) return a.rank < b.rank;
-  if (a.turn !== b.turn) return a.turn < b.turn;
+  if (a.first !== b.first) return a.first < b.first;
+  if (a.second !== b.second) return a.second < b.second;
   for (const place of a.production.places) {
     const order = a.match.facts[place]!.id - b.match.facts[place]!.id;
     if (order !== 0) return order < 0;

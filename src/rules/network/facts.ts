@@ -38,11 +38,15 @@ export interface Assertion {
   isLive: boolean;
 }
 
-export class Fact {
+/** It is its own first `held` assertion, as a run of many facts spends its time collecting their objects. */
+export class Fact implements Assertion {
+  isLive = true;
   /** In the order of first assertion. */
   readonly id: number;
   readonly value: unknown;
   readonly factClass: FactClass;
+  /** The same value as a fact of another class. */
+  readonly twin: Fact | null;
   tested: Assertion;
   held: Assertion;
   /** What conditions have read of it since it was last asserted or updated. */
@@ -50,12 +54,13 @@ export class Fact {
   /** An action has set one of its fields since then. */
   isChanged = false;
 
-  constructor(id: number, value: unknown, factClass: FactClass) {
+  constructor(id: number, value: unknown, factClass: FactClass, twin: Fact | null) {
+    this.twin = twin;
     this.id = id;
     this.value = value;
     this.factClass = factClass;
     this.tested = { isLive: true };
-    this.held = { isLive: true };
+    this.held = this;
     this.values = slotsFor(factClass);
   }
 

@@ -2,24 +2,24 @@ import type { Agenda } from "./agenda.ts";
 import { type Assertion, type Fact, type Inlet, isLive, type Match, type Tuple, tupleOf } from "./facts.ts";
 import { type Join, type Memory, type Node, probed } from "./nodes.ts";
 
-interface Stored {
-  readonly match: Match;
-  /** Of two matches, the one that was stored later makes their pair. So each pair is made once, in any network. */
-  readonly serial: number;
+/** What a memory holds in one run. */
+interface Contents {
+  readonly buckets: Map<unknown, Match[]>;
+  /** The joins that it is a side of. It hears of one only once the left side has held something. */
+  readonly sides: { readonly join: Join; readonly isLeft: boolean; readonly opposite: Contents }[];
+  isLinked: boolean;
 }
 
-interface Contents {
-  readonly buckets: Map<unknown, Stored[]>;
-  /** The joins whose right side this is, and whose left side has held something. */
-  readonly listeners: Join[];
-  isLinked: boolean;
+interface Pair {
+  readonly output: Node;
+  readonly match: Match;
+  readonly next: Pair | undefined;
 }
 
 /** Passes facts through the network, and puts the rules that they satisfy on the agenda. */
 export class Matcher {
   readonly #agenda: Agenda;
   #contents: Map<Memory, Contents> | undefined;
-  #serial = 0;
   /** Set while something wants to know of the facts that are asserted or updated. */
   tested: Fact[] | undefined = undefined;
 
@@ -59,37 +59,40 @@ export class Matcher {
 
   #store(memory: Memory, match: Match): void {
     const contents = this.#contentsOf(memory);
+    if (!contents.isLinked) this.#link(memory, contents);
     const key = probed(memory, match.facts);
-    const serial = ++this.#serial;
-    if (!contents.buckets.get(key)?.push({ match, serial })) contents.buckets.set(key, [{ match, serial }]);
+    if (!contents.buckets.get(key)?.push(match)) contents.buckets.set(key, [match]);
 
-    if (!contents.isLinked) for (const join of memory.joins) this.#contentsOf(join.right).listeners.push(join);
-    contents.isLinked = true;
-    for (const join of memory.joins) this.#pair(join, match, true, key, serial);
-    for (const join of contents.listeners) this.#pair(join, match, false, key, serial);
+    // All pairs are made before any is passed on, as that may add to the other side, which then makes its own pairs.
+    let pairs: Pair | undefined;
+    for (const { join, isLeft, opposite } of contents.sides) {
+      const bucket = opposite.buckets.get(key);
+      if (!bucket) continue;
+      let kept = 0;
+      for (const other of bucket) {
+        if (!isLive(other)) continue;
+        bucket[kept++] = other;
+        const pair = isLeft ? extended(match, other, join) : extended(other, match, join);
+        pairs = { output: join.output, match: pair, next: pairs };
+      }
+      if (kept < bucket.length) bucket.length = kept;
+    }
+    for (; pairs; pairs = pairs.next) this.enter(pairs.output, pairs.match);
   }
 
-  #pair(join: Join, match: Match, isLeft: boolean, key: unknown, serial: number): void {
-    const { buckets } = this.#contentsOf(isLeft ? join.right : join.left);
-    const bucket = buckets.get(key);
-    if (!bucket) return;
-    let dead = 0;
-    for (const other of bucket) {
-      if (other.serial >= serial) break;
-      if (!isLive(other.match)) dead++;
-      else this.enter(join.output, isLeft ? extended(match, other.match, join) : extended(other.match, match, join));
+  #link({ joins }: Memory, left: Contents): void {
+    left.isLinked = true;
+    for (const join of joins) {
+      const right = this.#contentsOf(join.right);
+      left.sides.push({ join, isLeft: true, opposite: right });
+      right.sides.push({ join, isLeft: false, opposite: left });
     }
-    if (2 * dead > bucket.length)
-      buckets.set(
-        key,
-        buckets.get(key)!.filter((other) => isLive(other.match)),
-      );
   }
 
   #contentsOf(memory: Memory): Contents {
     const all = (this.#contents ??= new Map<Memory, Contents>());
     let contents = all.get(memory);
-    if (!contents) all.set(memory, (contents = { buckets: new Map(), listeners: [], isLinked: false }));
+    if (!contents) all.set(memory, (contents = { buckets: new Map(), sides: [], isLinked: false }));
     return contents;
   }
 }

@@ -46,7 +46,7 @@ export interface Production {
 
 /** Keeps the matches that reach a node, by the value that joins look for. */
 export interface Memory extends Probe {
-  /** The joins whose left side it is. A right side hears of a join only once that has something to join with. */
+  /** The joins whose left side it is. */
   readonly joins: Join[];
   readonly joinsByRight: Map<Memory, Join>;
 }

@@ -23,21 +23,16 @@ export interface Classes {
   readonly selections: readonly Selection[];
 }
 
-/** Something that has been asserted. */
-interface Held {
-  /** One for each class that it belongs to. */
-  facts: readonly Fact[];
-  /** A document's nodes by their selection, or a table's rows. */
-  parts: Map<Selection | undefined, Map<unknown, unknown>> | undefined;
-}
-
-const noFacts: readonly Fact[] = [];
+/** A document's nodes by their selection, or a table's rows. */
+type Parts = Map<Selection | undefined, Map<unknown, unknown>>;
 
 /** The facts of one run. It turns documents into their nodes and tables into their rows. */
 export class WorkingMemory {
   readonly #classes: Classes;
   readonly #matcher: Matcher;
-  readonly #held = new Map<unknown, Held>();
+  /** All that has been asserted, and its fact if some rule can use it. */
+  readonly #held = new Map<unknown, Fact | null>();
+  #parts: Map<unknown, Parts> | undefined = undefined;
   #count = 0;
   /** For each table that is searched: finds the rows that a fact may join with. */
   #searchers: Map<unknown, (fact: Fact) => void> | undefined = undefined;
@@ -54,7 +49,7 @@ export class WorkingMemory {
 
   /** The classes of which it holds no fact. */
   get absent(): FactClass[] {
-    const present = new Set([...this.#held.values()].flatMap(({ facts }) => facts.map((fact) => fact.factClass)));
+    const present = new Set(this.#facts.map(({ factClass }) => factClass));
     return this.#classes.all.filter((factClass) => !present.has(factClass));
   }
 
@@ -64,17 +59,14 @@ export class WorkingMemory {
   }
 
   update(value: unknown): void {
-    if (this.#held.get(value)) this.#renew(value, false);
+    if (this.#held.has(value)) this.#renew(value, false);
     else this.assert(value);
   }
 
   retract(value: unknown): void {
-    const held = this.#held.get(value);
-    if (!held) return;
-    this.#held.delete(value);
-    this.#searchers?.delete(value);
-    for (const fact of held.facts) this.#matcher.retract(fact);
-    for (const part of partsOf(held)) this.retract(part);
+    for (const fact of withTwins(this.#held.get(value))) this.#matcher.retract(fact);
+    for (const part of this.#partsOf(value)) this.retract(part);
+    for (const index of [this.#held, this.#parts, this.#searchers]) index?.delete(value);
   }
 
   retractAll(isMeant: (value: unknown) => boolean): void {
@@ -89,44 +81,49 @@ export class WorkingMemory {
     tested.length = 0;
   }
 
+  get #facts(): Fact[] {
+    return [...this.#held.values()].flatMap(withTwins);
+  }
+
+  #partsOf(value: unknown): unknown[] {
+    return [...(this.#parts?.get(value)?.values() ?? [])].flatMap((byNode) => [...byNode.values()]);
+  }
+
   #renew(value: unknown, wholly: boolean): void {
     const known = this.#held.get(value);
-    if (known) {
-      for (const fact of known.facts) fact.renew(wholly);
-      for (const fact of known.facts) this.#matcher.admit(fact, wholly);
-    }
-    const held = known ?? this.#hold(value, this.#classes.all);
-    if (isDocument(value)) this.#refresh(value, held, wholly);
-    else if (held.parts) for (const row of partsOf(held)) this.#renew(row, wholly);
+    if (known === undefined) this.#hold(value, this.#classes.all);
+    for (let fact = known; fact; fact = fact.twin) fact.renew(wholly);
+    for (let fact = known; fact; fact = fact.twin) this.#matcher.admit(fact, wholly);
+    if (isDocument(value)) this.#refresh(value, wholly);
+    else if (known === null) for (const row of this.#partsOf(value)) this.#renew(row, wholly);
   }
 
   /** Asserts something new, as a fact of each of these classes that it belongs to. */
-  #hold(value: unknown, candidates: readonly FactClass[]): Held {
-    const held: Held = { facts: noFacts, parts: undefined };
-    this.#held.set(value, held);
+  #hold(value: unknown, candidates: readonly FactClass[]): void {
+    let fact: Fact | null = null;
     for (const factClass of candidates) {
       if (!factClass.holds(value)) continue;
-      const fact = new Fact(this.#count++, value, factClass);
-      held.facts = held.facts === noFacts ? [fact] : [...held.facts, fact];
+      fact = new Fact(this.#count++, value, factClass, fact);
       this.#matcher.admit(fact, true);
     }
-    return held;
+    this.#held.set(value, fact);
   }
 
   /** Asserts a document's new nodes, retracts those that are gone, and renews those that rules have changed. */
-  #refresh(document: TypedXmlDocument, held: Held, wholly: boolean): void {
-    const parts = (held.parts ??= new Map());
+  #refresh(document: TypedXmlDocument, wholly: boolean): void {
+    const parts: Parts = this.#parts?.get(document) ?? new Map();
+    (this.#parts ??= new Map()).set(document, parts);
     for (const selection of this.#classes.selections) {
       const { documentType, selector, factClass } = selection;
       if (!isOfType(document, documentType)) continue;
-      const before = parts.get(selection) as Map<unknown, unknown> | undefined;
+      const before = parts.get(selection);
       const now = new Map<unknown, unknown>();
       for (const node of selection.select(document.node)) {
         const known = before?.get(node);
         const part = known ?? new TypedXmlDocument(document.documentType ?? documentType, node, selector, document);
         now.set(node, part);
         if (!known) this.#hold(part, [factClass]);
-        else if (this.#held.get(part)?.facts.some((fact) => fact.isChanged)) this.#renew(part, wholly);
+        else if (this.#held.get(part)?.isChanged) this.#renew(part, wholly);
       }
       for (const [node, part] of before ?? []) if (!now.has(node)) this.retract(part);
       parts.set(selection, now);
@@ -138,7 +135,8 @@ export class WorkingMemory {
     this.retractAll((other) => other instanceof TypedDataTable && isSameTable(other, table));
     const classes = this.#classes.all.filter(({ kind }) => kind.kind === "row" && isSameTable(kind, table));
     const rows = new Map<unknown, unknown>();
-    this.#held.set(table, { facts: noFacts, parts: new Map([[undefined, rows]]) });
+    this.#held.set(table, null);
+    (this.#parts ??= new Map()).set(table, new Map([[undefined, rows]]));
     const add = (found: Iterable<Cells>): void => {
       for (const cells of found) {
         if (rows.has(cells)) continue;
@@ -152,7 +150,7 @@ export class WorkingMemory {
     const rowsWith = table.searcher();
     const searches = classes.flatMap((factClass) => [...factClass.searches!.values()]);
     for (const { column, inlet, value } of searches) if (!inlet) add(rowsWith(column, value([])));
-    this.#matcher.tested = [...this.#held.values()].flatMap(({ facts }) => facts);
+    this.#matcher.tested = this.#facts;
     (this.#searchers ??= new Map()).set(table, (fact: Fact) => {
       for (const { column, inlet, value } of searches)
         if (inlet?.factClass === fact.factClass) add(rowsWith(column, value(tupleOf(fact, inlet))));
@@ -168,6 +166,6 @@ export function isOfType({ documentType: own }: TypedXmlDocument, documentType: 
   return own === documentType || own === undefined || documentType === undefined;
 }
 
-function partsOf({ parts }: Held): unknown[] {
-  return [...(parts?.values() ?? [])].flatMap((byNode) => [...byNode.values()]);
+function withTwins(fact: Fact | null | undefined): Fact[] {
+  return fact ? [fact, ...withTwins(fact.twin)] : [];
 }
