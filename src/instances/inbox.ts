@@ -1,4 +1,11 @@
-import { decodeMessage, type Inbox, type Lease, type Store, type Unread as StoredUnread } from "../messagebox/index.ts";
+import {
+  decodeMessage,
+  type Inbox,
+  type InstanceProgress,
+  type Lease,
+  type Store,
+  type Unread as StoredUnread,
+} from "../messagebox/index.ts";
 
 export interface Unread {
   readonly unread: readonly Lease[];
@@ -25,7 +32,7 @@ export class Inboxes {
     // A lane is gone only if this node's work has been taken over, which its commit will find.
     const { tail = 0, pending = 0, unread = [] } = (await this.#join(lane)).get(lane) ?? {};
     const hasMore = pending - 1 > messagesPerStep;
-    const rows = hasMore ? await this.#readSome(lane, delivery.progress!.instance!.waitsFor ?? []) : unread;
+    const rows = hasMore ? await this.#readSome(lane, delivery.progress!.instance!) : unread;
     const { bodies } = this.#store;
     return {
       tail,
@@ -48,14 +55,16 @@ export class Inboxes {
   }
 
   /** The oldest of a long backlog, and of those that it waits for, so that a step costs the same however many there are. */
-  async #readSome(lane: string, waitsFor: readonly string[]): Promise<StoredUnread[]> {
+  async #readSome(lane: string, { waitsFor = [], held }: InstanceProgress): Promise<StoredUnread[]> {
     const { reports } = this.#store;
     const oldest = await reports.inbox(lane, messagesPerStep);
-    const rows = [...oldest];
-    for (const key of waitsFor) {
-      const isAmongOldest = oldest.some(({ delivery }) => delivery.progress!.arrival!.keys.includes(key));
-      if (!isAmongOldest) rows.push(...(await reports.inbox(lane, messagesPerStep, key)));
+    const rows = new Map(oldest.map((row) => [row.delivery.position!, row]));
+    for (const key of new Set([...waitsFor, ...(held?.keys ?? [])])) {
+      if (!held && oldest.some(({ delivery }) => delivery.progress!.arrival!.keys.includes(key))) continue;
+      // An atomic scope that has taken many gets as many again, so that a backlog costs it few steps.
+      const more = await reports.inbox(lane, messagesPerStep + 2 * (held?.count ?? 0), key);
+      for (const row of more) rows.set(row.delivery.position!, row);
     }
-    return rows.sort((a, b) => a.delivery.position! - b.delivery.position!);
+    return [...rows].sort(([a], [b]) => a - b).map(([, row]) => row);
   }
 }

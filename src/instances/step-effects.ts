@@ -80,13 +80,15 @@ export function stepOf(turn: Turn, { result, sends, state, starts }: Staged): St
     });
 
   const waitsFor = result.status === "waiting" ? result.waitsFor : undefined;
+  const held = hasEnded ? undefined : result.held;
+  const hasRead = consumed.length > 0 || held?.count !== progress.held?.count;
   const settle: InstanceStep = {
     delivery: lease.delivery,
     as: "stepped",
     consumed,
     setAside: [],
     seenTail: inbox.tail,
-    hasUnseen: inbox.hasMore && (consumed.length > 0 || String(waitsFor) !== String(progress.waitsFor)),
+    hasUnseen: inbox.hasMore && (hasRead || String(waitsFor) !== String(progress.waitsFor)),
     next: hasEnded
       ? undefined
       : {
@@ -94,6 +96,7 @@ export function stepOf(turn: Turn, { result, sends, state, starts }: Staged): St
             ...progress,
             keys: [...result.subscriptions, ...progress.keys.filter((key) => key === turn.liveKey)],
             waitsFor,
+            held,
             reason: result.status === "waiting" ? result.reason : undefined,
           },
           state,

@@ -68,6 +68,8 @@ export interface InstanceProgress {
   /** The keys that a receive waits on now, and that for people. */
   readonly waitsFor?: readonly string[] | undefined;
   readonly reason?: string | undefined;
+  /** Unread messages that an open atomic scope has taken: how many, and under which keys. */
+  readonly held?: { readonly count: number; readonly keys: readonly string[] } | undefined;
   readonly traceparent?: string | undefined;
 }
 

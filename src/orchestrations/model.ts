@@ -156,8 +156,22 @@ export type Task = Of<
   }
 >;
 
-/** Undefined if it has succeeded. */
-export type TaskOutcome = { readonly error: unknown; readonly retryAfterMs: number | undefined } | undefined;
+/** `accept` stores its result. */
+export type TaskOutcome =
+  { readonly accept: (env: Env) => void } | { readonly error: unknown; readonly retryAfterMs: number | undefined };
+
+/** Runs its body once for each number below `count`, in rounds that go on side by side. */
+export type Each = Of<
+  "each",
+  {
+    count: Expression<number>;
+    /** The most rounds at once. */
+    concurrency: Expression<number>;
+    /** Each round has values of its own for these. The first holds its number. */
+    variables: readonly number[];
+    body: Shape;
+  }
+>;
 
 /** Its cleanup runs however its body ends, unless the instance is terminated. */
 export type Finally = Of<"finally", { body: Shape; cleanup: Shape }>;
@@ -169,6 +183,7 @@ export type Shape =
   | Listen
   | Scope
   | Task
+  | Each
   | Finally
   /** Ends the enclosing shape that has this id, as `break`, `continue` and `return` do. */
   | Of<"exit", { target: number }>
@@ -196,6 +211,7 @@ export function childrenOf(shape: Shape): readonly Shape[] {
     case "listen":
       return shape.branches.flatMap(({ trigger, body }) => [trigger, body]);
     case "loop":
+    case "each":
       return [shape.body];
     case "finally":
       return [shape.body, shape.cleanup];

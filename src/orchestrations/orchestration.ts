@@ -179,6 +179,8 @@ export type StepResult = {
   | Ending
   | (Pause & {
       readonly snapshot: Snapshot;
+      /** Arrivals that open atomic scopes have read. The next step must be given them, as well as what it waits for. */
+      readonly held?: { readonly count: number; readonly keys: readonly string[] } | undefined;
       /** Every key that a receive waits on or may yet wait on, those of its activation's convoy included. */
       readonly subscriptions: readonly string[];
     })

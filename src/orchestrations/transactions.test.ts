@@ -57,13 +57,13 @@ test("ORC-32 an atomic scope's sends wait for its commit", async () => {
   expect([world.said(), (await world.pass(1_500)).said()]).toEqual([[], ["held"]]);
 });
 
-test("an atomic scope that would read more than it can hold unread says so", async () => {
-  const body = atomic("Work", "while (true) { receive (In.Order, other, byId); }");
-  const world = await deployed(service(`activate receive (In.Order, order, initialize byId); ${body}`));
-  await world.put(`<s:Box xmlns:s="urn:shop">${document("Order", { Id: "A" }).repeat(100)}</s:Box>`);
-  expect(await (await world.pass(2_000)).instances()).toContainEqual(
-    expect.stringMatching(/^suspended: .*Too many messages/),
-  );
+test("an atomic scope can read more messages than one step is given", async () => {
+  const body = atomic("Work", "n = 1; while (n < 200) { receive (In.Order, other, byId); n = n + 1; }");
+  const source = `activate receive (In.Order, order, initialize byId); ${body} say(n.ToString());`;
+  const world = await deployed(service(source, { declare: "System.Int32 n;" }));
+  await world.put(`<s:Box xmlns:s="urn:shop">${document("Order", { Id: "A" }).repeat(200)}</s:Box>`);
+  await world.pass(2_000);
+  expect([world.said(), await world.instances()]).toEqual([["200"], []]);
 });
 
 test("ORC-34 an atomic scope is retried 21 times, then suspends, and a resume counts afresh", async () => {

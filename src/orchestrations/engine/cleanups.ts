@@ -1,4 +1,5 @@
 import type { Finally } from "../model.ts";
+import { swapRound } from "./rounds.ts";
 import type { Progress } from "./state.ts";
 import { Exit, progressIn, Thrown, type Around } from "./turn.ts";
 import { Variables } from "./values.ts";
@@ -18,7 +19,7 @@ export async function runFinally(shape: Finally, progress: Progress, around: Aro
   if (progress.at === undefined) {
     progress.guard = shape.id;
     try {
-      if (!(await around.run(shape.body, (progress.inner ??= {}), around))) return false;
+      if (!(await around.run(shape.body, (progress.inner ??= {}), { ...around, isGuarded: true }))) return false;
     } catch (error) {
       if (error instanceof Exit) progress.exit = error.target;
       else if (error instanceof Thrown) progress.fault = faultOf(error);
@@ -58,24 +59,32 @@ export function owesCleanup(progress: Progress): boolean {
 export async function unwind(progress: Progress, around: Around): Promise<boolean> {
   if (!progress.isUnwinding) around.turn.isUnsettled = true;
   progress.isUnwinding = true;
-  for (let owing; (owing = nextOwing(progress));) {
+  for (let path; (path = pathToOwing(progress));) {
+    // The shape's own round, if it is one, is running already.
+    const rounds = path.slice(1);
+    rounds.forEach((each) => swapRound(each, around.turn));
     try {
-      if (!(await cleanUp(owing, around))) return false;
+      if (!(await cleanUp(path.at(-1)!, around))) return false;
     } catch (error) {
       // What it would leave has been left already, and the first cause of the interruption stands.
       if (!(error instanceof Exit) && !(error instanceof Thrown)) throw error;
       if (error instanceof Thrown)
         around.turn.env.run.log.warn({}, `A finally block threw ${around.turn.language.describe(error.exception)}`);
+    } finally {
+      rounds.reverse().forEach((each) => swapRound(each, around.turn));
     }
   }
-  const branches = progress.branches?.map((branch) => branch && {});
+  const branches = progress.branches?.map((branch) => branch && { round: branch.round });
   Object.assign(progress, { isUnwinding: undefined, inner: undefined, branches });
   return true;
 }
 
 /** One whose cleanup has begun runs whatever is inside that. */
-function nextOwing(progress: Progress): Progress | undefined {
-  if (isOwing(progress) && progress.at !== undefined) return progress;
-  const inside = [progress.inner, ...(progress.branches ?? [])].map((each) => each && nextOwing(each));
-  return inside.find(Boolean) ?? (isOwing(progress) ? progress : undefined);
+function pathToOwing(progress: Progress): Progress[] | undefined {
+  if (isOwing(progress) && progress.at !== undefined) return [progress];
+  for (const inner of [progress.inner, ...(progress.branches ?? [])]) {
+    const path = inner && pathToOwing(inner);
+    if (path) return [progress, ...path];
+  }
+  return isOwing(progress) ? [progress] : undefined;
 }

@@ -13,6 +13,8 @@ export class Inbox {
   /** The keys whose oldest messages are sure to be given. Undefined if all are. */
   readonly #complete: readonly string[] | undefined;
   readonly #reserved: Set<string | undefined>;
+  /** Those of the messages that this step has read. Others may stand behind them. */
+  readonly #keysRead = new Set<string>();
 
   /** `reserved` are the ids of the messages that open atomic scopes have read. */
   constructor({ arrivals, hasMore }: StepInput, waitedFor: readonly string[], reserved: readonly string[]) {
@@ -34,26 +36,29 @@ export class Inbox {
     const isSure = this.#complete?.includes(key) ?? true;
     const place = isSure ? this.#arrivals.findIndex((one, at) => one.keys.includes(key) && this.#isFree(at)) : -1;
     if (place >= 0) return this.at(place).at <= latest ? place : undefined;
-    if (this.#complete && (!isSure || this.consumed.some((at) => this.at(at).keys.includes(key)))) this.doubts++;
+    if (this.#complete && (!isSure || this.#keysRead.has(key))) this.doubts++;
     return undefined;
   }
 
-  /** The messages that an atomic scope has read hide any others of their key that are too far back to be given. */
-  isHidden(key: string): boolean {
-    const isReserved = ({ keys, message }: Arrival): boolean => keys.includes(key) && this.#reserved.has(idOf(message));
-    return this.#complete?.includes(key) === true && this.#arrivals.some(isReserved);
+  get held(): { count: number; keys: string[] } | undefined {
+    if (this.#reserved.size === 0) return undefined;
+    const taken = this.#arrivals.filter(({ message }) => this.#reserved.has(idOf(message)));
+    return { count: taken.length, keys: [...new Set(taken.flatMap(({ keys }) => keys))] };
   }
 
   take(place: number, attempt?: Attempt): void {
+    if (this.#complete) for (const key of this.at(place).keys) this.#keysRead.add(key);
     const id = attempt && idOf(this.at(place).message);
     if (id === undefined) return void this.consumed.push(place);
     attempt!.taken.push(id);
     this.#reserved.add(id);
   }
 
-  commit({ taken }: Attempt): void {
-    if (taken.length === 0) return;
-    this.#arrivals.forEach(({ message }, place) => taken.includes(idOf(message)!) && this.consumed.push(place));
+  commit(attempt: Attempt): void {
+    if (attempt.taken.length === 0) return;
+    const taken = new Set<string | undefined>(attempt.taken);
+    this.#arrivals.forEach(({ message }, place) => taken.has(idOf(message)) && this.consumed.push(place));
+    this.release(attempt);
   }
 
   release({ taken }: Attempt): void {

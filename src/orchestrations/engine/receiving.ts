@@ -11,6 +11,7 @@ import {
   settingsOf,
   valuesOf,
 } from "./ports.ts";
+import { inEachRound } from "./rounds.ts";
 import { failureIn, resendIfFailed } from "./sending.ts";
 import type { Progress } from "./state.ts";
 import { progressIn, type Around, type Turn } from "./turn.ts";
@@ -49,10 +50,6 @@ function offerFor(receive: Receive, latest: number, { turn, branch }: Around): n
     throw turn.raise({ kind: receive.role === "response" ? "misuse" : "correlation", message }, receive);
   }
   const place = key === undefined ? undefined : inbox.find(key, latest);
-  if (place === undefined && key !== undefined && inbox.isHidden(key)) {
-    const message = "Too many messages are unread for an atomic scope to take more. Receive them outside it.";
-    throw turn.raise({ kind: "misuse", message }, receive);
-  }
   if (place === undefined) turn.wait(receive, key);
   return place;
 }
@@ -83,7 +80,7 @@ function take(receive: Receive, place: number, around: Around): void {
   inbox.take(place, receive.activates ? undefined : attempt);
   if (!receive.activates) return;
   state.isActivated = true;
-  if (attempt || around.committed) (state.activators ??= {})[receive.id] = message;
+  if (attempt || around.committed || around.isGuarded) (state.activators ??= {})[receive.id] = message;
 }
 
 function returnAddressOf({ context }: Message): Record<string, Scalar> {
@@ -135,7 +132,11 @@ export function listen({ branches }: Listen, progress: Progress, around: Around)
 export function subscriptionsOf(turn: Turn): string[] {
   const { plan, state, inbox } = turn;
   const keys = new Set<string | undefined>();
-  for (const ahead of new Set(plan.ahead(state.root))) {
+  const receives = new Set(plan.ahead(state.root));
+  inEachRound(state.root, turn, () => {
+    for (const ahead of receives) if (ahead.role !== "response") keys.add(keyOf(ahead, turn));
+  });
+  for (const ahead of receives) {
     if (ahead.role !== "response") keys.add(keyOf(ahead, turn));
     else {
       const requests = state.requests?.filter(({ line }) => isSameOperation(line, lineOf(ahead, "")));

@@ -1,6 +1,7 @@
 import { WaybillError } from "../../base/index.ts";
 import type { Delay, Shape, ShapeOf } from "../model.ts";
-import { faultOf, owesCleanup, rethrow, runFinally, unwind } from "./cleanups.ts";
+import { runBranches } from "./branches.ts";
+import { runFinally } from "./cleanups.ts";
 import { listen, receive } from "./receiving.ts";
 import { compensate, runScope } from "./scopes.ts";
 import { send } from "./sending.ts";
@@ -56,7 +57,8 @@ function advance(shape: Shape, progress: Progress, around: Around): boolean | Pr
     case "loop":
       return loop(shape, progress, around);
     case "parallel":
-      return parallel(shape, progress, around);
+    case "each":
+      return runBranches(shape, progress, around);
     case "delay":
       return delay(shape, progress, around);
     case "scope":
@@ -104,28 +106,6 @@ async function loop(shape: ShapeOf<"loop">, progress: Progress, around: Around):
     if (shape.mayYield && turn.hasHadItsShare) return turn.yieldAt(shape);
   }
   return true;
-}
-
-async function parallel(shape: ShapeOf<"parallel">, progress: Progress, around: Around): Promise<boolean> {
-  if (!progress.fault) {
-    try {
-      return await runBranches(shape, progress, around);
-    } catch (error) {
-      if (!(error instanceof Thrown) || !owesCleanup(progress)) throw error;
-      progress.fault = faultOf(error);
-    }
-  }
-  return (await unwind(progress, around)) && rethrow(progress, around);
-}
-
-async function runBranches({ id, shapes }: ShapeOf<"parallel">, progress: Progress, around: Around): Promise<boolean> {
-  const branches = (progress.branches ??= shapes.map(() => ({})));
-  for (const [index, branch] of branches.entries()) {
-    const inside = { ...around, branch: `${around.branch}${id}.${index}/` };
-    if (branch && (await runShape(shapes[index]!, branch, inside))) branches[index] = null;
-    if (around.turn.halt) return false;
-  }
-  return branches.every((branch) => branch === null);
 }
 
 function delay(shape: Delay, progress: Progress, { turn, horizon }: Around): boolean {

@@ -30,7 +30,7 @@ export interface Progress {
   /** Which of its shapes, branches or handlers is running. */
   at?: number | undefined;
   inner?: Progress | undefined;
-  /** Of a parallel. One that has ended is null. */
+  /** Of a parallel, where one that has ended is null, or the open rounds of an `each`. */
   branches?: (Progress | null)[];
   until?: number | undefined;
   /** Of a listen: the branch that fires then. */
@@ -49,6 +49,8 @@ export interface Progress {
   fault?: { readonly exception: Variables; readonly shape: number } | undefined;
   attempt?: Attempt | undefined;
   retries?: number;
+  /** Of one round of an `each`: that shape's id, its number, and its values while it is not running. */
+  round?: { readonly of: number; readonly number: number; readonly own: Variables } | undefined;
   /** Of a task. */
   key?: string;
   /** Of a finally whose cleanup is still owed: its own id. */

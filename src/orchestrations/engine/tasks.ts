@@ -21,7 +21,10 @@ export function runTask(task: Task, progress: Progress, { turn, horizon, attempt
   if (known === "later") return turn.yieldAt(task);
 
   const { outcome } = known;
-  if (!outcome) return true;
+  if ("accept" in outcome) {
+    outcome.accept(env);
+    return true;
+  }
   if (outcome.retryAfterMs === undefined) {
     Object.assign(progress, { retries: undefined, until: undefined });
     tasks.delete(progress);

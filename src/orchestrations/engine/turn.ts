@@ -41,6 +41,8 @@ export interface Around {
   /** Of the nearest transaction, if it remembers them. */
   readonly committed: Committed[] | undefined;
   readonly attempt: Attempt | undefined;
+  /** It is inside a finally, which a resume may begin again. */
+  readonly isGuarded?: boolean;
 }
 
 export function progressIn(progress: Progress, found: Progress[] = []): Progress[] {

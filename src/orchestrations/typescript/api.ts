@@ -199,6 +199,13 @@ export interface Flow extends FlowTools {
     ...branches: Branches
   ): Promise<{ [Place in keyof Branches]: Awaited<ReturnType<Branches[Place]>> }>;
 
+  /** As `parallel`, with a branch for each item. Without a `concurrency`, 100 run at once. */
+  each<Item, Result>(
+    items: Iterable<Item>,
+    body: (item: Item, index: number) => Result,
+    options?: Named & { readonly concurrency?: number },
+  ): Promise<Awaited<Result>[]>;
+
   /** If its body throws, what that has registered with `onCompensate` runs, last first, and the error goes on. */
   scope<Result>(name: string, body: () => Result, options?: ScopeOptions): Promise<Awaited<Result>>;
 

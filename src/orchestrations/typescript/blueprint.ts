@@ -70,6 +70,8 @@ export type Step =
   | Of<"try", { body: Step; error: Slot; handler: Step }>
   | Of<"finally", { body: Step; cleanup: Step }>
   | Of<"parallel", { steps: readonly Step[] }>
+  /** `own` are the slots that each round has to itself. The first is its number. */
+  | Of<"each", { items: Slot; concurrency: Slot | undefined; own: readonly Slot[]; body: Step }>
   | Of<"listen", { branches: readonly { readonly trigger: ReceiveStep | DelayStep; readonly body: Step }[] }>
   | Of<"scope", { body: Step; timeout: Slot | undefined; isAtomic: boolean; shares: readonly Slot[] | undefined }>
   /** `kept` are copied for its body now, to slots that are in a row. */

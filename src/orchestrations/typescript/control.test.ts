@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { order, reply, started } from "./test-support/project.ts";
+import { deployed, first, order, reply, started } from "./test-support/project.ts";
 
 describe("compensation", () => {
   test("a scope that throws undoes its rounds, last first, each with its own values", async () => {
@@ -187,4 +187,68 @@ describe("saved state", () => {
     await app.advance("1s");
     expect(app.said().sort()).toEqual(["10utf-8", "12utf-8", "5", "6"]);
   });
+});
+
+describe("flow.each", () => {
+  test("each round has its own variables and correlation, and the results are in order", async () => {
+    const app = await started(`const notes = await flow.each(order.body.Item, async (item, index) => {
+        const byItem = flow.correlate({ OrderId: "A" + item });
+        const doubled = await flow.run("Double", () => item * 2);
+        const answer = await flow.receive("Replies", "Reply", { follow: byItem, timeout: "1d" });
+        return [index, doubled, answer?.body.Note].join(":");
+      }); say(notes);`);
+    await app.submit("Replies", reply("A3", "c"));
+    await app.restart();
+    await app.submit("Replies", reply("A1", "a"));
+    await app.advance("1d");
+    expect(app.said()).toEqual(["0:2:a,1:4:,2:6:c"]);
+  });
+
+  test("no more rounds run at once than it says, also where they are nested and call", async () => {
+    const app = await started(
+      `const start = flow.now;
+      const all = await flow.each(new Set([1, 2, 3]), (a) => flow.each([10, 20], (b) => flow.call(add, a, b)), { concurrency: 2 });
+      say(JSON.stringify([all, Math.round((flow.now - start) / 3_600_000)]));`,
+      { top: 'const add = orchestration(async (flow, a, b) => { await flow.delay("1h"); return a + b; });' },
+    );
+    await app.advance("1d");
+    expect(app.said()).toEqual(["[[[11,21],[12,22],[13,23]],2]"]);
+  });
+
+  test("a round that throws stops the others, which clean up and are compensated with their own values", async () => {
+    const app = await started(`try {
+      await flow.scope("All", () => flow.each([1, 2, 3], async (item) => {
+        flow.onCompensate("Item", async () => { say("undo " + item); });
+        try { await flow.delay(item === 2 ? "1h" : "9d"); throw new Error("at " + item); } finally { await flow.delay("1m"); say("end " + item); }
+      }));
+    } catch (error) { say(error.message); }`);
+    await app.advance("30d");
+    expect(app.said()).toEqual(["end 2", "end 1", "end 3", "undo 3", "undo 2", "undo 1", "at 2"]);
+  });
+});
+
+test("a resume begins a try again whose finally has run, with the message that started the instance", async () => {
+  const app = await deployed(
+    `try { ${first} if (calls++ === 0) throw new Error("not yet"); say(order.body.Id); } finally { say("end"); }`,
+    { top: "let calls = 0;" },
+  );
+  await app.submit("In", order());
+  await app.resume();
+  expect(app.said()).toEqual(["end", "A", "end"]);
+});
+
+test("an atomic scope takes hundreds of messages, all or none", async () => {
+  const app = await started(`const byOrder = flow.correlate({ OrderId: "A" }); const start = flow.now;
+    await flow.delay("1h");
+    await flow.scope("All", async () => {
+      let sum = 0;
+      for (let count = 0; count < 300; count++) sum += Number((await flow.receive("Replies", "Reply", { follow: byOrder })).body.Note);
+      await flow.receive("Ends", "Reply", { follow: byOrder });
+      if (flow.now - start < 7_200_000) flow.retry("1h");
+      say(sum);
+    }, { atomic: true });`);
+  await Promise.all(Array.from({ length: 300 }, (_, note) => app.submit("Replies", reply("A", String(note)))));
+  await app.submit("Ends", reply());
+  await app.advance("3h");
+  expect([app.said(), await app.instances()]).toEqual([["44850"], []]);
 });

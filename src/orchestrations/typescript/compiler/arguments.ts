@@ -96,8 +96,8 @@ export class Arguments {
     return new Map(entries);
   }
 
-  callback(node: Node): FunctionLiteral {
-    if (isFunctionLiteral(node) && node.params.length === 0 && !node.generator) return node;
+  callback(node: Node, parameters = 0): FunctionLiteral {
+    if (isFunctionLiteral(node) && node.params.length <= parameters && !node.generator) return node;
     throw this.refusal(node, "Write this in place, as `async () => { … }`. To share it, use `flow.call` inside it.");
   }
 

@@ -22,6 +22,7 @@ const lowerings: Readonly<Record<string, Lower>> = {
   delay,
   listen: (given) => listen(given, (trigger) => new Arguments(trigger, given.block, expressions)),
   parallel,
+  each: forEach,
   scope,
   onCompensate,
   compensate,
@@ -65,6 +66,30 @@ function parallel(given: Arguments): Code {
   draft.hasActed = after;
   block.addStep({ ...given.label("Parallel"), kind: "parallel", steps }, given.needs);
   return [block.keep(given.call.node, ["[", ...branches.flatMap(({ result }) => [result, ","]), "]"])];
+}
+
+function forEach(given: Arguments): Code {
+  const { block, call } = given;
+  const { draft } = block;
+  const [itemsNode, bodyNode, optionsNode] = given.expect("items, body, options?");
+  const [callback, options] = [given.callback(bodyNode!, 2), given.options(optionsNode, ["name", "concurrency"])];
+  const label = given.label(`For each of ${draft.file.excerpt(itemsNode!)}`, options);
+  const items = given.value(itemsNode!);
+  block.assign(items, ["[...", items, "]"]);
+  const concurrency = options.has("concurrency") ? given.value(options.get("concurrency")!).slot : undefined;
+  const results = block.keep(call.node, ["[]"]);
+  const index = given.result();
+
+  const round = block.inner(label, { isInLoop: true, isConditional: true, isInParallel: true });
+  const result = round.temporary(call.node);
+  const begin = (inner: Block): void =>
+    statements.bind(callback.params, [items, "[", index, "], ", index], inner.declare(callback));
+  round.addStep(statements.body(callback, label, round, { result }, begin));
+  round.addCode([results, "[", index, "] = ", result]);
+  const body = round.finish();
+  const own = draft.saved.filter(({ born }) => born >= index.born).map(({ slot }) => slot!);
+  block.addStep({ ...label, kind: "each", items: items.slot!, concurrency, own, body }, given.needs);
+  return [results];
 }
 
 function scope(given: Arguments): Code {

@@ -14,7 +14,7 @@ export interface Vocabulary {
 }
 
 /** Their callbacks are parts of the orchestration's own body. */
-const blocks = ["scope", "parallel", "onCompensate"];
+const blocks = ["scope", "parallel", "each", "onCompensate"];
 /** They become steps, but there is nothing to wait for. */
 const declarations = ["correlate", "onCompensate"];
 
@@ -70,7 +70,8 @@ export class Survey {
       return;
     }
     const remedy = {
-      "Promise.all": "Write `await flow.parallel(() => …, () => …)`, or put it inside `flow.run`.",
+      "Promise.all":
+        "Write `await flow.parallel(() => …, () => …)` or `await flow.each(items, …)`, or put it inside `flow.run`.",
       "Promise.race": "Write `await flow.listen({ … })`, or put it inside `flow.run`.",
     }[callee ? file.excerpt(callee) : ""];
     const general = 'Write `await flow.run("What it does", () => …)` around other I/O, and `flow.delay` for a timer.';
@@ -98,7 +99,7 @@ export class Survey {
       throw file.refusal("escaping-flow", id, message);
     }
     if (callback) {
-      const message = `flow.${method} stands inside a callback (line ${callback.loc!.start.line}), which cannot be resumed after a restart. Write a \`for…of\` loop, use \`flow.parallel\`, or make the function an \`orchestration\` and use \`flow.call\`.`;
+      const message = `flow.${method} stands inside a callback (line ${callback.loc!.start.line}), which cannot be resumed after a restart. Write a \`for…of\` loop, use \`flow.each\`, or make the function an \`orchestration\` and use \`flow.call\`.`;
       throw file.refusal("wait-in-callback", call, message);
     }
     this.calls.set(call, { method, node: call });

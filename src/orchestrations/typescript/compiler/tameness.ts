@@ -31,5 +31,5 @@ export function isTame(file: SourceFile, surveys: ReadonlyMap<Node, Survey>): bo
     );
   };
   const holds = (node: Node): boolean => isBounded(node) && childrenOf(node).every(holds);
-  return calls.every(({ method }) => method !== "run") && holds(file.program);
+  return calls.every(({ method }) => method !== "each" && method !== "run") && holds(file.program);
 }

@@ -8,6 +8,8 @@ import { operations, type Linked } from "./operations.ts";
 import { Site } from "./site.ts";
 import { linkTask } from "./tasks.ts";
 
+const usualConcurrency = 100;
+
 export function link(step: Step, site: Site): Shape {
   const all = (steps: readonly Step[]): Shape[] => steps.map((each) => link(each, site));
   switch (step.kind) {
@@ -23,6 +25,8 @@ export function link(step: Step, site: Site): Shape {
       return { ...marked(step, site), kind: "sequence", shapes: all(step.steps) };
     case "parallel":
       return { ...site.label(step), kind: "parallel", shapes: all(step.steps) };
+    case "each":
+      return linkEach(step, site);
     case "exit":
       return { ...site.label(step), kind: "exit", target: site.marks.get(step.mark)! };
     case "decide": {
@@ -90,6 +94,21 @@ function marked(step: StepOf<"sequence" | "loop">, site: Site): Label {
   const label = site.label(step);
   if (step.mark !== undefined) site.marks.set(step.mark, label.id);
   return label;
+}
+
+function linkEach(step: StepOf<"each">, site: Site): Shape {
+  const { linking, offset } = site;
+  const [label, before] = [site.label(step), linking.variables];
+  const body = link(step.body, site);
+  const ofCallees = Array.from({ length: linking.variables - before }, (_, place) => before + place);
+  const [items, limit] = [site.read<unknown[]>(step.items), site.read<number | undefined>(step.concurrency)];
+  const concurrency = (env: Env): number => {
+    const most = limit(env) ?? usualConcurrency;
+    if (!(most >= 1)) throw new RangeError(`The concurrency must be at least 1, and it is ${most}.`);
+    return most;
+  };
+  const variables = [...step.own.map((slot) => offset + slot), ...ofCallees];
+  return { ...label, kind: "each", count: (env) => items(env).length, concurrency, variables, body };
 }
 
 function deadline(slot: number, isOptional: boolean, site: Site): Delay["until"] {

@@ -23,8 +23,7 @@ export function linkTask(step: StepOf<"task">, site: Site): Task {
     try {
       const late = (): Error => new FlowError("timeout", `"${step.name}" did not finish within ${timeoutMs / 1000} s.`);
       const result = await limited(timeoutMs, late, (signal) => work({ ...tools, key, attempt, signal }));
-      site.frame(env).set(step.result, result);
-      return undefined;
+      return { accept: () => site.frame(env).set(step.result, result) };
     } catch (error) {
       return { error, retryAfterMs: retryAfterMs(options, attempt, error) };
     }
