@@ -147,7 +147,7 @@ async function smtp(server: OpenSmtpd): Promise<void> {
       isDone: () => server.mailOf(name).length === names.length,
     });
   const bare = async (address: string): Promise<void> => {
-    const transport = nodemailer.createTransport({ host, port, pool: true, maxMessages: Infinity });
+    const transport = nodemailer.createTransport({ host, port, pool: true });
     for (const _ of names) await transport.sendMail({ from, to: address, text: content });
     transport.close();
   };

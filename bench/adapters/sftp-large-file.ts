@@ -26,6 +26,7 @@ const settings = {
   sendPorts: { Out: { filter: 'BTS.ReceivePortName == "In"', ...sftp, folder: outbox, fileName: "%SourceFileName%" } },
 };
 fs.writeFileSync(join(application, "waybill.yaml"), JSON.stringify(settings));
+process.once("SIGTERM", () => node.kill());
 const node = spawn(process.execPath, [resolve("dist/cli.js"), "run", "--port", "0"], {
   cwd: application,
   stdio: ["ignore", "pipe", "inherit"],

@@ -38,6 +38,8 @@ export interface Folder {
   readonly trustsLookMs?: number;
   /** The adapter's own property for a file's name, beside those of FILE. */
   readonly nameProperty?: string;
+  /** Whether `error` is of the whole source, so that the next files would meet it too. */
+  isOutage?(error: unknown): boolean;
   /** Why this file can never be taken as it is, if `error` says so. Any other error may pass by itself. */
   explain(name: string, error: unknown): WaybillError | undefined;
 }

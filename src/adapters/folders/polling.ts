@@ -111,6 +111,7 @@ export class FolderPoller {
       if (file.readOnly && !this.#rules.takeReadOnly && !parseClaim(name)) throw readOnly(this.#folder.pathOf(name));
       return file;
     } catch (error) {
+      if (this.#folder.isOutage?.(error)) throw error;
       this.#notices.warn(name, this.#folder.explain(name, error) ?? error);
       return undefined;
     }

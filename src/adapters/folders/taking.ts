@@ -52,10 +52,10 @@ export class Taker {
     this.kept = rules.keep && new KeptFiles(rules.keep, services);
   }
 
-  /** Reads and claims files. `stalled` says that one was left for a reason that may pass, and order must wait for it. */
+  /** Reads and claims files. `stalled` says that one was left for a reason that may pass, and the rest must wait for it. */
   async hold(files: readonly FileFacts[]): Promise<{ batch: Held[]; stalled: boolean }> {
     const attempts = await Promise.all(files.map((file) => this.#claim(file)));
-    const stalledAt = this.#services.ordered ? attempts.indexOf("later") : -1;
+    const stalledAt = this.#services.ordered ? attempts.findIndex((each) => each === "later" || each === "outage") : -1;
     const claimed = attempts.filter((attempt) => typeof attempt === "object");
     let batch: Held[] = [];
     try {
@@ -64,7 +64,7 @@ export class Taker {
       const due = stalledAt < 0 ? claimed : attempts.slice(0, stalledAt).filter((each) => typeof each === "object");
       const intact = await Promise.all(due.map((held) => this.#isIntact(held)));
       batch = due.filter((_, index) => intact[index]);
-      return { batch, stalled: stalledAt >= 0 };
+      return { batch, stalled: stalledAt >= 0 || attempts.includes("outage") };
     } finally {
       const kept = new Set(batch);
       for (const held of claimed) if (!kept.has(held)) this.#release(held);
@@ -87,7 +87,7 @@ export class Taker {
     for (const result of results) if (result.status === "rejected") throw result.reason;
   }
 
-  async #claim(file: FileFacts): Promise<Held | "passed" | "later"> {
+  async #claim(file: FileFacts): Promise<Held | "passed" | "later" | "outage"> {
     const spool = this.#services.createSpool();
     try {
       const body = await this.#folder.read(file, spool);
@@ -100,7 +100,8 @@ export class Taker {
       return "passed";
     } catch (error) {
       spool.release();
-      return this.#report(file.name, error) ? "passed" : "later";
+      const isVain = this.#report(file.name, error);
+      return isVain ? "passed" : this.#folder.isOutage?.(error) ? "outage" : "later";
     }
   }
 
@@ -181,7 +182,7 @@ export class Taker {
   #report(name: string, error: unknown): boolean {
     if (hasCode(error, "ENOENT")) return true;
     const lasting = this.#folder.explain(name, error);
-    this.#notices.warn(name, lasting ?? error);
+    this.#notices.warn(this.#folder.isOutage?.(error) ? "" : name, lasting ?? error);
     return lasting !== undefined;
   }
 }

@@ -1,15 +1,16 @@
 import type { BindingOptions } from "../binding-options.ts";
 import { defineAdapter, type WrittenSettings } from "../definition.ts";
 import { lintFileName } from "../folders/file-names.ts";
-import { parseAddress, parseDynamicAddress, type RemoteAddress } from "../folders/remote/addresses.ts";
+import { parseAddress, type RemoteAddress } from "../folders/remote/addresses.ts";
 import {
   receiveOptions,
   remoteReceiver,
   remoteSender,
   remoteSource,
   sendOptions,
+  sendTranslations,
 } from "../folders/remote/endpoints.ts";
-import { choice, fromContext, maskedPassword, notUsed, pollingInterval } from "../remote/bindings.ts";
+import { choice, maskedPassword, notUsed, pollingInterval } from "../remote/bindings.ts";
 import { lintTls } from "../remote/settings.ts";
 import { ftpServer } from "./session.ts";
 import { receiveSettings, sendSettings } from "./settings.ts";
@@ -48,14 +49,7 @@ export const ftpAdapter = defineAdapter({
   send: {
     settings: sendSettings,
     lint: (settings) => [...lintTls(settings), ...lintFileName(settings.fileName)],
-    fromBinding: (address, options) => sendPortOptions(parseAddress(address), options, maskedPassword),
-    dynamic: {
-      prefixes: ["ftp://"],
-      settings: (address, context) =>
-        fromContext(context, "FTP", dynamicProperties, (options) =>
-          sendPortOptions(parseDynamicAddress(address), options, undefined),
-        ),
-    },
+    ...sendTranslations("FTP", dynamicProperties, sendPortOptions),
     endpoint: (settings) => remoteSender(ftpServer(settings), settings),
   },
 });

@@ -242,11 +242,11 @@ class FtpSession implements FileSession {
     return this.#ask(`run ${command.split(" ")[0]}`, () => this.#client.send(command));
   }
 
-  /** A question to which "no" is an answer too. */
+  /** A question to which "no" is an answer too. "Not now" is none. */
   #inquire(command: string): Promise<FTPResponse> {
     return this.#ask(command, async () => {
       const reply = await this.#client.sendIgnoringError(command);
-      if (reply.code === closing || reply.code === notSignedIn) throw new Error(reply.message);
+      if ((reply.code >= 400 && reply.code < 500) || reply.code === notSignedIn) throw new Error(reply.message);
       return reply;
     });
   }

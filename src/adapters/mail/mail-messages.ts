@@ -25,6 +25,10 @@ export async function messageOfMail(
 ): Promise<Pick<Submission, "message" | "fault">> {
   const context = await contextOf(raw);
   const whole = { context, parts: [{ name: "body", body: raw, contentType: "message/rfc822" }] };
+  if (raw.size === 0) {
+    const hint = "Ask its sender for it again.";
+    return { message: whole, fault: new WaybillError("mail.empty", { message: "The mail is empty.", hint }) };
+  }
   if (!mime) return { message: whole };
   try {
     return { message: { context, parts: await partsOfMail(raw, bodyContentType, bodyIndex, run) } };

@@ -9,9 +9,10 @@ export async function readPrivateKey(file: string, passphrase: string | undefine
   const { utils } = (await import("ssh2")).default;
   try {
     const text = decodeText(await readFile(file)).trim();
+    if (text === "") throw new Error("The file is empty");
     const parsed = isPuttyKey(text)
       ? utils.parseKey(await fromPuttyKey(text, passphrase))
-      : utils.parseKey(text, passphrase);
+      : utils.parseKey(text.replace(/[ \t]*(\r\n?|\n)/g, "\n"), passphrase);
     if (parsed instanceof Error) throw parsed;
     const [key] = [parsed].flat();
     if (!key?.isPrivateKey()) throw new Error("It is a public key");

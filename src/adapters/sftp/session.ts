@@ -59,8 +59,7 @@ export class SftpSession implements FileSession {
 
   async stat(path: string): Promise<RemoteFacts | undefined> {
     const stats = await this.#ask<Stats | undefined>(`look at ${path}`, (done) =>
-      // A drop box may refuse to say. Its files then count as missing, and a rename has the last word.
-      this.#sftp.stat(path, (error, found) => (statusOf(error) === undefined ? done(error, found) : done())),
+      this.#sftp.stat(path, (error, found) => (meansMissing.includes(statusOf(error)) ? done() : done(error, found))),
     );
     return stats && (stats.isFile() || stats.mode === undefined) ? factsOf(stats) : undefined;
   }
@@ -193,6 +192,8 @@ export class SftpSession implements FileSession {
 }
 
 const endOfFile = 1;
+/** Some servers say only "failure". */
+const meansMissing: readonly unknown[] = [2, 4, 10];
 const unsupported = 8;
 
 /** The server's own answer has a number. An error of the connection has none. */

@@ -2,15 +2,16 @@ import type { BindingOptions } from "../binding-options.ts";
 import { defineAdapter, type SettingProblem, type WrittenSettings } from "../definition.ts";
 import { foreignPath } from "../file/disk.ts";
 import { lintFileName } from "../folders/file-names.ts";
-import { parseAddress, parseDynamicAddress, type RemoteAddress } from "../folders/remote/addresses.ts";
+import { parseAddress, type RemoteAddress } from "../folders/remote/addresses.ts";
 import {
   receiveOptions,
   remoteReceiver,
   remoteSender,
   remoteSource,
   sendOptions,
+  sendTranslations,
 } from "../folders/remote/endpoints.ts";
-import { choice, fromContext, maskedPassword, notUsed, pollingInterval } from "../remote/bindings.ts";
+import { choice, maskedPassword, notUsed, pollingInterval } from "../remote/bindings.ts";
 import { invalidIf, needsOverlayIf } from "../remote/settings.ts";
 import { sftpServer } from "./connect.ts";
 import { parseFingerprints } from "./host-keys.ts";
@@ -47,14 +48,7 @@ export const sftpAdapter = defineAdapter({
   send: {
     settings: sendSettings,
     lint: (settings) => [...lintLogin(settings), ...lintFileName(settings.fileName)],
-    fromBinding: (address, options) => sendPortOptions(parseAddress(address), options, maskedPassword),
-    dynamic: {
-      prefixes: ["sftp://"],
-      settings: (address, context) =>
-        fromContext(context, "SFTP", dynamicProperties, (options) =>
-          sendPortOptions(parseDynamicAddress(address), options, undefined),
-        ),
-    },
+    ...sendTranslations("SFTP", dynamicProperties, sendPortOptions),
     endpoint: (settings) => remoteSender(sftpServer(settings), settings),
   },
 });

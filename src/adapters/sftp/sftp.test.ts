@@ -1,13 +1,14 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { systemClock } from "../../base/index.ts";
 import { Context } from "../../messages/index.ts";
 import { translateBinding } from "../binding-options.ts";
+import { until } from "../conformance/test-node.ts";
 import { dynamicEndpoints } from "../dynamic.ts";
 import { behavesAsRemoteFolder, namesIn, placeOn } from "../folders/remote/test-support/behaviour.ts";
 import { password, run } from "../remote/test-support/servers.ts";
 import { describeWith } from "../remote/test-support/suites.ts";
-import { testNode } from "../test-support/rigs.ts";
+import { testNode, textsOf } from "../test-support/rigs.ts";
 import { sftpAdapter } from "./sftp-adapter.ts";
 import { Sshd } from "./test-support/sshd.ts";
 
@@ -68,6 +69,15 @@ describeWith("SFTP against OpenSSH", Sshd, (server) => {
     expect(await trySend({ user: "strict", privateKeyFile })).toBeUndefined();
     expect(await trySend({ user: "strict" })).toMatchObject({ code: "sftp.login-refused" });
     expect(await trySend({ privateKeyFile: `${privateKeyFile}.pub` })).toMatchObject({ code: "sftp.bad-key" });
+  });
+
+  test("reads a file to its end, though the server misstates its size", async () => {
+    const [node, { folder, location }] = await Promise.all([testNode(), placeOn(sftpAdapter, server())]);
+    // Linux gives such a file the size 0.
+    symlinkSync("/proc/version", `${folder}/version.xml`);
+    await node.receive(location());
+    await until(() => namesIn(folder).length === 0);
+    expect(textsOf(node)).toEqual([readFileSync("/proc/version", "utf8")]);
   });
 
   test("after a restart, a repeat tells its own file from an equal one by its mark", async () => {

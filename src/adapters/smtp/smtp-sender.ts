@@ -12,6 +12,7 @@ import { loginSettings, type SmtpSettings } from "./settings.ts";
 /** What nodemailer adds to an error that is the server's answer. */
 interface Answer {
   readonly code?: string;
+  readonly command?: string;
   readonly response?: string;
   readonly responseCode?: number;
   readonly recipient?: string;
@@ -51,9 +52,14 @@ export class SmtpSender implements Sender {
 
   async send(outgoing: Outgoing): Promise<undefined> {
     const { deliveryId } = outgoing;
-    const mail = await composeMail(this.#settings, outgoing, this.#baseFolder);
-    const recipients = this.#lacking.get(deliveryId) ?? mail.recipients;
-    const refusals = await this.#pool.use((session) => session.send(mail, recipients));
+    let mail: Mail;
+    let refusals: readonly Answer[] | "spent";
+    do {
+      mail = await composeMail(this.#settings, outgoing, this.#baseFolder);
+      refusals = await this.#pool.use((session) =>
+        session.send(mail, this.#lacking.get(deliveryId) ?? mail.recipients),
+      );
+    } while (refusals === "spent");
     this.#lacking.delete(deliveryId);
     if (refusals.length === 0) return;
     this.#lacking.set(
@@ -80,6 +86,7 @@ class SmtpSession implements Connection {
   readonly #settings: SmtpSettings;
   readonly #smtp: SMTPConnection;
   #fail: ((error: unknown) => void) | undefined;
+  #hasSent = false;
   closed = false;
 
   constructor(server: Server, settings: SmtpSettings, tls: ConnectionOptions) {
@@ -116,18 +123,20 @@ class SmtpSession implements Connection {
     }
   }
 
-  /** Returns the answers for the recipients that were refused. */
-  async send(mail: Mail, recipients: readonly string[]): Promise<readonly Answer[]> {
+  /** Returns the answers for the recipients that were refused, or that the server takes no more on this connection. */
+  async send(mail: Mail, recipients: readonly string[]): Promise<readonly Answer[] | "spent"> {
     const dsn = mail.wantsDeliveryReceipt ? { ret: "HDRS", notify: ["SUCCESS", "FAILURE"] } : undefined;
     const envelope = { from: mail.sender, to: [...recipients], dsn };
     const content = mail.stream();
     try {
       const sent = await this.#ask<Answer>((done) => this.#smtp.send(envelope, content, done));
+      this.#hasSent = true;
       return sent.rejectedErrors ?? [];
     } catch (error) {
       this.close();
       content.destroy();
       const answer = error as Answer;
+      if (this.#hasSent && answer.command === "MAIL FROM") return "spent";
       if (answer.rejectedErrors) return answer.rejectedErrors;
       if (answer.response === undefined) throw connectionFault(this.#server, error);
       throw new SendFailure("smtp.refused", {

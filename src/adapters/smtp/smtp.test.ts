@@ -114,6 +114,13 @@ describeWith("SMTP against OpenSMTPD", OpenSmtpd, (server) => {
     expect(await codeOf({ port: server().ports.plain })).toBe("smtp.connection");
   });
 
+  test("connects again when the server takes no more mail on one connection", async () => {
+    const [node, name] = [await testNode(), newName()];
+    const sender = await node.sender(port({ to: `${name}@partner.test`, connections: 1 }));
+    await Promise.all(Array.from({ length: 102 }, () => sender.send(node.outgoing("a"))));
+    expect(await mailOf(name, 102)).toHaveLength(102);
+  });
+
   test("a retry goes only to the recipients that were refused", async () => {
     const [node, name] = [await testNode(), newName()];
     const sender = await node.sender(

@@ -1,12 +1,13 @@
 import type { ReceiveEndpoint, SendEndpoint } from "../../adapter.ts";
 import type { BindingOptions } from "../../binding-options.ts";
-import type { Source, WrittenSettings } from "../../definition.ts";
+import type { SendDefinition, Source, WrittenSettings } from "../../definition.ts";
+import { fromContext, maskedPassword } from "../../remote/bindings.ts";
 import { serverName } from "../../remote/faults.ts";
 import { borrowPool, ConnectionPool } from "../../remote/pool.ts";
 import { watchServer } from "../../remote/watching.ts";
 import { wantedBy } from "../masks.ts";
 import { FolderPoller } from "../polling.ts";
-import { urlOf, type RemoteAddress } from "./addresses.ts";
+import { parseAddress, parseDynamicAddress, urlOf, type RemoteAddress } from "./addresses.ts";
 import type { FileServer } from "./file-server.ts";
 import { RemoteFolder } from "./remote-folder.ts";
 import { RemoteSender } from "./remote-sender.ts";
@@ -52,6 +53,22 @@ export function remoteSender(server: FileServer, settings: RemoteSendSettings): 
 export function remoteSource(server: FileServer, { folder, mask }: RemoteReceiveSettings): Source {
   const login = `${server.user ?? "anonymous"}@${serverName(server).toLowerCase()}`;
   return { place: `${server.protocol}://${login}/${folder.replace(/(?<=.)\/$/, "")}`, mask };
+}
+
+/** A binding and a dynamic send are read alike, but only a binding may leave a secret to an overlay, as `missing`. */
+export function sendTranslations(
+  prefix: string,
+  properties: string,
+  read: (at: RemoteAddress, options: BindingOptions, missing: string | undefined) => WrittenSettings,
+): Pick<SendDefinition, "fromBinding" | "dynamic"> {
+  return {
+    fromBinding: (address, options) => read(parseAddress(address), options, maskedPassword),
+    dynamic: {
+      prefixes: [`${prefix.toLowerCase()}://`],
+      settings: (address, context) =>
+        fromContext(context, prefix, properties, (options) => read(parseDynamicAddress(address), options, undefined)),
+    },
+  };
 }
 
 /** The options that FTP and SFTP locations share. */

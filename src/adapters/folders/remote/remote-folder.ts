@@ -117,6 +117,10 @@ export class RemoteFolder implements Folder {
   /** Neither protocol can sync a folder. */
   async sync(): Promise<void> {}
 
+  isOutage(error: unknown): boolean {
+    return !(error instanceof Refusal) && error instanceof WaybillError && error.blame === "environment";
+  }
+
   explain(name: string, error: unknown): WaybillError | undefined {
     return error instanceof Refusal
       ? this.#left(name, "file.cannot-take", describeError(error), "Check the user's rights, or set keepFiles: true.")

@@ -89,7 +89,7 @@ export class RemoteSender implements Sender {
     const temporary = joinPath(this.#workFolder, `${stem}${this.#run}${this.#attempts++}.tmp`);
     try {
       await this.#upload(session, temporary, body, mark);
-      if (!replaces && (await session.stat(path))) throw this.#taken(attempt);
+      if (!replaces && (await look(session, path))) throw this.#taken(attempt);
       await this.#inFolders(session, () => session.rename(temporary, path, replaces));
     } catch (error) {
       await session.remove(temporary).catch(() => {});
@@ -103,7 +103,7 @@ export class RemoteSender implements Sender {
    */
   async #append(attempt: Attempt): Promise<void> {
     const { session, outgoing, body, path, stem } = attempt;
-    const size = (await session.stat(path))?.size ?? 0;
+    const size = (await look(session, path))?.size ?? 0;
     const strays = await this.#straysOf(attempt);
     const start = Math.max(...strays.map((stray) => Number(/-(\d+)\.tmp$/.exec(stray)?.[1] ?? -1)));
     let written = 0;
@@ -130,7 +130,7 @@ export class RemoteSender implements Sender {
   /** True if an earlier attempt wrote the file, and false if the name is free. Otherwise it fails. */
   async #isThere(attempt: Attempt): Promise<boolean> {
     const { session, outgoing, body, path } = attempt;
-    const facts = await session.stat(path);
+    const facts = await look(session, path);
     if (!facts) {
       this.#turnedAway.delete(outgoing.deliveryId);
       return false;
@@ -194,6 +194,11 @@ export class RemoteSender implements Sender {
       cause,
     });
   }
+}
+
+/** A drop box may refuse to say what it holds. A rename then has the last word. */
+function look(session: FileSession, path: string): Promise<RemoteFacts | undefined> {
+  return session.stat(path).catch(ifRefused);
 }
 
 function markOf({ deliveryId }: Outgoing): number {

@@ -31,7 +31,6 @@ export class OpenSmtpd extends TestServer {
     const settings = `
       table everyone { "@" = "nobody" }
       filter defer proc-exec "/bin/sh ${this.write("defer.sh", defer)}"
-      smtp limit max-mails 100000
       ${listen("plain")} hostname test
       ${listen("deferring")} hostname test filter defer
       action keep maildir "${this.folder("mail")}/%{rcpt.user}" virtual <everyone>

@@ -203,6 +203,19 @@ export function behavesAsRemoteFolder(adapter, server, limited: () => object) {
     expect([faults, line.connections]).toEqual([[`${adapter.name}.login-refused`], 2]);
   });
 
+  test("a server that goes away in a large batch fails the location, with one warning", async () => {
+    const [node, { folder, line, location }] = await Promise.all([testNode(), place()]);
+    for (let n = 0; n < 140; n++) put(folder, `${n}.xml`, String(n));
+    let spools = 0;
+    const createSpool = () => (++spools === 1 && line.setAway(true), node.outgoing("").spool);
+    const faults = await keepReceiving(node, location(), { createSpool });
+    await until(() => faults.length > 0);
+    expect([node.warnings, spools]).toEqual([[`${adapter.name}.connection`], 128]);
+    line.setAway(false);
+    await until(() => namesIn(folder).length === 0);
+    expect(node.stored).toHaveLength(140);
+  });
+
   test("a missing folder and a silent server are named", async () => {
     const [node, { folder, line, location, port }] = await Promise.all([testNode(), place()]);
     await expect(node.receive(location({ folder: `${folder}/typo` }))).rejects.toThrow(/refused to .*typo/);
