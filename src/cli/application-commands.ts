@@ -131,7 +131,14 @@ function addBindingCommands(group: Command): void {
   const scoped = (command: Command): Command =>
     command
       .option("--application <name>", "for this application (default: the default one)")
-      .addOption(new Option("--all", "for every application").conflicts("application"));
+      .addOption(new Option("--all", "for every application").conflicts("application"))
+      .addOption(
+        new Option("--parties <which>", "with the parties, without them, or only them").choices([
+          "with",
+          "without",
+          "only",
+        ]),
+      );
   scoped(previewing(group.command("import <file>")))
     .description("make or overwrite the ports that a binding file names")
     .action(async (file: string, options: Deployments.BindingOptions) =>

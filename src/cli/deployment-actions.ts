@@ -46,6 +46,7 @@ export interface BindingOptions extends PreviewOptions {
   readonly application?: string | undefined;
   readonly all?: boolean | undefined;
   readonly assembly?: string | undefined;
+  readonly parties?: InputOf<typeof importBindings>["parties"];
 }
 
 export type Result = OutputOf<typeof deployPackage>;
@@ -131,13 +132,14 @@ export async function collect(options: TargetOptions): Promise<void> {
 }
 
 export async function importFile(path: string, options: BindingOptions): Promise<void> {
-  const { application, all: groupLevel, dryRun } = options;
+  const { application, all: groupLevel, parties, dryRun } = options;
   const file = (await readInput(path)).toString("base64");
   const { items } = await call(options, importBindings, {
     file,
     fileName: basename(path),
     application,
     groupLevel,
+    parties,
     dryRun,
   });
   if (options.json) return print(`${JSON.stringify(items, undefined, 2)}\n`);
@@ -145,9 +147,9 @@ export async function importFile(path: string, options: BindingOptions): Promise
 }
 
 export function exportFile(path: string | undefined, options: BindingOptions): Promise<void> {
-  const { application, all: groupLevel, assembly } = options;
+  const { application, all: groupLevel, assembly, parties } = options;
   return withCalls(options, async (callOne) =>
-    save(await callOne(exportBindings, { application, groupLevel, assembly }), path),
+    save(await callOne(exportBindings, { application, groupLevel, assembly, parties }), path),
   );
 }
 

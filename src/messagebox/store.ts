@@ -182,10 +182,10 @@ export interface LoggedDeployment extends Omit<NewDeployment, "manifest"> {
   readonly kept: boolean;
 }
 
-/** Read while no batch can commit. */
+/** Read while no batch can commit, so only what a deployment has to know. */
 export interface DeploymentState {
   /** Deliveries that are not suspended, by queue. */
-  readonly unfinished: readonly QueueCount[];
+  readonly unfinished: () => Promise<readonly QueueCount[]>;
   readonly instances: DeploymentStore["instances"];
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { audiences } from "../access/index.ts";
-import { applicationNamed, createBundle, describePart, filterText, partKinds } from "../applications/index.ts";
+import { applicationNamed, describePart, filterText, loadPackaging, partKinds } from "../applications/index.ts";
 import { WaybillError } from "../base/index.ts";
 import { filterOfIntake } from "../instances/index.ts";
 import { parseQueue, type Store } from "../messagebox/index.ts";
@@ -15,6 +15,7 @@ import {
   type DeployedApplication,
 } from "./manifest.ts";
 import { defineOperation } from "./operation.ts";
+import { allParties } from "./party-operations.ts";
 import { label } from "./shapes.ts";
 
 export const listApplications = defineOperation({
@@ -124,11 +125,10 @@ export const addApplication = defineOperation({
   async run({ name, description }, context) {
     if (applicationNamed(name, await deployedApplications(context.store)))
       throw new WaybillError("application.exists", { message: `There is an application "${name}" already.` });
-    // JSON is YAML, and `$${` keeps a name from being read as a variable.
-    const settings = JSON.stringify({ name, description }).replaceAll("${", () => "$${");
-    const files = new Map([["waybill.yaml", Buffer.from(`${settings}\n`)]]);
+    const { bundleFor, withName } = await loadPackaging();
+    const empty = withName({ files: new Map() }, name, description);
     return deployBundle(
-      createBundle({ baseFolder: process.cwd(), bindings: undefined, env: undefined, files }),
+      bundleFor(empty, { baseFolder: process.cwd(), bindings: undefined, env: undefined }),
       {},
       context,
     );
@@ -199,6 +199,12 @@ async function obstaclesToRemoving(
   const running = parts.find(isOn) ?? parts.find(({ kind, state }) => kind === "orchestration" && state === "stopped");
   if (running)
     obstacles.push(`Its ${describePart(running)} is ${running.state}. \`waybill apps stop --full\` ends that.`);
+  for (const { name, sendPorts, declaredBy } of await allParties(store)) {
+    const used = parts.find(({ kind, name: port }) => kind === "sendPort" && sendPorts.includes(port));
+    // A party that only this application declares goes with it.
+    const goesWithIt = declaredBy.length === 1 && declaredBy[0] === application.name;
+    if (used && !goesWithIt) obstacles.push(`The party "${name}" uses its ${describePart(used)}.`);
+  }
   const queues = new Set(application.facts.queues);
   for (const { queue, status, count } of await store.reports.backlog())
     if (queues.has(queue)) obstacles.push(`"${parseQueue(queue).service}" has ${status} instances (${count}).`);

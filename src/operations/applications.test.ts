@@ -1,14 +1,25 @@
 import { expect, test, vi } from "vitest";
 import { odx } from "../applications/test-support/odx.ts";
-import { bindingsText, receivePort } from "../applications/test-support/bindings.ts";
+import {
+  bindingsText,
+  filter,
+  propertySchema,
+  receivePort,
+  sendPort,
+  transport,
+} from "../applications/test-support/bindings.ts";
+import { projectText } from "../applications/test-support/memory-sources.ts";
 import {
   collectDeployments,
   listApplications,
   listDeployments,
+  listPolicies,
   listSubscriptions,
   makeDefaultApplication,
   removeApplication,
+  removeParty,
   rollBack,
+  setParty,
   setPartState,
   showApplication,
   startApplication,
@@ -117,7 +128,7 @@ test("changes that are made at the same moment all take effect", async () => {
   expect((await group.call(listApplications, {})).items.map(({ status }) => status)).toEqual(Array(3).fill("stopped"));
 });
 
-test("ADM-12 an application is not removed while it runs, is the default, is referred to or is enlisted", async () => {
+test("ADM-12 an application is not removed while it runs, is the default, is referred to, is enlisted or serves a party", async () => {
   const group = await openGroup();
   await group.deploy(flow("a", "In: aIn, Out: aOut"));
   await group.deploy(relay("b", { more: "references: { a: {} }" }));
@@ -128,6 +139,9 @@ test("ADM-12 an application is not removed while it runs, is the default, is ref
   await group.call(stopApplication, { name: "a" });
   await expect(remove()).rejects.toThrow('orchestration "Acme.Flow" is stopped');
   await group.call(stopApplication, { name: "a", how: "full" });
+  await group.call(setParty, { name: "Contoso", sendPorts: ["aOut"] });
+  await expect(remove()).rejects.toThrow('The party "Contoso" uses its send port "aOut"');
+  await group.call(removeParty, { name: "Contoso" });
   await remove();
   expect((await group.call(listApplications, {})).items).toMatchObject([{ name: "b", isDefault: true }]);
 });
@@ -198,4 +212,35 @@ sendPorts: { Out: { adapter: http, url: "\${PARTNER}", filter: 'BTS.MessageType 
   ];
   expect(JSON.stringify(seen)).not.toMatch(/hunter2|partner\.example|dropzone|antarctica/);
   expect(await group.facts("address")).toEqual({ Drop: "${DROP}/in/*.xml", Out: "${PARTNER}" });
+});
+
+test("ADM-03 a full stop undeploys an application's policies, and a deployment that is refused publishes none", async () => {
+  const group = await openGroup();
+  const files = (name: string, version: string) => ({
+    "waybill.yaml": relay("a").replace("name: a", `name: ${name}`),
+    "p.rules": `policy P ${version}`,
+  });
+  const policies = async () =>
+    (await group.call(listPolicies, {})).items.map(({ version, state }) => `${version} ${state}`);
+  await group.deploy(files("a", "1.0"));
+  await expect(group.deploy(files("rival", "2.0"))).rejects.toMatchObject({ code: "deployment.conflict" });
+  await group.call(stopApplication, { name: "a", how: "full" });
+  expect(await policies()).toEqual(["1.0 published"]);
+  await group.call(startApplication, { name: "a" });
+  expect(await policies()).toEqual(["1.0 deployed"]);
+});
+
+test("a project with no ports is deployed under a name, for others to refer to", async () => {
+  const group = await openGroup();
+  const project = { "Props.xsd": propertySchema, "Acme.btproj": projectText("Acme", ["Props.xsd"]) };
+  await expect(group.deploy(project)).rejects.toThrow("no waybill.yaml");
+  await group.deploy(project, { name: "Schemas" });
+  await group.deploy({
+    "waybill.yaml": "references: { Schemas: {} }",
+    "bindings.xml": bindingsText({ sendPorts: [sendPort("P", transport({}) + filter([["Acme.Quantity", 0, "1"]]))] }),
+  });
+  expect((await group.call(listApplications, {})).items).toMatchObject([
+    { status: "no ports" },
+    { references: ["Schemas"] },
+  ]);
 });

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { loadPackaging } from "../applications/index.ts";
 import { bindingsText, filter, receivePort, sendPort, transport } from "../applications/test-support/bindings.ts";
 import { projectText, utf16 } from "../applications/test-support/memory-sources.ts";
 import { odx } from "../applications/test-support/odx.ts";
-import { addApplication, rollBack } from "./index.ts";
+import { addApplication, exportApplication, listParties, rollBack } from "./index.ts";
 import { openGroup, relay } from "./test-support/group.ts";
 
 const of = (application: string) => `<ApplicationName>${application}</ApplicationName>`;
@@ -138,4 +139,37 @@ test("ADM-10 exported bindings are BizTalk's, and importing them changes no sett
   expect(await group.facts("address")).toMatchObject({ Old: "edited/%MessageID%.xml" });
   const ofAssembly = await group.exported({ assembly: "Acme, Version=1.0.0.0" });
   expect([/Name="Folder"/.test(ofAssembly), /Name="Anywhere"/.test(ofAssembly)]).toEqual([true, false]);
+});
+
+test("ADM-10 parties are imported and exported with the ports, without them, or alone", async () => {
+  const group = await openGroup();
+  await group.deploy(relay("a", { more: "parties: { Contoso: { aliases: { Duns: '1' }, sendPorts: [aOut] } }" }));
+  expect(await group.exported()).not.toContain("Contoso");
+  expect(await group.exported({ parties: "only" })).not.toContain("<SendPort ");
+  const edited = (await group.exported({ parties: "with" })).replaceAll("Duns", "Gln").replace(">out/", ">moved/");
+  const now = async () => [(await group.call(listParties, {})).items[0].aliases, (await group.facts("address")).aOut];
+  await group.importing(edited, { parties: "without" });
+  expect(await now()).toEqual([{ Duns: ["1"] }, "moved/%MessageID%.xml"]);
+  await group.importing(edited.replace(">moved/", ">again/"), { parties: "only" });
+  expect(await now()).toEqual([{ Gln: ["1"] }, "moved/%MessageID%.xml"]);
+});
+
+test("ADM-07 neither bindings nor a bundle are exported with a password, wherever it was typed", async () => {
+  const group = await openGroup();
+  const login =
+    '<Username vt="8">me</Username><Password vt="8">hunter2</Password><AuthenticationScheme vt="8">Basic</AuthenticationScheme>';
+  const web = (name: string) =>
+    sendPort(name, transport({ type: "HTTP", address: "http://127.0.0.1:9/", options: login }));
+  await group.deploy({
+    "waybill.yaml":
+      "name: a\nsendPorts: { Typed: { adapter: http, url: 'http://127.0.0.1:9/', user: me, password: hunter2 } }",
+    "bindings.xml": bindingsText({ sendPorts: [web("Bound")] }),
+  });
+  await group.importing(bindingsText({ sendPorts: [web("Imported")] }));
+  const [archive] = (await group.call(exportApplication, { name: "a" })).chunks as Buffer[];
+  const exported = await group.exported();
+  const texts = [exported, ...(await loadPackaging()).readPackage(archive).files.values()].map(String);
+  expect(texts.length).toBeGreaterThan(3);
+  expect(texts.join()).not.toContain("hunter2");
+  await group.importing(exported);
 });

@@ -11,6 +11,7 @@ import { overviewOperations } from "./overview-operations.ts";
 import { policyOperations } from "./policy-operations.ts";
 import { repairMessage } from "./repair.ts";
 import { partyOperations } from "./party-operations.ts";
+import { resourceOperations } from "./resource-operations.ts";
 import { secretOperations } from "./secret-operations.ts";
 import { ssoOperations } from "./sso-operations.ts";
 import { stateOperations } from "./state-operations.ts";
@@ -24,6 +25,7 @@ export const operations = [
   ...stateOperations,
   ...deploymentOperations,
   ...bindingOperations,
+  ...resourceOperations,
   ...instanceOperations,
   ...orchestrationOperations,
   ...messageOperations,

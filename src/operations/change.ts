@@ -25,6 +25,8 @@ export interface Proposal extends Omit<Note, "by"> {
   readonly applications: readonly DeployedApplication[];
   /** The bundle that it brings, and the hash of that as it was handed in. */
   readonly brings?: { readonly bundle: Bundle; readonly origin: string };
+  /** Writes what belongs to it in other tables, once nothing but a race can refuse it. */
+  readonly prepare?: (() => Promise<void>) | undefined;
 }
 
 /** Gives undefined if there is nothing to change. `version` is the number that the deployment will have. */
@@ -66,19 +68,20 @@ export async function change(store: Store, plan: Plan, options: ChangeOptions): 
     const proposal = await plan(before, version + 1);
     if (proposal === undefined) return { version, changed: false, before, after: before };
 
-    const { applications: after, brings, ...note } = proposal;
+    const { applications: after, brings, prepare, ...note } = proposal;
     checkTogether(after);
     const next = manifestFor(after, sandbox, manifest);
     const refuseToStrand = await strandingCheck(store, manifest, next);
-    if (options.dryRun || brings) await refuseToStrand(await workIn(store));
+    if (options.dryRun || brings) await refuseToStrand(workIn(store));
     if (options.dryRun) return { version, changed: true, before, after };
 
     const deployment = { version: version + 1, hash: brings?.origin ?? "", manifest: JSON.stringify(next) };
     if (brings) await store.deployments.storeBundle(brings.bundle.hash, brings.bundle.files);
     if (brings && options.clock) await tryOnNodes(store, deployment, options.clock);
+    await prepare?.();
     const stored = { ...deployment, note: JSON.stringify({ ...note, by: options.by }) };
     if (!(await store.deployments.deploy(stored, refuseToStrand))) continue;
-    await collect(store);
+    if (note.action !== "state") await collect(store);
     return { version: deployment.version, changed: true, before, after };
   }
 }
@@ -96,11 +99,11 @@ export function replacing(
   return name === undefined ? [...applications, next] : applications.map((one) => (one.name === name ? next : one));
 }
 
-async function workIn({ reports, deployments }: Store): Promise<DeploymentState> {
-  const counts = new Map<string, number>();
-  for (const { queue, status, count } of await reports.backlog())
-    if (status !== "suspended") counts.set(queue, (counts.get(queue) ?? 0) + count);
-  return { unfinished: [...counts].map(([queue, count]) => ({ queue, count })), instances: deployments.instances };
+function workIn({ reports, deployments: { instances } }: Store): DeploymentState {
+  return {
+    instances,
+    unfinished: async () => (await reports.backlog()).filter(({ status }) => status !== "suspended"),
+  };
 }
 
 async function tryOnNodes({ database }: Store, { manifest }: Deployment, clock: Clock): Promise<void> {

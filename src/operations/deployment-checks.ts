@@ -1,6 +1,6 @@
 import { rivalry } from "../adapters/index.ts";
 import { describePart, partKey, referencedBy, type PartKind, type PortBinding } from "../applications/index.ts";
-import { WaybillError } from "../base/index.ts";
+import { groupBy, WaybillError } from "../base/index.ts";
 import { bindingOf } from "../instances/index.ts";
 import { parseQueue, type DeploymentState, type Store } from "../messagebox/index.ts";
 import { manifestOf, partsOf, type DeployedApplication, type Manifest, type RunningPart } from "./manifest.ts";
@@ -75,12 +75,14 @@ export async function strandingCheck(
   after: Manifest,
 ): Promise<(state: DeploymentState) => Promise<void>> {
   const queues = new Set(after.queues);
+  const lostQueues = new Set(before?.queues.filter((queue) => !queues.has(queue)));
   const losses = before ? await lossesOfInstances(store, before, after) : new Map<string, string>();
   return async ({ unfinished, instances }) => {
-    const stranded = unfinished
-      .map(({ queue, count }) => ({ ...parseQueue(queue), queue, count }))
-      .filter(({ kind, queue }) => kind !== "stray" && kind !== "reply" && !queues.has(queue))
-      .map(({ count, service, group }) => `${count} for "${service}"${group ? ` through "${group}"` : ""}`);
+    const waiting = (lostQueues.size > 0 ? await unfinished() : []).filter(({ queue }) => lostQueues.has(queue));
+    const stranded = [...groupBy(waiting, ({ queue }) => queue)].map(([queue, counts]) => {
+      const { service, group } = parseQueue(queue);
+      return `${counts.reduce((sum, { count }) => sum + count, 0)} for "${service}"${group ? ` through "${group}"` : ""}`;
+    });
     if (stranded.length > 0)
       throw stranding(`Messages are waiting for what would no longer be there: ${stranded.join(", ")}.`);
     for (const { queue, version, count } of losses.size > 0 ? await instances() : []) {

@@ -32,7 +32,7 @@ export const deployPackage = defineOperation({
   audit: ["application", "env", "replace", "dryRun", "version", "changed"],
   maxRequestBytes: 256 * MiB,
   async run({ bundle, env, bindings, baseFolder, sourceFolder, overwrite, secrets = {}, ...options }, context) {
-    const { bundleFor, readPackage } = await loadPackaging();
+    const { bundleFor, readPackage, withName } = await loadPackaging();
     const packed = readPackage(Buffer.from(bundle, "base64"));
     const old = applicationNamed(
       options.replace ?? options.name ?? packed.name,
@@ -43,7 +43,11 @@ export const deployPackage = defineOperation({
       throw new WaybillError("application.exists", { message, hint: "Allow them to be overwritten." });
     }
     const folder = baseFolder ?? sourceFolder ?? old?.release.baseFolder ?? process.cwd();
-    const chosen = bundleFor(packed, { env, bindings, baseFolder: folder });
+    const chosen = bundleFor(options.name === undefined ? packed : withName(packed, options.name), {
+      env,
+      bindings,
+      baseFolder: folder,
+    });
     return deployBundle(
       { ...chosen, typed: new Map(Object.entries(secrets)) },
       { ...options, fallbackName: packed.name, moves: baseFolder !== undefined },

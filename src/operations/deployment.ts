@@ -77,12 +77,14 @@ export async function deploy(
     const old = replace === undefined ? predecessorOf(candidate, all, options) : findApplication(all, replace);
     if (amends && !isDeepStrictEqual(old?.release, amends.release)) throw overtaken(name);
     if (old && (await staysAsItIs(store, old, candidate, options))) return undefined;
-    if (application.rules) await publish(store, await application.rules(), options);
+    const rules = await application.rules?.();
+    if (rules) await publish(store, rules, { ...options, dryRun: true });
     const { hash, baseFolder, bindings, env } = bundle;
     const release = { hash, baseFolder, bindings, env, version, origin: amends?.release.origin ?? candidate.origin };
     const releases = amends?.restores ?? { release, earlier: old ? [old.release, ...old.earlier] : [] };
     return {
       ...(await install(store, all, old, { ...candidate, ...releases })),
+      prepare: rules && (() => publish(store, rules, options)),
       action: amends?.restores ? "rollback" : amends ? "amend" : "deploy",
       summary: amends?.summary ?? (old ? `Updated ${name}.` : `Added ${name}.`),
     };
@@ -142,6 +144,7 @@ async function install(
     outline,
     facts: factsOf(application),
     brings: application.rules && broughtBy(await application.rules()),
+    policiesOff: old?.policiesOff,
     states: old ? statesCarried(old, outline) : {},
   };
   const applications = replacing(all, old?.name, installed);

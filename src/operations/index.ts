@@ -28,3 +28,4 @@ export * from "./policy-operations.ts";
 export * from "./bundle-secrets.ts";
 export * from "./party-operations.ts";
 export * from "./seeds.ts";
+export * from "./resource-operations.ts";

@@ -25,6 +25,8 @@ export interface DeployedApplication extends Installed {
   readonly facts: Facts;
   /** The policies and vocabularies of its release, such as `policy Discounts 1.0`. */
   readonly brings?: readonly string[] | undefined;
+  /** A full stop has undeployed its policies. */
+  readonly policiesOff?: boolean | undefined;
   /** What it can be rolled back to, newest first. */
   readonly earlier: readonly Release[];
 }

@@ -28,7 +28,7 @@ async function declaredParties(store: Store): Promise<Declared[]> {
 
 const isNamed = (party: parties.Party, name: string): boolean => party.name.toLowerCase() === name.toLowerCase();
 
-async function allParties(store: Store): Promise<z.output<typeof shownParty>[]> {
+export async function allParties(store: Store): Promise<z.output<typeof shownParty>[]> {
   const declared = await declaredParties(store);
   const directory = new parties.Directory([...declared, ...(await parties.storedParties(store.database))]);
   return directory.parties.map((party) => ({

@@ -131,9 +131,8 @@ export function broughtBy({ policies, vocabularies }: RulesFile): string[] {
 }
 
 export function isDeployed(one: Published, applications: readonly DeployedApplication[]): boolean {
-  return (
-    one.kind === "policy" && (one.deployed === null ? bringerOf(one, applications) !== undefined : one.deployed === 1)
-  );
+  const running = applications.filter(({ policiesOff }) => !policiesOff);
+  return one.kind === "policy" && (one.deployed === null ? bringerOf(one, running) !== undefined : one.deployed === 1);
 }
 
 /** The store is asked at each call, so a version that has just been deployed counts at once, on every node. */

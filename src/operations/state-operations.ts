@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { audiences } from "../access/index.ts";
 import {
@@ -53,7 +54,9 @@ export const setPartState = defineOperation({
       }
       if (found.cannotRun && state !== found.state) throw cannotStart([found]);
       const summary = `Set ${describePart(found)} to ${state}.`;
-      return switching(all, found.application, summary, (one) => (partKey(one) === partKey(found) ? state : undefined));
+      return switching(all, found.application, summary, {
+        stateOf: (one) => (partKey(one) === partKey(found) ? state : undefined),
+      });
     };
     return settled(await change(context.store, plan, { by: context.caller.name }), context);
   },
@@ -88,10 +91,13 @@ export const startApplication = defineOperation({
       const parts = started.flatMap(partsOf).filter(({ kind, keptOff }) => wanted[kind] && !keptOff);
       if (parts.some(({ cannotRun }) => cannotRun)) throw cannotStart(parts.filter(({ cannotRun }) => cannotRun));
       const keys = new Set(parts.map(partKey));
-      return switching(all, found.name, `Started ${found.name}.`, (one) => {
+      const stateOf = (one: RunningPart): PartState | undefined => {
         if (!keys.has(partKey(one))) return undefined;
         return one.kind === "receiveLocation" ? "enabled" : "started";
-      });
+      };
+      const policiesOff = (one: DeployedApplication): boolean | undefined =>
+        started.includes(one) ? false : undefined;
+      return switching(all, found.name, `Started ${found.name}.`, { stateOf, policiesOff });
     };
     const changed = await change(context.store, plan, { by: context.caller.name });
     const result = await settled(changed, context);
@@ -115,7 +121,7 @@ export const stopApplication = defineOperation({
       .default("all")
       .describe(
         "`locations` lets the work in hand finish. `all` also stops send ports and orchestrations, whose messages " +
-          "wait. `full` also unenlists them, and terminates every instance.",
+          "wait. `full` also unenlists them, terminates every instance and undeploys its policies.",
       ),
   }),
   output: wholeResult,
@@ -124,12 +130,15 @@ export const stopApplication = defineOperation({
     const plan = (all: readonly DeployedApplication[]): Proposal | undefined => {
       const found = findApplication(all, name);
       const summary = { locations: "Disabled the locations of", all: "Stopped", full: "Fully stopped" }[how];
-      return switching(all, found.name, `${summary} ${found.name}.`, ({ application, kind, state }) => {
+      const stateOf = ({ application, kind, state }: RunningPart): PartState | undefined => {
         if (application !== found.name || kind === "receivePort") return undefined;
         if (kind === "receiveLocation") return "disabled";
         if (how === "full") return "unenlisted";
         return how === "all" && state === "started" ? "stopped" : undefined;
-      });
+      };
+      const policiesOff = (one: DeployedApplication): true | undefined =>
+        (how === "full" && one === found) || undefined;
+      return switching(all, found.name, `${summary} ${found.name}.`, { stateOf, policiesOff });
     };
     const changed = await change(context.store, plan, { by: context.caller.name });
     const result = await settled(changed, context);
@@ -146,20 +155,31 @@ export const stopApplication = defineOperation({
 
 export const stateOperations = [setPartState, startApplication, stopApplication];
 
-/** `stateOf` gives undefined for a part that is to stay as it is. */
+/** Each gives undefined for what is to stay as it is. */
+interface Switches {
+  readonly stateOf: (part: RunningPart) => PartState | undefined;
+  readonly policiesOff?: (application: DeployedApplication) => boolean | undefined;
+}
+
 function switching(
   all: readonly DeployedApplication[],
   application: string,
   summary: string,
-  stateOf: (part: RunningPart) => PartState | undefined,
+  { stateOf, policiesOff }: Switches,
 ): Proposal | undefined {
-  if (all.flatMap(partsOf).every((part) => (stateOf(part) ?? part.state) === part.state)) return undefined;
   const applications = all.map((one) => {
     const states = partsOf(one).map((part) => [part, stateOf(part) ?? part.state] as const);
     const departing = states.filter(([{ configured }, state]) => state !== configured);
-    return { ...one, states: Object.fromEntries(departing.map(([part, state]) => [partKey(part), state!])) };
+    return {
+      ...one,
+      states: Object.fromEntries(departing.map(([part, state]) => [partKey(part), state!])),
+      policiesOff: (policiesOff?.(one) ?? one.policiesOff) || undefined,
+    };
   });
-  return { applications, action: "state", application, summary };
+  const isSame = applications.every(
+    (one, index) => one.policiesOff === all[index]!.policiesOff && isDeepStrictEqual(one.states, all[index]!.states),
+  );
+  return isSame ? undefined : { applications, action: "state", application, summary };
 }
 
 async function actOnInstances(

@@ -25,22 +25,36 @@ export function bindingsByApplication(
     const ofItsPorts = service.descendants().map((reference) => portOwners.get(reference.attribute("Name")));
     owners.set(service, ownerOf(service.attribute("Name") ?? "") ?? ofItsPorts.find(Boolean));
   }
-  const holders = new Set<XmlElement>();
-  for (const owned of owners.keys()) for (let above = owned.parent; above; above = above.parent) holders.add(above);
+  const others = (owner: string | undefined): XmlElement[] =>
+    [...owners].filter(([, other]) => other?.toLowerCase() !== owner?.toLowerCase()).map(([element]) => element);
+  return new Map([...new Set(owners.values())].map((owner) => [owner, without(root, others(owner))]));
+}
 
-  const copy = (writer: XmlWriter, element: XmlElement, owner: string | undefined): void => {
-    if (owners.has(element) && owners.get(element)?.toLowerCase() !== owner?.toLowerCase()) return;
+/** A binding file with its parties alone, or with all but them. */
+export function selectParties(bytes: Buffer, file: string, parties: "only" | "without"): Buffer {
+  const root = parseElement(bytes, { file });
+  checkIsBindings(root);
+  if (parties === "only")
+    return without(
+      root,
+      root.children.filter((child) => !child.is("PartyCollection")),
+    );
+  return without(root, [...root.childrenNamed("PartyCollection"), ...root.descendants("EnlistedParties")]);
+}
+
+function without(root: XmlElement, elements: readonly XmlElement[]): Buffer {
+  const dropped = new Set(elements);
+  const holders = new Set<XmlElement>();
+  for (const element of elements) for (let above = element.parent; above; above = above.parent) holders.add(above);
+  const writer = new XmlWriter().declaration();
+  const copy = (element: XmlElement): void => {
+    if (dropped.has(element)) return;
     if (!holders.has(element)) return void writer.copy(element);
     const attributes = element.attributes.filter(({ prefix }) => !prefix);
     writer.start(element.local, Object.fromEntries(attributes.map(({ local, value }) => [local, value])));
-    for (const child of element.children) copy(writer, child, owner);
+    element.children.forEach(copy);
     writer.end();
   };
-  return new Map(
-    [...new Set(owners.values())].map((owner) => {
-      const writer = new XmlWriter().declaration();
-      copy(writer, root, owner);
-      return [owner, Buffer.from(writer.take())];
-    }),
-  );
+  copy(root);
+  return Buffer.from(writer.take());
 }

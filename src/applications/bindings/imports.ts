@@ -19,8 +19,13 @@ export function importedOver(base: Setting, imported: Setting): Setting {
       keepEntries(port, (key) => key === "locations" || !defines("receivePorts", name)),
       (key, child) => (key === "locations" ? keepEntries(child, (location) => !locations.has(location)) : child),
     );
+  const party = (name: string, setting: Setting): Setting => {
+    const aliases = entriesOf(childOf(childOf(childOf(imported, "parties"), name), "aliases"));
+    return keepEntries(setting, (key) => key !== "aliases" || aliases.size === 0);
+  };
   const remaining = mapEntries(base, (collection, entries) => {
     if (collection === "receivePorts") return mapEntries(entries, receivePort);
+    if (collection === "parties") return mapEntries(entries, party);
     return replacedWhole.includes(collection) ? keepEntries(entries, (name) => !defines(collection, name)) : entries;
   });
   return mergeLayers([remaining, keepEntries(imported, (key) => key !== "name")]);

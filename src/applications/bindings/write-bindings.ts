@@ -1,6 +1,7 @@
 import { builtInAdapters } from "../../adapters/index.ts";
 import { groupBy, WaybillError } from "../../base/index.ts";
 import { parseFilter, type Filter } from "../../messages/index.ts";
+import type { Party } from "../../parties/index.ts";
 import { parseElement, XmlWriter, type XmlElement } from "../../xml/index.ts";
 import type { PortBinding } from "../application.ts";
 import type { Bundle } from "../bundle.ts";
@@ -13,6 +14,7 @@ import { comparableParts, writtenSettings } from "../written-settings.ts";
 import { part as partOf } from "./elements.ts";
 import { extensionElement } from "./extension.ts";
 import { operatorsByCode } from "./filters.ts";
+import { writeParties } from "./write-parties.ts";
 
 export interface ExportedApplication {
   readonly name: string;
@@ -41,7 +43,7 @@ const allBodiesTracked = "15";
 const capabilities = { inProcess: "11", isolated: "3" };
 
 /** The file is written twice: what reading the first loses goes into the extension elements of the second. */
-export function writeBindings(applications: readonly ExportedApplication[]): string {
+export function writeBindings(applications: readonly ExportedApplication[], parties: readonly Party[] = []): string {
   const items = applications.flatMap((application) => {
     const written = comparableParts(writtenSettings(application.bundle));
     return application.parts.flatMap((part): Item[] => {
@@ -49,10 +51,10 @@ export function writeBindings(applications: readonly ExportedApplication[]): str
       return setting ? [{ ...part, application, setting }] : [];
     });
   });
-  const files = new Map([["bindings.xml", Buffer.from(new BindingWriter(items, new Map()).write())]]);
+  const files = new Map([["bindings.xml", Buffer.from(new BindingWriter(items, new Map()).write([]))]]);
   const carried = comparableParts(writtenSettings({ files, bindings: "bindings.xml", env: undefined }));
   const extensions = items.map((item) => [partKey(item), lostOf(item, carried.get(partKey(item)))] as const);
-  return new BindingWriter(items, new Map(extensions)).write();
+  return new BindingWriter(items, new Map(extensions)).write(parties);
 }
 
 /** States are written as they stand, not as they are configured. */
@@ -103,7 +105,7 @@ class BindingWriter {
     this.#extensions = extensions;
   }
 
-  write(): string {
+  write(parties: readonly Party[]): string {
     const xml = this.#xml.declaration().start("BindingInfo", {
       "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
       Assembly: "Microsoft.BizTalk.Deployment, Version=3.0.1.0, Culture=neutral, PublicKeyToken=31bf3856ad364e35",
@@ -125,6 +127,7 @@ class BindingWriter {
     collection("SendPortCollection", "sendPort", (item) => this.#sendPort(item));
     collection("DistributionListCollection", "sendPortGroup", (item) => this.#group(item));
     collection("ReceivePortCollection", "receivePort", (item) => this.#receivePort(item));
+    writeParties(xml, parties);
     return `${xml.end().take()}\n`;
   }
 

@@ -1,7 +1,7 @@
 import { didYouMean, WaybillError } from "../../base/index.ts";
 import { bindingFilesIn, withImport } from "../bundle-layers.ts";
 import { createBundle, type Bundle } from "../bundle.ts";
-import { environmentOf } from "../settings/files.ts";
+import { environmentOf, isSettingsFile, settingsFile } from "../settings/files.ts";
 import type { Package } from "./package-file.ts";
 
 export interface Destination {
@@ -30,6 +30,14 @@ function resourceEnvironmentOf(path: string): string | undefined {
 export function environmentsIn({ files }: Package): string[] {
   const all = [...files.keys()].flatMap((path) => environmentOf(path) ?? resourceEnvironmentOf(path) ?? []);
   return [...new Set(all)].filter((env) => env !== anyEnvironment).sort();
+}
+
+/** The package with a waybill.yaml that names it, unless it has settings. Projects alone are no application. */
+export function withName({ files }: Pick<Package, "files">, name: string, description?: string): Package {
+  if ([...files.keys()].some(isSettingsFile) || bindingFilesIn({ files }).length > 0) return { name, files };
+  // JSON is YAML, and `$${` keeps a text from being read as a variable.
+  const settings = JSON.stringify({ name, description }).replaceAll("${", () => "$${");
+  return { name, files: new Map([...files, [settingsFile, Buffer.from(`${settings}\n`)]]) };
 }
 
 /** The package with a binding file in the place of its own. */

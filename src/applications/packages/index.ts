@@ -1,4 +1,4 @@
-export { bindingsByApplication } from "../bindings/divide.ts";
+export { bindingsByApplication, selectParties } from "../bindings/divide.ts";
 export { assemblyOf, writeBindings, type ExportedApplication } from "../bindings/write-bindings.ts";
 export * from "./differences.ts";
 export * from "./environments.ts";

@@ -28,7 +28,6 @@ const inApplication = { ApplicationName: "value", ...group } as const;
 
 const whichStore = "the store is that of --store, --url or WAYBILL_STORE";
 const nothingInstalled = "nothing is installed on the nodes, which read everything from the store";
-const partiesApart = "parties are kept with `waybill parties`";
 
 /** Flags that are taken and have no meaning here, by name or by verb and name, each with the reason. */
 export const passedOver: Readonly<Record<string, string>> = {
@@ -37,8 +36,7 @@ export const passedOver: Readonly<Record<string, string>> = {
   Options: nothingInstalled,
   "AddResource Destination": nothingInstalled,
   ImportTrackingSettings: "a port's tracking is always imported with it",
-  GlobalParties: partiesApart,
-  ExcludeParties: partiesApart,
+  "ExportApp GlobalParties": "a bundle holds the parties that its application declares, and ExportParties writes all",
   "ExportApp ResourceSpec": "a bundle holds the whole application",
 };
 
@@ -157,7 +155,11 @@ export const verbs: Readonly<Record<string, Verb>> = {
     run(flags, target) {
       flags.refuseTogether("ApplicationName", "GroupLevel");
       const scope = { application: flags.text("ApplicationName"), all: flags.isOn("GroupLevel") };
-      return importFile(flags.path("Source"), { ...target, ...scope });
+      return importFile(flags.path("Source"), {
+        ...target,
+        ...scope,
+        parties: flags.isOn("ExcludeParties") ? "without" : "with",
+      });
     },
   },
   ExportBindings: {
@@ -172,16 +174,30 @@ export const verbs: Readonly<Record<string, Verb>> = {
     run(flags, target) {
       flags.refuseTogether("ApplicationName", "GroupLevel", "AssemblyName");
       const scope = { application: flags.text("ApplicationName"), all: flags.isOn("GroupLevel") };
-      return exportFile(flags.path("Destination"), { ...target, ...scope, assembly: flags.text("AssemblyName") });
+      return exportFile(flags.path("Destination"), {
+        ...target,
+        ...scope,
+        assembly: flags.text("AssemblyName"),
+        parties: flags.isOn("GlobalParties") ? "with" : "without",
+      });
     },
   },
-  ImportParties: meaningless("Source", "Parties are kept with `waybill parties`."),
-  ExportParties: meaningless("Destination", "Parties are kept with `waybill parties`."),
-  ImportSettings: meaningless("Source", "Hosts and throttling are set in waybill.yaml."),
-  ExportSettings: meaningless("Destination", "Hosts and throttling are set in waybill.yaml."),
+  ImportParties: {
+    summary: "Imports the parties of a binding file into the default application.",
+    flags: { Source: "required", ...group },
+    run: (flags, target) => importFile(flags.path("Source"), { ...target, parties: "only" }),
+  },
+  ExportParties: {
+    summary: "Writes the parties to a binding file.",
+    flags: { Destination: "required", ...group },
+    run: (flags, target) => exportFile(flags.path("Destination"), { ...target, parties: "only" }),
+  },
+  ImportSettings: groupSettings("Source"),
+  ExportSettings: groupSettings("Destination"),
 };
 
-function meaningless(file: string, hint: string): Verb {
+function groupSettings(file: string): Verb {
+  const hint = "Hosts and throttling are set in waybill.yaml.";
   return {
     summary: `Is refused. ${hint}`,
     flags: { [file]: "value", Map: "value", ...group },

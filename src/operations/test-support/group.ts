@@ -1,6 +1,7 @@
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Readable } from "node:stream";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { loadPackaging } from "../../applications/index.ts";
 import { createIds, systemClock } from "../../base/index.ts";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
@@ -19,6 +20,8 @@ export type Files = Record<string, string | Buffer>;
 
 /** A store with no node on it, whose clock a test can put forward. */
 export async function openGroup() {
+  vi.stubEnv("WAYBILL_MASTER_KEY_FILE", join(scratchFolder(), "master.key"));
+  onTestFinished(() => void vi.unstubAllEnvs());
   let aheadMs = 0;
   const store = await openMemoryStore(() => Date.now() + aheadMs);
   onTestFinished(() => store.close());
@@ -33,7 +36,12 @@ export async function openGroup() {
       const { packFolder, writePackage } = await loadPackaging();
       const folder = scratchFolder(typeof files === "string" ? { "waybill.yaml": files } : files);
       const packed = await packFolder({ folder, env: more.env, environment: {} });
-      return call(deployPackage, { bundle: writePackage(packed).toString("base64"), baseFolder: "/srv", ...more });
+      return call(deployPackage, {
+        bundle: writePackage(packed).toString("base64"),
+        secrets: Object.fromEntries(packed.typed ?? []),
+        baseFolder: "/srv",
+        ...more,
+      });
     },
     importing: (text: string | Buffer, more: Partial<InputOf<typeof importBindings>> = {}) =>
       call(importBindings, { file: Buffer.from(text).toString("base64"), ...more }),

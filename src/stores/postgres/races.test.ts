@@ -366,7 +366,7 @@ describeOnPostgres("races in the message box", (server) => {
       await waiters(1);
       let seen;
       const bundle = { version: 1, hash: "h", manifest: "{}", note: "{}" };
-      const deployed = store.deployments.deploy(bundle, ({ unfinished }) => void (seen = unfinished));
+      const deployed = store.deployments.deploy(bundle, async ({ unfinished }) => void (seen = await unfinished()));
       await waiters(2);
       const behind = codeOfFailure(b.commit([loose("2")]));
       await waiters(3);

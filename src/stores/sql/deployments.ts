@@ -42,9 +42,8 @@ export function deploymentStore(database: Database, instanceVersionSql: string):
       database.exclusively(async (sql) => {
         const [current] = await sql.query<{ version: number }>(currentVersionSql);
         if (current!.version !== version - 1) return false;
-        const unfinished = await sql.query<QueueCount>(
-          "SELECT queue, count(*) AS count FROM deliveries WHERE reason IS NULL GROUP BY queue",
-        );
+        const unfinished = (): Promise<QueueCount[]> =>
+          sql.query("SELECT queue, count(*) AS count FROM deliveries WHERE reason IS NULL GROUP BY queue");
         await check({ unfinished, instances: () => instances(sql) });
         await sql.query(
           `INSERT INTO deployments (version, hash, manifest, note, at) VALUES ($1, $2, $3, $4, ${database.nowSql})`,

@@ -390,8 +390,10 @@ export function storeContract(open: () => Promise<Store>): void {
       let seen;
       const files = new Map([["waybill.yaml", Buffer.from("one")]]);
       await store.deployments.storeBundle("h1", files);
-      expect(await store.deployments.deploy(deployment(1), (state) => void (seen = state))).toBe(true);
-      expect(seen).toMatchObject({ unfinished: [{ queue: port, count: 1 }] });
+      expect(
+        await store.deployments.deploy(deployment(1), async ({ unfinished }) => void (seen = await unfinished())),
+      ).toBe(true);
+      expect(seen).toEqual([{ queue: port, count: 1 }]);
       expect(await store.deployments.deploy(deployment(1), () => {})).toBe(false);
       await expect(store.deployments.deploy(deployment(2), () => Promise.reject(new Error("No.")))).rejects.toThrow(
         "No.",
