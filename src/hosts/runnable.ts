@@ -3,6 +3,7 @@ import type { Logger } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import { DiscreetLogger, secretsIn } from "../sso/index.ts";
 import { offload, WorkerPool } from "../workers/index.ts";
+import { discreetPool } from "./discreet-pool.ts";
 import type { Runnable } from "./node-options.ts";
 import { serviceHandlers } from "./service-handlers.ts";
 
@@ -26,5 +27,8 @@ export function withWorkers(
   for (const [name, text] of bundle.secrets ?? []) [text, ...secretsIn(name, text)].forEach(discreet.hide);
   const handlers = serviceHandlers({ application, store, sandbox, log, hide: discreet.hide, closed: closing.signal });
   const pool = new WorkerPool(setup, application.limits, discreet, handlers);
-  return { application: offload(application, pool), close: () => pool.close().finally(() => closing.abort()) };
+  return {
+    application: offload(application, discreetPool(pool, discreet.shown)),
+    close: () => pool.close().finally(() => closing.abort()),
+  };
 }

@@ -11,7 +11,8 @@ import {
   type Role,
 } from "../access/index.ts";
 import { WaybillError } from "../base/index.ts";
-import { defineOperation } from "./operation.ts";
+import { defineOperation, type OperationContext } from "./operation.ts";
+import { findParty } from "./party-operations.ts";
 import { instant, label, pageOf, paging } from "./shapes.ts";
 
 const dayMs = 86_400_000;
@@ -31,8 +32,12 @@ const nothing = z.object({});
 /** What a login gives. It is not checked as a new name or password is, so that a refusal says no more than "wrong". */
 export const loginInput = z.object({ name: label.trim().toLowerCase(), password: z.string().max(1_024) });
 
-function grantOf({ role: given, party }: { role: Role; party?: string | undefined }): Grant {
-  if ((given === "partner") === (party !== undefined)) return { role: given, party: party ?? null };
+async function grantOf(
+  { role: given, party }: { role: Role; party?: string | undefined },
+  { store }: OperationContext,
+): Promise<Grant> {
+  if ((given === "partner") === (party !== undefined))
+    return { role: given, party: party === undefined ? null : (await findParty(store, party)).name };
   const message = party === undefined ? "A partner needs a party." : "Only a partner belongs to a party.";
   throw new WaybillError("access.bad-party", { message });
 }
@@ -104,7 +109,8 @@ export const addUser = defineOperation({
   input: z.object({ name, ...grantInput, password: newPassword }),
   output: user,
   audit: ["name", "role", "party"],
-  run: (input, context) => new Access(context).users.add(input.name, grantOf(input), input.password),
+  run: async (input, context) =>
+    new Access(context).users.add(input.name, await grantOf(input, context), input.password),
 });
 
 export const setUserRole = defineOperation({
@@ -115,7 +121,7 @@ export const setUserRole = defineOperation({
   input: z.object({ name, ...grantInput }),
   output: user,
   audit: ["name", "role", "party"],
-  run: (input, context) => new Access(context).users.setGrant(input.name, grantOf(input)),
+  run: async (input, context) => new Access(context).users.setGrant(input.name, await grantOf(input, context)),
 });
 
 export const setUserPassword = defineOperation({
@@ -174,7 +180,7 @@ export const createToken = defineOperation({
   output: z.object({ token: z.string(), expiresAt: instant }),
   audit: ["name", "role", "party", "expiresAt"],
   async run(input, context) {
-    const identity = { name: input.name, ...grantOf(input), via: "token" } as const;
+    const identity = { name: input.name, ...(await grantOf(input, context)), via: "token" } as const;
     const { secret, expiresAt } = await new Access(context).credentials.issue("token", identity, input.days * dayMs);
     return { token: secret, expiresAt };
   },

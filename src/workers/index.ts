@@ -1,2 +1,2 @@
-export { offload } from "./offload.ts";
+export { offload, type Jobs } from "./offload.ts";
 export { WorkerPool } from "./worker-pool.ts";

@@ -16,11 +16,13 @@ import {
 import { mapInput, mapResult, putBack, takeOutInto } from "./step-messages.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
+export type Jobs = Pick<WorkerPool, "run" | "warmUp">;
+
 // Up to this size, our own pipelines and maps hold the main thread for no more than a few tens of milliseconds.
 const largestInlineBytes = 1 * MiB;
 
 /** The application, with whatever runs users' code or is large handed to the pool as one whole job. */
-export function offload(application: Application, pool: WorkerPool): Application {
+export function offload(application: Application, pool: Jobs): Application {
   return {
     ...application,
     receivePorts: application.receivePorts.map((port) => ({
@@ -41,7 +43,7 @@ export function offload(application: Application, pool: WorkerPool): Application
   };
 }
 
-function offloadPipelines({ receive, send }: Pipelines, owner: string, pool: WorkerPool): Pipelines {
+function offloadPipelines({ receive, send }: Pipelines, owner: string, pool: Jobs): Pipelines {
   if (receive.runsUserCode || send.runsUserCode) pool.warmUp();
   const staysHere = (pipeline: Pipelines[keyof Pipelines], message: Message): boolean =>
     !pipeline.runsUserCode && sizeOf([message]) <= largestInlineBytes;
@@ -86,7 +88,7 @@ function offloadPipelines({ receive, send }: Pipelines, owner: string, pool: Wor
   };
 }
 
-function offloadSteps(orchestration: Orchestration, pool: WorkerPool): Orchestration {
+function offloadSteps(orchestration: Orchestration, pool: Jobs): Orchestration {
   const { name, runsUserCode } = orchestration;
   if (runsUserCode) pool.warmUp();
   return {
@@ -105,7 +107,7 @@ function offloadSteps(orchestration: Orchestration, pool: WorkerPool): Orchestra
 }
 
 async function inWorker(
-  pool: WorkerPool,
+  pool: Jobs,
   task: Task,
   name: string,
   given: readonly Message[],

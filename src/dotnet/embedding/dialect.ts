@@ -112,6 +112,8 @@ export function dialectCompiler(program: Compiler, dialect: Dialect, host: strin
     const found = dispatch(syntax, scope, isCalled);
     const type = "type" in found ? found.type : found.kind === "container" ? found.container : undefined;
     if (type instanceof Type) dialect.meets(type);
+    // A class that is known only by its well-known name is not met as a container.
+    if (found.kind === "methods" && found.owner) dialect.meets(found.owner);
     return found;
   }
 
