@@ -1,9 +1,9 @@
 import type { Finding } from "../base/index.ts";
 import type { Application } from "./application.ts";
-import { compileApplication, type Target } from "./compile/compile-application.ts";
+import { compileApplication, type SettingsWith, type Target } from "./compile/compile-application.ts";
 import type { Library } from "./compile/library.ts";
 import { mergeLayers } from "./settings/layers.ts";
-import type { Layer, Workspace } from "./workspace.ts";
+import { valueOf, type Layer, type Workspace } from "./workspace.ts";
 
 export interface Assembly {
   /** Undefined if a file could not be read at all. Otherwise it holds every part that can run. */
@@ -22,8 +22,8 @@ export async function assemble(
   const read = layers.flatMap(({ findings }) => findings);
   if (layers.some(({ value }) => value === undefined)) return { application: undefined, findings: read };
 
-  const settings = mergeLayers(layers.map(({ value }) => value!));
-  const { application, findings } = await compileApplication(settings, library, { ...target, baseFolder });
+  const settingsWith: SettingsWith = (adapters) => mergeLayers(layers.map((layer) => valueOf(layer, adapters)));
+  const { application, findings } = await compileApplication(settingsWith, library, { ...target, baseFolder });
   const all = [...read, ...findings];
   return { application, findings: all.map((finding) => workspace.variables.redact(finding)) };
 }

@@ -1,9 +1,11 @@
+import type { Adapter } from "../adapters/index.ts";
 import { importedOver } from "./bindings/imports.ts";
 import type { Bundle } from "./bundle.ts";
 import { mergeLayers } from "./settings/layers.ts";
+import type { Setting } from "./settings/setting.ts";
 import { bundleTree } from "./sources/file-tree.ts";
 import { maySniff, sniff } from "./sources/sniff.ts";
-import type { Layer, Workspace } from "./workspace.ts";
+import { valueOf, type Layer, type Workspace } from "./workspace.ts";
 
 /** Binding files that were imported after the deployment are kept here, numbered in the order of their import. */
 const importsFolder = ".imports/";
@@ -36,9 +38,10 @@ export function layersOfBundle(workspace: Workspace, bundle: Pick<Bundle, "files
   const all = [...deployed, ...imports];
   if (imports.length === 0 || all.some(({ value }) => value === undefined)) return all;
   // An import replaces what it defines, where other layers merge, so the result is given as one layer.
-  const value = imports.reduce(
-    (base, layer) => importedOver(base, layer.value!),
-    mergeLayers(deployed.map((layer) => layer.value!)),
-  );
-  return [{ ...imports.at(-1)!, value, findings: all.flatMap(({ findings }) => findings) }];
+  const valueWith = (adapters?: readonly Adapter[]): Setting =>
+    imports.reduce(
+      (base, layer) => importedOver(base, valueOf(layer, adapters)),
+      mergeLayers(deployed.map((layer) => valueOf(layer, adapters))),
+    );
+  return [{ ...imports.at(-1)!, value: valueWith(), valueWith, findings: all.flatMap(({ findings }) => findings) }];
 }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { builtInAdapters } from "../adapters/index.ts";
+import { builtInAdapters, type Adapter } from "../adapters/index.ts";
 import { findingOf, WaybillError, type Compiled } from "../base/index.ts";
 import { decodeText } from "../xml/index.ts";
 import { readBindings } from "./bindings/binding-file.ts";
@@ -16,6 +16,12 @@ import { ProjectSources } from "./sources/project-sources.ts";
 export interface Layer extends Compiled<Setting> {
   readonly path: string;
   readonly bytes: Buffer | undefined;
+  /** For bindings, which are first read with the built-in adapters alone: the value with the user's too. */
+  readonly valueWith?: (adapters: readonly Adapter[]) => Setting;
+}
+
+export function valueOf({ value, valueWith }: Layer, adapters?: readonly Adapter[]): Setting {
+  return (adapters && valueWith?.(adapters)) ?? value!;
 }
 
 /** An application's files, wherever they are kept. Each file of settings is read once. */
@@ -59,12 +65,15 @@ export class Workspace {
 
   bindings(path: string): Layer {
     return this.#layer(path, (bytes) => {
-      const { value, findings } = readBindings(bytes, path, { adapters: builtInAdapters, variables: this.variables });
-      return { value: this.variables.fillBindings(value), findings };
+      const read = (adapters: readonly Adapter[]): Compiled<Setting> & { value: Setting } => {
+        const { value, findings } = readBindings(bytes, path, { adapters, variables: this.variables });
+        return { value: this.variables.fillBindings(value), findings };
+      };
+      return { ...read(builtInAdapters), valueWith: (adapters) => read(adapters).value };
     });
   }
 
-  #layer(path: string, read: (bytes: Buffer) => Compiled<Setting>): Layer {
+  #layer(path: string, read: (bytes: Buffer) => Omit<Layer, "path" | "bytes">): Layer {
     let layer = this.#layers.get(path);
     if (layer !== undefined) return layer;
     try {

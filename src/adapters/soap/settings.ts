@@ -19,7 +19,7 @@ const transportType = field
 const oneOf = <Name extends string>(...names: [Name, ...Name[]]): z.ZodType<Name> =>
   z.preprocess((value) => names.find((name) => Number(name) === value) ?? value, z.enum(names));
 
-const payloadSettings = z.strictObject(
+export const payloadSettings = z.strictObject(
   boundTo(
     {
       keepEnvelope: field.flag("The message is the whole envelope, and not the body's first element.").default(false),

@@ -65,7 +65,7 @@ function asmxOptions(url: string, options: BindingOptions): WrittenSettings {
   };
 }
 
-function payloadOptions(options: BindingOptions): WrittenSettings {
+export function payloadOptions(options: BindingOptions): WrittenSettings {
   const choice = (name: string, ...choices: string[]): string => {
     const value = options.text(name) ?? choices[0]!;
     const found = choices.find((each) => each.toLowerCase() === value.toLowerCase());

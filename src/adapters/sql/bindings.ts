@@ -1,6 +1,7 @@
 import { parseAddress, showAddress } from "../../databases/index.ts";
 import type { BindingOptions } from "../binding-options.ts";
 import type { WrittenSettings } from "../definition.ts";
+import { payloadOptions } from "../soap/soap-bindings.ts";
 import { actionOptions } from "../wcf/actions.ts";
 import { bindingConfiguration, Configuration, timeSpan, xmlOption } from "../wcf/configuration.ts";
 import { pollingActions } from "./polled-messages.ts";
@@ -27,7 +28,7 @@ const unmasked = (password: string | undefined): string | undefined => password?
 function wcfSettings(
   address: string,
   options: BindingOptions,
-  own: (binding: Configuration) => WrittenSettings,
+  own: (binding: Configuration, template: unknown) => WrittenSettings,
 ): WrittenSettings {
   const binding = new Configuration(bindingConfiguration(options));
   binding.ignore(`openTimeout closeTimeout receiveTimeout maxConnectionPoolSize workstationId batchSize chunkSize
@@ -52,6 +53,8 @@ function wcfSettings(
     .ignore("clientCredentials")
     .finish(options, "EndpointBehaviorConfiguration");
 
+  const { keepEnvelope, template, ...placement } = payloadOptions(options);
+  if (keepEnvelope) options.unsupported("InboundBodyLocation", "A database sends no envelope. Use UseBodyElement.");
   const [user, password] = [options.text("UserName"), unmasked(options.text("Password"))];
   const settings = {
     ...connectionTo(address, binding.flag("encrypt") ?? false),
@@ -59,7 +62,8 @@ function wcfSettings(
     timeout: timeSpan(binding.text("sendTimeout")),
     root: binding.text("xmlStoredProcedureRootNodeName"),
     namespace: binding.text("xmlStoredProcedureRootNodeNamespace"),
-    ...own(binding),
+    ...placement,
+    ...own(binding, template),
   };
   binding.finish(options, "BindingConfiguration");
   return settings;
@@ -108,8 +112,9 @@ export function sendOptions(address: string, options: BindingOptions): WrittenSe
   // The database's refusal is a failed send in BizTalk too, and never a fault message.
   options.ignore("PropagateFaultMessage");
   const [hasTransaction, level = "Serializable"] = [options.flag("EnableTransaction"), options.text("IsolationLevel")];
-  return wcfSettings(address, options, (binding) => ({
+  return wcfSettings(address, options, (binding, template) => ({
     ...actionOptions(options),
+    template,
     isolation: binding.flag("useAmbientTransaction") !== false && hasTransaction ? isolationNamed(level) : undefined,
     identityInsert: binding.ignore(inbound).flag("allowIdentityInsert"),
   }));

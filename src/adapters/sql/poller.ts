@@ -5,6 +5,7 @@ import { bodyOf, Context } from "../../messages/index.ts";
 import type { ReceiveServices, Submission } from "../adapter.ts";
 import { submitUntilStored } from "../submitting.ts";
 import { deleteClaim, ensureClaimsTable, leftClaim, writeClaim, type Claim } from "./claims.ts";
+import { narrowing, type Narrow } from "./placing.ts";
 import { polledMessages, pollingActions, type Polled } from "./polled-messages.ts";
 import type { SqlReceiveSettings } from "./settings.ts";
 
@@ -17,11 +18,13 @@ export class Poller {
   readonly #database: Database;
   readonly #settings: SqlReceiveSettings;
   readonly #services: ReceiveServices;
+  readonly #narrow: Narrow;
 
   constructor(database: Database, settings: SqlReceiveSettings, services: ReceiveServices) {
     this.#database = database;
     this.#settings = settings;
     this.#services = services;
+    this.#narrow = narrowing(settings);
   }
 
   async run(): Promise<void> {
@@ -91,17 +94,21 @@ export class Poller {
 
   async #store({ text, isBase64, fault }: Polled, key: string): Promise<boolean> {
     const { format } = this.#settings;
+    const { limits } = this.#services;
+    const spool = this.#services.createSpool();
     const body = bodyOf(Buffer.from(text, isBase64 ? "base64" : "utf8"));
+    const whole = { name: "body", body, charset: isBase64 ? undefined : "utf-8" };
+    const part = await this.#narrow(whole, { limits, spool: () => spool });
     const submission = (): Submission => {
       const context = new Context();
       if (format !== "value" && format !== "sqlXml") context.write("WCF.Action", pollingActions[format]);
       return {
-        message: { context, parts: [{ name: "body", body, ...(!isBase64 && { charset: "utf-8" }) }] },
+        message: { context, parts: [part] },
         receipt: { key, keepMs: receiptMs },
         onFailure: "suspend",
         fault: fault === undefined ? undefined : new WaybillError("sql.unwritable-rows", { message: fault }),
       };
     };
-    return submitUntilStored(this.#services, submission);
+    return submitUntilStored(this.#services, submission).finally(() => spool.release());
   }
 }

@@ -75,6 +75,15 @@ describeOnPostgres("polling", (server) => {
     ).toHaveLength(1);
   });
 
+  test("ADP-20 a body path takes the message out of a row", async () => {
+    const settings = {
+      statement: taking("'<a/>' AS doc"),
+      bodyPath: "//*[local-name()='doc']",
+      bodyEncoding: "string",
+    };
+    expect(textsOf(await polledOnce({ ...settings, rowsPerMessage: 1 }))).toEqual(["<a/>", "<a/>"]);
+  });
+
   test("a row that XML cannot carry is suspended with its values, and holds up no other", async () => {
     const setUp = `${orders(2)}; UPDATE orders SET note = chr(1) WHERE id = 1`;
     const { stored } = await polledOnce({ statement: taking("id, note"), rowsPerMessage: 1 }, setUp);

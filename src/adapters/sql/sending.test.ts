@@ -134,6 +134,19 @@ describeOnPostgres("sending to a database", (server) => {
     expect(await send(port, "<Go><as_xml/></Go>")).toMatch(/^<Done xmlns="urn:a">(<o>\d<\/o>){2}<\/Done>$/);
   });
 
+  test("ADP-20 ADP-21 a template holds the message, and a body path finds the reply", async () => {
+    const { send, orders } = await rig();
+    const template = '<add_order><who><bts-msg-body encoding="string"/></who></add_order>';
+    const port = {
+      action: "Procedure/dbo/add_order",
+      template,
+      bodyPath: "/*/*[local-name()='Id']",
+      bodyEncoding: "string",
+    };
+    expect(await send(port, "<Cy/>")).toBe("3");
+    expect(await orders()).toContain("3,<Cy/>");
+  });
+
   test("a port's own statement takes the body, in its encoding, and properties", async () => {
     const { send } = await rig();
     const port = { statement: "SELECT @body::text AS b, @region::text AS r", parameters: { region: "Region" } };
@@ -161,7 +174,7 @@ describeOnPostgres("sending to a database", (server) => {
       ["Insert", `<Rows>${row("a", "much")}</Rows>`, /invalid input syntax for type numeric/],
       ["Insert", '<Rows><Orders><At InlineValue="now()"/></Orders></Rows>', /never run as SQL/],
       ["Insert", row("a", 1), /Insert holds Orders/],
-      ["Insert", "<Rows>", /Line 1/],
+      ["Insert", "<Rows>", /end tag of "Rows"/],
       ["Delete", "<Rows><Orders/></Rows>", /names no column/],
       ["Update", "<Rows><RowPair><After><Total>1</Total></After><Before/></RowPair></Rows>", /Before names no column/],
     ]) {

@@ -1,12 +1,15 @@
 import { z } from "zod";
 import type { Databases } from "../../databases/index.ts";
 import { field } from "../fields.ts";
+import { payloadSettings } from "../soap/settings.ts";
 import { actionSettings } from "../wcf/actions.ts";
 
 export const isolations = ["readUncommitted", "readCommitted", "repeatableRead", "serializable", "snapshot"] as const;
 
 const aboveZero = (description: string): z.ZodType<number, string | number> =>
   field.duration(description).refine((ms) => ms > 0, "Write a time above zero.");
+
+const { bodyPath, bodyEncoding, template } = payloadSettings.shape;
 
 const connection = {
   database: field
@@ -54,6 +57,8 @@ export const receiveSettings = z.strictObject({
     .default("")
     .meta({ description: "Ends the namespace of `typed` messages.", binding: "InboundId" }),
   ...wrapper,
+  bodyPath: bodyPath.describe("An XPath into each message. Its first match is published in the message's place."),
+  bodyEncoding,
   rowsPerMessage: field.integer("Splits a poll into messages of this many rows.", 1, 1_000_000).optional(),
   isolation: z
     .enum(isolations)
@@ -78,6 +83,9 @@ export const sendSettings = z.strictObject({
     .enum(isolations)
     .optional()
     .meta({ description: "Runs each message in a transaction at this level.", binding: "IsolationLevel" }),
+  template,
+  bodyPath: bodyPath.describe("An XPath into the reply. Its first match takes the reply's place."),
+  bodyEncoding,
   identityInsert: field
     .flag("Insert a message's value for an identity column. Otherwise the database numbers the row.")
     .default(false)

@@ -1,11 +1,14 @@
-import { describeError, hasCode, sleep, WaybillError, type SqlParameter } from "../../base/index.ts";
+import { hasCode, sleep, type SqlParameter } from "../../base/index.ts";
 import { parametersIn, type Database, type Session } from "../../databases/index.ts";
 import { bodyOf, Context, readBody, type Message, type Part } from "../../messages/index.ts";
 import { decodeText, detectXmlEncoding, parseElement } from "../../xml/index.ts";
 import type { AdapterServices, Outgoing, Sender } from "../adapter.ts";
-import { SendFailure } from "../send-failure.ts";
+import { refuseMessage } from "../send-failure.ts";
+import { partOf, Template } from "../soap/placement.ts";
+import type { Reading } from "../soap/xml-copies.ts";
 import { actionFor } from "../wcf/actions.ts";
 import { actionForms, operationOf } from "./operations.ts";
+import { narrowing, type Narrow } from "./placing.ts";
 import { badRequest, type Reply } from "./requests.ts";
 import type { SqlSendSettings } from "./settings.ts";
 import { element, typedRows } from "./shapes.ts";
@@ -26,25 +29,30 @@ export class SqlSender implements Sender {
   readonly #settings: SqlSendSettings;
   readonly #services: AdapterServices;
   readonly #parameterNames: readonly string[];
+  readonly #template: Template | undefined;
+  readonly #narrow: Narrow;
 
   constructor(database: Database, settings: SqlSendSettings, services: AdapterServices) {
     this.#database = database;
     this.#settings = settings;
     this.#services = services;
     this.#parameterNames = parametersIn(settings.statement ?? "");
+    this.#template = settings.template === undefined ? undefined : new Template(settings.template);
+    this.#narrow = narrowing(settings);
   }
 
   async send(outgoing: Outgoing): Promise<Message | undefined> {
-    const prepared = await this.#prepare(outgoing).catch(failForGood);
+    const reading = { limits: this.#services.limits, spool: () => outgoing.spool };
+    const prepared = await this.#prepare(outgoing, reading).catch(refuseMessage);
     const reply = await this.#perform(prepared);
     if (!this.#services.twoWay) return undefined;
     const context = new Context();
     if (prepared.action) context.write("WCF.Action", `${prepared.action}/response`);
     try {
-      return { context, parts: [{ name: "body", body: bodyOf(reply()), contentType: "text/xml", charset: "utf-8" }] };
+      return { context, parts: [await this.#narrow(partOf(bodyOf(reply())), reading)] };
     } catch (error) {
       // The work is committed, so a retry would do it again.
-      return failForGood(error);
+      return refuseMessage(error);
     }
   }
 
@@ -52,10 +60,11 @@ export class SqlSender implements Sender {
     this.#database.close();
   }
 
-  async #prepare(outgoing: Outgoing): Promise<Prepared> {
+  async #prepare(outgoing: Outgoing, reading: Reading): Promise<Prepared> {
     const settings = this.#settings;
-    const { limits } = this.#services;
-    const [part = { name: "body", body: bodyOf("") }] = outgoing.message.parts;
+    const { limits } = reading;
+    const [own = { name: "body", body: bodyOf("") }] = outgoing.message.parts;
+    const part = this.#template ? partOf(await this.#template.fill(own, reading)) : own;
     const bytes = await readBody(part.body, limits.treeBytes);
     const { statement } = settings;
     if (statement !== undefined) {
@@ -103,15 +112,10 @@ export class SqlSender implements Sender {
       try {
         return await this.#database.use(work);
       } catch (error) {
-        if (hasCode(error, "database.bad-value", "database.unsafe-clause")) failForGood(error);
+        if (hasCode(error, "database.bad-value", "database.unsafe-clause")) refuseMessage(error);
         if (!hasCode(error, "database.conflict") || attempt === attemptsAgainstRivals) throw error;
         await sleep(this.#services.clock, Math.random() * 2 ** attempt * 5);
       }
     }
   }
-}
-
-function failForGood(cause: unknown): never {
-  if (!(cause instanceof WaybillError) || cause.blame !== "input") throw cause;
-  throw new SendFailure(cause.code, { message: describeError(cause), blame: "input", permanent: true, cause });
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { builtInAdapters, type Adapter } from "../../adapters/index.ts";
 import type { Finding } from "../../base/index.ts";
 import { Databases } from "../../databases/index.ts";
 import type { Application } from "../application.ts";
@@ -24,15 +25,21 @@ export interface Target {
   readonly sandbox: string | undefined;
 }
 
+/** The settings, with binding files read by these adapters, or else by the built-in ones. */
+export type SettingsWith = (adapters?: readonly Adapter[]) => Setting;
+
 const collections = Object.keys(applicationSchema.shape).filter((key) => !(key in generalSchema.shape));
 
 /** The application, with every part of it that can run, and the findings about all its parts. */
 export async function compileApplication(
-  settings: Setting,
+  settingsWith: SettingsWith,
   library: Library,
   { purpose, baseFolder, sandbox }: Target,
 ): Promise<{ application: Application; findings: Finding[] }> {
   const verdicts = new Verdicts(purpose);
+  const written = settingsWith();
+  const adapters = (library.adapters = await loadAdapters(written, library.userCode, verdicts));
+  const settings = adapters.length > builtInAdapters.length ? settingsWith(adapters) : written;
   // Keys that begin with x- are the user's, for YAML anchors.
   const root = new Unit(
     "",
@@ -44,7 +51,6 @@ export async function compileApplication(
     root.report("invalid", "application.empty", "Its settings are empty. `waybill init` shows how they begin.");
   verdicts.admit(root);
 
-  const adapters = (library.adapters = await loadAdapters(settings, library.userCode, verdicts));
   const hosts = new Hosts(
     settings,
     adapters.map(({ name }) => name),

@@ -1,0 +1,40 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { escapeText } from "../../xml/index.ts";
+import { bindingsText, receivePort, sendPort, transport } from "../test-support/bindings.ts";
+import { applicationOf, load } from "../test-support/loading.ts";
+
+test("ADP-30 an overlay points an MSMQ port at a broker, as its finding says", async () => {
+  const files = { "b.xml": bindingsText({ receivePorts: [receivePort("In", { type: "MSMQ" })] }) };
+  expect((await load(files)).problems).toEqual([expect.stringMatching(/MSMQ adapter is not supported.*adapter: amqp/)]);
+  const overlay =
+    "receivePorts: { In: { locations: { InLocation: { adapter: amqp, url: 'amqp://u:p@mq', queue: q } } } }";
+  const { receivePorts } = await applicationOf({ ...files, "waybill.prod.yaml": overlay }, { env: "prod" });
+  expect(receivePorts[0].locations[0].endpoint.address).toBe("amqp://mq/q");
+});
+
+test("a Scheduled Task's nested options reach its adapter", async () => {
+  const config = `<config><Schedule xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:type="DaySchedule">
+    <StartTime>1900-01-01T03:00:00</StartTime><Interval>1</Interval></Schedule>
+    <task><XmlStringArguments><XmlString>go</XmlString></XmlStringArguments></task></config>`;
+  const data = escapeText(`<CustomProps><AdapterConfig vt="8">${escapeText(config)}</AdapterConfig></CustomProps>`);
+  const location = `<ReceiveLocationTransportTypeData>${data}</ReceiveLocationTransportTypeData>`;
+  const { receivePorts } = await applicationOf({
+    "b.xml": bindingsText({ receivePorts: [receivePort("In", { type: "Schedule", location })] }),
+  });
+  expect(receivePorts[0].locations[0].endpoint.address).toContain("schedule://0 3 * * *");
+});
+
+const page = readFileSync(new URL("../../../docs/adapters.md", import.meta.url), "utf8");
+const [, discard] = /```ts\n(\/\/ adapters\/discard[^]*?)```/.exec(page)!;
+
+test.each(["NullAdapter", "FILE", "WCF-Custom"])("a user's adapter takes over the transport type %s", async (type) => {
+  const files = (options: string) => ({
+    "b.xml": bindingsText({ sendPorts: [sendPort("P", transport({ type, options }))] }),
+    "waybill.yaml": "adapters: { discard: discard.ts }",
+    "discard.ts": discard.replace("NullAdapter", type),
+  });
+  const { sendPorts } = await applicationOf(files("<logMessages>0</logMessages>"));
+  expect(sendPorts[0].primary.endpoint).toMatchObject({ address: "null://" });
+  expect((await load(files("<Novel>1</Novel>"))).problems).toEqual([expect.stringContaining("option Novel is not")]);
+});
