@@ -1,4 +1,4 @@
-import { escapeText, parseElement, type XmlElement } from "../../xml/index.ts";
+import { escapeText, type XmlElement } from "../../xml/index.ts";
 import type { QName, SoapVersion } from "./envelopes.ts";
 import { contentOf } from "./rewriting.ts";
 import { declaration } from "./xml-copies.ts";
@@ -27,8 +27,7 @@ export class FaultError extends Error {
 const olderNames = { Sender: "Client", Receiver: "Server" } as Partial<Record<Fault["code"], string>>;
 const codes = ["Sender", "Receiver", "MustUnderstand", "VersionMismatch"] as const;
 
-export function readFault(xml: Buffer): Fault {
-  const fault = parseElement(xml);
+export function readFault(fault: XmlElement): Fault {
   const nameIn = (element: XmlElement | undefined): QName | undefined =>
     element && (element.resolveName(element.text) ?? { namespace: "", local: element.text.trim() });
   const main = nameIn(fault.child("faultcode") ?? fault.child("Code")?.child("Value"));

@@ -1,7 +1,7 @@
 import {
   bodyOf,
   Context,
-  longestPromotedValue,
+  promoteOrWrite,
   propertyKey,
   splitPropertyKey,
   type Message,
@@ -42,10 +42,10 @@ export class Payloads {
 
   contextOf(opened: Opened, addressing: Addressing | undefined, action: string | undefined, to?: string): Context {
     const context = new Context().promote("WCF.IsFault", versionOf(opened.root, "Fault") !== undefined);
-    promoteIfShort(context, "WCF.Action", action);
-    promoteIfShort(context, "WCF.To", addressing?.to ?? to);
-    promoteIfShort(context, "WCF.FromAddress", addressing?.from);
-    promoteIfShort(context, "WCF.ReplyToAddress", addressing?.replyTo);
+    promoteOrWrite(context, "WCF.Action", action);
+    promoteOrWrite(context, "WCF.To", addressing?.to ?? to);
+    promoteOrWrite(context, "WCF.FromAddress", addressing?.from);
+    promoteOrWrite(context, "WCF.ReplyToAddress", addressing?.replyTo);
     context.write("WCF.InboundHeaders", `<headers>${headersOf(opened)}</headers>`);
     if (!this.#settings.wrapped) return context;
     for (const { name, xml } of opened.headers.filter((header) => !isSecurity(header)))
@@ -75,10 +75,4 @@ export class Payloads {
 
 function headersOf({ headers }: Opened): string {
   return headers.map((header) => (isSecurity(header) ? "" : header.xml)).join("");
-}
-
-function promoteIfShort(context: Context, key: string, value: string | undefined): void {
-  if (value === undefined) return;
-  if (value.length > longestPromotedValue) context.write(key, value);
-  else context.promote(key, value);
 }

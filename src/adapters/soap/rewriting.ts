@@ -1,5 +1,21 @@
-import { escapeAttribute, escapeText, type XmlElement } from "../../xml/index.ts";
+import { WaybillError, type Limits } from "../../base/index.ts";
+import { readBody, type Part } from "../../messages/index.ts";
+import { escapeAttribute, escapeText, parseElement, type XmlElement } from "../../xml/index.ts";
 import { declaration } from "./xml-copies.ts";
+
+const mostTags = 500_000;
+
+/** A body as elements. Each costs far more memory than its tag, so their number is limited as well as the size. */
+export async function elementOf({ body, charset }: Pick<Part, "body" | "charset">, limits: Limits): Promise<XmlElement> {
+  const bytes = await readBody(body, limits.treeBytes);
+  let tags = 0;
+  for (let at = bytes.indexOf(0x3c); at >= 0 && tags <= mostTags; at = bytes.indexOf(0x3c, at + 1)) tags++;
+  if (tags <= mostTags) return parseElement(bytes, { limits, charset, dtd: "prohibit" });
+  throw new WaybillError("limit.too-large", {
+    message: `A fault, or the parameters of a wrapped method, may have ${mostTags.toLocaleString("en-US")} tags.`,
+    hint: "Send less at a time, or use a port without `wrapped`, which streams.",
+  });
+}
 
 export interface Changes {
   /** The XML that takes an element's place. */

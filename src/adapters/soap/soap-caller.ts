@@ -1,5 +1,5 @@
 import { codeOf, describeError, WaybillError } from "../../base/index.ts";
-import { Context, readBody, type Body, type Message } from "../../messages/index.ts";
+import { Context, type Body, type Message } from "../../messages/index.ts";
 import type { Outgoing } from "../adapter.ts";
 import { bodyPart } from "../http/bodies.ts";
 import type { HttpClient } from "../http/client.ts";
@@ -13,6 +13,7 @@ import { readFault, type Fault } from "./faults.ts";
 import type { Operation } from "./operations.ts";
 import { Payloads } from "./payloads.ts";
 import { partOf } from "./placement.ts";
+import { elementOf } from "./rewriting.ts";
 import { securityHeader } from "./security.ts";
 import type { SoapSendSettings } from "./settings.ts";
 import { unwrap, wrap } from "./wrapping.ts";
@@ -121,7 +122,7 @@ export class SoapCaller {
       throw error instanceof WaybillError && error.blame === "input" ? this.#notSoap(reply, error) : error;
     });
     if (opened.root && !opened.version) throw this.#notSoap(reply, undefined);
-    const fault = versionOf(opened.root, "Fault") && readFault(await readBody(opened.content, limits.treeBytes));
+    const fault = versionOf(opened.root, "Fault") && readFault(await elementOf({ body: opened.content }, limits));
     if (fault && !(twoWay && this.#settings.propagateFaults)) throw this.#failure(fault);
     if (!fault && reply.status >= 300) throw client.refusal(reply);
     if (!twoWay) return undefined;

@@ -12,6 +12,7 @@ import type { Opened, QName, SoapVersion } from "./envelopes.ts";
 import { FaultError, faultXml, readFault, type Fault } from "./faults.ts";
 import type { Operation } from "./operations.ts";
 import { Payloads } from "./payloads.ts";
+import { elementOf } from "./rewriting.ts";
 import { SecurityCheck, securityHeader } from "./security.ts";
 import type { SoapReceiveSettings } from "./settings.ts";
 import { unwrap, wrap } from "./wrapping.ts";
@@ -200,14 +201,13 @@ function actionOf({ headers }: IncomingMessage): string | undefined {
 async function faultIn({ context }: Message, { root, content }: Opened, asked: Asked): Promise<Body | undefined> {
   const version = versionOf(root, "Fault");
   if (version === asked.version) return content;
+  if (version) return bodyOf(faultXml(asked.version, readFault(await elementOf({ body: content }, asked.limits))));
   const name = context.text("BTS.FaultName");
   // A send port's body path may have taken the detail out of its service's fault.
-  if (!version && name === undefined && context.promoted.get("WCF.IsFault") !== true) return undefined;
-  const xml = await readBody(content, asked.limits.treeBytes);
+  if (name === undefined && context.promoted.get("WCF.IsFault") !== true) return undefined;
+  const detail = (await readBody(content, asked.limits.treeBytes)).toString();
   const reason = name ?? context.text("WCF.FaultReason") ?? "The service failed.";
-  return bodyOf(
-    faultXml(asked.version, version ? readFault(xml) : { code: "Receiver", reason, detail: xml.toString() }),
-  );
+  return bodyOf(faultXml(asked.version, { code: "Receiver", reason, detail }));
 }
 
 /** A binding does not say which namespace the service had, so the reply takes that of the request. */

@@ -122,6 +122,12 @@ test.each([
   expect([status, fault, node.stored]).toEqual([500, [code, expect.stringContaining(reason)], []]);
 });
 
+test("parameters with too many elements are refused", async () => {
+  const node = await testNode();
+  await node.receive(location({ wrapped: true }));
+  expect((await call(node, envelope(`<Put>${"<a/>".repeat(500_000)}</Put>`))).text).toContain("500,000 tags");
+});
+
 test.each([false, true])("tells a caller of an internal error only if showErrors is %s", async (showErrors) => {
   const node = await testNode();
   const error = new WaybillError("routing.no-subscriber", { message: "Nothing subscribes at Ledger." });

@@ -1,16 +1,16 @@
 import { WaybillError, type Limits } from "../../base/index.ts";
-import { bodyOf, readBody, type Body, type Part } from "../../messages/index.ts";
-import { escapeAttribute, parseElement, type XmlElement } from "../../xml/index.ts";
+import { bodyOf, type Body, type Part } from "../../messages/index.ts";
+import { escapeAttribute, type XmlElement } from "../../xml/index.ts";
 import { typeOf, type QName } from "./envelopes.ts";
 import type { Parameter } from "./operations.ts";
 import { partOf } from "./placement.ts";
-import { contentOf, rewritten } from "./rewriting.ts";
+import { contentOf, elementOf, rewritten } from "./rewriting.ts";
 import { declaration } from "./xml-copies.ts";
 
 /** Each child of a method's element is a part of the message, as with BizTalk's SOAP adapter. */
 export async function unwrap(wrapper: Body, parameters: readonly Parameter[], limits: Limits): Promise<Part[]> {
   if (wrapper.size === 0) return [partOf(wrapper)];
-  const { children } = parseElement(await readBody(wrapper, limits.treeBytes), { limits });
+  const { children } = await elementOf({ body: wrapper }, limits);
   const parts = children.map((child) => {
     const parameter = parameters.find(({ element }) => element.local === child.local);
     const xml = !parameter
@@ -31,10 +31,8 @@ export async function wrap(
   limits: Limits,
 ): Promise<Body> {
   const documents: { name: string; root: XmlElement }[] = [];
-  for (const { name, body, charset } of parts.filter((part) => part.body.size > 0)) {
-    const bytes = await readBody(body, limits.treeBytes);
-    documents.push({ name, root: parseElement(bytes, { limits, charset, dtd: "prohibit" }) });
-  }
+  for (const part of parts.filter(({ body }) => body.size > 0))
+    documents.push({ name: part.name, root: await elementOf(part, limits) });
   if (documents.length === 1 && typeOf(documents[0]!.root) === typeOf(wrapper) && !parameters?.some(isRoot(wrapper)))
     return bodyOf(rewritten(documents[0]!.root));
   if (!parameters) return bodyOf(element(wrapper, documents.map(({ root }) => rewritten(root)).join("")));
