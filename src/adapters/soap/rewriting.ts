@@ -6,7 +6,10 @@ import { declaration } from "./xml-copies.ts";
 const mostTags = 500_000;
 
 /** A body as elements. Each costs far more memory than its tag, so their number is limited as well as the size. */
-export async function elementOf({ body, charset }: Pick<Part, "body" | "charset">, limits: Limits): Promise<XmlElement> {
+export async function elementOf(
+  { body, charset }: Pick<Part, "body" | "charset">,
+  limits: Limits,
+): Promise<XmlElement> {
   const bytes = await readBody(body, limits.treeBytes);
   let tags = 0;
   for (let at = bytes.indexOf(0x3c); at >= 0 && tags <= mostTags; at = bytes.indexOf(0x3c, at + 1)) tags++;
