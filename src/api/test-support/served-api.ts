@@ -6,7 +6,7 @@ import { onTestFinished } from "vitest";
 import type { Role } from "../../access/index.ts";
 import { createIds, silentLogger, systemClock } from "../../base/index.ts";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
-import { createToken, listAudit, perform, type InputOf, type Operation } from "../../operations/index.ts";
+import { createToken, setParty, listAudit, perform, type InputOf, type Operation } from "../../operations/index.ts";
 import { openStore } from "../../stores/index.ts";
 import type { ApiOptions } from "../app.ts";
 import { apiHandler, sameSiteHeader } from "../index.ts";
@@ -46,8 +46,10 @@ export async function servedApi(address?: string, more: (url: string) => Partial
     folder,
     local,
     advance: (ms: number) => (skewMs += ms),
-    tokenFor: async (role: Role, name: string = role) =>
-      (await local(createToken, { name, role, party: role === "partner" ? "Contoso" : undefined })).token,
+    tokenFor: async (role: Role, name: string = role) => {
+      if (role === "partner") await local(setParty, { name: "Contoso" });
+      return (await local(createToken, { name, role, party: role === "partner" ? "Contoso" : undefined })).token;
+    },
     /** Oldest first. */
     trail: async (operation?: string) => (await local(listAudit, { operation })).items.reverse(),
   };
