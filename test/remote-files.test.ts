@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { until } from "../src/adapters/conformance/test-node.ts";
 import { Vsftpd } from "../src/adapters/ftp/test-support/vsftpd.ts";
 import { describeWith, lineTo } from "../src/adapters/remote/test-support/suites.ts";
 import { Sshd } from "../src/adapters/sftp/test-support/sshd.ts";
@@ -8,7 +9,7 @@ import { bindingsText, filter, sendPort } from "../src/applications/test-support
 import { scratchFolder } from "../src/base/test-support/scratch.ts";
 import { by, fields, flatXsd, lines, many, record } from "../src/schemas/test-support/flat-files.ts";
 import { escapeText } from "../src/xml/index.ts";
-import { drop, eventually, instances, namesIn, startServer, waybill } from "./support/waybill.ts";
+import { drop, eventually, instances, namesIn, startServer, textsIn, waybill } from "./support/waybill.ts";
 
 const rows = flatXsd(record("File", lines, record("Row", { ...by(","), ...many }, fields("Id Note"))));
 const quickly = { pollEvery: "50ms", settleFor: "20ms" };
@@ -48,6 +49,33 @@ describeWith("a node and an SFTP server", Sshd, (server) => {
     expect(readFileSync(join(cwd, "out/night.csv"), "utf8")).toContain(
       "<Notes><Note>Malmö</Note><Note>b</Note></Notes>",
     );
+  });
+
+  test("files cross from one folder to another whole and once, though the node is killed on the way", async () => {
+    const [from, to] = [server().folder(), server().folder()];
+    const sftp = { adapter: "sftp", ...server().login() };
+    const cwd = scratchFolder({
+      "waybill.yaml": JSON.stringify({
+        receivePorts: { In: { locations: { Partner: { ...sftp, ...quickly, folder: from } } } },
+        sendPorts: { Out: { filter: fromIn, ...sftp, folder: to, fileName: "%SourceFileName%", retry: { count: 0 } } },
+      }),
+    });
+    const names = Array.from({ length: 200 }, (_, n) => `${n}.xml`).sort();
+    for (const name of names) drop(join(from, name), name);
+    const hasBegun = [
+      () => namesIn(from).some((name) => !names.includes(name)),
+      () => namesIn(to).some((name) => names.includes(name)),
+    ];
+    for (const condition of hasBegun) {
+      const { stop } = await startServer(["run"], { cwd });
+      await until(() => condition() || namesIn(from).length === 0);
+      await stop("SIGKILL");
+    }
+    await startServer(["run"], { cwd });
+    await eventually(async () =>
+      expect([namesIn(from), await instances({ cwd }), namesIn(to)]).toEqual([[], [], names]),
+    );
+    expect(textsIn(to)).toEqual(names);
   });
 
   test("F18 the status shows the fault and the last good poll, and polling recovers from eight cuts", async () => {

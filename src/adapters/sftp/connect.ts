@@ -6,7 +6,7 @@ import { connectionFault, LoginRefused, serverName, type Server } from "../remot
 import { orCut } from "../remote/pool.ts";
 import { loginOf } from "../remote/settings.ts";
 import { fingerprintOf, keyTypeOf, matches, parseFingerprints, type Fingerprint } from "./host-keys.ts";
-import { readPrivateKey } from "./private-keys.ts";
+import { keyReader } from "./private-keys.ts";
 import { SftpSession } from "./session.ts";
 import { loginSettings, type SftpLogin } from "./settings.ts";
 
@@ -31,16 +31,15 @@ const jobsEach = 32;
 export function sftpServer(settings: SftpLogin): FileServer {
   const { host, port, user, privateKeyFile, passphrase } = settings;
   const server = { protocol: "sftp", host, port, user };
+  const connector = new Connector(server, settings);
+  const keyIn = keyReader(passphrase);
   return {
     ...server,
     transportType: "SFTP",
     login: loginOf(loginSettings, settings),
     prepare(baseFolder) {
-      // A passphrase is slow to try by design, so the key is read by the first connection, which its pool shares.
-      let key: ParsedKey | undefined;
       const readKey = async (): Promise<ParsedKey | undefined> =>
-        (key ??= privateKeyFile ? await readPrivateKey(resolve(baseFolder, privateKeyFile), passphrase) : undefined);
-      const connector = new Connector(server, settings);
+        privateKeyFile ? keyIn(resolve(baseFolder, privateKeyFile)) : undefined;
       return {
         check: readKey,
         open: async (signal) => connector.connect(await readKey(), signal),

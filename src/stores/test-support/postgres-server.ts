@@ -1,12 +1,12 @@
 import { execFile, execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
 import { afterAll, beforeAll, describe } from "vitest";
+import { freePort } from "../../base/test-support/free-port.ts";
 
 const installed = "/usr/lib/postgresql";
 const programs = (existsSync(installed) ? readdirSync(installed) : [])
@@ -125,12 +125,4 @@ export function describeOnPostgres(name: string, suite: (server: PostgresServer)
     afterAll(() => server.destroy());
     suite(server);
   });
-}
-
-export async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address() as AddressInfo;
-  await once(listener.close(), "close");
-  return port;
 }
