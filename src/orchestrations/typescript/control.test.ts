@@ -1,5 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { deployed, first, order, reply, started } from "./test-support/project.ts";
+import { loadFolder } from "../../applications/index.ts";
+import { defaultLimits, silentLogger } from "../../base/index.ts";
+import { inspectVariables } from "../index.ts";
+import { deployed, first, order, project, reply, started } from "./test-support/project.ts";
 
 describe("compensation", () => {
   test("a scope that throws undoes its rounds, last first, each with its own values", async () => {
@@ -251,4 +254,34 @@ test("an atomic scope takes hundreds of messages, all or none", async () => {
   await app.submit("Ends", reply());
   await app.advance("3h");
   expect([app.said(), await app.instances()]).toEqual([["44850"], []]);
+});
+
+test("an operator can see a waiting instance's variables without its code", async () => {
+  const folder =
+    project(`const seen = new Map([["a", 1n]]), password = "x"; const byId = flow.correlate({ OrderId: "A" });
+    const note = flow.raw("hello"); await flow.receive("Replies", "Reply", { follow: byId }); say([seen, password, note]);`);
+  const { application } = await loadFolder({ folder, environment: {}, sandbox: folder });
+  const { orchestration } = application!.orchestrations[0];
+  const input = {
+    instanceId: "1",
+    snapshot: undefined,
+    arrivals: [],
+    hasMore: false,
+    now: 0,
+    refusedSends: [],
+    breakpoints: [],
+  };
+  const result = await orchestration.step(input, {
+    limits: defaultLimits,
+    log: silentLogger,
+    spool: undefined as never,
+  });
+  expect(inspectVariables(result["snapshot"], orchestration.variables!)).toEqual({
+    variables: [
+      { name: "seen", value: { a: "1" } },
+      { name: "password", value: "(hidden)" },
+    ],
+    messages: [{ name: "note", held: 0 }],
+    correlations: [{ name: "byId", values: [["OrderId", "A"]] }],
+  });
 });

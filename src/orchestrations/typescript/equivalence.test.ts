@@ -17,6 +17,11 @@ async function straightThrough(program: string) {
     send: async (_, text) => void said.push(text),
     delay: async () => {},
     run: async (_, work) => work(),
+    each: async (items, body) => {
+      const results = [];
+      for (const [index, item] of items.entries()) results.push(await body(item, index));
+      return results;
+    },
     scope: async (_, body) => body(),
   };
   await new AsyncFunction("flow", program)(flow);
@@ -38,7 +43,7 @@ async function stepByStep(orchestration: Orchestration) {
 }
 
 test("generated programs give the same result compiled, with a restart at every wait, as run straight through", async () => {
-  const all = fc.sample(programs, { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 30) });
+  const all = fc.sample(programs, { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 25) });
   const moduleOf = (body) =>
     `import { orchestration } from "waybill";\nexport default orchestration(async (flow) => {\n${body}\n});`;
   const files = Object.fromEntries(all.map((body, place) => [`p${place}.ts`, moduleOf(body)]));

@@ -81,3 +81,11 @@ test("a correlation on what its type does not promote is a warning", async () =>
     findings: [{ code: "flow.not-promoted", line: 4, symbol: "OrderID" }],
   });
 });
+
+test("a port says what it takes, so that it can be published as a service", async () => {
+  const folder = project(`${first} await flow.reply("In", order);`);
+  const { application } = await loadFolder({ folder, environment: {}, sandbox: folder });
+  expect(application!.orchestrations[0].orchestration.ports[0].operations).toMatchObject([
+    { name: "In", request: [{ messageType: "Order" }], response: [{ messageType: undefined }] },
+  ]);
+});

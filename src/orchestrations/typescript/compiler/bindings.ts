@@ -58,7 +58,8 @@ export class Bindings {
   }
 
   within({ start, end }: Pick<Node, "start" | "end">): Mention[] {
-    return this.#mentions.slice(this.#firstFrom(start!), this.#firstFrom(end!));
+    const firstFrom = (position: number): number => countBefore(this.#mentions, ({ id }) => id.start! < position);
+    return this.#mentions.slice(firstFrom(start!), firstFrom(end!));
   }
 
   /** What a constant was initialized with, or else the expression itself. */
@@ -66,16 +67,6 @@ export class Bindings {
     const { declaration, isConstant, id } = this.of(node) ?? {};
     const isPlain = isConstant && declaration?.type === "VariableDeclarator" && declaration.id === id;
     return isPlain && declaration.init && depth < 10 ? this.valueOf(declaration.init, depth + 1) : bare(node);
-  }
-
-  #firstFrom(position: number): number {
-    let [low, high] = [0, this.#mentions.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.#mentions[middle]!.id.start! < position) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 
   #visit(node: Node, outer: Scope): void {
@@ -134,4 +125,15 @@ export class Bindings {
     } else if (isMember(node)) this.#visit(node, scope);
     else for (const child of childrenOf(node as NodeOf<"ObjectPattern">)) this.#pattern(child, scope, found);
   }
+}
+
+/** How many items at the start of a sorted list pass the test. */
+export function countBefore<T>(sorted: readonly T[], isBefore: (item: T) => boolean): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isBefore(sorted[middle]!)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -3,7 +3,7 @@ import type { Node, Program } from "@babel/types";
 import { SourceMap, type SourceMapSegment } from "magic-string";
 import type { Finding } from "../../../base/index.ts";
 import type { StepLabel } from "../blueprint.ts";
-import { Bindings } from "./bindings.ts";
+import { Bindings, countBefore } from "./bindings.ts";
 
 /** A stretch of the author's text. A node is one. */
 export type Span = Pick<Node, "start" | "end">;
@@ -80,7 +80,7 @@ export class SourceFile {
     for (const part of parts) {
       const isOwn = typeof part !== "string";
       const text = isOwn ? this.text.slice(part.start!, part.end!) : part;
-      let line = isOwn ? this.#lineStarts.findLastIndex((start) => start <= part.start!) : 0;
+      let line = isOwn ? countBefore(this.#lineStarts, (start) => start <= part.start!) - 1 : 0;
       for (const { 0: word, index } of text.matchAll(token)) {
         if (isOwn) mappings.at(-1)!.push([column, 0, line, part.start! + index - this.#lineStarts[line]!]);
         column += word.length;

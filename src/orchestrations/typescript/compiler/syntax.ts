@@ -16,9 +16,11 @@ export function isTypeOnly(node: Node): boolean {
 /** In the order of the source, and without types. */
 export function childrenOf(node: Node): Node[] {
   const children: Node[] = [];
-  for (const [key, value] of Object.entries(node)) {
+  for (const key of Object.keys(node)) {
+    const value: unknown = node[key as keyof Node];
     if (typeof value !== "object" || notCode.has(key)) continue;
-    for (const child of [value].flat() as (Node | null)[]) if (child?.type && !isTypeOnly(child)) children.push(child);
+    for (const child of (Array.isArray(value) ? value : [value]) as (Node | null)[])
+      if (child?.type && !isTypeOnly(child)) children.push(child);
   }
   return children.sort((a, b) => a.start! - b.start!);
 }

@@ -38,6 +38,7 @@ function portFor(step: SendStep | ReceiveStep, site: Site): Port {
     linking.ports.set(step.port, {
       logical,
       port: { variable: linking.variables++, settings, isSelfCorrelating: false },
+      requests: new Map(),
     });
   } else if (known.logical.direction !== direction)
     refuse("both sends and receives. To answer what it has received, use `flow.reply`. Otherwise use two ports.");
@@ -124,6 +125,7 @@ export function linkReceive(step: ReceiveStep, site: Site): Receive {
     site.report("activation", step, message);
   }
   if (kind && !step.isDirect) checkPromoted([...exchange.initializes, ...exchange.follows], kind, step, site);
+  if (!step.isResponse) ports.get(step.port)!.requests.set(exchange.operation, kind);
   const byType = kind ? [{ property: typeKey, operator: "==", type: "text", value: kind.messageType } as const] : [];
   return {
     ...exchange,

@@ -47,10 +47,11 @@ export class TypeScriptLanguage implements Language {
   }
 
   caught(error: unknown): unknown {
-    return error;
+    return error === null ? new Box(null, -1) : error;
   }
 
-  describe(exception: unknown): string {
+  describe(thrown: unknown): string {
+    const exception = thrown instanceof Box ? thrown.value : thrown;
     if (!(exception instanceof Error)) return `${inspect(exception, { depth: 1, maxStringLength: 200 })}.`;
     const name = exception.name === "Error" ? exception.constructor.name : exception.name;
     const { message, cause, stack = "" } = exception;

@@ -1,12 +1,12 @@
 import { blocks, describeError, findingOf, WaybillError, type Compiled } from "../../../base/index.ts";
 import { orchestrationOf } from "../../engine/step.ts";
 import { shapesIn, type Receive, type Scope } from "../../model.ts";
-import type { Orchestration, VariableName } from "../../orchestration.ts";
+import type { LogicalPort, OperationPart, Orchestration, VariableName } from "../../orchestration.ts";
 import type { Blueprints, Built } from "../blueprint.ts";
-import type { Kit } from "./kit.ts";
+import type { Kind, Kit } from "./kit.ts";
 import { TypeScriptLanguage, type Program } from "./language.ts";
 import { link, transaction } from "./shapes.ts";
-import { Linking, Site } from "./site.ts";
+import { Linking, Site, type UsedPort } from "./site.ts";
 
 export interface BuiltOrchestration {
   readonly blueprints: Blueprints;
@@ -34,7 +34,7 @@ export async function linkOrchestration(
   const { findings, runsUserCode } = linking;
   if (findings.some(blocks)) return { value: undefined, findings };
 
-  const ports = [...linking.ports.values()].map(({ logical }) => logical);
+  const ports = [...linking.ports.values()].map(describePort);
   const language = new TypeScriptLanguage(programOf(linking), kit);
   const orchestration = orchestrationOf({ name, ports, root, variables: namesOf(linking), language, runsUserCode });
   const step: Orchestration["step"] = async (input, run) => {
@@ -71,6 +71,20 @@ function checkConvoys(root: Scope, { findings }: Linking): void {
     const message = `These messages also start instances, so two that come together would start one each. Declare \`const ${set.name} = flow.correlate("Property")\` first, and give the first receive \`{ initialize: ${set.name} }\`.`;
     findings.push({ code: "flow.convoy", kind: "invalid", message, ...follower.at });
   }
+}
+
+/** The type of a reply is not known until it is made. */
+function describePort({ logical, requests }: UsedPort): LogicalPort {
+  if (requests.size === 0 || logical.binding === "direct") return logical;
+  const partsOf = (kind: Kind | undefined): OperationPart[] => {
+    const messageType = kind?.format === "xml" ? kind.messageType : undefined;
+    return [{ name: "body", messageType, schemaType: kind?.root && messageType }];
+  };
+  const response = logical.twoWay ? partsOf(undefined) : undefined;
+  return {
+    ...logical,
+    operations: [...requests].map(([name, kind]) => ({ name, request: partsOf(kind), response, faults: [] })),
+  };
 }
 
 function namesOf({ sites, kit }: Linking): VariableName[] {

@@ -3,12 +3,14 @@ import type { CorrelationSet, Env, Label, Port, Shape } from "../../model.ts";
 import type { LogicalPort } from "../../orchestration.ts";
 import type { Blueprint, Blueprints, Built, CodeIndex, Reference, Slot, StepLabel } from "../blueprint.ts";
 import { OffsetFrame } from "./frames.ts";
-import type { Kit } from "./kit.ts";
+import type { Kind, Kit } from "./kit.ts";
 import { Tools } from "./tools.ts";
 
 export interface UsedPort {
   logical: LogicalPort;
   readonly port: Port;
+  /** What it receives, by operation. */
+  readonly requests: Map<string, Kind | undefined>;
 }
 
 /** One process while it is being linked. */

@@ -64,6 +64,7 @@ function statement(depth: number, jumps: Jumps): Arbitrary<string> {
     code`try ${inner} ${caught} finally ${inner}`,
     code`{ const { n: old = 4 } = box; { let a = old; ${inner} b = a; } }`,
     code`{ const bump = () => (a += 2); bump(); b = bump(); }`,
+    code`list.push(...await flow.each([a, 5], async (item, index) => { ${lazily(() => block(depth - 1, ["return;", "return item;"]))} return index; }, { concurrency: 1 }));`,
     code`a = await flow.scope("Part", async () => ${lazily(() => block(depth - 1, ["return;", "return b;"]))});`,
   );
 }
