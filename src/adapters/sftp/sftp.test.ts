@@ -71,6 +71,15 @@ describeWith("SFTP against OpenSSH", Sshd, (server) => {
     expect(await trySend({ privateKeyFile: `${privateKeyFile}.pub` })).toMatchObject({ code: "sftp.bad-key" });
   });
 
+  test("replaces a connection that has reached its age, also with the old algorithms on offer", async () => {
+    const [node, { folder, line, port }] = await Promise.all([testNode(), placeOn(sftpAdapter, server())]);
+    let now = 0;
+    const clock = { ...systemClock, now: () => now };
+    const sender = await node.sender(port({ reconnectAfter: "1m", oldAlgorithms: true }), { clock });
+    for (now of [0, 59_000, 61_000]) await sender.send(node.outgoing("a"));
+    expect([namesIn(folder).length, line.connections]).toEqual([3, 2]);
+  });
+
   test("reads a file to its end, though the server misstates its size", async () => {
     const [node, { folder, location }] = await Promise.all([testNode(), placeOn(sftpAdapter, server())]);
     // Linux gives such a file the size 0.
