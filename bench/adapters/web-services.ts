@@ -12,7 +12,7 @@ import { restAdapter } from "../../src/adapters/rest/rest-adapter.ts";
 import { soapAdapter } from "../../src/adapters/soap/soap-adapter.ts";
 import { readerOf, Token } from "../../src/xml/index.ts";
 
-const count = Number(process.argv[2] ?? 2_500);
+const count = Number(process.argv[2] ?? 1_500);
 const rounds = 4;
 const node = await TestNode.open(tmpdir());
 const head = Buffer.from('<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Body>');

@@ -12,11 +12,6 @@ export function needsOverlay(options: BindingOptions, key: string, symbol: strin
   options.report({ code: "http.needs-overlay", kind: "warning", key, symbol, message, needsOverlay: true });
 }
 
-export function refuseSingleSignOn(options: BindingOptions, remedy: string): void {
-  options.ignore("AffiliateApplicationName");
-  if (options.flag("UseSSO")) options.unsupported("UseSSO", `Turn it off. ${remedy}`);
-}
-
 /** An export writes stars, or nothing, in place of a password. Stars ask for a secret to be supplied. */
 function passwordIn(options: BindingOptions, name: string): string {
   return (options.text(name) ?? "").replace(/^\**$/, maskedPassword);
@@ -32,7 +27,8 @@ export function userIn(options: BindingOptions): WrittenSettings {
 
 /** How a send port signs in over HTTP. `scheme` is the value of the option `symbol`. */
 export function loginIn(options: BindingOptions, symbol: string, scheme = "None"): WrittenSettings {
-  refuseSingleSignOn(options, "Set user and password in an overlay.");
+  // A static port handles single sign-on itself, so only a message's context brings this option here.
+  if (options.flag("UseSSO")) options.unsupported("UseSSO", "A dynamic port cannot log in through SSO.");
   options.ignore("UserName", "Password");
   if (/^(basic|digest)$/i.test(scheme)) return { ...userIn(options), authentication: scheme.toLowerCase() };
   if (!/^(none|anonymous)$/i.test(scheme)) {

@@ -1,7 +1,7 @@
 import type { BindingOptions } from "../binding-options.ts";
 import { defineAdapter, type WrittenSettings } from "../definition.ts";
 import { settingsFromContext } from "../dynamic.ts";
-import { connectionIn, refuseSingleSignOn, routeOf } from "./binding-logins.ts";
+import { connectionIn, routeOf } from "./binding-logins.ts";
 import { clientEndpoint, lintClient, lintServer, serverEndpoint, serverSource } from "./endpoints.ts";
 import { plainProtocol, plainSender, receiveSettings, sendSettings } from "./plain-http.ts";
 import { faultIf } from "./settings.ts";
@@ -25,7 +25,6 @@ export const httpAdapter = defineAdapter({
     ],
     source: serverSource,
     fromBinding(address, options) {
-      refuseSingleSignOn(options, "Set users or tokens in an overlay.");
       options.ignore("Address", "URI", "IsSynchronous");
       return {
         route: routeOf(address),

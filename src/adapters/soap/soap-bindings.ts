@@ -1,6 +1,7 @@
 import type { BindingOptions } from "../binding-options.ts";
 import type { WrittenSettings } from "../definition.ts";
-import { connectionIn, refuseSingleSignOn, routeOf } from "../http/binding-logins.ts";
+import { connectionIn, routeOf } from "../http/binding-logins.ts";
+import { choice } from "../remote/bindings.ts";
 import { actionOptions } from "../wcf/actions.ts";
 import { channelOf } from "../wcf/channels.ts";
 import { xmlOption } from "../wcf/configuration.ts";
@@ -10,7 +11,6 @@ const isAsmx = ({ transportType }: BindingOptions): boolean => /^SOAP$/i.test(tr
 
 export function receiveOptions(address: string, options: BindingOptions): WrittenSettings {
   if (isAsmx(options)) {
-    refuseSingleSignOn(options, "Set users or tokens in an overlay.");
     options.ignore("URI", "Address");
     return { route: routeOf(address), wrapped: true };
   }
@@ -66,21 +66,23 @@ function asmxOptions(url: string, options: BindingOptions): WrittenSettings {
 }
 
 export function payloadOptions(options: BindingOptions): WrittenSettings {
-  const choice = (name: string, ...choices: string[]): string => {
-    const value = options.text(name) ?? choices[0]!;
-    const found = choices.find((each) => each.toLowerCase() === value.toLowerCase());
-    if (found === undefined) options.invalid(name, `one of ${choices.join(", ")}`);
-    return found ?? choices[0]!;
-  };
-  const inbound = choice("InboundBodyLocation", "UseBodyElement", "UseEnvelope", "UseBodyPath");
-  const outbound = choice("OutboundBodyLocation", "UseBodyElement", "UseTemplate");
-  const encoding = choice("InboundNodeEncoding", "Xml", "String", "Base64", "Hex");
+  const inbound = choice(options, "InboundBodyLocation", {
+    UseBodyElement: "element",
+    UseEnvelope: "envelope",
+    UseBodyPath: "path",
+  });
+  const usesTemplate = choice(options, "OutboundBodyLocation", { UseBodyElement: false, UseTemplate: true });
+  const encoding = choice(options, "InboundNodeEncoding", {
+    Xml: "xml",
+    String: "string",
+    Base64: "base64",
+    Hex: "hex",
+  });
   const [path, template] = [options.text("InboundBodyPathExpression"), options.text("OutboundXmlTemplate")];
-  if (inbound === "UseBodyPath" && path === undefined)
-    options.invalid("InboundBodyPathExpression", "set, for UseBodyPath");
+  if (inbound === "path" && path === undefined) options.invalid("InboundBodyPathExpression", "set, for UseBodyPath");
   return {
-    keepEnvelope: inbound === "UseEnvelope" || undefined,
-    ...(inbound === "UseBodyPath" && { bodyPath: path, bodyEncoding: encoding.toLowerCase() }),
-    template: outbound === "UseTemplate" ? (template ?? '<bts-msg-body encoding="base64"/>') : undefined,
+    keepEnvelope: inbound === "envelope" || undefined,
+    ...(inbound === "path" && { bodyPath: path, bodyEncoding: encoding }),
+    template: usesTemplate ? (template ?? '<bts-msg-body encoding="base64"/>') : undefined,
   };
 }

@@ -1,15 +1,7 @@
 import type { BindingOptions } from "../binding-options.ts";
 import type { WrittenSettings } from "../definition.ts";
 import { field } from "../fields.ts";
-import {
-  loginIn,
-  needsClientCertificate,
-  needsOverlay,
-  proxyIn,
-  refuseSingleSignOn,
-  routeOf,
-  userIn,
-} from "../http/binding-logins.ts";
+import { loginIn, needsClientCertificate, needsOverlay, proxyIn, routeOf, userIn } from "../http/binding-logins.ts";
 import type { Channel } from "./channels.ts";
 import { Configuration, xmlOption } from "./configuration.ts";
 
@@ -49,7 +41,6 @@ export function serverOptions(
   options: BindingOptions,
 ): { settings: WrittenSettings; publishesWsdl: boolean | undefined } {
   const { usesTls, transportLogin: login, usernameToken } = channel;
-  refuseSingleSignOn(options, "Set users or tokens in an overlay.");
   refuseExtensions(options);
   // Calls past WCF's limit were only queued, as the node's throttling does; and it signs in nowhere when it serves.
   options.ignore("MaxConcurrentCalls", "CredentialType", "UserName", "Password", "ProxyUserName", "ProxyPassword");
