@@ -1,5 +1,6 @@
 /** The endings of names that hold secrets, for where no schema says which do. */
-export const secretEndings = "password|passwd|pwd|passphrase|secret|token|api_?key|access_?key|account_?key";
+export const secretEndings =
+  "password|passwd|pwd|passphrase|secret|(?<!publickey)token|api_?key|access_?key|account_?key";
 
 const secretName = new RegExp(`(${secretEndings})\\d*$`, "i");
 

@@ -20,7 +20,11 @@ function element(name: string): RegExp {
 const secretElement = element(secretName);
 const headersElement = element("\\w*Headers");
 const headerLine = new RegExp(`([\\w-]+)(: *)((?:(?!${lineEnd}|\\]\\]).)+)`, "g");
-const secretAttribute = new RegExp(`([\\s;]${secretName}\\s*=\\s*(${quote}))((?:(?!\\2).)+)(?=\\2)`, "gi");
+// Not where the quote ends an attribute whose own text ends in `Password=`.
+const secretAttribute = new RegExp(
+  `([\\s;]${secretName}\\s*=\\s*(${quote}))(?!\\s+[\\w:]+\\s*=|\\s*/?${close})((?:(?!\\2).)+)(?=\\2)`,
+  "gi",
+);
 // An entity within the value is part of it, though it ends in a semicolon. One that closes the value's element is not.
 const valueCharacter = `(?!${open}/|${quote}(?:\\s|/?${close})|${lineEnd})(?:${anyEntity}|[^;<])`;
 const inConnectionString = new RegExp(

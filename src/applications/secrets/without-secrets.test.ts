@@ -95,6 +95,7 @@ test.each([
   ['<c userName="u" password="a;b" x="y"/>', '<c userName="u" password="******" x="y"/>'],
   ["<C>Server=s;Pwd=a&amp;b;User=u</C><D>Password=c</D>", "<C>Server=s;Pwd=******;User=u</C><D>Password=******</D>"],
   ['<W>{"token": "a\\"b","user":"u"}</W>', '<W>{"token": "******","user":"u"}</W>'],
+  ['<a text="User=u;Password=" PublicKeyToken="31bf"/>', undefined],
   ["<Address>ftp://u:pw@host/</Address>", "<Address>ftp://u:******@host/</Address>"],
   ["<HttpHeaders>Accept: a/b\nX-Key: k</HttpHeaders>", "<HttpHeaders>Accept: a/b\nX-Key: ******</HttpHeaders>"],
   ['<UsePassword vt="11">-1</UsePassword><Password vt="1" /><Password>${PW}</Password>', undefined],
