@@ -65,6 +65,16 @@ test("what has no address or login is refused by name, without its password", ()
   expect(refusal(databases, "Sever=a;PWD=s3cret")).not.toContain("s3cret");
 });
 
+test("a port's login serves an address that has none, and its password goes to no other user", () => {
+  const databases = new Databases([
+    { name: "Crm", url: "postgres://app@pg/crm" },
+    { name: "Hr", sandboxUrl: "postgres://t@t/t" },
+  ]);
+  const login = { user: "old", password: "pw" };
+  expect(databases.resolve("mssql://db1//Hr", login).address).toMatchObject({ server: "db1", ...login });
+  expect(databases.resolve("mssql://db1//Crm", login).address).toMatchObject({ user: "app", password: undefined });
+});
+
 test("a sandbox reaches only a sandboxUrl", () => {
   const databases = new Databases(entries, { isSandbox: true });
   expect(databases.resolve("Server=old;Database=Sales").address).toMatchObject({ server: "t", user: "t" });

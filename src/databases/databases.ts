@@ -46,7 +46,7 @@ export class Databases {
     const name = entry?.name ?? (written ? showAddress(written) : shownName(reference));
     const { poolSize = databaseDefaults.poolSize, timeout = databaseDefaults.timeoutMs } = entry ?? {};
     const options = { name, poolSize, timeoutMs: usage.timeoutMs ?? timeout };
-    const key = entry?.name ?? written?.database ?? name;
+    const key = entry?.name ?? written?.database ?? (name === reference ? name : "NAME");
     if (this.#isSandbox) {
       const address = parseAddress(entry?.sandboxUrl ?? "");
       if (address) return { ...options, address };
@@ -57,13 +57,15 @@ export class Databases {
         key,
       );
     }
-    const address = entry ? parseAddress(entry.url ?? "") : written;
+    const address = entry?.url === undefined ? written : parseAddress(entry.url);
     const { user, password } = [entry, address, usage].find((login) => login?.user !== undefined) ?? {};
     const hint = `Give its \`url\` and login under \`databases: ${key}\` in waybill.yaml.`;
     if (address?.server === undefined) throw unknown(`The database ${name} has no address.`, hint, key);
     if (user === undefined)
       throw unknown(`The database ${name} has no login, and Waybill cannot use Windows authentication.`, hint, key);
-    return { ...options, address: { ...address, user, password: entry?.password ?? password ?? usage.password } };
+    // The password of a port's old login is never sent for another user.
+    const ownPassword = (usage.user ?? user) === user ? usage.password : undefined;
+    return { ...options, address: { ...address, user, password: entry?.password ?? password ?? ownPassword } };
   }
 
   /** Those that agree in address and login share a pool. */
@@ -98,7 +100,7 @@ export class Databases {
 
 /** What is no name may be a connection string that could not be read, with a password in it. */
 function shownName(reference: string): string {
-  return /^[^=:@;]{1,128}$/.test(reference) ? reference : "that was asked for";
+  return /^[^=:@;]{1,128}$/.test(reference) ? reference : "(an address that cannot be read)";
 }
 
 function unknown(message: string, hint: string, symbol: string): WaybillError {

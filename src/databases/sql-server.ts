@@ -82,6 +82,8 @@ export function configOf(address: Address, timeoutMs: number): mssql.config {
     options: {
       appName: "waybill",
       instanceName: port === undefined ? instance : undefined,
+      readOnlyIntent: /^readonly$/i.test(options.get("applicationintent") ?? ""),
+      multiSubnetFailover: isOn(options.get("multisubnetfailover")),
       encrypt: isOn(options.get("encrypt") ?? "true"),
       trustServerCertificate: isOn(options.get("trustservercertificate")),
     },

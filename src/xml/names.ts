@@ -27,6 +27,7 @@ const nameCharacter = /[\p{L}\p{Nd}\p{Mn}\p{Mc}._-]/u;
 
 /** Any text as a name, as .NET writes it: `Order Details` is `Order_x0020_Details`. */
 export function encodeName(text: string, keepsColons = false): string {
+  if (/^[a-z](?:[a-z\d]|_(?!x))*$/i.test(text)) return text;
   return text.replace(/[^]/g, (character, index: number) => {
     const isAllowed = (index === 0 ? /[\p{L}_]/u : nameCharacter).test(character) || (keepsColons && character === ":");
     return isAllowed && !/^_x[\da-f]{4}_/i.test(text.slice(index, index + 7))

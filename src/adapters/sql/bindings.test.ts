@@ -31,7 +31,8 @@ test("ADP-27 a WCF-SQL location", () => {
 
 test("ADP-28 a WCF-SQL send port", () => {
   const options = {
-    BindingConfiguration: '<binding name="sqlBinding" encrypt="true" sendTimeout="00:03:00" pollingStatement=""/>',
+    BindingConfiguration:
+      '<binding name="sqlBinding" encrypt="true" sendTimeout="00:03:00" MultiSubnetFailover="true" ApplicationIntent="ReadWrite"/>',
     StaticAction: "CompositeOperation",
     EnableTransaction: true,
     IsolationLevel: "ReadCommitted",
@@ -39,7 +40,7 @@ test("ADP-28 a WCF-SQL send port", () => {
   };
   expect(translate("send", "mssql://db1:1444//Shop?", options)).toEqual({
     settings: {
-      database: "mssql://db1:1444//Shop",
+      database: "mssql://db1:1444//Shop?multiSubnetFailover=true",
       timeout: "180s",
       action: "CompositeOperation",
       isolation: "readCommitted",

@@ -1,4 +1,4 @@
-import { parseAddress, showAddress } from "../../databases/index.ts";
+import { isOn, parseAddress, showAddress } from "../../databases/index.ts";
 import type { BindingOptions } from "../binding-options.ts";
 import type { WrittenSettings } from "../definition.ts";
 import { payloadOptions } from "../soap/soap-bindings.ts";
@@ -12,13 +12,20 @@ const inbound = `polledDataAvailableStatement pollingStatement pollingIntervalIn
 
 const isOlderAdapter = ({ transportType }: BindingOptions): boolean => /^sql$/i.test(transportType);
 
-/** The address without its login, which has keys of its own, and with how it is encrypted. */
-function connectionTo(written: string, encrypts: boolean | undefined): WrittenSettings {
+/** The address without its login, which has keys of its own. With no `binding`, it says itself how to connect. */
+function connectionTo(written: string, binding?: Configuration): WrittenSettings {
   const address = parseAddress(written);
-  if (address?.server === undefined) return { database: address?.database ?? written };
-  const isChecked = encrypts ?? !address.options.has("trustservercertificate");
-  const query = address.kind === "mssql" && !isChecked ? "?trustServerCertificate=true" : "";
-  return { database: showAddress(address) + query, user: address.user, password: unmasked(address.password) };
+  const setting = (name: string): string | undefined => binding?.text(name) ?? address?.options.get(name.toLowerCase());
+  const encrypts = isOn(setting("encrypt"));
+  const query = [
+    // BizTalk checks no certificate unless it is told to encrypt.
+    (isOn(setting("trustServerCertificate")) || !encrypts) && "trustServerCertificate=true",
+    /^readonly$/i.test(setting("ApplicationIntent") ?? "") && "applicationIntent=ReadOnly",
+    isOn(setting("MultiSubnetFailover")) && "multiSubnetFailover=true",
+  ].filter(Boolean);
+  if (address?.kind !== "mssql") return { database: written };
+  const database = showAddress(address) + (query.length > 0 ? `?${query.join("&")}` : "");
+  return { database, user: address.user, password: unmasked(address.password) };
 }
 
 /** An export writes stars, or nothing, in place of a password. */
@@ -57,7 +64,7 @@ function wcfSettings(
   if (keepEnvelope) options.unsupported("InboundBodyLocation", "A database sends no envelope. Use UseBodyElement.");
   const [user, password] = [options.text("UserName"), unmasked(options.text("Password"))];
   const settings = {
-    ...connectionTo(address, binding.flag("encrypt") ?? false),
+    ...connectionTo(address, binding),
     ...(user !== undefined && { user, password }),
     timeout: timeSpan(binding.text("sendTimeout")),
     root: binding.text("xmlStoredProcedureRootNodeName"),
@@ -123,7 +130,7 @@ export function sendOptions(address: string, options: BindingOptions): WrittenSe
 function olderSettings(address: string, options: BindingOptions, rootOption: string): WrittenSettings {
   options.ignore("uri");
   return {
-    ...connectionTo(options.text("connectionString") ?? address, undefined),
+    ...connectionTo(options.text("connectionString") ?? address),
     root: options.text(rootOption),
     namespace: options.text("documentTargetNamespace"),
   };
