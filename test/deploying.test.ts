@@ -17,8 +17,8 @@ function workplace(folders: Record<string, Record<string, string>>, env: Record<
     expect(result.code, result.stdout + result.stderr).toBe(code);
     return result.stderr;
   };
-  const run = async (line: string, more = {}) => {
-    const result = await waybill(line.split(" "), { ...where, env: { ...env, ...more } });
+  const run = async (line: string) => {
+    const result = await waybill(line.split(" "), where);
     expect(result.code, result.stderr).toBe(0);
     return result.stdout;
   };
@@ -79,7 +79,13 @@ test(
     expect(await run("deploy orders.waybill --env prod --dry-run")).toMatch(
       /~ send port +Out +url\n[^]*Nothing was changed/,
     );
-    await run(`deploy orders.waybill --env prod --digest ${digest}`);
+    // A CI job has a token, and none of the nodes' variables.
+    const ci = { cwd: where.cwd, env: { WAYBILL_TOKEN: (await run("tokens create ci --role administrator")).trim() } };
+    const remotely = await waybill(
+      `deploy orders.waybill --env prod --digest ${digest} --url ${node.adminUrl}`.split(" "),
+      ci,
+    );
+    expect(remotely).toMatchObject({ code: 0, stdout: "Deployment 2 of orders is current.\n" });
 
     const withVariable = { ...where, env: { ...where.env, NEXT_PARTNER: partner.url } };
     expect(await waybill(["deploy", "orders.waybill", "--env", "next"], withVariable)).toMatchObject({

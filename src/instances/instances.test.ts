@@ -3,6 +3,7 @@ import type { BoundOrchestration } from "../applications/index.ts";
 import { everything, messageOf, transport, where } from "../hosts/test-support/parts.ts";
 import { Rig } from "../hosts/test-support/rig.ts";
 import { scripted, type Flow } from "../hosts/test-support/scripted-orchestration.ts";
+import { collectDeployments } from "../operations/index.ts";
 
 /** Gathers up to `size` messages of a key, or those that come a second apart, and sends their numbers. */
 const gather =
@@ -73,6 +74,24 @@ test("ORC-43 F24 an instance finishes on the version that it started with, and n
   expect(rig.numbers("Out")).toEqual(["old a1 a2", "new b1 b2"]);
   await rig.submit(named("c1"));
   await expect(rig.deploy({})).rejects.toThrow('1 for "Gather"');
+});
+
+test("a bundle is kept for as long as an instance runs it, however many deployments follow", async () => {
+  const patient = (label: string) => (flow: Flow) => flow.send({ out: true, n: `${label} ${flow.next(86_400_000).n}` });
+  const { rig, deploy } = await start(patient("old"));
+  const { hash } = await rig.store.deployments.current();
+  const isKept = async () => (await rig.store.deployments.files(hash)).size > 0;
+  await rig.submit(named("a1"));
+  for (let count = 0; count < 12; count++) await deploy(patient("new"));
+  await rig.clock.until(rig.node.stop());
+  await rig.clock.run(2 * 3_600_000);
+  rig.node = await rig.addNode();
+  expect(await rig.perform(collectDeployments, {})).toEqual({ deployments: 11, bundles: 1 });
+  expect(await isKept()).toBe(true);
+  await rig.submit(named("a2"));
+  expect(rig.numbers("Out")).toEqual(["old a2"]);
+  await rig.perform(collectDeployments, {});
+  expect(await isKept()).toBe(false);
 });
 
 test("PORT-05 the instances of an unenlisted orchestration run to their end", async () => {

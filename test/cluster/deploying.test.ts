@@ -56,6 +56,8 @@ describeOnPostgres("a cluster", (server) => {
       const rolledBack = await runOn(3);
       isLoaded = false;
       await Promise.all(callers);
+      const history = JSON.parse((await waybill(["deployments", "list", "--json"], cluster)).stdout);
+      expect(history.map(({ instances }) => instances > 0)).toEqual([true, true, true]);
       for (const key of waiting) await post(key, key + 1);
       await cluster.settled();
 
