@@ -43,6 +43,29 @@ sendPorts:
   });
 });
 
+test("PIPE-21 the signer's certificate is tried before the login, unless the pipeline says otherwise", async () => {
+  const thumbprint = "AB".repeat(20);
+  const signed = (route: string, party: string) =>
+    `{ adapter: http, route: /${route}, users: { ann: pw-ann }, pipeline: [signed, ${party}] }`;
+  const cwd = scratchFolder({
+    "signed.ts": `export default { execute({ context }) { context.write("BTS.SignatureCertificate", "${thumbprint}"); } };`,
+    "waybill.yaml": `hosts: { default: { trusted: true } }
+components: { signed: signed.ts }
+parties: { Login: { aliases: { WindowsUser: ann } }, Signer: { certificates: [${thumbprint}] } }
+receivePorts:
+  In:
+    locations:
+      Both: ${signed("both", "partyResolution")}
+      User: ${signed("user", "{ partyResolution: { byCertificate: false } }")}
+sendPorts:
+  Out: { filter: BTS.SourcePartyID exists, adapter: file, folder: out, fileName: "%SourceParty%" }`,
+  });
+  const server = await startServer(["run"], { cwd });
+  for (const route of ["both", "user"]) await server.post(`/${route}`, route, as("ann"));
+  const sent = (name: string) => readFileSync(join(cwd, "out", name), "utf8");
+  await eventually(() => expect([sent("Signer"), sent("Login")]).toEqual(["both", "user"]));
+});
+
 const base = "Microsoft.XLANGs.BaseTypes";
 const shipping = `module Shop {
   internal porttype Orders { oneway Place { System.Xml.XmlDocument }; };
