@@ -6,6 +6,7 @@ import type { Orchestration, PortName } from "../orchestrations/index.ts";
 import type { Party } from "../parties/index.ts";
 import type { ReceivePipeline, SendPipeline } from "../pipelines/index.ts";
 import type { RulesFile } from "../rules/index.ts";
+import type { Exhibits } from "./exhibits.ts";
 
 /** Everything that a node runs, compiled, from waybill.yaml and binding files alike. */
 export interface Application {
@@ -26,6 +27,7 @@ export interface Application {
   readonly databases?: Databases;
   /** The policies and vocabularies that deploying it publishes. */
   readonly rules?: () => Promise<RulesFile>;
+  readonly exhibits?: Exhibits;
   /** Keys of the properties that are never shown. */
   readonly sensitiveProperties: ReadonlySet<string>;
   readonly limits: Limits;

@@ -6,6 +6,7 @@ export { createBundle, type Bundle } from "./bundle.ts";
 export { importsIn, withImport } from "./bundle-layers.ts";
 export type { Changes } from "./changes.ts";
 export type { CodeHost } from "./compile/user-code.ts";
+export type { Exhibits, Trial, TrialResult } from "./exhibits.ts";
 export type { FolderOptions } from "./folder.ts";
 export * from "./load.ts";
 export * from "./open-library.ts";

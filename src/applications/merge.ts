@@ -1,8 +1,13 @@
 import type { Application, Host, PortState } from "./application.ts";
 import { partKey, type PartKind, type States } from "./outline.ts";
+import type { Installed } from "./releases.ts";
 
 /** The application as operators have started and stopped its parts. */
-export function withStates(application: Application, states: States): Application {
+export function withStates(
+  application: Application,
+  states: States,
+  breakpoints: Installed["breakpoints"] = {},
+): Application {
   const stateOf = (kind: PartKind, name: string, configured: PortState): PortState =>
     (states[partKey({ kind, name })] as PortState | undefined) ?? configured;
   const isEnabled = (name: string, configured: boolean): boolean => {
@@ -23,6 +28,9 @@ export function withStates(application: Application, states: States): Applicatio
     orchestrations: application.orchestrations.map((one) => ({
       ...one,
       state: stateOf("orchestration", one.orchestration.name, one.state),
+      breakpoints: Object.hasOwn(breakpoints, one.orchestration.name)
+        ? breakpoints[one.orchestration.name]!
+        : one.breakpoints,
     })),
   };
 }

@@ -18,6 +18,8 @@ export interface Installed {
   readonly outline: Outline;
   /** Where operators have departed from its configuration. */
   readonly states: States;
+  /** By orchestration: those that operators have set, in place of the configured ones. A new release has none. */
+  readonly breakpoints?: Readonly<Record<string, readonly string[]>>;
 }
 
 /** All that it takes to load an application from the store. */

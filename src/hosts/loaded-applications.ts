@@ -2,6 +2,7 @@ import {
   linkedRelease,
   mergeApplications,
   withStates,
+  type Application,
   type Installed,
   type LinkedRelease,
 } from "../applications/index.ts";
@@ -33,13 +34,22 @@ export class LoadedApplications {
     const close = (): Promise<void> => (closed ??= Promise.all(held.map(({ letGo }) => letGo())).then(() => {}));
     try {
       const runnables = await Promise.all(held.map(({ runnable }) => runnable));
-      const applications = wanted.map(({ name, states }, index) =>
-        withStates({ ...runnables[index]!.application, name }, states),
-      );
+      const applications = wanted.map((one, index) => asInstalled(runnables[index]!, one));
       return { application: mergeApplications(applications), close };
     } catch (error) {
       await close();
       throw error;
+    }
+  }
+
+  /** Gives `work` one of a deployment's applications by itself. It is loaded only if nothing else holds it. */
+  async lend<T>(wanted: Installed, all: readonly Installed[], work: (loaded: Runnable) => Promise<T> | T): Promise<T> {
+    const { runnable, letGo } = this.#hold(linkedRelease(wanted, all));
+    try {
+      const loaded = await runnable;
+      return await work({ ...loaded, application: asInstalled(loaded, wanted) });
+    } finally {
+      await letGo();
     }
   }
 
@@ -57,4 +67,8 @@ export class LoadedApplications {
     };
     return { runnable: entry.runnable, letGo };
   }
+}
+
+function asInstalled({ application }: Runnable, { name, states, breakpoints }: Installed): Application {
+  return withStates({ ...application, name }, states, breakpoints);
 }

@@ -1,11 +1,13 @@
 import type { HttpHandler } from "../adapters/index.ts";
-import type { Application, LinkedRelease } from "../applications/index.ts";
+import type { Application, LinkedRelease, Trial, TrialResult } from "../applications/index.ts";
 import type { Clock, Logger, NewId } from "../base/index.ts";
 import type { NodeDescription, Store } from "../messagebox/index.ts";
 
 /** An application that is ready to run, with whatever was started for it. */
 export interface Runnable {
   readonly application: Application;
+  /** Runs a trial in a worker of its own, which is given no database and no SSO store. */
+  readonly tryOut?: <T extends Trial>(trial: T) => Promise<TrialResult<T>>;
   close(): Promise<void>;
 }
 

@@ -25,6 +25,7 @@ export class WaybillNode {
   readonly #stopping = new AbortController();
   #session: Session | undefined;
   #shift: Shift | undefined;
+  #applications: LoadedApplications | undefined;
   #absence = "The node is starting.";
   #running: Promise<void> = Promise.resolve();
 
@@ -66,6 +67,9 @@ export class WaybillNode {
   get application(): Application | undefined {
     return this.#shift?.current.runnable.application;
   }
+
+  readonly lend: LoadedApplications["lend"] = (wanted, all, work) =>
+    (this.#applications ?? new LoadedApplications(this.#options.load)).lend(wanted, all, work);
 
   status(): NodeStatus {
     const shift = this.#shift;
@@ -114,7 +118,7 @@ export class WaybillNode {
         hint: "Run `waybill deploy <folder>` first.",
       });
     }
-    const applications = new LoadedApplications(load);
+    const applications = (this.#applications = new LoadedApplications(load));
     const runnable = await applications.open(applicationsOf(deployment));
     try {
       this.#session = await store.openSession(newId(), this.#options);

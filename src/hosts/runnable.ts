@@ -2,7 +2,7 @@ import type { Application, Bundle } from "../applications/index.ts";
 import type { Logger } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import { DiscreetLogger, secretsIn } from "../sso/index.ts";
-import { offload, WorkerPool } from "../workers/index.ts";
+import { offload, tryOut, WorkerPool } from "../workers/index.ts";
 import { discreetPool } from "./discreet-pool.ts";
 import type { Runnable } from "./node-options.ts";
 import { serviceHandlers } from "./service-handlers.ts";
@@ -27,8 +27,12 @@ export function withWorkers(
   for (const [name, text] of bundle.secrets ?? []) [text, ...secretsIn(name, text)].forEach(discreet.hide);
   const handlers = serviceHandlers({ application, store, sandbox, log, hide: discreet.hide, closed: closing.signal });
   const pool = new WorkerPool(setup, application.limits, discreet, handlers);
+  const trials = new WorkerPool({ ...setup, folder: `${workersFolder}-trials` }, application.limits, discreet, []);
   return {
     application: offload(application, discreetPool(pool, discreet.shown)),
-    close: () => pool.close().finally(() => closing.abort()),
+    tryOut: (trial) => tryOut(discreetPool(trials, discreet.shown), trial),
+    async close() {
+      await Promise.all([pool.close(), trials.close()]).finally(() => closing.abort());
+    },
   };
 }

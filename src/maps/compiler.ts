@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { blocks, findingOf, WaybillError, type Compiled, type Finding, type Place } from "../base/index.ts";
 import type { SchemaLoader } from "../schemas/index.ts";
 import { decodeText, detectXmlEncoding } from "../xml/index.ts";
+import { drawMap, type MapDrawing } from "./btm/drawing.ts";
 import type { Origin } from "./btm/markup.ts";
 import { inlineCSharpNamespace } from "./btm/scripts.ts";
 import type { GeneratedStylesheet } from "./btm/stylesheet.ts";
@@ -61,6 +62,10 @@ export class MapCompiler {
     const { value: draft, findings } = this.#draft(path, {});
     const content = draft?.stylesheet.content;
     return { value: Buffer.isBuffer(content) ? textOf(content) : content, findings };
+  }
+
+  draw(path: string): Promise<MapDrawing | undefined> {
+    return drawMap(path, this.#options.sources, this.#options.loader);
   }
 
   async #compile(path: string, types: StylesheetTypes): Promise<Compiled<MessageMap>> {

@@ -1,3 +1,4 @@
+export type { MapDrawing } from "./btm/drawing.ts";
 export * from "./compiler.ts";
 export * from "./map.ts";
 export { asMap, type MapModule, type MessageShape } from "./module-map.ts";

@@ -2,13 +2,17 @@ import { accessOperations } from "./access-operations.ts";
 import { applicationOperations } from "./application-operations.ts";
 import { bindingOperations } from "./binding-operations.ts";
 import { deploymentOperations } from "./deployment-operations.ts";
+import { drawingOperations } from "./drawing-operations.ts";
 import { explainRouting } from "./explain-routing.ts";
+import { showFlow } from "./flow-operations.ts";
 import { instanceOperations } from "./instance-operations.ts";
+import { mapOperations } from "./map-operations.ts";
 import { messageOperations } from "./message-operations.ts";
 import type { InputOf, OutputOf } from "./operation.ts";
 import { orchestrationOperations } from "./orchestration-operations.ts";
 import { overviewOperations } from "./overview-operations.ts";
 import { policyOperations } from "./policy-operations.ts";
+import { showRules } from "./readable-policy.ts";
 import { repairMessage } from "./repair.ts";
 import { partyOperations } from "./party-operations.ts";
 import { resourceOperations } from "./resource-operations.ts";
@@ -31,7 +35,11 @@ export const operations = [
   ...messageOperations,
   explainRouting,
   repairMessage,
+  showFlow,
+  ...drawingOperations,
+  ...mapOperations,
   ...policyOperations,
+  showRules,
   ...partyOperations,
   ...secretOperations,
   ...ssoOperations,

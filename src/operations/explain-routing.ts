@@ -79,7 +79,7 @@ export const explainRouting = defineOperation({
   },
 });
 
-function subscribersOf({ sendPorts, sendPortGroups, orchestrations, portBindings }: Application): Subscriber[] {
+export function subscribersOf({ sendPorts, sendPortGroups, orchestrations, portBindings }: Application): Subscriber[] {
   const subscriber = (kind: Subscriber["kind"], name: string, state: string, filter: Filter): Subscriber => ({
     kind,
     name,

@@ -12,7 +12,7 @@ export interface OperationContext {
   readonly newId: NewId;
   readonly caller: Caller;
   /** The node that serves the call. A local command has none. */
-  readonly node?: Pick<WaybillNode, "application" | "refresh" | "status"> | undefined;
+  readonly node?: Pick<WaybillNode, "application" | "lend" | "refresh" | "status"> | undefined;
   readonly recent?: RecentAnswers | undefined;
 }
 

@@ -5,7 +5,8 @@ import { blocks, type Finding, MiB, WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import type { PolicyDefinition, RulesFile, Vocabulary } from "../rules/index.ts";
 import { storedBundle } from "./deployment.ts";
-import { deployedApplications } from "./manifest.ts";
+import { withLoaded } from "./loaded.ts";
+import { deployedApplications, findApplication } from "./manifest.ts";
 import { defineOperation } from "./operation.ts";
 import { bringerOf, definitionOf, isDeployed, publish, publishedIn, removePublished, setDeployed } from "./policies.ts";
 import { instant, label } from "./shapes.ts";
@@ -144,7 +145,7 @@ const texts = z.array(z.string());
 
 export const testPublishedPolicy = defineOperation({
   name: "policies.test",
-  summary: "Run a published policy on samples. It reaches no database, and a policy that calls C# is refused.",
+  summary: "Run a published policy on samples, in a worker that is given no database and no SSO store.",
   route: "POST /policies/:name/:version/test",
   roles: audiences.operators,
   input: z.object({
@@ -167,19 +168,14 @@ export const testPublishedPolicy = defineOperation({
     missingFacts: texts,
   }),
   audit: false,
-  async run({ facts, ...policy }, { store }) {
-    const { errorOf, Policy, testPolicy, textSample } = await import("../rules/index.ts");
-    const { value, findings } = Policy.compile(
-      await definitionOf<PolicyDefinition>(store.database, { ...policy, kind: "policy" }),
-    );
-    if (!value && findings.some((finding) => finding.kind === "needs-code")) {
-      const message = "This policy calls .NET classes, which are not run for a test on the server.";
-      throw new WaybillError("policy.calls-code", { message, hint: "Use `waybill rules test` on its file." });
-    }
-    if (!value) throw errorOf(findings);
-    const samples = facts.map(({ content, type }) => textSample(content, type));
-    const { results, trace, missingFacts } = testPolicy(value, samples);
-    return { ...trace, results: results.map((result) => result.toString().replace(/^\uFEFF/, "")), missingFacts };
+  async run({ facts, ...named }, context) {
+    const policy = { ...named, kind: "policy" } as const;
+    const definition = await definitionOf<PolicyDefinition>(context.store.database, policy);
+    // A local command has no traffic to hold up.
+    if (!context.node) return (await import("../rules/index.ts")).tryPolicy(definition, facts);
+    const all = await deployedApplications(context.store);
+    const owner = findApplication(all, bringerOf(policy, all));
+    return withLoaded(context, owner, all, ({ tryOut }) => tryOut!({ kind: "policy", definition, facts }));
   },
 });
 

@@ -145,6 +145,13 @@ export type Scope = Of<
   }
 >;
 
+export interface Branch {
+  readonly when: Expression<boolean>;
+  readonly body: Shape;
+  /** For drawing it: it has no condition of its own. */
+  readonly isElse?: boolean;
+}
+
 export type Listen = Of<"listen", { branches: readonly { readonly trigger: Receive | Delay; readonly body: Shape }[] }>;
 
 /** Work outside the instance. All that came before it is committed first, so a crash repeats nothing else. */
@@ -191,7 +198,7 @@ export type Shape =
   | Of<"parallel", { shapes: readonly Shape[] }>
   /** An expression, an assignment, a transform or a throw. */
   | Of<"action", { run: Expression<unknown> }>
-  | Of<"decide", { branches: readonly { readonly when: Expression<boolean>; readonly body: Shape }[] }>
+  | Of<"decide", { branches: readonly Branch[] }>
   /** It may not yield while a variable holds what cannot be saved. */
   | Of<"loop", { when: Expression<boolean>; body: Shape; mayYield: boolean }>
   /** Of one scope directly inside the current transaction, by its id, or else of them all. */

@@ -1,5 +1,6 @@
 import type { Limits, Logger } from "../base/index.ts";
 import type { Filter, Message, Spool } from "../messages/index.ts";
+import type { Figure } from "./drawing.ts";
 import type { PolicyTrace } from "../rules/index.ts";
 
 /**
@@ -11,6 +12,7 @@ export interface Orchestration extends Contract {
   readonly runsUserCode: boolean;
   /** The names at which a breakpoint can be set. */
   readonly shapes: readonly string[];
+  draw?(): readonly Figure[];
   /** Runs until the instance must wait, ends, or has done a fair share of work. It may be run again with the same input. */
   step(input: StepInput, run: StepRun): Promise<StepResult>;
 }

@@ -14,3 +14,4 @@ export { policyText, rulesText } from "./text/printer.ts";
 export { describeTrace, type Firing, type PolicyTrace } from "./trace.ts";
 export { contextFact } from "./facts/context-fact.ts";
 export * from "./context-traces.ts";
+export { readablePolicy } from "./text/readable.ts";

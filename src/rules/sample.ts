@@ -8,8 +8,8 @@ import { Members } from "./compile/members.ts";
 import { RuleSetInfo } from "./facts/long-term-facts.ts";
 import { objectFact, tableFact, xmlFact } from "./facts/typed-facts.ts";
 import { attempt, errorOf } from "./faults.ts";
-import { titleOf } from "./model.ts";
-import type { Policy } from "./policy.ts";
+import { titleOf, type PolicyDefinition } from "./model.ts";
+import { Policy } from "./policy.ts";
 import type { PolicyTrace } from "./trace.ts";
 
 /** An XML or JSON document. */
@@ -47,6 +47,26 @@ export function testPolicy(policy: Policy, samples: readonly Sample[], otherFact
   const given = samples.map((sample) => factsOf(sample, policy));
   const { execution, trace } = policy.explain([...given.flatMap(({ facts }) => facts), ...otherFacts]);
   return { results: given.map((one) => one.content()), trace, missingFacts: execution.missingFacts };
+}
+
+export interface TextFact {
+  readonly content: string;
+  readonly type?: string | undefined;
+}
+
+export interface TextTrial extends PolicyTrace, Pick<Trial, "missingFacts"> {
+  readonly results: readonly string[];
+}
+
+/** `testPolicy` with plain data on both sides. */
+export function tryPolicy(definition: PolicyDefinition, facts: readonly TextFact[], embedding?: Embedding): TextTrial {
+  const { value, findings } = Policy.compile(definition, () => embedding);
+  if (!value) throw errorOf(findings);
+  const { results, trace, missingFacts } = testPolicy(
+    value,
+    facts.map(({ content, type }) => textSample(content, type)),
+  );
+  return { ...trace, results: results.map((result) => result.toString().replace(/^\uFEFF/, "")), missingFacts };
 }
 
 /** A JSON array is one fact for each item. */

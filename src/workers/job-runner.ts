@@ -21,6 +21,7 @@ import {
   type WireDocument,
 } from "./protocol.ts";
 import { mapInput, mapResult, putBack, takeOutInto } from "./step-messages.ts";
+import { resultMessage } from "./try-out.ts";
 
 type Order = Extract<ToWorker, { kind: "run" }>;
 
@@ -140,7 +141,9 @@ export class JobRunner {
         (bound) => bound.orchestration.name === task.orchestration,
       )!;
       result = mapResult(await orchestration.step(mapInput(task.input, putBack(messages)), run), takeOutInto(outputs));
-    } else if (task.kind === "receive") await this.#pipelines.get(task.owner)!.receive.receive(messages[0]!, run, emit);
+    } else if (task.kind === "trial")
+      outputs.push(resultMessage(await this.#application.exhibits!.run(task.trial, run)));
+    else if (task.kind === "receive") await this.#pipelines.get(task.owner)!.receive.receive(messages[0]!, run, emit);
     else outputs.push(...[(await this.#pipelines.get(task.owner)!.send.send(messages[0]!, run)) ?? []].flat());
     for (const message of outputs) await emit({ message });
     return result;

@@ -1,4 +1,4 @@
-import type { Application, Bundle, Pipelines } from "../applications/index.ts";
+import type { Application, Bundle, Pipelines, Trial } from "../applications/index.ts";
 import { codeOf, describeError, WaybillError, type Blame, type Logger } from "../base/index.ts";
 import {
   bodyOf,
@@ -27,6 +27,7 @@ export const slotFile = "running";
 
 export type Task =
   | { readonly kind: keyof Pipelines; readonly owner: string }
+  | { readonly kind: "trial"; readonly trial: Trial }
   /** Its messages stand apart, and `input` has their places instead. So does its result. */
   | { readonly kind: "step"; readonly orchestration: string; readonly input: StepInput };
 

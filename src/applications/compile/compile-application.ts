@@ -3,6 +3,7 @@ import { builtInAdapters, type Adapter } from "../../adapters/index.ts";
 import type { Finding } from "../../base/index.ts";
 import { Databases } from "../../databases/index.ts";
 import type { Application } from "../application.ts";
+import { Exhibits } from "../exhibits.ts";
 import { deployOrchestrations, type Deployed } from "../orchestrations/deploy-orchestrations.ts";
 import { mergeLayers } from "../settings/layers.ts";
 import { applicationSchema, generalSchema } from "../settings/schema.ts";
@@ -83,6 +84,7 @@ export async function compileApplication(
     parties: compileParties(settings, scope),
     databases,
     rules: () => library.rules.contents(),
+    exhibits: new Exhibits(library),
     sensitiveProperties: scope.properties.sensitive,
     limits: general.limits,
     tracking: { keepMs: general.tracking.keep },

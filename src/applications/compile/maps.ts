@@ -4,6 +4,7 @@ import { ssoTypes } from "../../sso/index.ts";
 import { settingsFile } from "../settings/files.ts";
 import { mapSchema } from "../settings/schema.ts";
 import type { Setting } from "../settings/setting.ts";
+import { mountOf } from "../sources/mounted-tree.ts";
 import { kindOfFile } from "../sources/project-file.ts";
 import { parseTypeName } from "../sources/project-index.ts";
 import type { Library } from "./library.ts";
@@ -71,6 +72,18 @@ export class Maps {
     const hint =
       didYouMean(symbol, known) ?? "Add the project that holds its .btm, or name it under `maps` in waybill.yaml.";
     return refuse("map.not-found", `There is no map ${symbol}. ${hint}`);
+  }
+
+  /** Its own maps: those that waybill.yaml names, and every other .btm. */
+  list(): { name: string; path: string }[] {
+    const { sources } = this.#library;
+    const paths = new Set([
+      ...this.#namesByPath.keys(),
+      ...sources.paths().filter((file) => kindOfFile(file) === "map"),
+    ]);
+    return [...paths]
+      .filter((path) => mountOf(path) === undefined)
+      .map((path) => ({ path, name: this.#namesByPath.get(path) ?? sources.typeOf(path)?.fullName ?? path }));
   }
 
   /** The map in one of the sources: as `maps` declares it, or else as the file stands. */

@@ -1,3 +1,4 @@
+import { drawProcess } from "../drawing.ts";
 import type { Process } from "../model.ts";
 import type { Orchestration, StepInput, StepResult, StepRun } from "../orchestration.ts";
 import { Plan } from "./plan.ts";
@@ -13,7 +14,13 @@ const trailLength = 5;
 export function orchestrationOf(process: Process): Orchestration {
   const plan = new Plan(process);
   const shapes = [...plan.shapes.values()].filter(({ isTraced }) => isTraced).map(({ name }) => name);
-  return { ...plan.contract, shapes, runsUserCode: process.runsUserCode, step: (input, run) => step(plan, input, run) };
+  return {
+    ...plan.contract,
+    shapes,
+    runsUserCode: process.runsUserCode,
+    draw: () => drawProcess(process.root),
+    step: (input, run) => step(plan, input, run),
+  };
 }
 
 async function step(plan: Plan, input: StepInput, run: StepRun): Promise<StepResult> {

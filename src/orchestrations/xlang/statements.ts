@@ -93,7 +93,7 @@ function decide({ branches: written, at }: StatementOf<"if">, label: Label, site
   const branches = written.map(({ when, body }) => {
     const test = when ? condition(when, site) : (): boolean => true;
     paths.push(forked(site));
-    return { when: test, body: lowerBlock(body, at, paths.at(-1)!) };
+    return { when: test, body: lowerBlock(body, at, paths.at(-1)!), isElse: !when };
   });
   join(site, written.at(-1)!.when ? [...paths, forked(site)] : paths, "one");
   return { ...label, kind: "decide", branches };

@@ -58,6 +58,10 @@ export class Names {
     return [namespaces.join("\n"), ...facts].filter(Boolean);
   }
 
+  variables(): Variable[] {
+    return [...this.#facts.values()].map(({ variable }) => variable);
+  }
+
   #named(variable: Variable): NamedFact {
     const key = variableKey(variable);
     if (!this.#facts.has(key)) {

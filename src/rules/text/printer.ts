@@ -45,7 +45,7 @@ export class Printer {
     let when = this.expression(condition);
     if (when.length > lineLength && (condition.kind === "and" || condition.kind === "or") && !this.#choice(condition))
       when = condition.operands.map((one) => this.expression(one, levels.not)).join(`\n    ${condition.kind} `);
-    const then = actions.map((action) => this.#action(action));
+    const then = actions.map((action) => this.action(action));
     return [
       head.filter(Boolean).join(" "),
       ...(when === "true" ? [] : [`  when ${when}`]),
@@ -65,7 +65,7 @@ export class Printer {
     return own < level ? `(${text})` : text;
   }
 
-  #action(action: Action): string {
+  action(action: Action): string {
     switch (action.kind) {
       case "set":
         return `${this.names.field(action.field)} = ${this.expression(action.value)}`;

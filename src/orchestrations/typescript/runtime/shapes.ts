@@ -32,7 +32,8 @@ export function link(step: Step, site: Site): Shape {
     case "decide": {
       const choice = site.read<number>(step.choice);
       const label = site.label(step);
-      const branches = step.branches.map(({ upTo, body }) => ({
+      const branches = step.branches.map(({ upTo, body }, place) => ({
+        isElse: place > 0,
         when: (env: Env) => choice(env) <= upTo,
         body: link(body, site),
       }));
