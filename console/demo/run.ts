@@ -1,4 +1,5 @@
 // `npm run demo`: the seeded node, with traffic, until it is stopped.
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { seed, startDemo } from "./demo.ts";
 import { approval, order, parcel } from "./documents.ts";
@@ -9,6 +10,14 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => (isStopping
 
 try {
   await seed(demo);
+  await demo.call("PUT /parties/:name", {
+    name: "Example Cycles",
+    description: "A dealer in Utrecht.",
+    aliases: { GLN: ["2000000000015"], WindowsUser: ["example-cycles"] },
+    sendPorts: ["RoadFreight"],
+  });
+  await demo.call("PUT /secrets/:name", { name: "BILLING_PASSWORD", value: randomUUID() });
+  await demo.call("POST /users", { name: "night-shift", role: "operator", password: randomUUID() });
   console.log(`Open the console (the link works once):\n  ${await demo.loginLink()}`);
   console.log(`For another: npx waybill console --store ${demo.folder}/store.db`);
   for (let id = 5000; !isStopping; id++) {

@@ -23,14 +23,18 @@ type PagedRead = { [R in Read]: Output<R> extends { next: string | null } ? R : 
 export interface Reading {
   /** Reads again every few seconds, while the tab is in view. */
   readonly live?: boolean;
-  /** Never reads again by itself, as each read of a body is audited. */
+  /** Reads only once for as long as it is shown, as each read of a body is audited. */
   readonly once?: boolean;
+  /** It is read again when this changes. */
+  readonly asOf?: unknown;
 }
 
 const liveEveryMs = 2_000;
 
-function timing({ live, once }: Reading): { refetchInterval: number | false; staleTime: number | "static" } {
-  return { refetchInterval: live ? liveEveryMs : false, staleTime: once ? "static" : 1_000 };
+function timing({ live, once }: Reading): { staleTime: number | "static"; gcTime?: number; refetchInterval?: number } {
+  return once
+    ? { staleTime: "static", gcTime: 0 }
+    : { staleTime: 1_000, refetchInterval: live ? liveEveryMs : undefined };
 }
 
 /** Reads an operation's answer. Without an input, it waits. */
@@ -40,7 +44,7 @@ export function useApi<R extends Read>(
   reading: Reading = {},
 ): UseQueryResult<Output<R>> {
   return useQuery({
-    queryKey: [route, input],
+    queryKey: [route, input, reading.asOf],
     queryFn: input ? ({ signal }) => callApi(route, input, { signal }) : skipToken,
     ...timing(reading),
   });

@@ -25,6 +25,16 @@ const pages = [
   page("/suspended", () => import("./pages/work/suspended.tsx")),
   page("/instances", () => import("./pages/work/instances.tsx")),
   page("/messages/$id", () => import("./pages/message/message.tsx")),
+  page("/applications", () => import("./pages/applications/applications.tsx")),
+  page("/applications/$name", () => import("./pages/applications/application.tsx")),
+  page("/applications/$name/map", () => import("./pages/map/map.tsx")),
+  page("/orchestrations/$name", () => import("./pages/orchestration/orchestration.tsx")),
+  page("/policies", () => import("./pages/policies/policies.tsx")),
+  page("/policies/$name/$version", () => import("./pages/policies/policy.tsx")),
+  page("/parties", () => import("./pages/administration/parties.tsx")),
+  page("/secrets", () => import("./pages/administration/secrets.tsx")),
+  page("/users", () => import("./pages/administration/users.tsx")),
+  page("/audit", () => import("./pages/administration/audit.tsx")),
   createRoute({ getParentRoute: () => shell, path: "$", component: MissingPage }),
 ] as const satisfies AnyRoute[];
 

@@ -1,5 +1,8 @@
 import { useNavigate } from "@tanstack/react-router";
-import { SunMoon, type LucideIcon } from "lucide-react";
+import { Boxes, Mail, Scale, SunMoon, type LucideIcon } from "lucide-react";
+import { useApi } from "../api.ts";
+import { linkToPart, partKinds } from "../pages/applications/part-kinds.ts";
+import { useIsAmong } from "../session.ts";
 import { useDestinations } from "./navigation.ts";
 import { switchTheme } from "./theme.ts";
 
@@ -14,6 +17,7 @@ export interface Command {
 /** What the palette offers for the text that has been typed, the likeliest first. */
 export function useCommands(typed: string): Command[] {
   const navigate = useNavigate();
+  const deployed = useDeployed();
   const fixed: Command[] = [
     ...useDestinations().map(({ title, icon, key, to }) => ({
       title,
@@ -24,7 +28,50 @@ export function useCommands(typed: string): Command[] {
     { title: "Switch between light and dark", icon: SunMoon, run: switchTheme },
   ];
   const words = typed.toLowerCase().split(/\s+/);
-  return fixed.filter(({ title, note }) =>
+  const named = [...fixed, ...(typed ? deployed : [])].filter(({ title, note }) =>
     words.every((word) => `${title} ${note ?? ""}`.toLowerCase().includes(word)),
   );
+  // Also in a pasted line of a log, or the name of a file that was sent.
+  const [id] = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i.exec(typed) ?? [];
+  if (!id) return named;
+  return [
+    { title: "Open the message", note: id, icon: Mail, run: () => navigate({ to: "/messages/$id", params: { id } }) },
+    ...named,
+  ];
+}
+
+/** The applications, their ports and orchestrations, and the policies. */
+function useDeployed(): Command[] {
+  const navigate = useNavigate();
+  const input = useIsAmong("staff") ? {} : undefined;
+  const applications = useApi("GET /applications", input).data?.items ?? [];
+  const parts = useApi("GET /parts", input).data?.items ?? [];
+  const policies = useApi("GET /policies", input).data?.items ?? [];
+  return [
+    ...applications.map(({ name }) => ({
+      title: name,
+      note: "Application",
+      icon: Boxes,
+      run: () => navigate({ to: "/applications/$name", params: { name } }),
+    })),
+    ...parts.map((part) => ({
+      title: part.name,
+      note: `${partKinds[part.kind].title} of ${part.application}`,
+      icon: partKinds[part.kind].icon,
+      run: () =>
+        navigate(
+          part.kind === "orchestration"
+            ? { to: "/orchestrations/$name", params: { name: part.name } }
+            : linkToPart(part),
+        ),
+    })),
+    ...policies
+      .filter(({ kind }) => kind === "policy")
+      .map(({ name, version }) => ({
+        title: `${name} ${version}`,
+        note: "Policy",
+        icon: Scale,
+        run: () => navigate({ to: "/policies/$name/$version", params: { name, version } }),
+      })),
+  ];
 }

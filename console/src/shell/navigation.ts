@@ -1,10 +1,21 @@
 import type { LinkProps } from "@tanstack/react-router";
-import { Activity, CirclePause, Layers, type LucideIcon } from "lucide-react";
+import {
+  Activity,
+  Boxes,
+  CirclePause,
+  Handshake,
+  KeyRound,
+  Layers,
+  Scale,
+  ScrollText,
+  Users,
+  type LucideIcon,
+} from "lucide-react";
 import { audiences } from "../../../src/access/roles.ts";
 import { useSession, type Session } from "../session.ts";
 
 export interface Destination {
-  readonly section: "Operate" | "Build" | "Administer";
+  readonly section: "Operate" | "Configure" | "Administer";
   readonly title: string;
   readonly to: NonNullable<LinkProps["to"]>;
   readonly icon: LucideIcon;
@@ -13,13 +24,19 @@ export interface Destination {
   readonly roles: readonly Session["role"][];
 }
 
-const { staff } = audiences;
+const { administrators, staff } = audiences;
 
 /** A user starts at the first that its role has. */
 const destinations: readonly Destination[] = [
   { section: "Operate", title: "Overview", to: "/", icon: Activity, key: "o", roles: staff },
   { section: "Operate", title: "Suspended", to: "/suspended", icon: CirclePause, key: "s", roles: staff },
   { section: "Operate", title: "Instances", to: "/instances", icon: Layers, key: "i", roles: staff },
+  { section: "Configure", title: "Applications", to: "/applications", icon: Boxes, key: "a", roles: staff },
+  { section: "Configure", title: "Policies", to: "/policies", icon: Scale, key: "p", roles: staff },
+  { section: "Configure", title: "Parties", to: "/parties", icon: Handshake, key: "r", roles: staff },
+  { section: "Administer", title: "Secrets", to: "/secrets", icon: KeyRound, key: "c", roles: administrators },
+  { section: "Administer", title: "Users and tokens", to: "/users", icon: Users, key: "u", roles: administrators },
+  { section: "Administer", title: "Audit trail", to: "/audit", icon: ScrollText, key: "t", roles: administrators },
 ];
 
 export function useDestinations(): Destination[] {

@@ -2,7 +2,7 @@ import { useMutation, useQueryClient, type UseMutationResult } from "@tanstack/r
 import { useState, type ReactNode } from "react";
 import { Button, type ButtonLook } from "./button.tsx";
 import { Dialog } from "./dialog.tsx";
-import { fieldsOf, type Fields } from "./fields.tsx";
+import { fieldsOf, filesOf, type Fields, type Files } from "./fields.tsx";
 import { explain, Problem } from "./states.tsx";
 import { useToast, type Toast } from "./toasts.tsx";
 
@@ -38,7 +38,7 @@ export interface Asking {
   readonly danger?: boolean;
   readonly wide?: boolean;
   /** Gets the values of the inputs among the children, by their names. */
-  readonly run: (fields: Fields) => Promise<Outcome>;
+  readonly run: (fields: Fields, files: Files) => Promise<Outcome>;
   readonly children?: ReactNode;
 }
 
@@ -59,10 +59,13 @@ export function DialogButton(props: ButtonLook & Asking & { label?: string }): R
 /** It stays open if the change fails, so that nothing typed is lost. */
 export function FormDialog(props: Asking & { onClose: () => void }): ReactNode {
   const { title, confirm, danger, wide, run, onClose, children } = props;
-  const action = useAction(run, { showsOwnError: true });
+  const action = useAction((given: Parameters<typeof run>) => run(...given), { showsOwnError: true });
   return (
     <Dialog {...{ title, wide, onClose }}>
-      <form className="stack" onSubmit={(event) => action.mutate(fieldsOf(event), { onSuccess: onClose })}>
+      <form
+        className="stack"
+        onSubmit={(event) => action.mutate([fieldsOf(event), filesOf(event.currentTarget)], { onSuccess: onClose })}
+      >
         {children}
         {action.error && <Problem error={action.error} />}
         <footer>

@@ -13,6 +13,16 @@ export function fieldsOf(event: SyntheticEvent<HTMLFormElement>): Fields {
   );
 }
 
+/** The files that have been chosen in a form, by the names of their inputs. */
+export type Files = Readonly<Partial<Record<string, File>>>;
+
+export function filesOf(form: HTMLFormElement): Files {
+  const entries = [...new FormData(form)];
+  return Object.fromEntries(
+    entries.flatMap(([name, value]) => (value instanceof File && value.name ? [[name, value]] : [])),
+  );
+}
+
 export function Field({ label, hint, children }: { label: string; hint?: ReactNode; children: ReactNode }): ReactNode {
   return (
     <div className="field">

@@ -2,6 +2,7 @@ import { ChevronLeft, ChevronRight, Download, FileX } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { hrefOf, useApi, type Output } from "../../api.ts";
 import { bytesOf } from "../../bytes.ts";
+import { indented } from "../../indent.ts";
 import { Button, Card, Code, Empty, formatBytes, Loaded } from "../../ui/index.ts";
 
 export type Part = Output<"GET /messages/:id">["parts"][number];
@@ -11,6 +12,7 @@ const windowBytes = 64 * 1024;
 
 export function Body({ id, held, parts }: { id: string; held: number | undefined; parts: readonly Part[] }): ReactNode {
   const [{ part, offset }, show] = useState({ part: 0, offset: 0 });
+  const [isLaidOut, setLaidOut] = useState(true);
   const shown = parts[part];
   const preview = useApi("GET /messages/:id/preview", shown && { id, held, part, offset, length: windowBytes }, {
     once: true,
@@ -58,6 +60,9 @@ export function Body({ id, held, parts }: { id: string; held: number | undefined
           />
         </>
       )}
+      <Button tone="quiet" onClick={() => setLaidOut(!isLaidOut)}>
+        {isLaidOut ? "Show as it is" : "Indent"}
+      </Button>
       <a className="button" data-tone="quiet" href={hrefOf("GET /messages/:id/body", { id, held, part })} download>
         <Download /> Download
       </a>
@@ -69,17 +74,25 @@ export function Body({ id, held, parts }: { id: string; held: number | undefined
       note={`${range || ""}${formatBytes(size)}${contentType ? ` · ${contentType}` : ""}`}
       actions={actions}
     >
-      <Loaded query={preview}>{({ bytes }) => <Preview bytes={bytes} charset={charset} />}</Loaded>
+      <Loaded query={preview}>{({ bytes }) => <Preview {...{ bytes, charset, isLaidOut }} />}</Loaded>
     </Card>
   );
 }
 
-function Preview({ bytes, charset }: { bytes: string; charset: string | undefined }): ReactNode {
+function Preview({
+  bytes,
+  charset,
+  isLaidOut,
+}: {
+  bytes: string;
+  charset: string | undefined;
+  isLaidOut: boolean;
+}): ReactNode {
   let text: string;
   try {
     text = new TextDecoder(charset).decode(bytesOf(bytes));
   } catch {
     return <Empty title={`A browser cannot show text in ${charset}`}>Download the body to read it.</Empty>;
   }
-  return <Code label="Body" text={text} maxHeight="420px" />;
+  return <Code label="Body" text={isLaidOut ? indented(text) : text} maxHeight="420px" />;
 }

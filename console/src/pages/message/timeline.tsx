@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import {
   ArrowDownToLine,
   ArrowUpRight,
@@ -112,7 +113,7 @@ function Step({ event, start, isOwn }: { event: Event; start: string; isOwn: boo
   const [words, Icon, tone = "neutral"] = kinds[kind] ?? [kind, Dot];
   const facts = [
     typeName(type),
-    file,
+    file?.split(/[\\/]/).at(-1),
     to && `to ${to}`,
     // An orchestration that takes a message gives its id there.
     by && kind !== "taken" && `by ${by}`,
@@ -129,7 +130,14 @@ function Step({ event, start, isOwn }: { event: Event; start: string; isOwn: boo
           {words} <strong>{service}</strong> <span className="faint">{facts.join(" · ")}</span>
         </div>
         {reason && <p className="muted">{reason}</p>}
-        {shapes && <p className="muted">{shapes.join(" → ")}</p>}
+        {shapes && (
+          <p className="muted">
+            {shapes.join(" → ")}{" "}
+            <Link to="/orchestrations/$name" params={{ name: service }} search={{ instance: messageId }}>
+              Show on the diagram
+            </Link>
+          </p>
+        )}
         <div className="chips">
           {Object.entries(promoted).map(([key, value]) => (
             <span key={key} className="chip" title={key}>
@@ -137,9 +145,9 @@ function Step({ event, start, isOwn }: { event: Event; start: string; isOwn: boo
             </span>
           ))}
           {policies.map(({ policy, version, count }, place) => (
-            <span key={place} className="chip">
+            <Link key={place} to="/policies/$name/$version" params={{ name: policy, version }} className="chip">
               <Scale /> {policy} {version} <span className="faint">{counted(count, "rule")} fired</span>
-            </span>
+            </Link>
           ))}
         </div>
       </div>

@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import { CircleCheck, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useApi, usePages, type Item } from "../../api.ts";
@@ -20,7 +21,7 @@ import {
   useFilters,
   type Selection,
 } from "../../ui/index.ts";
-import { MessageLink, typeName } from "../message/links.tsx";
+import { MessageLink, shortId, typeName } from "../message/links.tsx";
 import { Resume, Suspend, Terminate } from "./interventions.tsx";
 
 type Instance = Item<"GET /instances">;
@@ -100,7 +101,22 @@ function Instances({ rows, selection }: { rows: readonly Instance[]; selection: 
         </Empty>
       }
       columns={[
-        { title: "Id", cell: ({ messageId }) => <MessageLink id={messageId} /> },
+        {
+          title: "Id",
+          cell: ({ messageId, service, isOrchestration }) =>
+            isOrchestration ? (
+              <Link
+                to="/orchestrations/$name"
+                params={{ name: service }}
+                search={{ instance: messageId }}
+                className="mono"
+              >
+                {shortId(messageId)}
+              </Link>
+            ) : (
+              <MessageLink id={messageId} />
+            ),
+        },
         { title: "Status", cell: ({ status }) => <Status state={status} /> },
         { title: "At", cell: ({ service }) => service },
         {
