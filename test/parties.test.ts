@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bindingsText, sendPort, transport } from "../src/applications/test-support/bindings.ts";
 import { scratchFolder, writeFiles } from "../src/base/test-support/scratch.ts";
-import { freePort } from "../src/stores/test-support/postgres-server.ts";
+import { freePort } from "../src/base/test-support/free-port.ts";
 import { drop, eventually, instances, namesIn, startServer, textsIn, waybill } from "./support/waybill.ts";
 
 const as = (user: string) => ({ authorization: `Basic ${btoa(`${user}:pw-${user}`)}` });
