@@ -133,7 +133,10 @@ export class DataTable {
   Locale: unknown = null;
   dataSet: DataSet | null = null;
   readonly columns = new Items<DataColumn>("System.Data.DataColumnCollection", (column) => column.ColumnName);
-  readonly rows = Object.assign(new Items<DataRow>("System.Data.DataRowCollection"), { table: this });
+  readonly rows: Items<DataRow> & { table: DataTable } = Object.assign(
+    new Items<DataRow>("System.Data.DataRowCollection"),
+    { table: this },
+  );
 
   constructor(name: string | null = "") {
     this.TableName = name ?? "";
@@ -183,9 +186,12 @@ export class DataSet {
   DataSetName: string;
   Namespace = "";
   Locale: unknown = null;
-  readonly tables = Object.assign(new Items<DataTable>("System.Data.DataTableCollection", (table) => table.TableName), {
-    dataSet: this,
-  });
+  readonly tables: Items<DataTable> & { dataSet: DataSet } = Object.assign(
+    new Items<DataTable>("System.Data.DataTableCollection", (table) => table.TableName),
+    {
+      dataSet: this,
+    },
+  );
 
   constructor(name = "NewDataSet") {
     this.DataSetName = name;
