@@ -13,7 +13,7 @@ export interface Changes {
   readonly callsForReload: (path: string) => boolean;
 }
 
-const sourceFile = /\.(ya?ml|btproj|xsd|btm|btp|odx|xslt?|cs|[cm]?[jt]s|json|csv)$/i;
+const sourceFile = /\.(ya?ml|btproj|xsd|btm|btp|odx|bpel|wsdl|xslt?|cs|[cm]?[jt]s|json|csv)$/i;
 
 export function changesOf(folder: ApplicationFolder, bundle: Bundle): Changes {
   const used = new Set([...bundle.files.keys(), ...folder.workspace.modules.inputs].map((path) => folder.fileOf(path)));

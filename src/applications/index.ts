@@ -26,3 +26,4 @@ export { withoutSecrets } from "./secrets/without-secrets.ts";
 export { exportSeed } from "./seeds/export-seed.ts";
 export { importSeed, type Imported } from "./seeds/import-seed.ts";
 export { readSeed, type SeedPackage } from "./seeds/seed.ts";
+export { operationsAt } from "./compile/surroundings.ts";

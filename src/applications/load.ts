@@ -61,7 +61,7 @@ export interface LoadedFolder extends Loaded {
   readonly changes: Changes;
 }
 
-const helperFile = /\.(cs|csproj|xslt?)$/i;
+const helperFile = /\.(cs|csproj|wsdl|xslt?)$/i;
 
 /** Throws if the folder or the overlay does not exist. Every other fault is one of the `problems`. */
 export async function loadFolder(options: LoadOptions): Promise<LoadedFolder> {

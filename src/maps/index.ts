@@ -7,3 +7,4 @@ export { asStandIn, type StandIns } from "./stand-ins.ts";
 export { jsonFromObject, objectFromJson } from "./objects/json.ts";
 export { objectFromXml } from "./objects/from-xml.ts";
 export { xmlFromObject } from "./objects/to-xml.ts";
+export { compileStylesheet, type Stylesheet } from "./xslt/index.ts";

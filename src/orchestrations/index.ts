@@ -1,3 +1,4 @@
+export * from "./bpel/front-end.ts";
 export * from "./compiler.ts";
 export { inspectVariables } from "./engine/inspection.ts";
 export type * from "./orchestration.ts";

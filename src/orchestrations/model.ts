@@ -96,6 +96,8 @@ export type Send = Of<
   Exchange & {
     /** Gives it a context of its own, in which only its type and its fields are promoted. */
     message: Expression<Message>;
+    /** Whom a response goes to, where the front end pairs responses with requests itself. */
+    caller?: Expression<Readonly<Record<string, Scalar>>>;
   }
 >;
 
@@ -106,6 +108,8 @@ export type Receive = Of<
     /** Undefined for a direct port. */
     boundPort: PortName | undefined;
     filter: Filter;
+    /** The front end remembers who sent a request, and names them in the `caller` of the response. */
+    keepsCaller?: boolean;
     /** Why a response is not the one expected, if it is not. */
     refuse?: (env: Env, response: HeldMessage) => Problem | undefined;
     /** Stores the message, and gives a way to read its properties. */
@@ -116,7 +120,7 @@ export type Receive = Of<
 export type Delay = Of<"delay", { until: (env: Env, now: number) => number }>;
 
 export interface Handler {
-  catches(exception: unknown): boolean;
+  catches(exception: unknown, env: Env): boolean;
   /** Takes the exception. */
   readonly variable: number;
   readonly body: Shape;
@@ -152,7 +156,14 @@ export interface Branch {
   readonly isElse?: boolean;
 }
 
-export type Listen = Of<"listen", { branches: readonly { readonly trigger: Receive | Delay; readonly body: Shape }[] }>;
+export type Listen = Of<
+  "listen",
+  {
+    branches: readonly { readonly trigger: Receive | Delay; readonly body: Shape }[];
+    /** It ends with no branch as soon as this holds. An action that makes it hold must be one that `signals`. */
+    until?: Expression<boolean>;
+  }
+>;
 
 /** Work outside the instance. All that came before it is committed first, so a crash repeats nothing else. */
 export type Task = Of<
@@ -181,7 +192,15 @@ export type Each = Of<
 >;
 
 /** Its cleanup runs however its body ends, unless the instance is terminated. */
-export type Finally = Of<"finally", { body: Shape; cleanup: Shape }>;
+export type Finally = Of<
+  "finally",
+  {
+    body: Shape;
+    cleanup: Shape;
+    /** The cleanup runs only if the body is stopped from outside, as when another branch throws. */
+    onlyIfStopped?: boolean;
+  }
+>;
 
 export type Shape =
   | Send
@@ -196,8 +215,8 @@ export type Shape =
   | Of<"exit", { target: number }>
   | Of<"sequence", { shapes: readonly Shape[] }>
   | Of<"parallel", { shapes: readonly Shape[] }>
-  /** An expression, an assignment, a transform or a throw. */
-  | Of<"action", { run: Expression<unknown> }>
+  /** An expression, an assignment, a transform or a throw. One that `signals` may let other branches go on. */
+  | Of<"action", { run: Expression<unknown>; signals?: boolean }>
   | Of<"decide", { branches: readonly Branch[] }>
   /** It may not yield while a variable holds what cannot be saved. */
   | Of<"loop", { when: Expression<boolean>; body: Shape; mayYield: boolean }>

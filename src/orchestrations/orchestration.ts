@@ -2,6 +2,7 @@ import type { Limits, Logger } from "../base/index.ts";
 import type { Filter, Message, Spool } from "../messages/index.ts";
 import type { Figure } from "./drawing.ts";
 import type { PolicyTrace } from "../rules/index.ts";
+import type { Process } from "./model.ts";
 
 /**
  * A compiled orchestration, from any front end. It knows nothing of the store or of bindings: it says which messages
@@ -13,6 +14,10 @@ export interface Orchestration extends Contract {
   /** The names at which a breakpoint can be set. */
   readonly shapes: readonly string[];
   draw?(): readonly Figure[];
+  /** The model that it runs. */
+  readonly process?: Process;
+  /** Promotes what its receives go by, on a message that has come through one of its ports. */
+  readonly recognize?: (port: string, message: Message, limits: Limits) => Promise<void>;
   /** Runs until the instance must wait, ends, or has done a fair share of work. It may be run again with the same input. */
   step(input: StepInput, run: StepRun): Promise<StepResult>;
 }
@@ -45,6 +50,8 @@ export interface LogicalPort {
   readonly twoWay: boolean;
   /** A `direct` port needs no physical one: its sends and filters say all. `fixed` is "specify now". A `role` port sends to parties' ports. */
   readonly binding: "later" | "dynamic" | "direct" | "role" | FixedBinding;
+  /** The orchestration reads its messages by itself, so they need no XML pipeline and no deployed schema. */
+  readonly isPassThrough?: boolean;
   /** What a port that receives offers, for when it is published as a service. */
   readonly operations?: readonly PortOperation[] | undefined;
 }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { field, type ReceiveServices } from "../adapters/index.ts";
-import { loadFolder, type Application } from "../applications/index.ts";
+import { loadFolder, operationsAt, type Application } from "../applications/index.ts";
 import { describeError, didYouMean, silentLogger, WaybillError, type Logger } from "../base/index.ts";
 import { databasesInThread, withGivenUrls, type GivenDatabases, type NamedDatabase } from "../databases/index.ts";
 import type { Message } from "../messages/index.ts";
@@ -192,7 +192,9 @@ export class TestApplication {
       throw new WaybillError("test.location-closed", {
         message: `${name} is outside its schedule, and takes nothing.`,
       });
-    if (services.twoWay === twoWay) return services;
+    const port = ports.find((one) => one.locations.includes(location))!;
+    const takesOneWay = operationsAt(port.name, this.#application).some(({ response }) => !response);
+    if (services.twoWay === twoWay || (!twoWay && takesOneWay)) return services;
     throw new WaybillError("test.wrong-call", {
       message: `${name} is ${twoWay ? "one-way" : "two-way"}.`,
       hint: `Call ${twoWay ? "submit" : "request"}.`,

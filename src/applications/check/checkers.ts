@@ -1,6 +1,7 @@
 import type { Finding } from "../../base/index.ts";
 import { parseElement } from "../../xml/index.ts";
 import type { Library } from "../compile/library.ts";
+import { isBpel } from "../orchestrations/bpel-processes.ts";
 import { isProjectFile, kindOfFile } from "../sources/project-file.ts";
 
 /** Compiles one file as far as running it would. It may also throw the one thing that is wrong. */
@@ -19,6 +20,7 @@ export const checkers = {
 } as const satisfies Record<string, Checker>;
 
 export function kindByName(path: string): keyof typeof checkers | undefined {
+  if (isBpel(path)) return "orchestration";
   return kindOfFile(path) ?? (isProjectFile(path) ? "project" : /\.btt$/i.test(path) ? "tracking-profile" : undefined);
 }
 

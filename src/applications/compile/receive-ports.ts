@@ -1,5 +1,6 @@
 import { rivalry, sandboxReceive, type Source } from "../../adapters/index.ts";
 import type { Application, ReceiveLocation, ReceivePort } from "../application.ts";
+import { withRecognition } from "../orchestrations/bpel-processes.ts";
 import { defaultHost, locationSchema, receivePortSchema } from "../settings/schema.ts";
 import { withoutEntriesOf, type Setting } from "../settings/setting.ts";
 import { readWithAdapter } from "./endpoints.ts";
@@ -95,7 +96,7 @@ export class ReceivePortCompiler {
       enabled,
       host,
       endpoint,
-      pipelines,
+      pipelines: { ...pipelines, receive: withRecognition(pipelines.receive, portName, this.#bindings) },
       source: sandbox === undefined ? ownSource : undefined,
       ordered: settings.ordered,
       issueTickets,

@@ -9,6 +9,7 @@ import { mergeLayers } from "../settings/layers.ts";
 import { defaultHost, orchestrationSchema } from "../settings/schema.ts";
 import { childOf, entriesOf, textOf, type Setting } from "../settings/setting.ts";
 import { suggestion } from "../settings/suggest.ts";
+import { isBpel } from "./bpel-processes.ts";
 import { compileModule, moduleOutlineOf } from "./module-orchestrations.ts";
 import type { Outline } from "./outlines.ts";
 import { PortBinder, type Bound } from "./port-binder.ts";
@@ -80,7 +81,9 @@ function choose(settings: Setting, { library: { orchestrations, referenced }, sa
     if (!chosen.has(name)) chosen.set(name, { unit: unitOf(outline), outline, isInUse: false, callees: [] });
     return chosen.get(name)!;
   };
-  const own = orchestrations.all.filter(({ path }) => !path.startsWith("../"));
+  const isRenamed = ({ path, name }: Outline): boolean =>
+    [...chosen.values()].some(({ outline }) => outline?.path === path && outline.name !== name);
+  const own = orchestrations.all.filter((outline) => !outline.path.startsWith("../") && !isRenamed(outline));
   if (sandbox !== undefined) for (const outline of own) add(outline).isInUse = true;
   const isRunElsewhere = ({ name }: Outline): boolean => entriesOf(childOf(referenced, "orchestrations")).has(name);
   // Both of these grow as they are walked.
@@ -114,18 +117,21 @@ async function prepare(
   const settings = unit.read(orchestrationSchema);
   if (outline === undefined) {
     const names = orchestrations.all.map(({ name }) => name);
-    const message = `No .odx file defines it.${suggestion(unit.name, names)} Add its project, name its TypeScript module with \`file\`, or give it \`state: unenlisted\` under \`orchestrations\` in waybill.yaml.`;
+    const message = `No .odx file defines it.${suggestion(unit.name, names)} Add its project, name its TypeScript module or BPEL process with \`file\`, or give it \`state: unenlisted\` under \`orchestrations\` in waybill.yaml.`;
     const kind = isInUse ? "needs-code" : "warning";
     return unit.add({ code: "orchestration.not-found", kind, message, symbol: unit.name, ...unit.placeOf() });
   }
-  const isModule = moduleOutlineOf(unit) !== undefined;
+  const isModule = moduleOutlineOf(unit) !== undefined && !isBpel(outline.path);
   const outlines = all.flatMap((each) => each.outline ?? []);
-  const compiled = isModule ? compileModule(outline, outlines, scope) : orchestrations.compile(outline.path);
+  const compiled = isModule
+    ? compileModule(outline, outlines, scope)
+    : orchestrations.compile(outline.path, outline.name);
   const orchestration = unit.take(await compiled, "file");
   if (orchestration === undefined || settings === undefined) return;
 
   const ports = orchestration.ports.filter(({ owner }) => owner === orchestration.name);
-  candidate.ports = ports.flatMap((port) => binder.bind(unit, port, placeOf(outline), isModule) ?? []);
+  const isByName = isModule || isBpel(outline.path);
+  candidate.ports = ports.flatMap((port) => binder.bind(unit, port, placeOf(outline), isByName) ?? []);
   checkPortNames(unit, ports);
   checkBreakpoints(unit, settings.breakpoints, orchestration);
   const inSandbox = scope.sandbox !== undefined;

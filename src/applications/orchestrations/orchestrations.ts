@@ -2,9 +2,10 @@ import { silentLogger, type Compiled, type Logger } from "../../base/index.ts";
 import type { Orchestration, OrchestrationCompiler } from "../../orchestrations/index.ts";
 import type { Library } from "../compile/library.ts";
 import { distance } from "../sources/project-index.ts";
+import { compileProcess, isBpel } from "./bpel-processes.ts";
 import { outlinesIn, type Outline } from "./outlines.ts";
 
-/** An application's .odx files. The compiler is loaded on first use. */
+/** An application's .odx and .bpel files. The compiler is loaded on first use. */
 export class Orchestrations {
   readonly #library: Library;
   readonly #compiled = new Map<string, Promise<Compiled<Orchestration | undefined>>>();
@@ -36,7 +37,9 @@ export class Orchestrations {
     );
   }
 
-  compile(path: string): Promise<Compiled<Orchestration | undefined>> {
+  /** Only a BPEL process can be given another name than its own. */
+  compile(path: string, name?: string): Promise<Compiled<Orchestration | undefined>> {
+    if (isBpel(path)) return compileProcess(path, name, this.#library.sources);
     if (!this.#compiled.has(path)) this.#compiled.set(path, this.#compile(path));
     return this.#compiled.get(path)!;
   }

@@ -1,7 +1,8 @@
 import type { Sources } from "../../base/index.ts";
 import { kindOfFile } from "../sources/project-file.ts";
+import { bpelOutlineOf, isBpel } from "./bpel-processes.ts";
 
-/** What an .odx defines and refers to, as far as can be seen without compiling it. */
+/** What an .odx or a .bpel defines and refers to, as far as can be seen without compiling it. */
 export interface Outline {
   readonly path: string;
   /** The .NET name, which need not be that of the file. */
@@ -17,8 +18,8 @@ const notCode = /#if __DESIGNER_DATA[^]*?^[ \t]*#endif|\/\*[^]*?\*\/|\/\/.*|"(?:
 export function outlinesIn(sources: Sources): Outline[] {
   return sources
     .paths()
-    .filter((path) => kindOfFile(path) === "orchestration")
-    .flatMap((path) => outlineOf(path, sources.read(path)) ?? []);
+    .filter((path) => kindOfFile(path) === "orchestration" || isBpel(path))
+    .flatMap((path) => (isBpel(path) ? bpelOutlineOf : outlineOf)(path, sources.read(path)) ?? []);
 }
 
 function outlineOf(path: string, bytes: Buffer): Outline | undefined {

@@ -103,7 +103,8 @@ export class PortBinder {
   #inSandbox(port: LogicalPort, source: Place): Bound {
     const { direction, twoWay, binding } = port;
     const key = `${direction} ${port.name}`;
-    const pipelines = { receivePipeline: "XMLReceive", ...(typeof binding === "object" && pipelinesOf(binding)) };
+    const receivePipeline = port.isPassThrough ? undefined : "XMLReceive";
+    const pipelines = { receivePipeline, ...(typeof binding === "object" && pipelinesOf(binding)) };
     const shape = JSON.stringify([twoWay, pipelines]);
     if (!this.#shapes.has(key)) this.#shapes.set(key, shape);
     const isDefined = kindsFor[direction].some((kind) => this.#physical(kind).has(port.name));

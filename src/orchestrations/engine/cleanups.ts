@@ -16,6 +16,7 @@ export function rethrow(progress: Progress, { turn }: Around): never {
 }
 
 export async function runFinally(shape: Finally, progress: Progress, around: Around): Promise<boolean> {
+  if (shape.onlyIfStopped) return runGuarded(shape, progress, around);
   if (progress.at === undefined) {
     progress.guard = shape.id;
     try {
@@ -34,6 +35,14 @@ export async function runFinally(shape: Finally, progress: Progress, around: Aro
   // It has been cleaned up after, so an instance that is resumed begins it again.
   progress.at = undefined;
   return rethrow(progress, around);
+}
+
+/** The cleanup is owed only while the body waits. */
+async function runGuarded({ id, body }: Finally, progress: Progress, around: Around): Promise<boolean> {
+  progress.guard = undefined;
+  const isDone = await around.run(body, (progress.inner ??= {}), around);
+  if (!isDone) progress.guard = id;
+  return isDone;
 }
 
 async function cleanUp(progress: Progress, around: Around): Promise<boolean> {
@@ -64,7 +73,8 @@ export async function unwind(progress: Progress, around: Around): Promise<boolea
     const rounds = path.slice(1);
     rounds.forEach((each) => swapRound(each, around.turn));
     try {
-      if (!(await cleanUp(path.at(-1)!, around))) return false;
+      const { committed } = path.findLast((each) => each.committed) ?? around;
+      if (!(await cleanUp(path.at(-1)!, { ...around, committed }))) return false;
     } catch (error) {
       // What it would leave has been left already, and the first cause of the interruption stands.
       if (!(error instanceof Exit) && !(error instanceof Thrown)) throw error;

@@ -73,6 +73,9 @@ export class Plan {
       if (joining.some((receive) => found.includes(receive))) found.push(...joining);
     } else if ((shape.kind === "decide" || shape.kind === "listen") && at !== undefined) {
       this.#collect(shape.branches[at]!.body, inner, found);
+    } else if (shape.kind === "finally" && shape.onlyIfStopped && at === undefined) {
+      whole(shape.cleanup);
+      this.#collect(shape.body, inner, found);
     } else if (shape.kind === "scope" && !shape.transaction?.atomic && !progress.fault) {
       if (at === undefined) for (const { body } of shape.handlers) whole(body);
       if (!progress.isEnding) this.#collect(at === undefined ? shape.body : shape.handlers[at]!.body, inner, found);

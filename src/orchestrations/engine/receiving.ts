@@ -75,7 +75,8 @@ function take(receive: Receive, place: number, around: Around): void {
     if (!attempt) state.requests = state.requests!.filter((other) => other !== request);
   }
   correlate(receive, receive.accept(env, message.copy()), around)();
-  if (receive.role === "request") state.callers = replacing(state.callers, { line, address: returnAddressOf(message) });
+  if (receive.role === "request" && !receive.keepsCaller)
+    state.callers = replacing(state.callers, { line, address: returnAddressOf(message) });
   if (place === again) return;
   inbox.take(place, receive.activates ? undefined : attempt);
   if (!receive.activates) return;
@@ -83,7 +84,8 @@ function take(receive: Receive, place: number, around: Around): void {
   if (attempt || around.committed || around.isGuarded) (state.activators ??= {})[receive.id] = message;
 }
 
-function returnAddressOf({ context }: Message): Record<string, Scalar> {
+/** What a reply must promote to reach the sender of a request. */
+export function returnAddressOf({ context }: Message): Record<string, Scalar> {
   const caller = context.promoted.get(callerTokenProperty);
   if (caller !== undefined) return { [callerTokenProperty]: String(caller), "BTS.RouteDirectToTP": true };
   const token = context.text(returnTokenProperty) ?? context.text(tokenProperty);
@@ -96,9 +98,11 @@ export function receive(shape: Receive, around: Around): boolean {
   return place !== undefined;
 }
 
-/** Fires the first trigger of a listen, if one is due, and gives the number of its branch. */
-export function listen({ branches }: Listen, progress: Progress, around: Around): number | undefined {
+/** Fires the first trigger of a listen, if one is due, and gives the number of its branch, or -1 for none. */
+export function listen(shape: Listen, progress: Progress, around: Around): number | undefined {
   const { turn, horizon } = around;
+  if (shape.until?.(turn.env)) return -1;
+  const { branches } = shape;
   const { now } = turn.input;
   if (progress.until === undefined) {
     const times = branches.map(({ trigger }) => (trigger.kind === "delay" ? trigger.until(turn.env, now) : Infinity));

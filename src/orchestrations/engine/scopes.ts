@@ -104,7 +104,7 @@ async function runBody(scope: Scope, progress: Progress, around: Around): Promis
 /** False if the scope has nothing to do about the exception. */
 function startHandling(scope: Scope, progress: Progress, thrown: Thrown, turn: Turn): boolean {
   const { exception } = thrown;
-  const at = scope.handlers.findIndex((handler) => handler.catches(exception));
+  const at = scope.handlers.findIndex((handler) => handler.catches(exception, turn.env));
   if (at >= 0) {
     progress.at = at;
     turn.env.values[scope.handlers[at]!.variable] = exception;

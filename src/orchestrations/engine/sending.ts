@@ -43,9 +43,9 @@ export function send(shape: Send, around: Around): void {
   const line = role === "one-way" ? undefined : lineOf(shape, branch);
   let token: string | undefined;
   if (role === "response") {
-    const caller = onLine(state.callers, line!);
+    const caller = shape.caller?.(env) ?? onLine(state.callers, line!)?.address;
     if (!caller) throw misuse(`No request has come through the port ${port.name.name} for this to answer.`);
-    promote(caller.address);
+    promote(caller);
   } else {
     promote(port.promotes);
     if (role === "request" || port.notifies) token = `${env.instanceId}/${(state.tokens = (state.tokens ?? 0) + 1)}`;

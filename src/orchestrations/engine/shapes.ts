@@ -40,6 +40,7 @@ function advance(shape: Shape, progress: Progress, around: Around): boolean | Pr
       return sequence(shape, progress, around);
     case "action": {
       const result = shape.run(env);
+      if (shape.signals) turn.isUnsettled = true;
       return result instanceof Promise ? result.then(() => true) : true;
     }
     case "send":

@@ -18,6 +18,7 @@ export function orchestrationOf(process: Process): Orchestration {
     ...plan.contract,
     shapes,
     runsUserCode: process.runsUserCode,
+    process,
     draw: () => drawProcess(process.root),
     step: (input, run) => step(plan, input, run),
   };

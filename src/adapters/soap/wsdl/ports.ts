@@ -10,6 +10,7 @@ export interface WsdlPort {
   readonly service: string;
   readonly name: string;
   readonly address: string | undefined;
+  readonly portType: XmlElement;
   readonly version: SoapVersion;
   /** The local names of its policy's assertions, such as `UsingAddressing` and `UsernameToken`. */
   readonly assertions: ReadonlySet<string>;
@@ -20,15 +21,22 @@ export interface WsdlPort {
   readonly isEncoded: boolean;
 }
 
+/** One for each SOAP binding, whether or not a service offers it. There may be none. */
+export function soapBindingsOf(documents: WsdlDocuments): WsdlPort[] {
+  const reader = new PortReader(documents);
+  const bindings = documents.definitions.flatMap((root) => root.childrenNamed("binding"));
+  return bindings.flatMap((binding) => reader.read(binding, undefined) ?? []);
+}
+
 /** Those that a service offers over HTTP, or where there is no service, one for each SOAP binding. */
 export function soapPortsOf(documents: WsdlDocuments): WsdlPort[] {
   const reader = new PortReader(documents);
-  const all = (kind: string): XmlElement[] => documents.definitions.flatMap((root) => root.childrenNamed(kind));
-  const offered = all("service").flatMap((service) => service.childrenNamed("port"));
+  const services = documents.definitions.flatMap((root) => root.childrenNamed("service"));
+  const offered = services.flatMap((service) => service.childrenNamed("port"));
   const ports =
     offered.length > 0
       ? offered.flatMap((port) => reader.read(reader.follow(port, "binding", "binding"), port) ?? [])
-      : all("binding").flatMap((binding) => reader.read(binding, undefined) ?? []);
+      : soapBindingsOf(documents);
   if (ports.length > 0) return ports;
   throw new WaybillError("wsdl.no-soap-port", {
     message: "The WSDL has no SOAP binding over HTTP.",
@@ -104,6 +112,7 @@ class PortReader {
       service: nameOf(port?.parent ?? portType),
       name: nameOf(port ?? binding),
       address: port?.child("address")?.attribute("location"),
+      portType,
       version,
       assertions: this.#assertionsOf(binding),
       operations,
