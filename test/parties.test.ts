@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { bindingsText, sendPort, transport } from "../src/applications/test-support/bindings.ts";
+import { testApplication } from "../src/testing/index.ts";
 import { scratchFolder, writeFiles } from "../src/base/test-support/scratch.ts";
 import { freePort } from "../src/base/test-support/free-port.ts";
 import { drop, eventually, instances, namesIn, startServer, textsIn, waybill } from "./support/waybill.ts";
@@ -120,6 +121,17 @@ test("ORC-28 a role link answers its source party, and sends through the port of
     await waybill(["instances", "resume", "--all"], { cwd });
     expect(sent()).toEqual([["<a>F</a>", "<a>S</a>"], ["<a>F</a>"], ["<a>S</a>"]]);
   });
+});
+
+test("in a test, a role link finds the parties of waybill.yaml", async () => {
+  const yaml = `
+messages: { A: { type: a } }
+sendPorts: { ToFast: { adapter: file, folder: out } }
+parties: { Fast: { aliases: { SCAC: F }, roles: { Carrier: ToFast } } }`;
+  const app = await testApplication(scratchFolder({ "Sell.odx": shipping, "waybill.yaml": yaml }));
+  onTestFinished(() => app.close());
+  await app.submit("__Sale_Orders", "<a>F</a>");
+  expect(app.sent("ToFast").map(({ text }) => text)).toEqual(["<a>F</a>"]);
 });
 
 test("in a sandbox, a role link with no enlisted party sends to a folder of its own name", async () => {

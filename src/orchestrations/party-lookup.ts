@@ -14,6 +14,10 @@ export interface RoleSend {
   readonly operation: string;
 }
 
+export interface PartyQuery extends PartyAlias {
+  readonly send?: RoleSend;
+}
+
 export interface FoundParty {
   /** Undefined if no party has the alias. */
   readonly name: string | undefined;
@@ -21,4 +25,4 @@ export interface FoundParty {
   readonly address: readonly (readonly [key: string, value: string])[] | undefined;
 }
 
-export const partyLookup = defineService<PartyAlias & { readonly send?: RoleSend }, FoundParty>("lookup of a party");
+export const partyLookup = defineService<PartyQuery, FoundParty>("lookup of a party");

@@ -4,10 +4,20 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { field, type ReceiveServices } from "../adapters/index.ts";
 import { loadFolder, operationsAt, type Application } from "../applications/index.ts";
-import { describeError, didYouMean, silentLogger, WaybillError, type Logger } from "../base/index.ts";
+import {
+  describeError,
+  didYouMean,
+  localServices,
+  silentLogger,
+  WaybillError,
+  type Logger,
+  type ServiceHandler,
+} from "../base/index.ts";
 import { databasesInThread, withGivenUrls, type GivenDatabases, type NamedDatabase } from "../databases/index.ts";
 import type { Message } from "../messages/index.ts";
 import { interveneByFilter, listInstances, type Instance } from "../operations/index.ts";
+import { Directory } from "../parties/index.ts";
+import { partyHandler } from "../ports/index.ts";
 import type { Answer } from "./partners.ts";
 import { messageOf, TestMessage, type Content, type Properties } from "./test-message.ts";
 import { TestNode } from "./test-node.ts";
@@ -45,11 +55,14 @@ export async function testApplication(where: string | URL = ".", options: TestOp
     const node = new TestNode(new Date(now).getTime(), scratch, log);
     const environment = { ...process.env, ...variables };
     let declared: readonly NamedDatabase[] = [];
-    const services = databasesInThread(() => withGivenUrls(declared, databases));
+    const handlers: ServiceHandler[] = [];
+    const services = databasesInThread(() => withGivenUrls(declared, databases), localServices(handlers));
     const host = { folder, environment, databases, services, runsUserCode: true, clock: node.timeline.clock };
     const { application, problems, bundle } = await loadFolder({ ...host, env, bindings, sandbox: scratch });
     if (!application || (problems.length > 0 && !partial)) throw refusal(problems);
     declared = application.databases?.entries ?? [];
+    const parties = new Directory(application.parties ?? []);
+    handlers.push(partyHandler(application, () => parties));
     await node.open(application, bundle);
     return new TestApplication(application, node, new Transforms({ ...host, spoolFolder: scratch }), scratch);
   } catch (error) {
