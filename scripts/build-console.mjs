@@ -30,6 +30,8 @@ if (isWatching || Math.max(...sources.map(changedAt)) >= changedAt(at("dist/cons
       target: ["chrome123", "firefox128", "safari17.5"],
       license: { fileName: "assets/licenses.md" },
       reportCompressedSize: false,
+      // A directive for the React compiler in a library is no concern of the bundle.
+      rolldownOptions: { onwarn: (warning, warn) => warning.code !== "MODULE_LEVEL_DIRECTIVE" && warn(warning) },
       watch: isWatching ? {} : null,
     },
   });

@@ -17,6 +17,8 @@ export interface Demo {
   readonly folder: string;
   /** The paths at which the partner answers 503. */
   readonly outages: Set<string>;
+  /** How many messages the partner has taken at each path. */
+  readonly delivered: ReadonlyMap<string, number>;
   /** Calls the API as an administrator. */
   call<R extends keyof Calls>(route: R, input: Calls[R]["input"]): Promise<Calls[R]["output"]>;
   readonly post: (path: string, body: string) => Promise<void>;
@@ -36,8 +38,12 @@ export async function startDemo(): Promise<Demo> {
     await cp(join("console/demo", name), join(folder, name), { recursive: true });
 
   const outages = new Set<string>();
+  const delivered = new Map<string, number>();
   const partner = createServer((request, response) => {
-    request.resume().on("end", () => response.writeHead(outages.has(request.url!) ? 503 : 200).end());
+    const path = request.url!;
+    if (!outages.has(path)) delivered.set(path, (delivered.get(path) ?? 0) + 1);
+    response.statusCode = outages.has(path) ? 503 : 200;
+    request.resume().on("end", () => response.end());
   });
   await once(partner.listen(0, "127.0.0.1").unref(), "listening");
   const PARTNER_URL = `http://127.0.0.1:${(partner.address() as AddressInfo).port}`;
@@ -67,6 +73,7 @@ export async function startDemo(): Promise<Demo> {
       consoleUrl,
       folder,
       outages,
+      delivered,
       call,
       waybill,
       stop,

@@ -15,4 +15,6 @@ for await (const line of createInterface(server.stdout)) {
   if (!url) continue;
   console.log(`Try:  cp ${here}/samples/order-eu.xml ${here}/in/    (it lands in ${here}/out/eu)`);
   console.log(`Or:   curl --data-binary @${here}/samples/order-us.xml ${url}/orders    (it lands in ${here}/out/us)`);
+  // The server prints a login link by itself, but only on a terminal.
+  if (!process.stderr.isTTY) console.log("For a link that logs in to the console:  node dist/cli.js console");
 }

@@ -4,7 +4,7 @@ import type { Scope, Shape } from "./model.ts";
 export interface Figure {
   readonly id: number;
   /** A `sequence` is a group of shapes that has a name. */
-  readonly kind: Shape["kind"];
+  readonly kind: Shape["kind"] | "transform";
   /** What traces and breakpoints call it. Undefined if they do not know it. */
   readonly name: string | undefined;
   /** Such as its port. */
@@ -35,7 +35,7 @@ function figuresOf(shape: Shape): Figure[] {
   return [
     {
       id,
-      kind: isPlain ? "action" : kind,
+      kind: isPlain ? "action" : shape.kind === "action" && shape.map ? "transform" : kind,
       name: isTraced ? name : undefined,
       note: noteOf(shape),
       file: at.file,
@@ -83,6 +83,7 @@ function lanesOf(shape: Shape): Lane[] {
 
 function noteOf(shape: Shape): string | undefined {
   if (shape.kind === "send" || shape.kind === "receive") return shape.port.settings.name.name;
+  if (shape.kind === "action") return shape.map;
   if (shape.kind === "start") return shape.orchestration;
   if (shape.kind === "scope" && shape.transaction?.atomic) return "atomic";
   return undefined;

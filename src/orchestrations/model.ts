@@ -215,7 +215,7 @@ export type Shape =
   | Of<"exit", { target: number }>
   | Of<"sequence", { shapes: readonly Shape[] }>
   | Of<"parallel", { shapes: readonly Shape[] }>
-  /** An expression, an assignment, a transform or a throw. One that `signals` may let other branches go on. */
+  /** An expression, an assignment, a throw, or a transform, which names its map to be drawn. One that `signals` may let other branches go on. */
   | Of<"action", { run: Expression<unknown>; signals?: boolean }>
   | Of<"decide", { branches: readonly Branch[] }>
   /** It may not yield while a variable holds what cannot be saved. */

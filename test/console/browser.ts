@@ -72,3 +72,15 @@ export async function rowsOf(page: Page, table: string): Promise<string[][]> {
   await rows.first().waitFor();
   return rows.evaluateAll((all) => all.map((row) => [...row.children].map((cell) => cell.textContent ?? "")));
 }
+
+export const button = (within: Pick<Page, "getByRole">, name: string) =>
+  within.getByRole("button", { name, exact: true });
+
+export const row = (page: Page, text: string) => page.getByRole("row").filter({ hasText: text });
+
+/** Replaces the text of an editor. `fill` would type over a selection, for which Chromium makes styles that are blocked. */
+export async function retype(page: Page, editor: string, text: string) {
+  await page.getByRole("textbox", { name: editor, exact: true }).press("ControlOrMeta+a");
+  await page.keyboard.press("Delete");
+  await page.keyboard.insertText(text);
+}

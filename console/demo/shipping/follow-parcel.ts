@@ -8,8 +8,11 @@ export default orchestration(async (flow) => {
   let scans = 0;
   while (scans < 20) {
     const scan = await flow.receive("Scans", "Scan", { follow: byParcel, timeout: "2d" });
-    if (!scan) return await flow.suspend("The carrier has not scanned the parcel for two days.");
     scans++;
-    if (scan.body.Status === "Delivered") return await flow.send("CustomerNotices", scan, { name: "Say it has come" });
+    if (!scan) await flow.suspend("The carrier has not scanned the parcel for two days.");
+    else if (scan.body.Status === "Delivered") {
+      await flow.send("CustomerNotices", scan, { name: "Say it has come" });
+      break;
+    }
   }
 });

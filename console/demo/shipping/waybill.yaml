@@ -27,6 +27,7 @@ sendPorts:
     filter: BTS.ReceivePortName == "Parcels" and Carrier == "Road"
     adapter: http
     url: ${PARTNER_URL}/road
+    retry: { count: 0 }
   AirFreight:
     filter: BTS.ReceivePortName == "Parcels" and Carrier == "Air"
     adapter: http

@@ -28,9 +28,10 @@ export function useCommands(typed: string): Command[] {
     { title: "Switch between light and dark", icon: SunMoon, run: switchTheme },
   ];
   const words = typed.toLowerCase().split(/\s+/);
-  const named = [...fixed, ...(typed ? deployed : [])].filter(({ title, note }) =>
-    words.every((word) => `${title} ${note ?? ""}`.toLowerCase().includes(word)),
-  );
+  const holds = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
+  const named = [...fixed, ...(typed ? deployed : [])]
+    .filter(({ title, note = "" }) => holds(`${title} ${note}`))
+    .sort((a, b) => Number(holds(b.title)) - Number(holds(a.title)));
   // Also in a pasted line of a log, or the name of a file that was sent.
   const [id] = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i.exec(typed) ?? [];
   if (!id) return named;

@@ -26,7 +26,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   }
 
   return (
-    <Modal label="Find anything" className="palette" onClose={onClose}>
+    <Modal label="Find anything" className="palette" isFleeting onClose={onClose}>
       <header>
         <Search />
         <input

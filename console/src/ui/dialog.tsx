@@ -8,9 +8,15 @@ interface Closable {
   readonly children: ReactNode;
 }
 
+interface ModalProps extends Closable {
+  readonly label: string;
+  readonly className: string;
+  /** A click beside it closes it, as it holds nothing that would be missed. */
+  readonly isFleeting?: boolean;
+}
+
 /** Open for as long as it is rendered. The browser keeps the focus inside, and gives it back afterwards. */
-export function Modal(props: Closable & { label: string; className: string }): ReactNode {
-  const { label, className, onClose, children } = props;
+export function Modal({ label, className, isFleeting, onClose, children }: ModalProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current!;
@@ -24,7 +30,7 @@ export function Modal(props: Closable & { label: string; className: string }): R
       className={className}
       aria-label={label}
       onClose={({ currentTarget }) => !currentTarget.open && onClose()}
-      onPointerDown={({ target }) => target === ref.current && onClose()}
+      onPointerDown={({ target }) => isFleeting && target === ref.current && onClose()}
     >
       {children}
     </dialog>,

@@ -28,9 +28,9 @@ const units = [
   ["s", 1_000],
 ] as const;
 
-/** In its largest unit. */
+/** In the largest unit of which it has two, as `1 d` would say too little of 47 hours. */
 export function formatDuration(ms: number): string {
-  const [unit, size] = units.find(([, least]) => ms >= least) ?? ["ms", 1];
+  const [unit, size] = units.find(([, least]) => ms >= 2 * least) ?? ["ms", 1];
   return `${Math.floor(ms / size)} ${unit}`;
 }
 

@@ -68,7 +68,7 @@ export function lowerTransform(syntax: StatementOf<"transform">, label: Label, s
       owner.setXml(index, bodyOf(made[place]!));
     }
   };
-  return { ...label, kind: "action", run };
+  return { ...label, kind: "action", run, map: site.build.toolkit.embedding.typeText(syntax.map) };
 }
 
 function misfit(map: MessageMap, { sources, targets }: StatementOf<"transform">): string | undefined {

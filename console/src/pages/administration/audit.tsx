@@ -70,15 +70,17 @@ export default function AuditPage(): ReactNode {
 function Details({ detail }: { detail: Record<string, unknown> }): ReactNode {
   return (
     <div className="chips">
-      {Object.entries(detail).map(([name, value]) => {
-        const text = formatValue(value);
-        return (
-          <span key={name} className="chip" title={text}>
-            <span className="faint">{name}</span>{" "}
-            {text.length > longestValue ? `${text.slice(0, longestValue)}…` : text}
-          </span>
-        );
-      })}
+      {Object.entries(detail)
+        .filter(([, value]) => value !== null)
+        .map(([name, value]) => {
+          const text = formatValue(value);
+          return (
+            <span key={name} className="chip" title={text}>
+              <span className="faint">{name}</span>{" "}
+              {text.length > longestValue ? `${text.slice(0, longestValue)}…` : text}
+            </span>
+          );
+        })}
     </div>
   );
 }

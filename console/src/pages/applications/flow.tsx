@@ -45,7 +45,7 @@ export default function Flow({ application }: { application: Application }): Rea
         {({ items }) => (
           <div className="workbench">
             <Diagram ways={items} />
-            {part && <Inspector part={part} />}
+            {part ? <Inspector part={part} /> : <Summary {...application} />}
           </div>
         )}
       </Loaded>
@@ -84,7 +84,7 @@ function Diagram({ ways }: { ways: readonly Way[] }): ReactNode {
       aria-label="Flow"
       {...{ nodes, edges, nodeTypes }}
       fitView
-      fitViewOptions={{ maxZoom: 1.1, padding: 0.08 }}
+      fitViewOptions={{ maxZoom: 1.1, padding: "24px" }}
       minZoom={0.1}
       nodesDraggable={false}
       nodesConnectable={false}
@@ -168,6 +168,30 @@ function OuterNode({ id }: { id: string }): ReactNode {
         <small className="faint clipped">{isBox ? "Routed by filter" : "Not in this application"}</small>
       </span>
     </div>
+  );
+}
+
+function Summary({ name, description, release, references, parts }: Application): ReactNode {
+  const kinds = Object.entries(partKinds).map(([kind, { title }]) => {
+    const count = parts.filter((part) => part.kind === kind).length;
+    return [`${title}s`, count > 0 && count] as const;
+  });
+  return (
+    <aside className="inspector stack" aria-label={name}>
+      <h2>{name}</h2>
+      {description && <p className="muted">{description}</p>}
+      <Facts
+        of={[
+          ...kinds,
+          ["Release", release.version],
+          ["Environment", release.env],
+          ["Refers to", references.join(", ") || undefined],
+        ]}
+      />
+      <p className="faint">
+        Choose a part to see its settings, or to start or stop it. Dashed lines carry messages now.
+      </p>
+    </aside>
   );
 }
 

@@ -1,5 +1,4 @@
 import { Link } from "@tanstack/react-router";
-import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { callApi, type Output } from "../../api.ts";
 import { useIsAmong } from "../../session.ts";
@@ -65,8 +64,8 @@ export function PartSwitches({ kind, name, state, cannotRun }: Part): ReactNode 
       ))}
       {(state === "started" || state === "stopped") && (
         <DialogButton
-          icon={Unplug}
-          hint="Unenlist"
+          tone="quiet"
+          label="Unenlist"
           title={`Unenlist ${name}?`}
           confirm="Unenlist"
           danger

@@ -4,7 +4,7 @@ import { Button, Card, counted, Facts, useFilters } from "../../ui/index.ts";
 import { linksThrough, pruned, rowHeight, spotsOf, type Drawing, type MapField, type MapPage } from "./map-layout.ts";
 
 /** Lengths across the grid are in these, and stretch with it. */
-const unit = { functoid: 128, gap: 44, margin: 90 };
+const unit = { functoid: 124, gap: 36, margin: 80 };
 const manyFields = 60;
 
 export function Mapper({ drawing }: { drawing: Drawing }): ReactNode {

@@ -92,7 +92,7 @@ function Unfinished({ instance, message }: { instance: Message["instances"][numb
   const actions = status !== "active" && (
     <>
       {status === "suspended" ? <Resume {...work} primary /> : <Suspend {...work} />}
-      {status === "suspended" && !isOrchestration && part && <Repair id={id} part={part} />}
+      {status === "suspended" && !isOrchestration && part && <Repair {...{ id, part, reason }} />}
       <Terminate {...work} />
     </>
   );

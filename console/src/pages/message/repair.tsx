@@ -14,6 +14,7 @@ interface Props {
   /** Of the instance. */
   readonly id: string;
   readonly part: Part;
+  readonly reason: string | null;
 }
 
 export function Repair(props: Props): ReactNode {
@@ -30,7 +31,7 @@ export function Repair(props: Props): ReactNode {
   );
 }
 
-function RepairDialog({ id, part, onClose }: Props & { onClose: () => void }): ReactNode {
+function RepairDialog({ id, part, reason, onClose }: Props & { onClose: () => void }): ReactNode {
   const navigate = useNavigate();
   const fits = part.size <= largestEditedBytes;
   const body = useApi("GET /messages/:id/preview", fits ? { id, length: largestEditedBytes } : undefined, {
@@ -51,7 +52,7 @@ function RepairDialog({ id, part, onClose }: Props & { onClose: () => void }): R
   const notHere = (why: string): ReactNode => <Notice>{why} Download it, mend it, and choose the file below.</Notice>;
   const editor = (): ReactNode =>
     draft ? (
-      <Code label="New body" text={edited ?? draft.text} onChange={setEdited} height="46vh" />
+      <Code label="New body" text={edited ?? draft.text} onChange={setEdited} height="40vh" />
     ) : (
       notHere("Editing this body here would change its encoding or its line ends.")
     );
@@ -60,6 +61,7 @@ function RepairDialog({ id, part, onClose }: Props & { onClose: () => void }): R
       <p className="muted">
         This ends the message, and puts a new one in its place. The original is kept and linked to it.
       </p>
+      <Notice tone="warning">{reason}</Notice>
       {!file && (fits ? <Loaded query={body}>{editor}</Loaded> : notHere("This body is too large to edit here."))}
       <Field label={draft ? "Or take the new body from a file" : "The new body"}>
         <input type="file" onChange={({ target }) => setFile(target.files?.[0])} />

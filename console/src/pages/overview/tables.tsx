@@ -15,7 +15,7 @@ export function Services({ services }: Pick<Overview, "services">): ReactNode {
     <Card title="Ports and orchestrations" note="Those that are busy or hold work">
       <Table<Overview["services"][number]>
         label="Ports and orchestrations"
-        rows={services}
+        rows={services.toSorted((a, b) => b.suspended - a.suspended)}
         keyOf={({ name }) => name}
         empty={
           <Empty icon={Coffee} title="All is quiet">
@@ -35,7 +35,10 @@ export function Services({ services }: Pick<Overview, "services">): ReactNode {
           figure("Done/s", ({ rates }) => rates.received + rates.sent + rates.completed),
           figure("Failed/s", ({ rates }) => rates.failed),
           figure("Waiting", ({ waiting, dehydrated }) => waiting + dehydrated),
-          { title: "Oldest", cell: ({ oldestWaitingAt: at }) => at && <Ago at={at} /> },
+          services.some(({ waiting }) => waiting > 0) && {
+            title: "Oldest",
+            cell: ({ oldestWaitingAt: at }) => at && <Ago at={at} />,
+          },
           {
             title: "Suspended",
             kind: "number",

@@ -114,7 +114,7 @@ function ReadableRule(rule: Rule & { hasFired: boolean | undefined }): ReactNode
         {hasFired && <Badge tone="good">fired</Badge>}
         {!isActive && <Badge tone="warning">inactive</Badge>}
         <small className="actions faint">
-          {[group && `first of ${group}`, priority !== 0 && `priority ${priority}`].filter(Boolean).join(" · ")}
+          {[group && `group ${group}`, priority !== 0 && `priority ${priority}`].filter(Boolean).join(" · ")}
         </small>
       </div>
       {lines(tests, "If", needs === "all" ? "and" : "or")}
