@@ -215,8 +215,11 @@ export type Shape =
   | Of<"exit", { target: number }>
   | Of<"sequence", { shapes: readonly Shape[] }>
   | Of<"parallel", { shapes: readonly Shape[] }>
-  /** An expression, an assignment, a throw, or a transform, which names its map to be drawn. One that `signals` may let other branches go on. */
-  | Of<"action", { run: Expression<unknown>; signals?: boolean }>
+  /**
+   * An expression, an assignment, a throw, or a transform, which names its `map` to be drawn. One that `signals` may let
+   * other branches go on.
+   */
+  | Of<"action", { run: Expression<unknown>; signals?: boolean; map?: string }>
   | Of<"decide", { branches: readonly Branch[] }>
   /** It may not yield while a variable holds what cannot be saved. */
   | Of<"loop", { when: Expression<boolean>; body: Shape; mayYield: boolean }>
