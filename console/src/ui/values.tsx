@@ -37,6 +37,16 @@ export function Note({ children }: { children: string | null | undefined }): Rea
   );
 }
 
+/** A long name such as `SendOrderTo_Billing`, which may break between its words. */
+export function Breakable({ text }: { text: string }): ReactNode {
+  return text.split(/(?<=[_.])|(?<=\p{Ll})(?=\p{Lu})/u).map((word, place) => (
+    <Fragment key={place}>
+      {place > 0 && <wbr />}
+      {word}
+    </Fragment>
+  ));
+}
+
 export function CopyButton({ text, hint }: { text: string; hint: string }): ReactNode {
   const copy = (): Promise<string> => navigator.clipboard.writeText(text).then(() => "Copied.");
   return isSecureContext && <ActionButton icon={Copy} hint={hint} run={copy} />;

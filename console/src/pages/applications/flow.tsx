@@ -15,7 +15,7 @@ import { Inbox, Waypoints, X } from "lucide-react";
 import { createContext, use, useMemo, type ReactNode } from "react";
 import { useApi, type Output } from "../../api.ts";
 import { Ago, Badge, Button, Empty, Facts, formatNumber, Loaded, toneOf, useFilters } from "../../ui/index.ts";
-import { nodeSize, placesOf, type Way } from "./flow-layout.ts";
+import { boxesOf, type Way } from "./flow-layout.ts";
 import { keyOfPart, partKinds, type Part } from "./part-kinds.ts";
 import { PartStatus, PartSwitches, type Application } from "./parts.tsx";
 
@@ -58,14 +58,7 @@ function Diagram({ ways }: { ways: readonly Way[] }): ReactNode {
   const [{ part: chosen }, setFilters] = useFilters();
   const ids = JSON.stringify([...new Set([...parts.keys(), ...ways.flatMap(({ from, to }) => [from, to])])]);
   const nodes = useMemo<Node[]>(
-    () =>
-      [...placesOf(JSON.parse(ids) as string[], ways)].map(([id, position]) => ({
-        id,
-        position,
-        type: "part",
-        data: {},
-        ...nodeSize,
-      })),
+    () => boxesOf(JSON.parse(ids) as string[], ways).map((box) => ({ ...box, type: "part", data: {} })),
     [ids, ways],
   );
   const isBusy = (id: string): boolean =>

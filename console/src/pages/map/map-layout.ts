@@ -43,6 +43,48 @@ export function spotsOf(source: readonly MapField[], target: readonly MapField[]
   return spots;
 }
 
+/** Lengths across the grid stretch with it. */
+export const functoidWidth = 124;
+const gap = 36;
+const margin = 96;
+
+export interface MapGrid {
+  readonly width: number;
+  readonly height: number;
+  placeOf(id: string): { left: number; y: number };
+  /** For an SVG path. */
+  pathOf(link: Link): string;
+}
+
+export function gridOf(spots: ReadonlyMap<string, Spot>): MapGrid {
+  const all = [...spots.values()];
+  const last = Math.max(1, ...all.map(({ column }) => column));
+  const width = 2 * margin + (last - 1) * (functoidWidth + gap) - gap;
+  const taken = new Set(all.map(({ column, y }) => `${column} ${y}`));
+  const leftOf = (column: number): number => (column === last ? width : margin + (column - 1) * (functoidWidth + gap));
+  const rightOf = (column: number): number => (column === 0 ? 0 : leftOf(column) + functoidWidth);
+  const curve = (column: number, from: number, to: number): string => {
+    const [start, end] = [rightOf(column), leftOf(column + 1)];
+    return `H${start}C${(start + end) / 2} ${from} ${(start + end) / 2} ${to} ${end} ${to}`;
+  };
+  return {
+    width,
+    height: Math.max(...all.map(({ y }) => y)) + rowHeight / 2 + 1,
+    placeOf: (id) => ({ left: leftOf(spots.get(id)!.column), y: spots.get(id)!.y }),
+    pathOf(link) {
+      const [from, to] = [spots.get(link.from)!, spots.get(link.to)!];
+      let path = `M${rightOf(from.column)} ${from.y}`;
+      for (let { column, y } = from; column < to.column; column++) {
+        // It passes under a functoid that is in its way, as it would seem to end there if it went behind it.
+        const next = column + 1 < to.column && taken.has(`${column + 1} ${to.y}`) ? to.y + rowHeight / 2 : to.y;
+        path += curve(column, y, next);
+        y = next;
+      }
+      return path;
+    },
+  };
+}
+
 /** All the links that lead to a field or functoid, and all that lead on from it. */
 export function linksThrough(id: string, links: readonly Link[]): Set<Link> {
   const follow = (near: keyof Link, far: keyof Link): Link[] => {
@@ -67,6 +109,9 @@ export function pruned(fields: readonly MapField[], isWanted: (field: MapField) 
 
 function neighbours(links: readonly Link[], near: keyof Link, far: keyof Link): Map<string, string[]> {
   const found = new Map<string, string[]>();
-  for (const link of links) found.set(link[near], [...(found.get(link[near]) ?? []), link[far]]);
+  for (const link of links) {
+    if (!found.has(link[near])) found.set(link[near], []);
+    found.get(link[near])!.push(link[far]);
+  }
   return found;
 }

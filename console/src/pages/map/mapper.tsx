@@ -1,10 +1,20 @@
 import { Braces, Repeat } from "lucide-react";
 import { useMemo, useState, type ReactNode } from "react";
 import { Button, Card, counted, Facts, useFilters } from "../../ui/index.ts";
-import { linksThrough, pruned, rowHeight, spotsOf, type Drawing, type MapField, type MapPage } from "./map-layout.ts";
+import {
+  functoidWidth,
+  gridOf,
+  linksThrough,
+  pruned,
+  rowHeight,
+  spotsOf,
+  type Drawing,
+  type MapField,
+  type MapPage,
+} from "./map-layout.ts";
 
-/** Lengths across the grid are in these, and stretch with it. */
-const unit = { functoid: 124, gap: 36, margin: 80 };
+/** A wide grid is squeezed this far before it scrolls. */
+const tightest = 0.55;
 const manyFields = 60;
 
 export function Mapper({ drawing }: { drawing: Drawing }): ReactNode {
@@ -75,19 +85,13 @@ export function Mapper({ drawing }: { drawing: Drawing }): ReactNode {
 function Grid({ source, target, page }: { source: MapField[]; target: MapField[]; page: MapPage }): ReactNode {
   const [{ chosen }, setFilters] = useFilters();
   const [hovered, setHovered] = useState<string>();
-  const spots = useMemo(() => spotsOf(source, target, page), [source, target, page]);
+  const grid = useMemo(() => gridOf(spotsOf(source, target, page)), [source, target, page]);
   const focus = hovered ?? chosen;
   const lit = useMemo(() => linksThrough(focus ?? "", page.links), [focus, page]);
   const litEnds = new Set([...lit].flatMap(({ from, to }) => [from, to]));
   const linked = new Set(page.links.flatMap(({ from, to }) => [from, to]));
 
-  const all = [...spots.values()];
-  const last = Math.max(1, ...all.map(({ column }) => column));
-  const height = Math.max(...all.map(({ y }) => y)) + rowHeight / 2;
-  const width = 2 * unit.margin + (last - 1) * (unit.functoid + unit.gap);
-  const leftOf = (column: number): number =>
-    column === last ? width : unit.margin + unit.gap / 2 + (column - 1) * (unit.functoid + unit.gap);
-  const rightOf = (column: number): number => (column === 0 ? 0 : leftOf(column) + unit.functoid);
+  const { width, height } = grid;
   const share = (length: number): string => `${(100 * length) / width}%`;
 
   const pointable = (id: string): object => ({
@@ -119,25 +123,14 @@ function Grid({ source, target, page }: { source: MapField[]; target: MapField[]
   return (
     <div className="mapper" data-focused={lit.size > 0}>
       {tree("Source", source)}
-      <div className="grid" style={{ minWidth: width, height }}>
+      <div className="grid" style={{ minWidth: width * tightest, height }}>
         <svg viewBox={`0 0 ${width} ${height}`} preserveAspectRatio="none" aria-hidden>
-          {page.links.map((link, place) => {
-            const [from, to] = [spots.get(link.from)!, spots.get(link.to)!];
-            const [start, end] = [rightOf(from.column), leftOf(to.column)];
-            // It finds its level in the first gap, and then runs straight between the functoids.
-            const bend = Math.min(end, start + (from.column === 0 ? unit.margin + unit.gap / 2 : unit.gap));
-            const middle = (start + bend) / 2;
-            return (
-              <path
-                key={place}
-                data-lit={lit.has(link)}
-                d={`M${start} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${bend} ${to.y}H${end}`}
-              />
-            );
-          })}
+          {page.links.map((link, place) => (
+            <path key={place} data-lit={lit.has(link)} d={grid.pathOf(link)} />
+          ))}
         </svg>
         {page.functoids.map(({ id, name, role }) => {
-          const { column, y } = spots.get(id)!;
+          const { left, y } = grid.placeOf(id);
           return (
             <button
               key={id}
@@ -145,7 +138,7 @@ function Grid({ source, target, page }: { source: MapField[]; target: MapField[]
               className="functoid clipped"
               data-role={role}
               title={name}
-              style={{ top: y, left: share(leftOf(column)), width: share(unit.functoid) }}
+              style={{ top: y, left: share(left), width: share(functoidWidth) }}
             >
               {name}
             </button>

@@ -8,7 +8,9 @@ import {
   Ear,
   GitFork,
   Layers,
+  Minus,
   Pause,
+  Plus,
   Plug,
   Repeat,
   Rocket,
@@ -18,9 +20,9 @@ import {
   Undo2,
   type LucideIcon,
 } from "lucide-react";
-import { createContext, use, type ReactNode } from "react";
+import { createContext, use, useState, type ReactNode } from "react";
 import type { Output } from "../../api.ts";
-import { Badge } from "../../ui/index.ts";
+import { Badge, Breakable } from "../../ui/index.ts";
 
 export type Drawing = Output<"GET /orchestrations/:name">;
 type Figure = Drawing["figures"][number];
@@ -73,7 +75,7 @@ export function Shapes(props: Props): ReactNode {
   return (
     <SceneContext value={{ ...props, figures, runs }}>
       <div className="lane process" data-following={path !== undefined}>
-        <span className="terminal" />
+        <span className="terminal" ref={path?.instance ? undefined : reveal} />
         <Figures ids={drawing.top} />
         <span className="terminal" />
       </div>
@@ -88,11 +90,17 @@ function Figures({ ids }: { ids: readonly number[] }): ReactNode {
 
 function Drawn({ figure }: { figure: Figure }): ReactNode {
   const { kind, lanes } = figure;
+  const [isOpen, setOpen] = useState(true);
   if (lanes.length === 0) return <Shape figure={figure} />;
+  const fold = (
+    <button className="fold" aria-label="Show what it holds" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+      {isOpen ? <Minus /> : <Plus />}
+    </button>
+  );
   return (
     <div className={branching.has(kind) ? "fork" : "frame"}>
-      <Shape figure={figure} />
-      <div className="lanes">
+      <Shape figure={figure}>{fold}</Shape>
+      <div className="lanes" hidden={!isOpen}>
         {lanes.map(({ title, figures }, place) => (
           <div key={place} className="lane">
             {title && <span className="lane-title">{title}</span>}
@@ -104,7 +112,13 @@ function Drawn({ figure }: { figure: Figure }): ReactNode {
   );
 }
 
-function Shape({ figure: { kind, name, note, file, line } }: { figure: Figure }): ReactNode {
+function Shape({
+  figure: { kind, name, note, file, line },
+  children,
+}: {
+  figure: Figure;
+  children?: ReactNode;
+}): ReactNode {
   const { drawing, path, runs, onBreakpoint } = use(SceneContext)!;
   const [title, Icon] = kinds[kind] ?? [kind, Braces];
   const times = runs.get(name ?? "") ?? 0;
@@ -118,14 +132,16 @@ function Shape({ figure: { kind, name, note, file, line } }: { figure: Figure })
       className="shape"
       data-kind={kind}
       data-progress={path && progress}
-      title={file && `${name ?? title}\n${file}:${line}`}
+      title={file && [note, `${file}:${line}`].filter(Boolean).join("\n")}
       ref={isHere ? reveal : undefined}
     >
       <span className="tile">
         <Icon />
       </span>
       <span className="grow">
-        <strong>{name ?? title}</strong>
+        <strong>
+          <Breakable text={name ?? title} />
+        </strong>
         {name !== undefined && <small className="faint clipped">{[title, note].filter(Boolean).join(" · ")}</small>}
       </span>
       {isHere && <Badge tone={status === "suspended" ? "bad" : "info"}>{status}</Badge>}
@@ -140,6 +156,7 @@ function Shape({ figure: { kind, name, note, file, line } }: { figure: Figure })
           onClick={() => onBreakpoint?.(name)}
         />
       )}
+      {children}
     </div>
   );
 }
