@@ -129,6 +129,8 @@ export interface ReceiveEndpoint extends Preflight {
   readonly address: string;
   /** It polls a source that all nodes see, so only one node runs it at a time. */
   readonly polls: boolean;
+  /** It makes its own messages, so it has no polls to report. */
+  readonly hasNoSource?: boolean;
   /** The path that it serves on the node's shared listener, if it does. */
   readonly route?: string | undefined;
   /** The properties that it promotes, besides the system's own. */

@@ -7,6 +7,7 @@ import type { Party } from "../parties/index.ts";
 import type { ReceivePipeline, SendPipeline } from "../pipelines/index.ts";
 import type { RulesFile } from "../rules/index.ts";
 import type { Exhibits } from "./exhibits.ts";
+import type { Alert } from "../tracking/index.ts";
 
 /** Everything that a node runs, compiled, from waybill.yaml and binding files alike. */
 export interface Application {
@@ -32,6 +33,7 @@ export interface Application {
   readonly sensitiveProperties: ReadonlySet<string>;
   readonly limits: Limits;
   readonly tracking: { readonly keepMs: number };
+  readonly alerts?: readonly Alert[];
   readonly throttling: Throttling;
 }
 
@@ -80,6 +82,8 @@ interface Port {
   readonly routeFailedMessages: boolean;
   /** Keep bodies after delivery, for as long as tracking is kept. */
   readonly trackBodies: boolean;
+  /** Track written properties as well as promoted ones. */
+  readonly trackProperties?: boolean;
 }
 
 export interface ReceivePort extends Port {

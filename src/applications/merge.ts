@@ -1,3 +1,4 @@
+import type { Alert } from "../tracking/index.ts";
 import type { Application, Host, PortState } from "./application.ts";
 import { partKey, type PartKind, type States } from "./outline.ts";
 import type { Installed } from "./releases.ts";
@@ -58,6 +59,19 @@ export function mergeApplications(all: readonly Application[]): Application {
     parties,
     hosts: [...new Map<string, Host>(all.flatMap(({ hosts }) => hosts.map((host) => [host.name, host]))).values()],
     sensitiveProperties: new Set(all.flatMap(({ sensitiveProperties }) => [...sensitiveProperties])),
+    alerts: alertsOf(all),
     tracking: { keepMs: Math.max(...all.map(({ tracking }) => tracking.keepMs)) },
   };
+}
+
+/** A name that an earlier application has too is told apart by its own. */
+function alertsOf(all: readonly Application[]): Alert[] {
+  const byName = new Map<string, Alert>();
+  for (const { name: application, alerts = [] } of all) {
+    for (const alert of alerts) {
+      const name = byName.has(alert.name) ? `${alert.name} (${application})` : alert.name;
+      byName.set(name, { ...alert, name });
+    }
+  }
+  return [...byName.values()];
 }

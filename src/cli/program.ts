@@ -13,6 +13,7 @@ import { addSchemaCommands } from "./schema-commands.ts";
 import { addServerCommands } from "./server-commands.ts";
 import { addSsoCommands } from "./sso-commands.ts";
 import { addStoreCommands } from "./store-commands.ts";
+import { addTrackingCommands } from "./tracking-commands.ts";
 import { addWsdlCommands } from "./wsdl-commands.ts";
 
 const exitCodes: Readonly<Record<Blame, number>> = { input: 1, usage: 2, environment: 3 };
@@ -25,6 +26,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addProjectCommands(program);
   addApplicationCommands(program);
   addInstanceCommands(program);
+  addTrackingCommands(program);
   addAccessCommands(program);
   addStoreCommands(program);
   addSsoCommands(program);

@@ -1,3 +1,4 @@
+import type { Application } from "../applications/index.ts";
 import { describeError, hasCode, sleep, within } from "../base/index.ts";
 import { compileInstanceRoutes, instanceConsumers, type Followers, type InstanceServices } from "../instances/index.ts";
 import {
@@ -11,7 +12,9 @@ import {
   type Session,
 } from "../messagebox/index.ts";
 import { compileRoutes, Replies, RunningPorts, strayConsumer, type PortServices } from "../ports/index.ts";
+import { Indexer } from "../tracking/index.ts";
 import type { Activity } from "./activity.ts";
+import { watchAlerts } from "./alerting.ts";
 import { EarlierVersions } from "./earlier-versions.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { applicationsOf, type LoadedApplications } from "./loaded-applications.ts";
@@ -49,9 +52,11 @@ export class Shift {
   readonly #applications: LoadedApplications;
   readonly #earlier: EarlierVersions;
   readonly #trials: Trials;
+  readonly #indexer: Indexer;
   readonly #ended = new AbortController();
   readonly #retiring = new Map<Generation, Promise<void>>();
   readonly #stopConsumers: (() => Promise<void>)[] = [];
+  readonly #keepMs = (): number => this.current.runnable.application.tracking.keepMs;
   #loops: Promise<unknown> = Promise.resolve();
   #adopting: Promise<void> | undefined;
   #unreachable: string | undefined;
@@ -70,6 +75,13 @@ export class Shift {
     this.#activity = activity;
     this.#clock = new StoreClock(options.clock);
     this.#throttle = new Throttle(log);
+    this.#indexer = new Indexer({
+      database: store.database,
+      roles: session,
+      clock: this.#clock,
+      log,
+      keepMs: this.#keepMs,
+    });
     this.lost = new Promise((resolve) => (this.#lose = resolve));
     this.box = new MessageBox({
       store,
@@ -80,7 +92,10 @@ export class Shift {
       routes: routesOf(runnable, deployment),
       onMoved: () => this.adopt(),
       onLost: this.#lose,
-      onCommitted: (events) => activity.record(events),
+      onCommitted: (events) => {
+        activity.record(events);
+        this.#indexer.committed(events);
+      },
     });
     this.#replies = new Replies(this.box);
     this.#stopConsumers.push(this.box.serve(this.#replies.consumer(queueOf("reply", session.id))));
@@ -104,7 +119,6 @@ export class Shift {
   async start(): Promise<void> {
     const { store, log } = this.#options;
     const { signal } = this.#ended;
-    const keepMs = (): number => this.current.runnable.application.tracking.keepMs;
     // Before any input, so that it cannot overtake the work that is waiting.
     await this.#beat();
     this.#session.listen((queues) => this.box.wake(queues.map((queue) => ({ queue, dueAt: 0 }))));
@@ -114,9 +128,11 @@ export class Shift {
       clock: this.#clock,
       log,
       signal,
-      keepMs,
+      keepMs: this.#keepMs,
     });
-    this.#loops = Promise.all([this.#keepBeating(), housekeeping]);
+    const application = (): Application => this.current.runnable.application;
+    const alerting = watchAlerts({ box: this.box, roles: this.#session, signal, application });
+    this.#loops = Promise.all([this.#keepBeating(), housekeeping, this.#indexer.run(signal), alerting]);
     await this.#adopting;
     if (this.current.ports.locations.length === 0) await this.current.ports.startReceiving(undefined);
   }

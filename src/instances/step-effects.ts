@@ -12,7 +12,8 @@ import {
 } from "../messagebox/index.ts";
 import type { Message } from "../messages/index.ts";
 import type { Send, StepResult } from "../orchestrations/index.ts";
-import { describe, guidOf, sendPortAddress, traceparentKey, withoutIdentity } from "../ports/index.ts";
+import { guidOf, sendPortAddress, traceparentKey, withoutIdentity } from "../ports/index.ts";
+import { describe } from "../tracking/index.ts";
 import type { Unread } from "./inbox.ts";
 import { bindingOf } from "./instance-routes.ts";
 

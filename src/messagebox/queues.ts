@@ -1,3 +1,5 @@
+import type { DeliveryStatus } from "./records.ts";
+
 /**
  * - `send`: for a send port. `held`: the same, through a stopped group. `urgent`: the same, released by hand.
  * - `receive`, `response`: an input that a location, or a two-way send port, must process again.
@@ -42,4 +44,15 @@ export function parseQueue(queue: string): QueueName {
 
 export function isSendQueue({ kind }: QueueName): boolean {
   return kind === "send" || kind === "held" || kind === "urgent";
+}
+
+/** The name under which people see the work of a queue. */
+export function placeOfQueue(queue: string): string {
+  const { kind, service } = parseQueue(queue);
+  return kind === "reply" ? "replies" : service;
+}
+
+/** An instance between two steps is not backlog, and one that has not started is counted by its first message. */
+export function isBacklog({ queue, status }: { readonly queue: string; readonly status: DeliveryStatus }): boolean {
+  return status === "waiting" && !/^(instance|start):/.test(queue);
 }

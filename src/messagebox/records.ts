@@ -128,3 +128,7 @@ export type DeliveryStatus = "suspended" | "active" | "waiting";
 export function statusOf(delivery: Delivery): DeliveryStatus {
   return delivery.reason !== null ? "suspended" : delivery.owner !== null ? "active" : "waiting";
 }
+
+/** The same for a row of `deliveries`. */
+export const deliveryStatusSql =
+  "CASE WHEN reason IS NOT NULL THEN 'suspended' WHEN owner IS NOT NULL THEN 'active' ELSE 'waiting' END";

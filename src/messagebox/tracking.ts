@@ -19,7 +19,7 @@ export type EventKind =
   | "reprocessed"
   | "terminated";
 
-/** One hop of a message, written in the commit that makes it true. It never holds a body or a written property. */
+/** One hop of a message, written in the commit that makes it true. It never holds a body or a sensitive property. */
 export interface TrackingEvent {
   readonly messageId: string;
   readonly kind: EventKind;

@@ -1,4 +1,5 @@
 import { accessOperations } from "./access-operations.ts";
+import { alertOperations } from "./alert-operations.ts";
 import { applicationOperations } from "./application-operations.ts";
 import { bindingOperations } from "./binding-operations.ts";
 import { deploymentOperations } from "./deployment-operations.ts";
@@ -16,6 +17,7 @@ import { showRules } from "./readable-policy.ts";
 import { repairMessage } from "./repair.ts";
 import { partyOperations } from "./party-operations.ts";
 import { resourceOperations } from "./resource-operations.ts";
+import { searchOperations } from "./search-operations.ts";
 import { secretOperations } from "./secret-operations.ts";
 import { ssoOperations } from "./sso-operations.ts";
 import { stateOperations } from "./state-operations.ts";
@@ -25,6 +27,7 @@ import { verifyStore } from "./verify.ts";
 export const operations = [
   ...accessOperations,
   ...overviewOperations,
+  ...alertOperations,
   ...applicationOperations,
   ...stateOperations,
   ...deploymentOperations,
@@ -32,6 +35,7 @@ export const operations = [
   ...resourceOperations,
   ...instanceOperations,
   ...orchestrationOperations,
+  ...searchOperations,
   ...messageOperations,
   explainRouting,
   repairMessage,

@@ -7,7 +7,7 @@ export { idWithin, listInstances, type Instance, type InstanceFilter } from "./i
 export * from "./interventions.ts";
 export * from "./manifest.ts";
 export * from "./message-operations.ts";
-export { startReporting } from "./node-reports.ts";
+export { readNodeReports, startReporting } from "./node-reports.ts";
 export * from "./operation.ts";
 export * from "./orchestration-operations.ts";
 export * from "./overview-operations.ts";
@@ -29,3 +29,5 @@ export * from "./bundle-secrets.ts";
 export * from "./party-operations.ts";
 export * from "./seeds.ts";
 export * from "./resource-operations.ts";
+export * from "./alert-operations.ts";
+export * from "./search-operations.ts";

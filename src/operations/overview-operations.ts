@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { audiences } from "../access/index.ts";
 import { groupBy, timeOfId } from "../base/index.ts";
-import { parseQueue, type Tally } from "../messagebox/index.ts";
+import { isBacklog, parseQueue, placeOfQueue, type Tally } from "../messagebox/index.ts";
 import { readNodeReports, sumOfRates, type HeardNode } from "./node-reports.ts";
 import { defineOperation } from "./operation.ts";
 import { instant } from "./shapes.ts";
@@ -77,7 +77,7 @@ export const showOverview = defineOperation({
       alive.flatMap((one) => one.rates),
       ({ service }) => service,
     );
-    const holding = groupBy(held, ({ queue }) => serviceOf(queue));
+    const holding = groupBy(held, ({ queue }) => placeOfQueue(queue));
     return {
       at: clock.now(),
       rates: sumOfRates([...busy.values()].flat()),
@@ -108,19 +108,13 @@ function nodeOf(report: HeardNode): z.input<typeof node> {
   };
 }
 
-function serviceOf(queue: string): string {
-  const { kind, service } = parseQueue(queue);
-  return kind === "reply" ? "replies" : service;
-}
-
 function workOf(held: readonly Tally[]): z.input<typeof work> {
   const sum: z.input<typeof work> = { waiting: 0, active: 0, suspended: 0, dehydrated: 0, oldestWaitingAt: null };
   for (const { queue, status, count, first } of held) {
     const { kind } = parseQueue(queue);
     if (status !== "waiting") sum[status] += count;
     else if (kind === "instance") sum.dehydrated += count;
-    // An instance that has not started is counted by its first message.
-    else if (kind !== "start") {
+    else if (isBacklog({ queue, status })) {
       sum.waiting += count;
       sum.oldestWaitingAt = Math.min(sum.oldestWaitingAt ?? Infinity, timeOfId(first));
     }

@@ -171,7 +171,9 @@ test("every column of the store is copied, but for those that end with a session
   const left = columns.filter(
     (column) =>
       !copied.has(column) &&
-      !/^(trials|trial_verdicts|login_guesses|node_reports|heartbeats|roles|books)\./.test(column),
+      !/^(trials|trial_verdicts|login_guesses|node_reports|heartbeats|roles|books|tracking_segments|tracking_terms)\./.test(
+        column,
+      ),
   );
   expect(left).toEqual(["deliveries.claimed_in", "sessions.batch"]);
 });

@@ -1,5 +1,6 @@
 import type { MessageBox, Publication, Step, TrackingEvent } from "../messagebox/index.ts";
-import type { Context, Message } from "../messages/index.ts";
+import type { Message } from "../messages/index.ts";
+import { describe } from "../tracking/index.ts";
 import { errorMessage, type FailedMessage, type Scene } from "./notices.ts";
 
 /** Messages to publish and the events that go with them: the part of a step that several causes can add to. */
@@ -45,17 +46,4 @@ export function routeFailure(
   if (!derived) return undefined;
   const detail = { ...failed.failure, as: derived.id };
   return together({ events: [{ messageId: failed.id, kind: "failure-routed", service, detail }] }, derived);
-}
-
-/** What tracking says of a new message: its type, and the promoted properties that come from its content. */
-export function describe(context: Context): Record<string, unknown> {
-  const facts: Record<string, unknown> = {};
-  const promoted: Record<string, unknown> = {};
-  context.promoted.forEach((value, key) => {
-    if (key === "BTS.MessageType") facts.type = value;
-    else if (!key.startsWith("BTS.")) promoted[key] = value;
-  });
-  facts.promoted = promoted;
-  facts.file = context.written.get("FILE.ReceivedFileName");
-  return facts;
 }

@@ -12,7 +12,8 @@ import {
 import type { Context, Message } from "../messages/index.ts";
 import type { ReceivePipeline } from "../pipelines/index.ts";
 import { takePolicyTraces } from "../rules/index.ts";
-import { describe, routeFailure, together, type Effects } from "./derived-messages.ts";
+import { describe, senderKey, trackedProperties } from "../tracking/index.ts";
+import { routeFailure, together, type Effects } from "./derived-messages.ts";
 import type { MatchedDocument } from "./interchange.ts";
 import type { Scene } from "./notices.ts";
 
@@ -26,6 +27,16 @@ export interface Source {
   readonly batchQueue: string;
   readonly routeFailedMessages: boolean;
   readonly trackBodies: boolean;
+  /** If its port tracks properties: those that it must leave out. */
+  readonly trackAllBut: ReadonlySet<string> | undefined;
+}
+
+export function describeInput({ trackAllBut }: Source, context: Context): Record<string, unknown> {
+  const detail = describe(context);
+  const sender = context.written.get(senderKey);
+  if (sender !== undefined) detail.sender = sender;
+  if (trackAllBut) detail.tracked = trackedProperties(context, trackAllBut);
+  return detail;
 }
 
 /** An input, or one document of it, that cannot be published. Its large bodies are staged. */
@@ -51,7 +62,7 @@ export function publishDocument(
   context.write("BTS.MessageID", id).write("BTS.InterchangeID", interchangeId);
   if (!context.written.has("BTS.InterchangeSequenceNumber")) context.write("BTS.InterchangeSequenceNumber", sequence);
   const policies = takePolicyTraces(context);
-  const detail = describe(context);
+  const detail = describeInput(source, context);
   if (policies) detail.policies = policies;
   const event: TrackingEvent =
     id === interchangeId

@@ -1,4 +1,4 @@
-export { derive, describe, together } from "./derived-messages.ts";
+export { derive, together } from "./derived-messages.ts";
 export { partyHandler } from "./party-lookup.ts";
 export { guidOf, sendPortAddress, traceparentKey } from "./port-properties.ts";
 export { atHome, pipelineRun, type PortServices } from "./port-services.ts";

@@ -13,8 +13,9 @@ import {
   type TrackingEvent,
 } from "../messagebox/index.ts";
 import type { Message } from "../messages/index.ts";
-import { describe, together, type Effects } from "./derived-messages.ts";
+import { together, type Effects } from "./derived-messages.ts";
 import {
+  describeInput,
   publishDocument,
   publishDocuments,
   reportOn,
@@ -143,7 +144,8 @@ export class Intake {
     const failed = { id, message: await staging.stage(input), failure: failureOf(error), unroutable };
     const routed = routeInboundFailure(box, source, failed);
     if (!routed && onFailure === "refuse") return { status: "refused", error };
-    const arrived = { events: [this.#arrived(id, input, resumes)] };
+    // What could not be routed has been read, so it can be found by its keys.
+    const arrived = { events: [this.#arrived(id, unroutable ? { context: unroutable } : input, resumes)] };
     const refusal = await box.commit(
       resumes && !routed
         ? { settle: { delivery: resumes, as: "suspended", failure: failed.failure, progress: reportOn(box, failed) } }
@@ -171,11 +173,11 @@ export class Intake {
     await this.accept({ id: delivery.messageId, input: message, onFailure: "suspend", step, resumes: delivery });
   }
 
-  #arrived(messageId: string, input: Message, resumes: Delivery | undefined): TrackingEvent {
+  #arrived(messageId: string, { context }: Pick<Message, "context">, resumes: Delivery | undefined): TrackingEvent {
     const service = this.#source.name;
     return resumes
       ? { messageId, kind: "reprocessed", service }
-      : { messageId, kind: "received", service, detail: describe(input.context) };
+      : { messageId, kind: "received", service, detail: describeInput(this.#source, context) };
   }
 }
 

@@ -36,6 +36,7 @@ export class Reception {
         batchQueue: queueOf("batch", name),
         routeFailedMessages: port.routeFailedMessages,
         trackBodies: port.trackBodies,
+        trackAllBut: port.trackProperties ? services.application.sensitiveProperties : undefined,
       },
       services,
     );

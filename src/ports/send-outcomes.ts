@@ -22,6 +22,8 @@ export interface SendAttempt {
   scene: Scene;
   /** What the policies in its pipeline did. */
   policies?: unknown[] | undefined;
+  /** Its written properties after that pipeline, if the port tracks them. */
+  tracked?: object | undefined;
 }
 
 export interface SendStep extends Step {
@@ -30,11 +32,12 @@ export interface SendStep extends Step {
 
 const longestRetryAfterMs = 60 * 60_000;
 
-export function sentStep({ box, port, lease, scene, policies }: SendAttempt, replyId?: string): Step {
+export function sentStep({ box, port, lease, scene, policies, tracked }: SendAttempt, replyId?: string): Step {
   const { delivery, message } = lease;
   const { messageId } = delivery;
   const to = delivery.progress?.onBackup || typeof port.primary.endpoint === "function" ? scene.address : undefined;
-  const detail = (to ?? replyId ?? policies) === undefined ? undefined : { to, reply: replyId, policies };
+  const detail =
+    (to ?? replyId ?? policies ?? tracked) === undefined ? undefined : { to, reply: replyId, policies, tracked };
   const step: Step = {
     settle: { delivery, as: "ended" },
     events: [{ messageId, kind: "sent", service: port.name, detail }],

@@ -6,6 +6,7 @@ import { type Context, type Message, promoteOrWrite } from "../messages/index.ts
 import type { PipelineRun } from "../pipelines/index.ts";
 import { takePolicyTraces } from "../rules/index.ts";
 import { redeemTicket, Vault } from "../sso/index.ts";
+import { trackedProperties } from "../tracking/index.ts";
 import { Intake } from "./intake.ts";
 import type { Scene } from "./notices.ts";
 import { addressToCaller, guidOf, traceparentKey } from "./port-properties.ts";
@@ -35,6 +36,7 @@ export class RunningSendPort implements Consumer {
   readonly #port: SendPort;
   readonly #services: PortServices;
   readonly #urgentQueue: string;
+  readonly #trackAllBut: ReadonlySet<string> | undefined;
   #senders: Senders | undefined;
   #vault: Vault | undefined;
   #closed = false;
@@ -43,6 +45,7 @@ export class RunningSendPort implements Consumer {
     const { name, ordering, primary } = port;
     this.#port = port;
     this.#services = services;
+    this.#trackAllBut = port.trackProperties ? services.application.sensitiveProperties : undefined;
     this.#urgentQueue = queueOf("urgent", name);
     const own = [...startedGroups.map((group) => queueOf("held", name, group)), queueOf("send", name)];
     this.queues = [this.#urgentQueue, ...(port.state === "started" ? own : [])];
@@ -59,6 +62,7 @@ export class RunningSendPort implements Consumer {
             batchQueue: queueOf("response-batch", name),
             routeFailedMessages: port.routeFailedMessages,
             trackBodies: port.trackBodies,
+            trackAllBut: this.#trackAllBut,
           },
           services,
         )
@@ -115,6 +119,7 @@ export class RunningSendPort implements Consumer {
       message = await port.pipelines.send.send(lease.message, run);
       if (!message) return consumedStep(attempt);
       attempt.policies = takePolicyTraces(message.context);
+      if (this.#trackAllBut) attempt.tracked = trackedProperties(message.context, this.#trackAllBut);
       endpoint = transport.login
         ? await this.#asSender(transport.login, lease.message.context)
         : endpointFor(transport, message.context);

@@ -11,6 +11,7 @@ import {
 } from "../parties/index.ts";
 import { passThruReceive, resolvePartyKey, type Disassembled, type ReceivePipeline } from "../pipelines/index.ts";
 import { issueTicket, Vault } from "../sso/index.ts";
+import { senderKey } from "../tracking/index.ts";
 import type { PortServices } from "./port-services.ts";
 
 export const userKey = "BTS.WindowsUser";
@@ -56,7 +57,7 @@ export class SenderIdentity {
   /** For an input as the adapter gave it. */
   stamp(context: Context): void {
     const user = context.text(userKey);
-    context.remove(callerKey);
+    context.remove(callerKey).remove(senderKey);
     if (user !== undefined && this.pipeline !== passThruReceive) context.write(callerKey, user);
     if (!this.#isTrusted) withoutIdentity(context);
   }
@@ -96,6 +97,8 @@ export class SenderIdentity {
         hint: `Give a party the sender's login as a ${windowsUser} alias, or its signing certificate.`,
       });
     }
+    const sender = party?.name ?? given;
+    if (sender !== undefined && sender !== anonymousParty) context.write(senderKey, sender);
     if (!this.#isTrusted) withoutIdentity(context);
   }
 }

@@ -51,6 +51,7 @@ export const scheduleAdapter = defineAdapter({
       transportType: "Schedule",
       address: `schedule://${given.cron} (${given.timeZone})`,
       polls: true,
+      hasNoSource: true,
       receive: (services) => fire(given, services),
     }),
   },

@@ -8,7 +8,8 @@ import { partiesOf } from "./parties.ts";
 import { scheduleOf } from "./schedules.ts";
 import { adapterSettingsOf, type Translation } from "./transports.ts";
 
-const bodyTrackingBits = 0b1111;
+/** Of `Tracking`: before and after each of the two pipelines. */
+export const trackingBits = { trackBodies: 0x0f, trackProperties: 0xf0 };
 const receiveIsCreatableBit = 0b1000;
 const states: ReadonlyMap<string, string> = new Map(
   Object.entries({
@@ -196,7 +197,8 @@ function commonSettings(port: XmlElement, replyMaps: string): object {
     maps: mapsIn("Transforms"),
     replyMaps: twoWay ? mapsIn(replyMaps) : undefined,
     routeFailedMessages: value(port, "RouteFailedMessage"),
-    trackBodies: value(port, "Tracking", (flags) => (Number(flags) & bodyTrackingBits) !== 0),
+    trackBodies: value(port, "Tracking", (flags) => (Number(flags) & trackingBits.trackBodies) !== 0),
+    trackProperties: value(port, "Tracking", (flags) => (Number(flags) & trackingBits.trackProperties) !== 0),
   };
 }
 

@@ -12,6 +12,7 @@ import { childOf, entriesOf, plainOf, textOf, type Setting } from "../settings/s
 import { spellingOf, stockPipelineNamespace } from "../settings/spelling.ts";
 import { comparableParts, writtenSettings } from "../written-settings.ts";
 import { part as partOf } from "./elements.ts";
+import { trackingBits } from "./binding-file.ts";
 import { extensionElement } from "./extension.ts";
 import { operatorsByCode } from "./filters.ts";
 import { writeParties } from "./write-parties.ts";
@@ -38,7 +39,6 @@ const stockPipelines = /^(PassThru|XML)(Receive|Transmit)$/;
 const serviceStates: Readonly<Record<string, string>> = { started: "Started", stopped: "Enlisted" };
 const references = { "receive port": "ReceivePortRef", "send port": "SendPortRef", group: "DistributionListRef" };
 const scheduleElement = /^Schedule|(ServiceWindowEnabled|(From|To)Time|(Start|End)Date(Enabled)?)$/;
-const allBodiesTracked = "15";
 /** Capabilities that tell an in-process receive adapter from an isolated one. */
 const capabilities = { inProcess: "11", isolated: "3" };
 
@@ -271,7 +271,11 @@ class BindingWriter {
   #common(item: Item, replyMaps: string): XmlWriter {
     const { setting, application } = item;
     const xml = this.#xml;
-    if (isOn(setting, "trackBodies")) xml.element("Tracking", allBodiesTracked);
+    const tracking = Object.entries(trackingBits).reduce(
+      (sum, [key, bits]) => sum + (isOn(setting, key) ? bits : 0),
+      0,
+    );
+    if (tracking > 0) xml.element("Tracking", String(tracking));
     for (const [element, key] of Object.entries({ Transforms: "maps", [replyMaps]: "replyMaps" })) {
       const maps = childOf(setting, key);
       if (!maps?.value) continue;

@@ -10,6 +10,7 @@ import { applicationSchema, generalSchema } from "../settings/schema.ts";
 import { entriesOf, keepEntries, withoutEntriesOf, type Setting } from "../settings/setting.ts";
 import { loadAdapters } from "./adapters.ts";
 import { Advisor } from "./advice.ts";
+import { compileAlerts, notifiedPorts } from "./alerts.ts";
 import { Hosts } from "./hosts.ts";
 import type { Library } from "./library.ts";
 import { compileParties } from "./parties.ts";
@@ -88,6 +89,7 @@ export async function compileApplication(
     sensitiveProperties: scope.properties.sensitive,
     limits: general.limits,
     tracking: { keepMs: general.tracking.keep },
+    alerts: compileAlerts(withMadePorts, { ...ports, orchestrations }, scope),
     throttling: { memoryBytes: undefined, ...general.throttling },
   };
   return { application, findings: verdicts.findings };
@@ -128,7 +130,11 @@ async function compilePorts(
   for (const { unit, port } of sending) if (port && port.state !== "unenlisted") advisor.onSendPort(unit, port);
   for (const { unit, group } of grouping)
     if (group && group.state !== "unenlisted") advisor.onFilter(unit, group.filter);
-  const fed = new Set([...namedPorts, ...grouping.flatMap(({ group }) => group?.members ?? [])]);
+  const fed = new Set([
+    ...namedPorts,
+    ...notifiedPorts(settings),
+    ...grouping.flatMap(({ group }) => group?.members ?? []),
+  ]);
   for (const { unit, port } of sending)
     if (port && port.state !== "unenlisted" && !fed.has(port.name)) advisor.onUnbound(unit, port);
   for (const { unit } of [...sending, ...grouping]) scope.verdicts.admit(unit);

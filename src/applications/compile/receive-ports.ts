@@ -56,6 +56,7 @@ export class ReceivePortCompiler {
       twoWay,
       routeFailedMessages: port.routeFailedMessages,
       trackBodies: port.trackBodies,
+      trackProperties: port.trackProperties,
       // Nobody logs in to a sandbox's folders.
       unknownSenders: port.unknownSenders === "accept" || this.#scope.sandbox ? undefined : port.unknownSenders,
       locations,

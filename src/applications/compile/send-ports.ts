@@ -40,13 +40,14 @@ export async function compileSendPort(whole: Unit, scope: Scope): Promise<SendPo
   const backup = compileBackup(whole, twoWay, scope);
   if (!scope.verdicts.admit(whole, isEnlisted(whole)) || !port || !primary || !pipelines) return undefined;
 
-  const { routeFailedMessages, trackBodies, priority, concurrency } = port;
+  const { routeFailedMessages, trackBodies, trackProperties, priority, concurrency } = port;
   const state = stateIn(scope, port.state);
   return {
     name: unit.name,
     twoWay,
     routeFailedMessages,
     trackBodies,
+    trackProperties,
     state,
     host,
     filter,

@@ -11,7 +11,7 @@ export const harmlessHeader =
 
 /** Where the keys are the user's own names, of which one may well end in "token". */
 const withoutLogins =
-  /^(messages|maps|components|standIns|adapters|handlers|orchestrations|parties|profile|sendPortGroups)$/;
+  /^(alerts|messages|maps|components|standIns|adapters|handlers|orchestrations|parties|profile|sendPortGroups)$/;
 
 /** Whether the schema of the application, or that of any adapter, marks the setting as a secret. */
 export function isMarkedSecret(path: Path, adapters: readonly Adapter[]): boolean {

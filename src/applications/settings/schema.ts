@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { field } from "../../adapters/index.ts";
+import { alertSchema } from "./alert-schema.ts";
 import { databaseSchema } from "./database-schema.ts";
 import { partySchema } from "../../parties/index.ts";
 import { profileSchema } from "../seeds/profile-schema.ts";
@@ -59,6 +60,7 @@ const portKeys = {
     .flag("Publish a failed message with `ErrorReport` properties, instead of suspending it.")
     .prefault(false),
   trackBodies: field.flag("Keep bodies after delivery, for as long as tracking is kept.").prefault(false),
+  trackProperties: field.flag("[Track](tracking.md) written properties as well as promoted ones.").prefault(false),
 };
 
 export const locationSchema = z.strictObject({
@@ -255,6 +257,7 @@ export const applicationSchema = z.strictObject({
   adapters: named(moduleSchema, "Modules with adapters of your own, by the name that `adapter` is to take."),
   databases: named(databaseSchema, "[Databases](databases.md) for ports, maps, rules and C#, by name."),
   parties: named(partySchema, "[Parties](parties.md), by name."),
+  alerts: named(alertSchema, "[Alerts](alerts.md), by name."),
   hosts: named(hostSchema, "Hosts, by name. `default` always exists."),
   handlers: named(handlerSchema, "The hosts that each adapter runs in, by the adapter's name."),
   orchestrations: named(orchestrationSchema, "The orchestrations that run, by .NET name."),

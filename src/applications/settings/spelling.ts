@@ -7,7 +7,7 @@ export const stockPipelineNamespace = "Microsoft.BizTalk.DefaultPipelines.";
 
 /** What a binding file spells out, and waybill.yaml leaves unsaid. */
 const defaults: ReadonlyMap<string, RegExp> = new Map([
-  ...["twoWay", "ordered", "trackBodies", "routeFailedMessages", "isolated", "trusted"].map(
+  ...["twoWay", "ordered", "trackBodies", "trackProperties", "routeFailedMessages", "isolated", "trusted"].map(
     (key) => [key, /^false$/] as const,
   ),
   ["enabled", /^true$/],

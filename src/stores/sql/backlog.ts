@@ -1,5 +1,4 @@
-import type { Sql, Tally } from "../../messagebox/index.ts";
-import { statusSql } from "./books.ts";
+import { deliveryStatusSql, type Sql, type Tally } from "../../messagebox/index.ts";
 
 const rowsPerRange = 5_000;
 const afterEveryId = "g";
@@ -29,7 +28,7 @@ export async function backlog(sql: Sql, onlySuspended: boolean): Promise<Tally[]
   const tallies = new Map<string, Tally>();
   for await (const { after, through } of idRanges(sql, onlySuspended)) {
     const rows = await sql.query<Tally>(
-      `SELECT queue, ${statusSql} AS status, cause, count(*) AS count,
+      `SELECT queue, ${deliveryStatusSql} AS status, cause, count(*) AS count,
          min(message_id) AS first, max(message_id) AS last, min(reason) AS reason
        FROM deliveries WHERE message_id > $1 AND message_id <= $2 ${onlySuspended ? "AND reason IS NOT NULL" : ""}
        GROUP BY 1, 2, 3`,

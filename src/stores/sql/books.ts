@@ -1,4 +1,4 @@
-import type { Books, DeliveryStatus, Sql } from "../../messagebox/index.ts";
+import { deliveryStatusSql, type Books, type DeliveryStatus, type Sql } from "../../messagebox/index.ts";
 
 /** What only one kind of database can say about itself. */
 export interface Audit {
@@ -10,9 +10,6 @@ export interface Audit {
   /** Further rules, each with a query for the rows that break it, as a column `id`. */
   readonly rules?: Readonly<Record<string, string>>;
 }
-
-export const statusSql =
-  "CASE WHEN reason IS NOT NULL THEN 'suspended' WHEN owner IS NOT NULL THEN 'active' ELSE 'waiting' END";
 
 const deliveries = "SELECT message_id || '.' || ordinal AS id FROM deliveries d";
 
@@ -57,7 +54,7 @@ export async function readBooks(sql: Sql, audit: Audit): Promise<Books> {
     FROM (SELECT opened, closed FROM books UNION ALL SELECT opened, closed FROM sessions) AS ledgers`);
   const held: Record<DeliveryStatus, number> = { waiting: 0, active: 0, suspended: 0 };
   const counts = await sql.query<{ status: DeliveryStatus; count: number }>(
-    `SELECT ${statusSql} AS status, count(*) AS count FROM deliveries GROUP BY 1`,
+    `SELECT ${deliveryStatusSql} AS status, count(*) AS count FROM deliveries GROUP BY 1`,
   );
   for (const { status, count } of counts) held[status] = count;
 

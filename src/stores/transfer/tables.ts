@@ -31,6 +31,8 @@ export const tables: readonly Table[] = [
   table("chunks", "body_id ordinal", "bytes", 4),
   table("body_references", "body_id message_id", ""),
   table("tracking", "message_id at serial", "kind service detail"),
+  table("alerts", "name", "state"),
+  table("incidents", "id", "alert kind subject summary items raised_at cleared_at told unique_as"),
   table("users", "name", "role party password stamp created_at"),
   table("credentials", "hash", "kind name role party via stamp created_at expires_at used_at"),
   table("audit", "id", "actor role via address operation outcome detail"),

@@ -1,0 +1,10 @@
+export * from "./alerts/alert.ts";
+export * from "./alerts/check-alerts.ts";
+export type { Gauges, Poller } from "./alerts/conditions.ts";
+export { alertStates, findIncidents, openIncidentCounts } from "./alerts/stored-alerts.ts";
+export * from "./describe.ts";
+export * from "./indexer.ts";
+export * from "./portal.ts";
+export * from "./search.ts";
+export * from "./tracked-messages.ts";
+export { shortName } from "./terms.ts";
