@@ -89,10 +89,9 @@ export function receiveOptions(at: RemoteAddress, options: BindingOptions, keepF
 export function sendOptions(at: RemoteAddress, options: BindingOptions): WrittenSettings {
   const fileName = options.text("TargetFileName") ?? at.name;
   const appends = options.flag("AppendIfExists");
-  const overwrites = appends === false && fileName !== undefined && !fileName.includes("%MessageID%");
-  if (overwrites) {
-    const message = `With AppendIfExists off, a message replaces any file named ${fileName}, read or not. To keep every file, set copyMode: create in an overlay.`;
-    options.report({ code: "file.overwrites", kind: "warning", key: "copyMode", symbol: "AppendIfExists", message });
+  if (!appends && fileName !== undefined && !fileName.includes("%MessageID%")) {
+    const message = `BizTalk replaces any file named ${fileName}, read or not. Here a message goes into its retries while that name is taken. To replace the file, set copyMode: overwrite in an overlay.`;
+    options.report({ code: "file.not-replaced", kind: "warning", key: "copyMode", symbol: "AppendIfExists", message });
   }
-  return { fileName, copyMode: appends ? "append" : overwrites ? "overwrite" : undefined };
+  return { fileName, copyMode: appends ? "append" : undefined };
 }
