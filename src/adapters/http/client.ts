@@ -1,6 +1,7 @@
 import type { Dispatcher } from "undici";
-import { inlineBodyBytes } from "../../messages/index.ts";
+import { inlineBodyBytes, type Context } from "../../messages/index.ts";
 import type { AdapterServices, Outgoing } from "../adapter.ts";
+import { badAddress } from "../dynamic.ts";
 import type { SendFailure } from "../send-failure.ts";
 import { basicLogin, loginOf, type Authorizer } from "./authorizers.ts";
 import { sizeLimit, type SizeLimit } from "./bodies.ts";
@@ -65,6 +66,18 @@ export class HttpClient implements Destination {
     if (authorizer) fixed.delete("authorization");
     this.#headers = [...fixed].flat();
     this.#sendsKey = !fixed.has("idempotency-key");
+  }
+
+  /** With `BTS.IsDynamicSend` a message may choose its URL, but only on the server that the port's login is meant for. */
+  urlFor(context: Context): URL {
+    const asked = context.flag("BTS.IsDynamicSend") && context.text("BTS.OutboundTransportLocation")?.trim();
+    if (!asked) return this.url;
+    const url = URL.canParse(asked) ? new URL(asked) : undefined;
+    if (url?.origin === this.url.origin) return url;
+    throw badAddress(
+      `With BTS.IsDynamicSend, BTS.OutboundTransportLocation must be a URL on the port's own server, ${this.url.origin}.`,
+      "Put the server that is meant in the port's url, or use a dynamic port to send to several.",
+    );
   }
 
   /** The headers of a message's request: the protocol's `own`, the port's, and those that the context adds. */

@@ -35,7 +35,7 @@ function headerOptions(options: BindingOptions): { contentType?: string; headers
 }
 
 /** `HttpMethodAndUrl` is one method, or a `BtsHttpUrlMapping`. */
-function mappingOptions(options: BindingOptions): { method?: string; operations?: object[]; variables: object } {
+export function mappingOptions(options: BindingOptions): { method?: string; operations?: object[]; variables: object } {
   // WCF-Custom has these whatever its binding, but with webHttpBinding there is no envelope for them to steer.
   options.ignore("InboundBodyLocation", "InboundNodeEncoding", "OutboundBodyLocation", "OutboundXmlTemplate");
   options.ignore("PropagateFaultMessage", "StaticAction");

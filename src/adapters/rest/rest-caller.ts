@@ -1,5 +1,6 @@
 import { Context, mainBody, type Message } from "../../messages/index.ts";
 import type { Outgoing } from "../adapter.ts";
+import { badAddress, settingsFromContext } from "../dynamic.ts";
 import { bodyPart } from "../http/bodies.ts";
 import type { HttpClient } from "../http/client.ts";
 import { headerOf, type HttpReply, type HttpRequest } from "../http/exchange.ts";
@@ -7,24 +8,31 @@ import { headerLines } from "../http/header-lines.ts";
 import { refuseMessage } from "../send-failure.ts";
 import { forOperation } from "../wcf/actions.ts";
 import { headersInContext, restContentType } from "./content-types.ts";
-import { propertiesOf, type RestSendSettings } from "./settings.ts";
+import { mappingOptions } from "./rest-bindings.ts";
+import { propertiesOf, sendSettings, type RestSendSettings } from "./settings.ts";
 import { UrlTemplate } from "./url-templates.ts";
+
+type Mapping = Pick<RestSendSettings, "method" | "path" | "operations" | "variables">;
+
+/** A mapping, ready for use. */
+interface Calls {
+  readonly operations: ReadonlyMap<string, { readonly method: string; readonly template: UrlTemplate }>;
+  readonly propertyOf: (variable: string) => string;
+}
+
+const mappingProperties = ["WCF.HttpMethodAndUrl", "WCF.VariablePropertyMapping"];
+const mappingSettings = sendSettings.pick({ method: true, operations: true, variables: true });
 
 /** Calls a REST service for one port. */
 export class RestCaller {
   readonly #settings: RestSendSettings;
   readonly #client: HttpClient;
-  readonly #operations: ReadonlyMap<string, { readonly method: string; readonly template: UrlTemplate }>;
-  readonly #propertyOf: (variable: string) => string;
+  readonly #calls: Calls;
 
   constructor(settings: RestSendSettings, client: HttpClient) {
-    const { method = "POST", path = "", operations = [{ name: "", method, path }] } = settings;
     this.#settings = settings;
     this.#client = client;
-    this.#operations = new Map(
-      operations.map((each) => [each.name, { ...each, template: new UrlTemplate(each.path) }]),
-    );
-    this.#propertyOf = propertiesOf(settings.variables);
+    this.#calls = callsOf(settings);
   }
 
   readonly send = async (outgoing: Outgoing): Promise<Message | undefined> => {
@@ -40,21 +48,39 @@ export class RestCaller {
     const { message, spool } = outgoing;
     const { context } = message;
     const client = this.#client;
-    const { method, template } = forOperation(this.#operations, context, "method and path");
+    // As in BizTalk, a static port is steered by the context only if a component has asked for that.
+    const isSteered = context.flag("BTS.IsDynamicSend");
+    const { operations, propertyOf } = isSteered ? callsOf(steered(this.#settings, context)) : this.#calls;
+    const { method, template } = forOperation(operations, context, "method and path");
     const body = this.#settings.withoutBody.includes(method) ? undefined : mainBody(message);
-    // As in BizTalk, a static port takes headers from the context only if a component has asked for that.
-    const added = context.flag("BTS.IsDynamicSend") ? headersInContext(context, "WCF.HttpHeaders") : undefined;
+    const added = isSteered ? headersInContext(context, "WCF.HttpHeaders") : undefined;
     const configured = added?.contentType ?? this.#settings.contentType;
     const type = body ? restContentType(message.parts[0], configured) : configured;
     const headers = client.headersOf(outgoing, type === undefined ? [] : ["content-type", type]);
     if (added) client.addHeaders(headers, added.others, "WCF.HttpHeaders");
+    const url = client.urlFor(context);
     try {
-      const path = template.expand(client.url, (name) => context.text(this.#propertyOf(name)));
+      const path = template.expand(url, (name) => context.text(propertyOf(name)));
       return { method, path, headers, body, spool, wantsBody: this.#wantsBody };
     } catch (error) {
       return refuseMessage(error);
     }
   }
+}
+
+function callsOf({ method = "POST", path = "", operations = [{ name: "", method, path }], variables }: Mapping): Calls {
+  return {
+    operations: new Map(operations.map((each) => [each.name, { ...each, template: new UrlTemplate(each.path) }])),
+    propertyOf: propertiesOf(variables),
+  };
+}
+
+/** The port's mapping, with whatever the context gives in its place. */
+function steered(own: Mapping, context: Context): Mapping {
+  const { data, error } = mappingSettings.safeParse(settingsFromContext(context, mappingProperties, mappingOptions));
+  if (error) throw badAddress(`WCF.HttpMethodAndUrl cannot be used. ${error.issues[0]!.message}`);
+  const { method, operations } = (data.method ?? data.operations) ? data : own;
+  return { method, path: own.path, operations, variables: { ...own.variables, ...data.variables } };
 }
 
 function contextOf({ status, statusText, headers }: HttpReply): Context {

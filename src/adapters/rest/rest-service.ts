@@ -83,6 +83,10 @@ export class RestService implements Protocol {
         refuse(this.#services, response, 414, `{${name}} may have ${longestPromotedValue} characters.`);
         return false;
       }
+      if (value.includes("\uFFFD")) {
+        refuse(this.#services, response, 400, `{${name}} is not escaped as UTF-8.`);
+        return false;
+      }
       context.promote(this.#propertyOf(name), value);
     }
     return true;

@@ -7,6 +7,7 @@ import { receiveChecks, sendChecks } from "../conformance/checks.ts";
 import { until } from "../conformance/test-node.ts";
 import { partner, replying } from "../http/test-support/partner.ts";
 import { dynamicEndpoints, builtInAdapters } from "../index.ts";
+import { soapAdapter } from "../soap/soap-adapter.ts";
 import { conforms, endpointOf, testNode } from "../test-support/rigs.ts";
 import { restAdapter } from "./rest-adapter.ts";
 import { UrlTemplate } from "./url-templates.ts";
@@ -54,6 +55,7 @@ test.each([
   ["GET /api/customers", 404],
   ["GET /apiary/orders/7", 404],
   [`DELETE /api/orders/${"7".repeat(257)}`, 414],
+  ["DELETE /api/orders/%E5sa", 400],
 ])("ADP-23 request %# finds its operation and variables, or is refused", async (line, expected) => {
   const node = await testNode();
   await node.receive(location({ operations, variables: { ID: "urn:p#Id" } }));
@@ -160,4 +162,32 @@ test("any value comes back from the URL that it was put in", () => {
     }),
     { seed: 23 },
   );
+});
+
+test("with BTS.IsDynamicSend a message steers a static port, but only on that port's server", async () => {
+  const [node, stranger] = [await testNode(), await testNode()];
+  const [requests, strays] = [partner(node, "/*"), partner(stranger, "/*")];
+  const rest = await node.sender(port(node, { method: "PUT", token: "t" }));
+  const soap = await node.sender(endpointOf(soapAdapter.send, { url: `${node.listener.url}/api` }));
+  const send = (sender, properties) =>
+    sender.send(node.outgoing("<a/>", {}, contextOf({ "BTS.IsDynamicSend": true, ...properties })));
+  const address = { "BTS.OutboundTransportLocation": `${node.listener.url}/v2?a=1` };
+  await send(rest, { ...address, "WCF.HttpMethodAndUrl": "GET", "BTS.IsDynamicSend": false });
+  await send(rest, address);
+  await send(rest, { "WCF.HttpMethodAndUrl": "get" });
+  await send(rest, {
+    "WCF.HttpMethodAndUrl": '<BtsHttpUrlMapping><Operation Method="PATCH" Url="/{id}"/></BtsHttpUrlMapping>',
+    "WCF.VariablePropertyMapping": '<M><Variable Name="id" PropertyName="Id" PropertyNamespace="urn:p"/></M>',
+    "urn:p#Id": "7",
+  });
+  await send(soap, address);
+  for (const [sender, properties] of [
+    [rest, { "BTS.OutboundTransportLocation": stranger.listener.url }],
+    [soap, { "BTS.OutboundTransportLocation": stranger.listener.url }],
+    [rest, { "BTS.OutboundTransportLocation": "orders" }],
+    [rest, { "WCF.HttpMethodAndUrl": "GET /7" }],
+  ])
+    await expect(send(sender, properties)).rejects.toMatchObject({ code: "adapter.bad-address" });
+  const lines = requests.map(({ method, url }) => `${method} ${url}`);
+  expect([lines, strays]).toEqual([["PUT /api", "PUT /v2?a=1", "GET /api", "PATCH /api/7", "POST /v2?a=1"], []]);
 });

@@ -49,17 +49,20 @@ export class SoapCaller {
     const client = this.#client;
     const { spool } = outgoing;
     const reading = { limits: client.services.limits, spool: () => spool };
-    const { operation, headers, body } = await this.#request(outgoing, reading).catch((error: unknown) =>
-      refuseMessage(
-        error,
-        codeOf(error).startsWith("xml.") ? "A SOAP body is XML. Send other data through a template." : undefined,
-      ),
+    const url = client.urlFor(outgoing.message.context);
+    const path = url.pathname + url.search;
+    const { operation, headers, body } = await this.#request(outgoing, url.origin + path, reading).catch(
+      (error: unknown) =>
+        refuseMessage(
+          error,
+          codeOf(error).startsWith("xml.") ? "A SOAP body is XML. Send other data through a template." : undefined,
+        ),
     );
-    const reply = await client.exchange({ method: "POST", path: client.path, headers, body, spool, wantsBody });
+    const reply = await client.exchange({ method: "POST", path, headers, body, spool, wantsBody });
     return this.#read(reply, operation, reading);
   };
 
-  async #request(outgoing: Outgoing, reading: Reading): Promise<Request> {
+  async #request(outgoing: Outgoing, to: string, reading: Reading): Promise<Request> {
     const { message, deliveryId } = outgoing;
     const {
       soapVersion,
@@ -70,7 +73,7 @@ export class SoapCaller {
       timestamp,
       wrapped,
     } = this.#settings;
-    const { url, path, services } = this.#client;
+    const { services } = this.#client;
     const prepared = await this.#payloads.prepare(message, reading);
     const operation = this.#operationOf(message.context, prepared.root);
     const action = this.#actionOf(message.context, operation);
@@ -79,8 +82,7 @@ export class SoapCaller {
       wrapped && element ? await wrap(element, message.parts, parameters, reading.limits) : prepared.content;
 
     let headers = this.#fixedHeaders + this.#payloads.headersFor(message.context, prepared);
-    if (addressing)
-      headers = requestHeaders(addressingNamespaces[addressing], action, url.origin + path, deliveryId) + headers;
+    if (addressing) headers = requestHeaders(addressingNamespaces[addressing], action, to, deliveryId) + headers;
     if (form) headers += securityHeader(services.clock.now(), timestamp, { user, password, form });
     const version = soapVersions[soapVersion];
     // An action is a URI, and in a header it may hold no quote, line break or character outside ASCII.
