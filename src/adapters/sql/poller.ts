@@ -12,6 +12,8 @@ import type { SqlReceiveSettings } from "./settings.ts";
 const receiptMs = 90 * 86_400_000;
 const mostAtOnce = 1_000;
 const afterLostRaceMs = 10;
+/** Not a procedure's call, as that may keep a log of its own and give a result only when it has found something. */
+const takesRows = /\b(update|delete)\s/i;
 
 /** Polls for one receive location. */
 export class Poller {
@@ -68,7 +70,9 @@ export class Poller {
       if (first !== "true" && !(Number(first) > 0)) return undefined;
     }
     await session.begin(isolation);
-    const claim = { id: randomUUID(), messages: polledMessages((await session.run(statement)).sets, this.#settings) };
+    const { sets, affected } = await session.run(statement);
+    if (sets.length === 0 && affected.some(Boolean) && takesRows.test(statement)) throw givesNoRows();
+    const claim = { id: randomUUID(), messages: polledMessages(sets, this.#settings) };
     const isEmpty = claim.messages.length === 0;
     if (exactlyOnce && !isEmpty) await writeClaim(session, this.#services.name, claim);
     if (exactlyOnce || isEmpty) await session.commit();
@@ -111,4 +115,11 @@ export class Poller {
     };
     return submitUntilStored(this.#services, submission).finally(() => spool.release());
   }
+}
+
+function givesNoRows(): WaybillError {
+  return new WaybillError("sql.no-result", {
+    message: "The statement changes rows but gives none, so they would be lost. It was rolled back.",
+    hint: "Add RETURNING (on SQL Server, OUTPUT) with the columns to publish, or SELECT the rows first.",
+  });
 }

@@ -3,6 +3,7 @@ import { testDatabase } from "../../databases/test-support/test-database.ts";
 import { describeOnPostgres } from "../../stores/test-support/postgres-server.ts";
 import { receiveChecks } from "../conformance/checks.ts";
 import { until } from "../conformance/test-node.ts";
+import { keepReceiving } from "../remote/test-support/suites.ts";
 import { conforms, endpointOf, testNode, textsOf } from "../test-support/rigs.ts";
 import { sqlAdapter } from "./sql-adapter.ts";
 
@@ -51,6 +52,16 @@ describeOnPostgres("polling", (server) => {
         "<at>2024-07-12T10:35:00Z</at></TypedPollingResultSet0></TypedPollingResultSet0></TypedPolling>",
     ]);
   });
+
+  test.each(["UPDATE orders SET status = 2 WHERE status = 1", "DELETE FROM orders"])(
+    "%s gives no rows, so it is rolled back",
+    async (statement) => {
+      const [node, { endpoint, count }] = [await testNode(), await rig(orders(2))];
+      const faults = await keepReceiving(node, endpoint({ statement }));
+      await until(() => faults.length > 0);
+      expect([faults[0], await count("orders WHERE status = 1")]).toEqual(["sql.no-result", 2]);
+    },
+  );
 
   test("ADP-27 Polling gives a DataSet", async () => {
     const [text] = textsOf(await polledOnce({ statement: taking("id, note"), format: "dataSet" }));

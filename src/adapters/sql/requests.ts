@@ -42,7 +42,7 @@ export function naming(cells: CellList, row: XmlElement): CellList {
   if (cells.length > 0) return cells;
   throw badRequest(
     `${row.local} names no column.`,
-    "Give the values by which its rows are found, and those to set.",
+    "Write an element for each row, and inside it one for each column to set or to find the row by.",
     row,
   );
 }
