@@ -31,7 +31,10 @@ export async function messageOfMail(
   }
   if (!mime) return { message: whole };
   try {
-    return { message: { context, parts: await partsOfMail(raw, bodyContentType, bodyIndex, run) } };
+    const parts = await partsOfMail(raw, bodyContentType, bodyIndex, run);
+    const fileName = parts[0]?.context?.text("MIME.FileName");
+    if (fileName) context.write("FILE.ReceivedFileName", fileName);
+    return { message: { context, parts } };
   } catch (fault) {
     if (fault instanceof WaybillError) return { message: whole, fault };
     throw fault;

@@ -88,6 +88,18 @@ describeWith("mail against Dovecot", Dovecot, (server) => {
       });
     });
 
+    test.each([
+      ["text/xml", "application/xml"],
+      ["application/xml", "text/xml"],
+    ])("asked for %s it takes an attachment of %s, whose name is the source's", async (bodyContentType, sent) => {
+      const [node, { location, post }] = await start();
+      post(nested.replace(/text\/xml/i, sent));
+      await node.receive(location({ bodyContentType }));
+      await until(() => node.stored.length > 0);
+      const name = node.stored[0].message.context.text("FILE.ReceivedFileName");
+      expect([textsOf(node), name]).toEqual([["<Order/>"], "order.xml"]);
+    });
+
     test("takes a mail that is not MIME, and suspends one that is broken, whole", async () => {
       const [node, { location, post, names }] = await start();
       const broken = nested.replace("--outer--", "");

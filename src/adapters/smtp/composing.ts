@@ -126,8 +126,10 @@ function fill(node: MimeNode, { body, contentType, charset }: Part, usualType: s
   node.setHeader("Content-Transfer-Encoding", "base64").setContent(body.bytes ?? lazily(() => body.chunks()));
 }
 
+/** A name may have come from another mail, so any folders in it are dropped. */
 function attachment(root: MimeNode, name: string): MimeNode {
-  const node = root.createChild(undefined, { ...sealed, filename: onOneLine("file name", name) });
+  const filename = onOneLine("file name", name).replace(/^.*[/\\]/s, "");
+  const node = root.createChild(undefined, { ...sealed, filename });
   return node.setHeader("Content-Disposition", "attachment").setHeader("Content-Transfer-Encoding", "base64");
 }
 

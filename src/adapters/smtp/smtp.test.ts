@@ -65,7 +65,7 @@ describeWith("SMTP against OpenSMTPD", OpenSmtpd, (server) => {
   test("ADP-24 attaches the body, all parts, and files", async () => {
     const parts = [
       { name: "body", body: bodyOf("a\nb") },
-      { name: "second", body: bodyOf("2"), context: contextOf({ "MIME.FileName": "två.pdf" }) },
+      { name: "second", body: bodyOf("2"), context: contextOf({ "MIME.FileName": "../in\\två.pdf" }) },
     ];
     const context = { "MIME.FileName": "order.xml" };
     const given = { parts, context, files: { "terms.txt": "terms\n" } };

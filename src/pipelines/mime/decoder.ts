@@ -155,6 +155,12 @@ class Unpacking {
   }
 }
 
+/** Mail programs differ in which of the two they call an XML attachment. */
+const synonyms: ReadonlyMap<string | undefined, string> = new Map([
+  ["text/xml", "application/xml"],
+  ["application/xml", "text/xml"],
+]);
+
 /** With both settings, the index counts the parts of that type. With neither, the order is BizTalk's. */
 function chooseBody(parts: readonly Part[], contentType: string | undefined, index: number): Part {
   const preferences: ((part: Part) => boolean)[] = [
@@ -164,16 +170,18 @@ function chooseBody(parts: readonly Part[], contentType: string | undefined, ind
     (part) => part.contentType!.startsWith("text/"),
     () => true,
   ];
+  const ofType = (start = ""): Part | undefined =>
+    parts.filter((part) => part.contentType!.startsWith(start))[Math.max(index, 1) - 1];
   const chosen =
     contentType === undefined && index === 0
       ? preferences.flatMap((preferred) => parts.filter(preferred))[0]
-      : parts.filter((part) => part.contentType!.startsWith(contentType ?? ""))[Math.max(index, 1) - 1];
+      : (ofType(contentType) ?? ofType(synonyms.get(contentType) ?? contentType));
   if (chosen) return chosen;
   const wanted = `${contentType ? `${contentType} ` : ""}part${index > 0 ? ` number ${index}` : ""}`;
   const found = parts.slice(0, 20).map((part) => part.contentType);
   throw new WaybillError("mime.no-body-part", {
     message: `The message has no ${wanted}. It has ${found.join(", ") || "none"}.`,
-    hint: "Correct BodyPartContentType and BodyPartIndex, or ask the sender for that part.",
+    hint: "Correct the content type and the index that choose the body part, or ask the sender for that part.",
   });
 }
 
