@@ -114,6 +114,7 @@ describeWith("AMQP", RabbitServer, (server) => {
         .send(node.outgoing("a"))
         .catch(({ message }) => message);
     expect(await failure({ password: "wrong" })).toMatch(/^The broker amqp:\/\/127.*ACCESS.REFUSED/);
+    expect(await failure({ url: new URL("/missing", at.url).href })).toMatch(/no such virtual host/);
     expect(await failure({ queue: "missing", declare: false })).toMatch(/no queue 'missing'/);
     expect(await failure({ queue: undefined, exchange: "missing" })).toMatch(/no exchange 'missing'/);
 

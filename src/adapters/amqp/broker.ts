@@ -13,7 +13,9 @@ export function shownUrl(url: string): string {
 
 export function brokerError(url: string, cause: unknown): WaybillError {
   if (cause instanceof WaybillError) return cause;
-  const reason = describeError(cause).replace(/\.$/, "");
+  const told = describeError(cause).replace(/\.$/, "");
+  // The library drops the broker's own words for this.
+  const reason = told.includes("Expected ConnectionOpenOk") ? "it has no such virtual host for this user" : told;
   const isLogin = reason.includes("ACCESS_REFUSED") || reason.includes("ACCESS-REFUSED");
   return new WaybillError(isLogin ? "amqp.refused" : "amqp.failed", {
     message: `The broker ${shownUrl(url)} failed: ${reason}.`,

@@ -31,10 +31,14 @@ export function maskMatcher(mask: string): (name: string) => boolean {
   return (name) => meet(symbols, Array.from(name.toLowerCase()), false);
 }
 
-/** Programs such as rsync hide the files that they are still writing, so a name with a dot first needs such a mask. */
+/**
+ * While they write a file, rsync puts a dot before its name and WinSCP puts `.filepart` after it. Such a name needs a mask
+ * that says so.
+ */
 export function wantedBy(mask: string): (name: string) => boolean {
   const matches = maskMatcher(mask);
-  return (name) => (mask.startsWith(".") || !name.startsWith(".")) && matches(name);
+  const marks = [/^\./, /\.filepart$/i].filter((mark) => !mark.test(mask));
+  return (name) => matches(name) && !marks.some((mark) => mark.test(name));
 }
 
 export function compareMasks(left: string, right: string): "same" | "overlapping" | "apart" {

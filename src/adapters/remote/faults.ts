@@ -56,7 +56,9 @@ export function connectionFault(server: Server, cause: unknown): WaybillError {
   }
   const hint = /wrong version number|packet length too long/.test(why)
     ? "The server does not start with TLS on that port. Check security and port."
-    : "Check the host, the port and the network.";
+    : /Bad packet length|(before|waiting for) handshake/.test(why)
+      ? "It did not answer as an SSH server. Check the port and the network; for FTP or FTPS, use the ftp adapter."
+      : "Check the host, the port and the network.";
   return fault("connection", `The connection to ${serverName(server)} failed: ${why}`, hint);
 }
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Algorithms, AnyAuthMethod, Client, ParsedKey, ServerHostKeyAlgorithm, SFTPWrapper } from "ssh2";
-import { describeError, WaybillError } from "../../base/index.ts";
+import { WaybillError } from "../../base/index.ts";
 import type { FileServer, FileSession } from "../folders/remote/file-server.ts";
 import { connectionFault, LoginRefused, serverName, type Server } from "../remote/faults.ts";
 import { orCut } from "../remote/pool.ts";
@@ -58,6 +58,8 @@ class Connector {
   readonly #trusted: readonly Fingerprint[] | undefined;
   /** The type of the key that last matched. */
   #keyType: string | undefined;
+  /** The ways to sign in that the server last offered. */
+  #allowed: readonly string[] = [];
 
   constructor(server: Server, settings: SftpLogin) {
     const { hostKey, acceptAnyHostKey } = settings;
@@ -80,11 +82,16 @@ class Connector {
         return new SftpSession(this.#server, client, sftp, this.#settings.timeout);
       } catch (error) {
         if ((error as { level?: string }).level === "client-authentication")
-          throw new LoginRefused(this.#server, describeError(error));
+          throw new LoginRefused(this.#server, this.#whyRefused(key));
         if (strangers.length === 0) throw connectionFault(this.#server, error);
         if (strangers.length === seen || this.#algorithms(strangers).length === 0) throw this.#unknownHost(strangers);
       }
     }
+  }
+
+  #whyRefused(key: ParsedKey | undefined): string {
+    const given = [key && "the key", this.#settings.password !== undefined && "the password"].filter(Boolean);
+    return `It did not accept ${given.join(" or ")}. It takes: ${this.#allowed.join(", ")}`;
   }
 
   #signIn(client: Client, key: ParsedKey | undefined, strangers: Buffer[]): Promise<SFTPWrapper> {
@@ -113,6 +120,7 @@ class Connector {
           return isTrusted;
         },
         authHandler: (allowed, _, next) => {
+          if (allowed) this.#allowed = allowed;
           const at = untried.findIndex(({ type }) => !allowed || allowed.includes(type));
           next((at >= 0 && untried.splice(at, 1)[0]) as AnyAuthMethod);
         },

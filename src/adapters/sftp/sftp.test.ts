@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { createServer } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
 import { systemClock } from "../../base/index.ts";
 import { Context } from "../../messages/index.ts";
 import { translateBinding } from "../binding-options.ts";
@@ -8,7 +10,7 @@ import { dynamicEndpoints } from "../dynamic.ts";
 import { behavesAsRemoteFolder, namesIn, placeOn } from "../folders/remote/test-support/behaviour.ts";
 import { password, run } from "../remote/test-support/servers.ts";
 import { describeWith } from "../remote/test-support/suites.ts";
-import { testNode, textsOf } from "../test-support/rigs.ts";
+import { endpointOf, testNode, textsOf } from "../test-support/rigs.ts";
 import { sftpAdapter } from "./sftp-adapter.ts";
 import { Sshd } from "./test-support/sshd.ts";
 
@@ -67,7 +69,10 @@ describeWith("SFTP against OpenSSH", Sshd, (server) => {
   test("ADP-14 gives both a key and a password to a server that needs both", async () => {
     const privateKeyFile = server().authorize(server().newKey("both", "-t", "ed25519"));
     expect(await trySend({ user: "strict", privateKeyFile })).toBeUndefined();
-    expect(await trySend({ user: "strict" })).toMatchObject({ code: "sftp.login-refused" });
+    expect(await trySend({ user: "strict" })).toMatchObject({
+      code: "sftp.login-refused",
+      message: expect.stringMatching(/did not accept the password\. It takes: publickey/),
+    });
     expect(await trySend({ privateKeyFile: `${privateKeyFile}.pub` })).toMatchObject({ code: "sftp.bad-key" });
   });
 
@@ -144,7 +149,11 @@ test("ADP-14 ADP-15 reads a binding", () => {
     AppendIfExists: false,
     ProxyType: "SOCKS5",
   });
-  expect(settings).toMatchObject({ folder: "out", fileName: "LIST", copyMode: "overwrite" });
+  expect(sftpAdapter.send.settings.parse(settings)).toMatchObject({
+    folder: "out",
+    fileName: "LIST",
+    copyMode: "create",
+  });
   expect(problems.map(({ symbol, kind }) => `${symbol} ${kind}`)).toEqual([
     "ProxyType unsupported",
     "AppendIfExists warning",
@@ -157,4 +166,24 @@ test("ADP-14 a port needs a host key", () => {
   expect(lintOf(login)).toMatchObject([{ kind: "invalid", message: expect.stringMatching(/hostKey is missing/) }]);
   expect(lintOf({ ...login, hostKey: "CHANGE_ME" })).toMatchObject([{ key: "hostKey", needsOverlay: true }]);
   expect(lintOf({ ...login, acceptAnyHostKey: true })).toMatchObject([{ code: "sftp.any-host-key" }]);
+});
+
+test("~ is the user's own folder", () => {
+  const folderOf = (folder) => sftpAdapter.send.settings.parse({ host: "h", user: "u", folder }).folder;
+  expect(["~", "~/", "~/in", "~in", "/~/in"].map(folderOf)).toEqual([".", ".", "in", "~in", "/~/in"]);
+});
+
+test("a port that speaks another protocol is named as such", async () => {
+  const ftp = createServer((socket) =>
+    socket
+      .on("error", () => {})
+      .resume()
+      .end("220 Ready\r\n"),
+  );
+  await once(ftp.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void ftp.close());
+  const login = { host: "127.0.0.1", port: ftp.address().port, user: "u", password: "p", acceptAnyHostKey: true };
+  const node = await testNode();
+  const sending = (await node.sender(endpointOf(sftpAdapter.send, login))).send(node.outgoing("a"));
+  await expect(sending).rejects.toMatchObject({ hint: expect.stringContaining("use the ftp adapter") });
 });

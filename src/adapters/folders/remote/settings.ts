@@ -3,8 +3,11 @@ import { field } from "../../fields.ts";
 import { oneLine } from "../../remote/settings.ts";
 import { receiveSettings, sendSettings } from "../settings.ts";
 
+/** Only a shell knows `~`. A server would take it for a folder's name, and a send would make that folder. */
+const withoutTilde = (folder: string): string => folder.replace(/^~(\/+|$)/, "") || ".";
+
 const folderField = (description: string): z.ZodString =>
-  oneLine(field.text(`${description} Without a / first, it starts in the user's own folder.`));
+  oneLine(field.text(`${description} Without a / first, it starts in the user's own folder.`)).overwrite(withoutTilde);
 
 export const connectionKeys = {
   connections: field
