@@ -1,6 +1,6 @@
 // The CPU that one 2 KB request and its reply cost when relayed through a location and a port of the SOAP or the REST
 // adapter, against bare loops on node:http and undici. The bare SOAP loop reads each envelope with the XML reader,
-// and copies its body into a new one.
+// and copies its body into a new one. The calls a second compare with the files a second of file-to-file.ts.
 // node bench/run.mjs bench/adapters/web-services.ts [calls]
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -100,20 +100,23 @@ async function measure(): Promise<void> {
   await relayThrough(soapAdapter, { route: "/soap" }, { url, action: "Place" });
 
   const best = new Map<string, number>();
+  const rates = new Map<string, number>();
   for (let round = 0; round < rounds; round++) {
     for (const route of ["bare-rest/orders/7", "rest/orders/7", "bare-soap", "soap"]) {
-      const before = process.cpuUsage();
+      const [before, startedAt] = [process.cpuUsage(), performance.now()];
       driver.send(`${node.listener.url}/${route}`);
       await once(driver, "message");
       const { user, system } = process.cpuUsage(before);
       const name = route.split("/")[0]!;
       best.set(name, Math.min(best.get(name) ?? Infinity, (user + system) / count));
+      rates.set(name, Math.max(rates.get(name) ?? 0, Math.round((count * 1000) / (performance.now() - startedAt))));
     }
   }
   for (const name of ["rest", "soap"]) {
     const [bare, own] = [best.get(`bare-${name}`)!, best.get(name)!];
     const share = Math.round((bare / own) * 100);
     console.log(`${name}: ${own.toFixed(0)} µs of CPU a call, bare ${bare.toFixed(0)} µs: ${share}% of the bare rate`);
+    console.log(`${name}: ${rates.get(name)} calls/s, bare ${rates.get(`bare-${name}`)} calls/s`);
   }
   await Promise.all([pool.close(), node.close()]);
   driver.disconnect();
