@@ -3,17 +3,21 @@ import { connect, createServer, type AddressInfo, type Socket } from "node:net";
 import { afterAll, beforeAll, describe, onTestFinished } from "vitest";
 import type { TestServer } from "./servers.ts";
 
-/** A suite with a server. If that is not installed it is skipped, except in CI, where it fails. */
+/** A suite with a server. If that is not installed, or may not run, it is skipped, except in CI, where it fails. */
 export function describeWith<S extends TestServer & { start(): Promise<void> }>(
   name: string,
   Server: { new (): S; readonly isInstalled: boolean; readonly forbidden?: string },
   suite: (server: () => S) => void,
 ) {
-  const whyNot = Server.isInstalled ? Server.forbidden : process.env.CI !== "true" && "its server is not installed";
-  if (whyNot) console.warn(`Skipping "${name}": ${whyNot}.`);
-  describe.skipIf(whyNot)(name, () => {
+  const whyNot = Server.isInstalled ? Server.forbidden : "its server is not installed";
+  const skips = whyNot !== undefined && process.env.CI !== "true";
+  if (skips) console.warn(`Skipping "${name}": ${whyNot}.`);
+  describe.skipIf(skips)(name, () => {
     let server: S;
-    beforeAll(() => (server = new Server()).start());
+    beforeAll(() => {
+      if (whyNot) throw new Error(`"${name}" cannot run: ${whyNot}.`);
+      return (server = new Server()).start();
+    });
     afterAll(() => server?.stop());
     suite(() => server);
   });
