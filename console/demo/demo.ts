@@ -98,28 +98,55 @@ export async function startDemo(): Promise<Demo> {
  */
 export async function seed(demo: Demo): Promise<void> {
   const { post } = demo;
-  const numbers = (from: number, count: number): number[] => Array.from({ length: count }, (_, at) => from + at);
-  const settled = async (suspended: number): Promise<void> => {
-    for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(100)) {
-      const { work } = await demo.call("GET /overview", {});
-      if (work.suspended >= suspended && work.waiting + work.active === 0) return;
-    }
-    throw new Error(`The demo did not come to rest with ${suspended} suspended.`);
-  };
-
   await Promise.all(numbers(4700, 30).map((id) => post("/orders", order(id))));
   await Promise.all(numbers(100, 12).map((id) => post("/parcels", parcel(id))));
   await post("/parcels", parcel(112, "Air", "Express"));
-  await settled(0);
+  await settled(demo, 0);
   await post("/approvals", approval(4701));
   await post("/scans", scan(112, "At the depot"));
-  await settled(0);
+  await settled(demo, 0);
 
   demo.outages.add("/invoices");
   const small = numbers(4732, 26).filter((id) => id % 10 !== 1);
   await Promise.all(small.map((id) => post("/orders", order(id))));
   for (const id of numbers(113, 3)) await demo.drop("shipping", `parcel-${id}.xml`, parcel(id, "Rail"));
   await demo.drop("orders", "orders-0412.xml", order(4760).replace("Example Cycles", "Example Cycles & Parts"));
-  await settled(small.length + 4);
+  await settled(demo, small.length + 4);
   demo.outages.clear();
+}
+
+/** Sends a few orders and parcels a second, in slow waves, until it is told to stop. */
+export async function trade({ post }: Demo, stop: AbortSignal): Promise<void> {
+  for (let id = 5000; !stop.aborted; id++) {
+    await post("/orders", order(id));
+    if (id % 2 === 0) await post("/parcels", parcel(id));
+    if (id % 10 === 9) await post("/approvals", approval(id - 8));
+    await sleep(300 + 200 * Math.sin(id / 15));
+  }
+}
+
+/** Has RoadFreight fail so many parcels, and resolves when all of them are suspended. */
+export async function outage(demo: Demo, count: number): Promise<void> {
+  const senders = 50;
+  const { suspended } = (await demo.call("GET /overview", {})).work;
+  demo.outages.add("/road");
+  await Promise.all(
+    numbers(0, senders).map(async (first) => {
+      for (let id = first; id < count; id += senders) await demo.post("/parcels", parcel(10_000 + id, "Road"));
+    }),
+  );
+  await settled(demo, suspended + count);
+  demo.outages.clear();
+}
+
+function numbers(from: number, count: number): number[] {
+  return Array.from({ length: count }, (_, at) => from + at);
+}
+
+async function settled(demo: Demo, suspended: number): Promise<void> {
+  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(100)) {
+    const { work } = await demo.call("GET /overview", {});
+    if (work.suspended >= suspended && work.waiting + work.active === 0) return;
+  }
+  throw new Error(`The demo did not come to rest with ${suspended} suspended.`);
 }

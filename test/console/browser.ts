@@ -1,14 +1,8 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { chromium, type Browser, type Page } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
+import { findChromium, launchChromium } from "../../console/demo/chromium.ts";
 import { seed, startDemo, type Demo } from "../../console/demo/demo.ts";
 import type { Role } from "../../src/access/index.ts";
-
-const program = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find((path) => existsSync(path));
 
 export const password = "a long enough password";
 
@@ -51,14 +45,13 @@ export class Rig {
 
 /** A suite with Chromium and the demo's node. Without Chromium it is skipped, except in CI, where it fails. */
 export function describeInBrowser(name: string, suite: (rig: Rig) => void, { seeded = true } = {}) {
-  const isSkipped = !program && process.env.CI !== "true";
+  const isSkipped = !findChromium() && process.env.CI !== "true";
   if (isSkipped) console.warn(`Skipping "${name}": Chromium is not installed.`);
   describe.skipIf(isSkipped)(name, () => {
     const rig = new Rig();
     beforeAll(async () => {
-      if (!program) throw new Error("Chromium is not installed.");
+      rig.browser = await launchChromium();
       rig.demo = await startDemo();
-      rig.browser = await chromium.launch({ executablePath: program });
       if (seeded) await seed(rig.demo);
     }, 120_000);
     afterAll(() => Promise.all([rig.browser?.close(), rig.demo?.stop()]));

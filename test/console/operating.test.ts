@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { outage } from "../../console/demo/demo.ts";
 import { order, parcel } from "../../console/demo/documents.ts";
 import { eventually } from "../support/waybill.ts";
 import { button, describeInBrowser, retype, row, rowsOf } from "./browser.ts";
@@ -15,15 +16,8 @@ describeInBrowser("operating in the console", (rig) => {
   test("job 10: an operator finds 4,000 failures by their cause and resumes them, and the record names who did", async () => {
     const { demo } = rig;
     const before = demo.delivered.get("/road")!;
-    demo.outages.add("/road");
-    await Promise.all(
-      Array.from({ length: 50 }, async (_, lane) => {
-        for (let id = lane; id < 4_000; id += 50) await demo.post("/parcels", parcel(10_000 + id, "Road"));
-      }),
-    );
-    await eventually(async () => expect(await suspendedAt("RoadFreight")).toBe(4_000), 90_000);
+    await outage(demo, 4_000);
     const { messageId } = await firstOf("RoadFreight");
-    demo.outages.clear();
 
     const page = await rig.open("/", "operator");
     await page.getByRole("link", { name: "Suspended 4,028" }).click();

@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
+import { withProvider } from "../../src/api/test-support/identity-provider.ts";
 import { button, describeInBrowser, password, row, rowsOf } from "./browser.ts";
 
 describeInBrowser(
@@ -29,6 +30,18 @@ describeInBrowser(
       await page.getByRole("button", { name: "Log out" }).click();
       await page.waitForURL("/login");
       expect((await page.request.get("/api/session")).status()).toBe(401);
+    });
+
+    test("single sign-on leads through the provider to the view that was asked for", async () => {
+      const page = await rig.newPage((await withProvider({ consoleFolder: resolve("dist/console") })).url);
+      await page.goto("/suspended?q=Billing");
+      await page.getByRole("link", { name: "Continue with single sign-on" }).click();
+      await page.locator("[name=login]").fill("a1");
+      await page.locator("[name=password]").fill("any");
+      await button(page, "Sign-in").click();
+      await button(page, "Continue").click();
+      await page.getByText("on-call").waitFor();
+      expect(page.url()).toMatch(/\/suspended\?q=Billing$/);
     });
 
     test("a session that ends leads to the login", async () => {

@@ -13,8 +13,8 @@ export interface Box {
   readonly height: number;
 }
 
-const height = 56;
-const [narrowest, widest] = [176, 380];
+const height = 62;
+const [narrowest, widest] = [176, 250];
 
 /** Places each part so that messages flow from left to right. The ids are `kind:name`. */
 export function boxesOf(ids: readonly string[], ways: readonly Way[]): Box[] {
@@ -35,12 +35,12 @@ function kindOf(id: string): string {
   return id.split(":")[0]!;
 }
 
-/** The parts of one kind are all as wide as their longest name needs. */
+/** The parts of one kind are all as wide as their longest name needs on two lines. */
 function widthsByKind(ids: readonly string[]): Map<string, number> {
   const widths = new Map<string, number>();
   for (const id of ids) {
     const kind = kindOf(id);
-    const needed = 52 + 7.4 * (id.length - kind.length);
+    const needed = 70 + 4.5 * (id.length - kind.length);
     widths.set(kind, Math.min(widest, Math.max(needed, widths.get(kind) ?? narrowest)));
   }
   return widths;

@@ -14,7 +14,18 @@ import {
 import { Inbox, Waypoints, X } from "lucide-react";
 import { createContext, use, useMemo, type ReactNode } from "react";
 import { useApi, type Output } from "../../api.ts";
-import { Ago, Badge, Button, Empty, Facts, formatNumber, Loaded, toneOf, useFilters } from "../../ui/index.ts";
+import {
+  Ago,
+  Badge,
+  Breakable,
+  Button,
+  Empty,
+  Facts,
+  formatNumber,
+  Loaded,
+  toneOf,
+  useFilters,
+} from "../../ui/index.ts";
 import { boxesOf, type Way } from "./flow-layout.ts";
 import { keyOfPart, partKinds, type Part } from "./part-kinds.ts";
 import { PartStatus, PartSwitches, type Application } from "./parts.tsx";
@@ -133,7 +144,9 @@ function OwnNode({ part }: { part: Part }): ReactNode {
         <Icon />
       </span>
       <span className="grow">
-        <strong className="clipped">{name}</strong>
+        <strong>
+          <Breakable text={name} />
+        </strong>
         <small className="faint clipped">
           {adapter ?? title}
           {rate > 0 && ` · ${formatNumber(rate)}/s`}

@@ -13,17 +13,15 @@ import {
   Facts,
   formatValue,
   Loaded,
-  Notice,
   Page,
   Status,
   useFilters,
 } from "../../ui/index.ts";
-import { Resume, Suspend, Terminate } from "../work/interventions.tsx";
 import { Body } from "./body.tsx";
 import { shortId, typeName } from "./links.tsx";
-import { Repair } from "./repair.tsx";
 import { Routing } from "./routing.tsx";
 import { Timeline } from "./timeline.tsx";
+import { Unfinished, UnfinishedOnPath } from "./unfinished.tsx";
 
 type Message = Output<"GET /messages/:id">;
 
@@ -60,8 +58,9 @@ function Details({ message, held }: { message: Message; held: number | undefined
   return (
     <>
       {instances.map((instance) => (
-        <Unfinished key={instance.id} instance={instance} message={message} />
+        <Unfinished key={instance.id} instance={instance} body={parts[0]} />
       ))}
+      <UnfinishedOnPath id={id} />
       <Columns shares={hasContent ? "1fr 1fr" : "1fr"}>
         <div className="stack">
           {isUnrouted && <Routing id={id} />}
@@ -82,27 +81,6 @@ function Details({ message, held }: { message: Message; held: number | undefined
         )}
       </Columns>
     </>
-  );
-}
-
-function Unfinished({ instance, message }: { instance: Message["instances"][number]; message: Message }): ReactNode {
-  const { id, status, service, reason, isOrchestration } = instance;
-  const [part] = message.parts;
-  const work = { work: { ids: [id] }, what: `this instance of ${service}` };
-  const actions = status !== "active" && (
-    <>
-      {status === "suspended" ? <Resume {...work} primary /> : <Suspend {...work} />}
-      {status === "suspended" && !isOrchestration && part && <Repair {...{ id, part, reason }} />}
-      <Terminate {...work} />
-    </>
-  );
-  return (
-    <Notice tone={status === "suspended" ? "bad" : "info"} actions={actions}>
-      <strong>
-        {{ suspended: "Suspended", waiting: "Waiting", active: "In progress" }[status]} at {service}.
-      </strong>{" "}
-      {reason}
-    </Notice>
   );
 }
 
@@ -134,5 +112,7 @@ function kindOf(message: Message): string | undefined {
 
 function stateOf({ instances, events }: Message): string {
   const unfinished = ["suspended", "active", "waiting"].find((one) => instances.some(({ status }) => status === one));
-  return unfinished ?? events.findLast(({ kind }) => kind === "terminated" || kind === "repaired")?.kind ?? "completed";
+  const endings = ["terminated", "repaired", "failure-routed", "split", "taken"];
+  const ending = events.findLast(({ kind }) => endings.includes(kind))?.kind;
+  return unfinished ?? (ending === "terminated" || ending === "repaired" ? ending : ending ? "passed on" : "completed");
 }
