@@ -9,7 +9,7 @@ const rows = [
   ["adapters", "sso", "parties", "access", "tracking", "bam"],
   ["applications", "stores"],
   ["workers", "ports", "instances"],
-  ["hosts", "operations"],
+  ["hosts", "operations", "comparison"],
   ["api", "cli", "testing"],
 ];
 const inAnyOf = (folders) => `^src/(${folders.join("|")})/`;

@@ -1,4 +1,5 @@
-import { InvalidArgumentError, type Command } from "commander";
+import type { Command } from "commander";
+import { addPair } from "./pipeline-settings.ts";
 
 export function addPipelineCommands(program: Command): void {
   program
@@ -17,10 +18,4 @@ export function addPipelineCommands(program: Command): void {
     .action(async (pipeline, file, options) =>
       (await import("./pipeline-run.ts")).runPipeline(pipeline, file, options),
     );
-}
-
-function addPair(text: string, earlier: Record<string, string>): Record<string, string> {
-  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (name === undefined) throw new InvalidArgumentError("Write it as name=value.");
-  return { ...earlier, [name]: value };
 }

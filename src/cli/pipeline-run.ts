@@ -17,6 +17,7 @@ import { Context, FileBody, inlineBodyBytes, mainBody, Spool, type Body, type Me
 import type { PipelineCompiler, PipelineRequest, PipelineRun } from "../pipelines/index.ts";
 import { DocumentReport, type ReportOptions } from "./document-report.ts";
 import { about, read } from "./input-files.ts";
+import { byComponent } from "./pipeline-settings.ts";
 import { Progress } from "./progress.ts";
 import { sendConsoleToStderr } from "./terminal.ts";
 
@@ -41,17 +42,6 @@ export async function runPipeline(name: string, file: string, options: RunOption
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
-}
-
-/** `rows.separator` is a setting of the component `rows`, whose own name may have dots. */
-function byComponent(given: Readonly<Record<string, string>>): Record<string, unknown> {
-  const settings: Record<string, unknown> = {};
-  for (const [key, value] of Object.entries(given)) {
-    const [, component, name = ""] = /^(.+)\.([^.]+)$/.exec(key) ?? [];
-    if (component === undefined) settings[key] = value;
-    else settings[component] = { ...(settings[component] as object), [name]: value };
-  }
-  return settings;
 }
 
 async function runRequest(

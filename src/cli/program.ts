@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { describeError, hasCode, WaybillError, type Blame } from "../base/index.ts";
 import { addAccessCommands } from "./access-commands.ts";
 import { addApplicationCommands } from "./application-commands.ts";
+import { addCompareCommands } from "./compare-commands.ts";
 import { addInstanceCommands } from "./instance-commands.ts";
 import { addMapCommands } from "./map-commands.ts";
 import { addPartyCommands } from "./party-commands.ts";
@@ -34,6 +35,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addSchemaCommands(program);
   addPipelineCommands(program);
   addMapCommands(program);
+  addCompareCommands(program);
   addWsdlCommands(program);
   addRuleCommands(program);
 

@@ -1,0 +1,109 @@
+// Replays an archive through a whole application, on a node of its own that contacts no address.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { copyFile, cp, rename } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { didYouMean, entryPath, WaybillError } from "../base/index.ts";
+import type { Store } from "../messagebox/index.ts";
+import { listInstances, type Instance } from "../operations/index.ts";
+import { openStore } from "../stores/index.ts";
+import { groupedBy } from "./pairing.ts";
+
+export interface Sandboxed {
+  readonly application: string;
+  readonly bindings?: string | undefined;
+  readonly env?: string | undefined;
+  /** A folder for each two-way send port, with the reply that it gets. */
+  readonly replies?: string | undefined;
+}
+
+export interface Archive {
+  readonly folder: string;
+  /** Each is in the folder of its receive location. */
+  readonly files: readonly string[];
+}
+
+const pollMs = 100;
+/** The node is done when this many looks in a row find nothing going on. */
+const quietLooks = 5;
+const mostWaitingFiles = 2_000;
+const keptLogLength = 4_000;
+
+/** What is sent lands in `<sandbox>/out/<port>/`. `unfinished` is told of all that is then suspended or waiting. */
+export async function replayInSandbox(
+  { application, bindings, env, replies }: Sandboxed,
+  archive: Archive,
+  sandbox: string,
+  { advance, unfinished }: { advance: () => void; unfinished: (instance: Instance) => void },
+): Promise<void> {
+  if (replies !== undefined) await cp(replies, join(sandbox, "replies"), { recursive: true });
+  const options = Object.entries({ sandbox, port: "0", bindings, env });
+  const flags = options.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value]));
+  const node = spawn(process.execPath, [entryPath("cli"), "dev", application, ...flags], { stdio: "pipe" });
+  const closed = once(node, "close");
+  let log = "";
+  node.stderr.on("data", (chunk: Buffer) => (log = (log + chunk.toString()).slice(-keptLogLength)));
+  const stopped = (): WaybillError =>
+    new WaybillError("compare.node-stopped", { message: `The application stopped.\n${log.trim()}` });
+  const pause = async (): Promise<void> => {
+    await sleep(pollMs);
+    if (node.exitCode !== null || node.signalCode !== null) throw stopped();
+  };
+  let isReady = false;
+  createInterface(node.stdout).on("line", (line) => (isReady ||= line.startsWith("ready")));
+  let store: Store | undefined;
+  try {
+    while (!isReady) await pause();
+    store = await openStore(join(sandbox, "store.db"), "inspect");
+    for (const [location, files] of inOrderOfArrival(archive, readdirSync(join(sandbox, "in")))) {
+      const inbox = join(sandbox, "in", location);
+      for (const [place, file] of files.entries()) {
+        if (place % mostWaitingFiles === 0) while (readdirSync(inbox).length > mostWaitingFiles) await pause();
+        await drop(join(archive.folder, file), inbox, pause);
+        advance();
+      }
+      for (let quiet = 0; quiet < quietLooks; await pause())
+        quiet = readdirSync(inbox).length > 0 || (await isBusy(store)) ? 0 : quiet + 1;
+    }
+    for await (const page of listInstances(store, {}, Date.now())) page.forEach(unfinished);
+  } finally {
+    await store?.close();
+    node.kill();
+    await closed;
+  }
+}
+
+/** Location by location, and file by file, as the times of the files have it. */
+function inOrderOfArrival({ folder, files }: Archive, locations: readonly string[]): Map<string, string[]> {
+  const times = new Map(files.map((file) => [file, statSync(join(folder, file)).mtimeMs]));
+  const locationOf = (file: string): string => {
+    const [first = "", inner] = file.split("/");
+    const named = locations.find((location) => inner !== undefined && location.toLowerCase() === first.toLowerCase());
+    if (named !== undefined || locations.length === 1) return named ?? locations[0]!;
+    throw new WaybillError("compare.unknown-location", {
+      message: "Each input must be in a folder that is named after its receive location.",
+      hint: didYouMean(first, locations) ?? `The application has ${locations.join(", ") || "none"}.`,
+      file: join(folder, file),
+    });
+  };
+  return groupedBy(
+    files.toSorted((a, b) => times.get(a)! - times.get(b)!),
+    locationOf,
+  );
+}
+
+/** A file keeps its name, so it waits for a namesake from another day to be taken. */
+async function drop(file: string, inbox: string, pause: () => Promise<void>): Promise<void> {
+  const target = join(inbox, basename(file));
+  while (existsSync(target)) await pause();
+  await copyFile(file, `${target}.tmp`);
+  await rename(`${target}.tmp`, target);
+}
+
+async function isBusy(store: Store): Promise<boolean> {
+  for await (const page of listInstances(store, { status: "active" }, Date.now())) if (page.length > 0) return true;
+  return false;
+}

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { scratchFolder } from "../src/base/test-support/scratch.ts";
+import { functoid } from "../src/maps/test-support/drawing.ts";
+import { filesOf } from "../src/maps/test-support/running.ts";
+import { waybill } from "./support/waybill.ts";
+
+const doubling = filesOf({ links: { "/T/X": functoid("Multiplication", "/S/A", "2") } });
+const [source, target] = [(a: string) => `<S><A>${a}</A></S>`, (x: string) => `<T><X>${x}</X></T>`];
+
+test("a map is proved against an archive whose outputs are named by ids", async () => {
+  const files = {
+    "in/a.xml": source("1"),
+    "in/b.xml": source("2"),
+    "out/77.xml": target("4"),
+    "out/99.xml": target("2"),
+  };
+  const cwd = scratchFolder({ ...doubling, ...files });
+  expect(await waybill(["compare", "map", "map.btm", "in", "out"], { cwd })).toMatchObject({
+    code: 0,
+    stdout: "2 the same.\n",
+  });
+});
+
+test("differences are grouped by cause, and an input that fails does not stop the rest", async () => {
+  const inputs = { "in/a.xml": source("1"), "in/b.xml": source("2"), "in/c.xml": "<S>" };
+  const cwd = scratchFolder({ ...doubling, ...inputs, "out/a.xml": target("2.0"), "out/b.xml": target("4.0") });
+  const { code, stdout } = await waybill(["compare", "map", "map.btm", "in", "out"], { cwd });
+  expect(code).toBe(1);
+  expect(stdout).toContain('number format  /T/X  (2 files)\n  a.xml: expected "2.0", got "2"\n');
+  expect(stdout).toMatch(/c\.xml: .*\n\n0 the same, 2 different, 1 failed\.\n$/);
+});
+
+test("a file that hangs users' code fails alone", async () => {
+  const cwd = scratchFolder({
+    "waybill.yaml": "name: a\nmessages: { S: { type: S } }\nmaps: { M: { file: m.ts, from: S, to: S } }",
+    "m.ts": "export default (s) => { while (s.A === '1'); return s; };",
+    "in/a.xml": source("1"),
+    "in/b.xml": source("2"),
+    "out/b.xml": source("2"),
+  });
+  const { stdout } = await waybill(["compare", "map", "m.ts", "in", "out", "--timeout", "5", "--json"], { cwd });
+  expect(JSON.parse(stdout)).toMatchObject({ same: 1, failed: 1, causes: [{ path: "compare.timeout" }] });
+}, 60_000);
+
+test("a pipeline's output is compared, and empty folders prove nothing", async () => {
+  const cwd = scratchFolder({ "in/a.txt": "x;1\n", "out/a.txt": "x;2\n", "none/.keep": "" });
+  const { stdout } = await waybill(["compare", "pipeline", "PassThruReceive", "in", "out"], { cwd });
+  expect(stdout).toContain("value  /line/field2");
+  expect((await waybill(["compare", "folders", "none", "none"], { cwd })).code).toBe(1);
+});
+
+test("a whole application is replayed in a sandbox, from locations to ports", async () => {
+  const cwd = scratchFolder({
+    "app/waybill.yaml": `name: a
+messages: { S: { type: S, promote: { A: /S/A } } }
+receivePorts: { In: { locations: { Folder: { adapter: file, folder: in, pipeline: XMLReceive } } } }
+sendPorts: { One: { filter: A == 1, adapter: file, folder: one } }`,
+    "in/Folder/a.xml": source("1"),
+    "in/Folder/b.xml": source("2"),
+    "out/One/123.xml": source("1"),
+  });
+  const { stdout } = await waybill(["compare", "app", "app", "in", "out", "--json"], { cwd });
+  expect(JSON.parse(stdout)).toMatchObject({ same: 1, different: 0, missing: 0, extra: 0, failed: 1 });
+}, 60_000);
