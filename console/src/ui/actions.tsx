@@ -1,4 +1,5 @@
 import { useMutation, useQueryClient, type UseMutationResult } from "@tanstack/react-query";
+import { Trash2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Button, type ButtonLook } from "./button.tsx";
 import { Dialog } from "./dialog.tsx";
@@ -53,6 +54,28 @@ export function DialogButton(props: ButtonLook & Asking & { label?: string }): R
       </Button>
       {isOpen && <FormDialog {...asking} onClose={() => setOpen(false)} />}
     </>
+  );
+}
+
+interface RemovalProps {
+  readonly name: string;
+  readonly remove: () => Promise<unknown>;
+  /** Says what follows from it. */
+  readonly children: string;
+}
+
+export function RemoveButton({ name, remove, children }: RemovalProps): ReactNode {
+  return (
+    <DialogButton
+      icon={Trash2}
+      hint="Remove"
+      title={`Remove ${name}?`}
+      confirm="Remove"
+      danger
+      run={() => remove().then(() => `Removed ${name}.`)}
+    >
+      <p className="muted">{children}</p>
+    </DialogButton>
   );
 }
 

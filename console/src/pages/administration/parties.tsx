@@ -1,4 +1,4 @@
-import { Handshake, Pencil, Plus, Trash2 } from "lucide-react";
+import { Handshake, Pencil, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { callApi, useApi, type Item } from "../../api.ts";
 import { useIsAmong } from "../../session.ts";
@@ -14,6 +14,7 @@ import {
   Note,
   Notice,
   Page,
+  RemoveButton,
   Table,
   TextFilter,
   useFilters,
@@ -123,16 +124,9 @@ function Changes(party: Party): ReactNode {
         )}
         <PartyFields party={party} />
       </DialogButton>
-      <DialogButton
-        icon={Trash2}
-        hint="Remove"
-        title={`Remove ${name}?`}
-        confirm="Remove"
-        danger
-        run={() => callApi("DELETE /parties/:name", { name }).then(() => `Removed what was stored of ${name}.`)}
-      >
-        <p className="muted">Its messages will no longer be recognised as its own.</p>
-      </DialogButton>
+      <RemoveButton name={name} remove={() => callApi("DELETE /parties/:name", { name })}>
+        What applications declare of it stays. The rest is lost.
+      </RemoveButton>
     </>
   );
 }

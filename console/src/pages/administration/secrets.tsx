@@ -1,4 +1,4 @@
-import { KeyRound, Pencil, Plus, RefreshCw, Trash2 } from "lucide-react";
+import { KeyRound, Pencil, Plus, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { callApi, useApi } from "../../api.ts";
 import {
@@ -10,6 +10,7 @@ import {
   Field,
   Loaded,
   Page,
+  RemoveButton,
   Table,
   type Fields,
   type Files,
@@ -87,16 +88,9 @@ function Changes({ name }: { name: string }): ReactNode {
       >
         <ValueFields />
       </DialogButton>
-      <DialogButton
-        icon={Trash2}
-        hint="Remove"
-        title={`Remove ${name}?`}
-        confirm="Remove"
-        danger
-        run={() => callApi("DELETE /secrets/:name", { name }).then(() => `Removed ${name}.`)}
-      >
-        <p className="muted">Its value cannot be had back.</p>
-      </DialogButton>
+      <RemoveButton name={name} remove={() => callApi("DELETE /secrets/:name", { name })}>
+        Its value cannot be had back.
+      </RemoveButton>
     </>
   );
 }

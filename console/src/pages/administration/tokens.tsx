@@ -1,7 +1,19 @@
-import { Plus, Ticket, Trash2 } from "lucide-react";
+import { Plus, Ticket } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { callApi, useApi } from "../../api.ts";
-import { Ago, Card, CopyButton, DialogButton, Empty, Field, Loaded, Note, Notice, Table } from "../../ui/index.ts";
+import {
+  Ago,
+  Card,
+  CopyButton,
+  DialogButton,
+  Empty,
+  Field,
+  Loaded,
+  Note,
+  Notice,
+  RemoveButton,
+  Table,
+} from "../../ui/index.ts";
 import { GrantFields, grantOf, RoleBadge } from "./grants.tsx";
 
 export function Tokens(): ReactNode {
@@ -46,7 +58,7 @@ export function Tokens(): ReactNode {
               { title: "Role", kind: "wide", cell: (token) => <RoleBadge {...token} /> },
               { title: "Last used", cell: ({ usedAt }) => (usedAt ? <Ago at={usedAt} /> : <Note>Never</Note>) },
               { title: "Expires", cell: ({ expiresAt }) => <Ago at={expiresAt} /> },
-              { title: "", kind: "actions", cell: ({ name }) => <Revoke name={name} /> },
+              { title: "", kind: "actions", cell: ({ name }) => <Removal name={name} /> },
             ]}
           />
         )}
@@ -55,17 +67,10 @@ export function Tokens(): ReactNode {
   );
 }
 
-function Revoke({ name }: { name: string }): ReactNode {
+function Removal({ name }: { name: string }): ReactNode {
   return (
-    <DialogButton
-      icon={Trash2}
-      hint="Revoke"
-      title={`Revoke ${name}?`}
-      confirm="Revoke"
-      danger
-      run={() => callApi("DELETE /tokens/:name", { name }).then(() => `Revoked ${name}.`)}
-    >
-      <p className="muted">Whatever uses it is refused from now on, on every node.</p>
-    </DialogButton>
+    <RemoveButton name={name} remove={() => callApi("DELETE /tokens/:name", { name })}>
+      Whatever uses it is refused from now on, on every node.
+    </RemoveButton>
   );
 }

@@ -1,4 +1,4 @@
-import { KeyRound, LogOut, Pencil, Plus, Trash2, Users } from "lucide-react";
+import { KeyRound, LogOut, Pencil, Plus, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { callApi, useApi, type Item } from "../../api.ts";
 import {
@@ -12,6 +12,7 @@ import {
   Loaded,
   NewPasswordField,
   Page,
+  RemoveButton,
   Table,
 } from "../../ui/index.ts";
 import { GrantFields, grantOf, RoleBadge } from "./grants.tsx";
@@ -108,16 +109,9 @@ function Changes(user: Item<"GET /users">): ReactNode {
           )
         }
       />
-      <DialogButton
-        icon={Trash2}
-        hint="Remove"
-        title={`Remove ${name}?`}
-        confirm="Remove"
-        danger
-        run={() => callApi("DELETE /users/:name", { name }).then(() => `Removed ${name}.`)}
-      >
-        <p className="muted">Its sessions end at once. The audit trail keeps what it did.</p>
-      </DialogButton>
+      <RemoveButton name={name} remove={() => callApi("DELETE /users/:name", { name })}>
+        Its sessions end at once. The audit trail keeps what it did.
+      </RemoveButton>
     </>
   );
 }
