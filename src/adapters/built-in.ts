@@ -1,5 +1,6 @@
 import { amqpAdapter } from "./amqp/amqp-adapter.ts";
 import type { Adapter } from "./definition.ts";
+import { discardAdapter } from "./discard/discard-adapter.ts";
 import { fileAdapter } from "./file/file-adapter.ts";
 import { ftpAdapter } from "./ftp/ftp-adapter.ts";
 import { httpAdapter } from "./http/http-adapter.ts";
@@ -25,4 +26,5 @@ export const builtInAdapters: readonly Adapter[] = [
   sqlAdapter,
   amqpAdapter,
   scheduleAdapter,
+  discardAdapter,
 ];

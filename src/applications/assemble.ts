@@ -1,6 +1,6 @@
 import type { Finding } from "../base/index.ts";
 import type { Application } from "./application.ts";
-import { compileApplication, type SettingsWith, type Target } from "./compile/compile-application.ts";
+import { compileApplication, type Review, type SettingsWith, type Target } from "./compile/compile-application.ts";
 import type { Library } from "./compile/library.ts";
 import { mergeLayers } from "./settings/layers.ts";
 import { valueOf, type Layer, type Workspace } from "./workspace.ts";
@@ -9,6 +9,7 @@ export interface Assembly {
   /** Undefined if a file could not be read at all. Otherwise it holds every part that can run. */
   readonly application: Application | undefined;
   readonly findings: readonly Finding[];
+  readonly review?: Review;
 }
 
 /** Lays files of settings over one another, in order, and compiles the result. */
@@ -23,7 +24,7 @@ export async function assemble(
   if (layers.some(({ value }) => value === undefined)) return { application: undefined, findings: read };
 
   const settingsWith: SettingsWith = (adapters) => mergeLayers(layers.map((layer) => valueOf(layer, adapters)));
-  const { application, findings } = await compileApplication(settingsWith, library, { ...target, baseFolder });
+  const { application, findings, review } = await compileApplication(settingsWith, library, { ...target, baseFolder });
   const all = [...read, ...findings];
-  return { application, findings: all.map((finding) => workspace.variables.redact(finding)) };
+  return { application, review, findings: all.map((finding) => workspace.variables.redact(finding)) };
 }

@@ -32,8 +32,9 @@ export function bindingFilesIn({ files }: { readonly files: ReadonlyMap<string, 
 
 /** A bundle's files of settings, in the order in which they are laid over one another. */
 export function layersOfBundle(workspace: Workspace, bundle: Pick<Bundle, "files" | "bindings" | "env">): Layer[] {
+  workspace.env = bundle.env;
   const bindingFiles = bundle.bindings === undefined ? bindingFilesIn(bundle) : [bundle.bindings];
-  const deployed = [...bindingFiles.map((path) => workspace.bindings(path)), ...workspace.settingsLayers(bundle.env)];
+  const deployed = [...bindingFiles.map((path) => workspace.bindings(path)), ...workspace.settingsLayers()];
   const imports = importsIn(bundle).map((path) => workspace.bindings(path));
   const all = [...deployed, ...imports];
   if (imports.length === 0 || all.some(({ value }) => value === undefined)) return all;

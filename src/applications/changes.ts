@@ -1,5 +1,6 @@
 import { resolve, sep } from "node:path";
 import type { Bundle } from "./bundle.ts";
+import { isCarriedFile } from "./carried/settings-files.ts";
 import type { ApplicationFolder } from "./folder.ts";
 import { maySniff, sniffFile } from "./sources/sniff.ts";
 
@@ -24,6 +25,7 @@ export function changesOf(folder: ApplicationFolder, bundle: Bundle): Changes {
     ignores,
     callsForReload: (path) =>
       used.has(resolve(path)) ||
-      (!ignores(path) && (sourceFile.test(path) || (maySniff(path) && sniffFile(path) !== undefined))),
+      (!ignores(path) &&
+        (sourceFile.test(path) || isCarriedFile(path) || (maySniff(path) && sniffFile(path) !== undefined))),
   };
 }

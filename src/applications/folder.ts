@@ -1,10 +1,12 @@
 import { statSync } from "node:fs";
 import { basename, isAbsolute, posix, resolve } from "node:path";
 import { WaybillError, type Finding } from "../base/index.ts";
+import { isMaster } from "./bindings/master.ts";
 import { dataFoldersIn } from "./settings/data-folders.ts";
 import { isSettingsFile } from "./settings/files.ts";
 import type { Environment } from "./settings/variables.ts";
 import { Disk, isIgnoredFolder } from "./sources/file-tree.ts";
+import { installerRefusal, isInstaller } from "./sources/installers.ts";
 import { maySniff, sniffFile, type SniffedKind } from "./sources/sniff.ts";
 import { filesAround } from "./sources/sources-around.ts";
 import { Workspace, type Layer } from "./workspace.ts";
@@ -32,8 +34,9 @@ export class ApplicationFolder {
   readonly #dataFolders = new Set<string>();
   readonly #sniffed = new Map<string, SniffedKind>();
 
-  constructor({ folder, bindings, environment, sandbox }: FolderOptions, secrets?: ReadonlyMap<string, string>) {
+  constructor({ folder, bindings, env, environment, sandbox }: FolderOptions, secrets?: ReadonlyMap<string, string>) {
     const found = statSync(folder, { throwIfNoEntry: false });
+    if (found?.isFile() && isInstaller(folder)) throw installerRefusal(folder);
     if (!found?.isDirectory()) {
       const message = found ? "This is a file. Give the folder that holds it." : "There is no such folder.";
       throw new WaybillError("application.no-folder", { message, file: folder });
@@ -58,6 +61,7 @@ export class ApplicationFolder {
       environment,
       secrets,
     );
+    this.workspace.env = env;
   }
 
   /** The files that go by their root element, in sorted order. */
@@ -104,7 +108,7 @@ export class ApplicationFolder {
   #scan(): string[] {
     // Every overlay counts: a run in another environment may have left its messages here.
     for (const path of this.#disk.list(".").files.filter(isSettingsFile)) this.#learnFolders(this.workspace.yaml(path));
-    if (this.chosenBindings !== undefined) this.#learnFolders(this.workspace.bindings(this.chosenBindings));
+    if (this.chosenBindings !== undefined) this.#learnFromBindings(this.chosenBindings);
     const crowded: string[][] = [];
     const paths = this.#disk.scan(".", {
       skip: (folder) => this.#holdsMessages(folder),
@@ -122,8 +126,19 @@ export class ApplicationFolder {
     for (const path of paths) {
       const kind = sniffFile(this.fileOf(path));
       if (kind !== undefined) this.#sniffed.set(path, kind);
-      if (kind === "bindings") this.#learnFolders(this.workspace.bindings(path));
+      if (kind === "bindings") this.#learnFromBindings(path);
     }
+  }
+
+  /** The settings of a master binding file are only found by the scan that this is part of, so it is read without them. */
+  #learnFromBindings(path: string): void {
+    const { workspace } = this;
+    const unlisted = { paths: () => [], locate: () => undefined, read: (file: string) => workspace.tree.read(file) };
+    const apart = new Workspace(unlisted, workspace.baseFolder, workspace.environment);
+    apart.variables = workspace.variables;
+    const layer = apart.bindings(path);
+    if (layer.bytes && !isMaster(layer.bytes)) workspace.adopt(layer);
+    this.#learnFolders(layer);
   }
 
   #learnFolders({ value }: Layer): void {

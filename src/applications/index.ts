@@ -27,3 +27,7 @@ export { exportSeed } from "./seeds/export-seed.ts";
 export { importSeed, type Imported } from "./seeds/import-seed.ts";
 export { readSeed, type SeedPackage } from "./seeds/seed.ts";
 export { operationsAt } from "./compile/surroundings.ts";
+export type { Blocker, Interface, Inventory, Readiness, Step } from "./migration/index.ts";
+
+/** What `check` and `stubs` need. */
+export const loadMigration = (): Promise<typeof import("./migration/index.ts")> => import("./migration/index.ts");

@@ -68,7 +68,7 @@ export async function loadFolder(options: LoadOptions): Promise<LoadedFolder> {
   const { folder, secrets } = await openFolder(options);
   const { workspace, chosenBindings: bindings } = folder;
   const { sources, baseFolder } = workspace;
-  const settings = workspace.settingsLayers(options.env);
+  const settings = workspace.settingsLayers();
   const borrowed = await borrow(workspace, settings, options.findReference ?? referencesInFolders(options));
   const layers = [...folder.bindingFiles.map((path) => workspace.bindings(path)), ...settings];
   const { application, findings, adapters } = await load(workspace, layers, borrowed, options);
@@ -79,17 +79,18 @@ export async function loadFolder(options: LoadOptions): Promise<LoadedFolder> {
   const used = [...sources.usedFiles(), ...workspace.modules.files];
   const files = new Map(used.filter(([path]) => mountOf(path) === undefined));
   for (const { path, bytes } of layers) if (bytes !== undefined) files.set(path, bytes);
+  const typed = new Map([...workspace.carried.secrets].filter(([name]) => workspace.variables.secretsNamed.has(name)));
   const written = createBundle({
     baseFolder,
     bindings,
     env: options.env,
     files,
-    secrets,
+    ...(typed.size > 0 ? { typed, secrets: new Map([...(secrets ?? []), ...typed]) } : { secrets }),
     references: borrowed.references,
   });
   const bundle = layers.every(({ value }) => value) ? withoutSecrets(written, adapters) : written;
   const shown = findings.map((finding) => folder.shown(finding));
-  const paths = layers.map(({ path }) => folder.shownPathOf(path));
+  const paths = writtenPaths(layers).map((path) => folder.shownPathOf(path));
   const outline = outliner(application, workspace, layers, bundle);
   const name = textOf(settingsIn(layers), "name");
   return { application, ...sortOut(shown, paths), name, bundle, outline, changes: changesOf(folder, bundle) };
@@ -118,7 +119,7 @@ export async function loadBundle(bundle: Bundle, options: BundleOptions): Promis
   const amongOwn: FindReference = ({ name }) => (applicationNamed(name, references) ? references : []);
   const borrowed = await borrow(workspace, layers, options.findReference ?? amongOwn);
   const { application, findings } = await load(workspace, layers, borrowed, options);
-  const paths = layers.map(({ path }) => path);
+  const paths = writtenPaths(layers);
   return {
     application,
     ...sortOut(findings, paths),
@@ -194,13 +195,17 @@ async function load(
   return { application: runs ? application : undefined, findings: all, adapters: library.adapters };
 }
 
+function writtenPaths(layers: readonly Layer[]): string[] {
+  return layers.filter(({ isDerived }) => !isDerived).map(({ path }) => path);
+}
+
 function idleness(
   application: Application | undefined,
   layers: readonly Layer[],
   { orchestrations }: Library,
   { baseFolder }: Workspace,
 ): Finding[] {
-  if (layers.length === 0 && !application?.orchestrations.length) {
+  if (writtenPaths(layers).length === 0 && !application?.orchestrations.length) {
     const hint =
       orchestrations.all.length > 0
         ? "Its orchestrations need one, except in a sandbox, which starts those that `waybill check` says can run."

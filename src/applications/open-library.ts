@@ -49,7 +49,7 @@ export async function openLibrary(
   }
 
   const { workspace } = new ApplicationFolder({ folder, environment });
-  const own = workspace.settingsLayers(undefined);
+  const own = workspace.settingsLayers();
   const borrowed = await borrow(workspace, own, referencesInFolders({ folder, environment }));
   const layers = [...borrowed.layers, ...own];
   const library = new Library(workspace, host);

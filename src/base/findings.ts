@@ -13,6 +13,8 @@ export interface Finding extends Place {
   /** What is wrong, then the remedy. */
   readonly message: string;
   readonly symbol?: string;
+  /** How many inputs a map gives to the missing function that `symbol` names. */
+  readonly inputCount?: number;
 }
 
 /** What a compiler returns. `value` is present exactly when every finding is a warning. */

@@ -11,6 +11,7 @@ export * from "./limits.ts";
 export * from "./logger.ts";
 export * from "./manual-clock.ts";
 export * from "./nearest.ts";
+export * from "./not-written.ts";
 export * from "./services.ts";
 export * from "./sources.ts";
 export * from "./time-zones.ts";

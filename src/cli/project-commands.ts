@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { CheckOptions } from "./check.ts";
+import type { StubsOptions } from "./stubs.ts";
 
 export function addProjectCommands(program: Command): void {
   program
@@ -16,10 +17,19 @@ export function addProjectCommands(program: Command): void {
 
   program
     .command("check")
-    .description("say of every artifact in a folder whether it runs, and if not, why")
+    .description("say of every interface and artifact in a folder whether it runs, and if not, why")
     .argument("[dir]", "the application's folder", ".")
     .option("--json", "print the report as JSON")
+    .option("--html <file>", "also write the report as one page, with a diagram of each interface")
     .option("--bindings <file>", "use this binding file in place of any in the folder")
     .option("--env <name>", "lay waybill.<name>.yaml over the settings")
     .action(async (folder: string, options: CheckOptions) => (await import("./check.ts")).check(folder, options));
+
+  program
+    .command("stubs")
+    .description("write a TypeScript stand-in to fill in for each missing class, functoid, component and adapter")
+    .argument("[dir]", "the application's folder", ".")
+    .option("--bindings <file>", "use this binding file in place of any in the folder")
+    .option("--env <name>", "also write waybill.<name>.yaml, with every Windows path, address and secret to replace")
+    .action(async (folder: string, options: StubsOptions) => (await import("./stubs.ts")).stubs(folder, options));
 }

@@ -53,16 +53,19 @@ export class Linker {
   async link({ classes, functoids }: Needs, file: string): Promise<Map<string, ExtensionObject>> {
     const standIns = new Map<string, Compiled<object>>();
     for (const id of functoids) standIns.set(id, await this.#standIn(id));
-    const custom = (id: string): Compiled<ExtensionFunction> => {
+    const custom = (id: string, inputCount: number): Compiled<ExtensionFunction> => {
       const { value, findings } = standIns.get(id) ?? { findings: [] };
       return {
         value: value && functoidStandIn(id, value),
-        findings: value ? [] : orElse(findings, missingFunctoid(id)),
+        findings: value ? [] : orElse(findings, { ...missingFunctoid(id), inputCount }),
       };
     };
     const extensions = new Map<string, ExtensionObject>([
       [functoidNamespace, this.#library(standIns.get(lookupId))],
-      [standInNamespace, { has: () => true, compile: (name) => custom(name.slice(customFunctoidPrefix.length)) }],
+      [
+        standInNamespace,
+        { has: () => true, compile: (name, count) => custom(name.slice(customFunctoidPrefix.length), count) },
+      ],
     ]);
     for (const [namespace, className] of classes) extensions.set(namespace, await this.#class(className, file));
     return extensions;
@@ -94,7 +97,13 @@ export class Linker {
         const message = `The application has no source for ${symbol}. Add its C# project, or supply it in TypeScript under "standIns" in waybill.yaml with the key ${className}.`;
         return {
           value: undefined,
-          findings: orElse(unreadable, { code: "map.missing-code", kind: "needs-code", message, symbol }),
+          findings: orElse(unreadable, {
+            code: "map.missing-code",
+            kind: "needs-code",
+            message,
+            symbol,
+            inputCount: count,
+          }),
         };
       },
     };

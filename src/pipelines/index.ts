@@ -1,4 +1,5 @@
 export { between, headOf, sliceOf } from "./bodies.ts";
+export { readBtp } from "./btp.ts";
 export { PipelineCompiler } from "./compiler.ts";
 export { readJsonSchema } from "./json/json-schema.ts";
 export { decodedHeader, partsOfMail } from "./mime/decoder.ts";

@@ -25,16 +25,24 @@ test("a Scheduled Task's nested options reach its adapter", async () => {
   expect(receivePorts[0].locations[0].endpoint.address).toContain("schedule://0 3 * * *");
 });
 
-const page = readFileSync(new URL("../../../docs/adapters.md", import.meta.url), "utf8");
-const [, discard] = /```ts\n(\/\/ adapters\/discard[^]*?)```/.exec(page)!;
+test("a port of the NULL adapter takes its messages and delivers them nowhere", async () => {
+  const options = "<name>unwanted</name><logMessages>false</logMessages>";
+  const port = sendPort("P", transport({ type: "nulladapter", address: "null://unwanted", options }));
+  const { sendPorts } = await applicationOf({ "b.xml": bindingsText({ sendPorts: [port] }) });
+  const sender = await sendPorts[0].primary.endpoint.open({});
+  expect(await sender.send({})).toBeUndefined();
+});
 
-test.each(["NullAdapter", "FILE", "WCF-Custom"])("a user's adapter takes over the transport type %s", async (type) => {
+const page = readFileSync(new URL("../../../docs/adapters.md", import.meta.url), "utf8");
+const [, example] = /```ts\n(\/\/ adapters\/log[^]*?)```/.exec(page)!;
+
+test.each(["LogAdapter", "FILE", "WCF-Custom"])("a user's adapter takes over the transport type %s", async (type) => {
   const files = (options: string) => ({
     "b.xml": bindingsText({ sendPorts: [sendPort("P", transport({ type, options }))] }),
-    "waybill.yaml": "adapters: { discard: discard.ts }",
-    "discard.ts": discard.replace("NullAdapter", type),
+    "waybill.yaml": "adapters: { log: log.ts }",
+    "log.ts": example.replace("LogAdapter", type),
   });
-  const { sendPorts } = await applicationOf(files("<logMessages>0</logMessages>"));
-  expect(sendPorts[0].primary.endpoint).toMatchObject({ address: "null://" });
+  const { sendPorts } = await applicationOf(files("<level>0</level>"));
+  expect(sendPorts[0].primary.endpoint).toMatchObject({ address: "log://" });
   expect((await load(files("<Novel>1</Novel>"))).problems).toEqual([expect.stringContaining("option Novel is not")]);
 });

@@ -71,7 +71,7 @@ export function translateTransport(
   const { problems } = translated;
   const settings = { ...translated.settings, ...signOnSettings(direction, options) };
   const findingsOn = (wanted: string | undefined): SettingFinding[] =>
-    problems.flatMap(({ key, ...problem }) => (key === wanted ? { ...problem, ...places.data } : []));
+    problems.flatMap(({ key, ...problem }) => (key === wanted ? { ...problem, key, ...places.data } : []));
   const keys = new Set([...Object.keys(settings), ...problems.flatMap(({ key }) => key ?? [])]);
   return {
     adapter: new Placed(adapter.name, places.type, findingsOn(undefined)),
@@ -103,7 +103,7 @@ function bindingTypeIn(options: readonly [string, BindingValue][]): string | und
   return options.find(([name]) => name.toLowerCase() === "bindingtype")?.[1]?.toString();
 }
 
-function* optionsIn(customProps: XmlElement | undefined): Iterable<[string, BindingValue]> {
+export function* optionsIn(customProps: XmlElement | undefined): Iterable<[string, BindingValue]> {
   for (const option of customProps?.children ?? []) {
     const type = option.attribute("vt");
     // FTP, POP3 and other adapters keep their options in a document of their own.

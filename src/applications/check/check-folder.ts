@@ -1,15 +1,29 @@
-import { findingOf, WaybillError, type Finding } from "../../base/index.ts";
+import { blocks, findingOf, groupBy, WaybillError, type Finding } from "../../base/index.ts";
 import { artifactOf, describeFinding, type Artifact } from "../artifacts.ts";
-import { assemble } from "../assemble.ts";
+import { assemble, type Assembly } from "../assemble.ts";
 import { conflictsAmong } from "../bindings/conflicts.ts";
 import { Library } from "../compile/library.ts";
 import { ApplicationFolder, type FolderOptions } from "../folder.ts";
 import { referencesInFolders } from "../load.ts";
 import { borrow, type Borrowed } from "../references.ts";
+import { installerRefusal, isInstaller } from "../sources/installers.ts";
 import { mountOf } from "../sources/mounted-tree.ts";
 import type { Layer, Workspace } from "../workspace.ts";
 import { checkExport } from "./check-module.ts";
 import { checkers, kindByName, type Checker } from "./checkers.ts";
+
+export type CheckOptions = Omit<FolderOptions, "sandbox">;
+
+/** All that checking a folder has found. */
+export interface Survey {
+  readonly folder: ApplicationFolder;
+  readonly library: Library;
+  readonly artifacts: readonly Artifact[];
+  /** By the path of each file that is checked by itself, with the places where they really are. */
+  readonly findings: ReadonlyMap<string, readonly Finding[]>;
+  /** One for each choice of binding files. */
+  readonly assemblies: readonly Assembly[];
+}
 
 const nothingFound: Finding = {
   code: "application.empty",
@@ -17,26 +31,45 @@ const nothingFound: Finding = {
   message: "The folder holds no waybill.yaml and no BizTalk artifact. `waybill init` makes a project to start from.",
 };
 
+export async function checkFolder(options: CheckOptions): Promise<readonly Artifact[]> {
+  return (await surveyFolder(options)).artifacts;
+}
+
 /** Compiles every artifact in a folder, used or not, and says of each whether it runs. It contacts nothing. */
-export async function checkFolder(options: Omit<FolderOptions, "sandbox">): Promise<Artifact[]> {
+export async function surveyFolder(options: CheckOptions): Promise<Survey> {
   const folder = new ApplicationFolder(options);
   const { workspace } = folder;
   const artifacts = new Map<string, Artifact>();
+  const alone = new Map<string, readonly Finding[]>();
   const report = (path: string, kind: string, findings: readonly Finding[]): void => {
     const shown = folder.shownPathOf(path);
     const own = findings.map((finding) => seenFrom(shown, folder.shown(finding)));
     artifacts.set(shown, artifactOf(shown, kind, [...(artifacts.get(shown)?.findings ?? []), ...own]));
   };
+  const reportAlone = (path: string, kind: string, found: readonly Finding[]): void => {
+    const findings = mergeConflictIn(workspace, path, found) ?? found;
+    alone.set(
+      path,
+      findings.map((finding) => ({ ...finding, file: finding.file ?? path })),
+    );
+    report(path, kind, findings);
+  };
 
-  const settings = workspace.settingsLayers(options.env);
+  const settings = workspace.settingsLayers();
   const borrowed = await borrow(workspace, settings, referencesInFolders(options));
   const bindings = folder.bindingFiles.map((path) => workspace.bindings(path));
   const library = new Library(workspace);
   library.referenced = borrowed.settings;
-  const { findings, conflicts } = await checkSettings(workspace, library, bindings, settings, borrowed);
-  const findingsIn = (path: string): Finding[] => findings.filter(({ file }) => file === path);
-  for (const { path } of settings) report(path, "configuration", findingsIn(path));
-  for (const { path } of bindings) report(path, "bindings", findingsIn(path));
+  const { assemblies, conflicts } = await checkSettings(workspace, library, bindings, settings, borrowed);
+  const byFile = groupBy(
+    [borrowed, ...bindings, ...settings, ...assemblies].flatMap((source) => source.findings),
+    ({ file }) => file,
+  );
+  const reportLayer = ({ path, value }: Layer, kind: string): void =>
+    (value ? report : reportAlone)(path, kind, byFile.get(path) ?? []);
+  for (const layer of settings) if (!layer.isDerived) reportLayer(layer, "configuration");
+  for (const layer of bindings) reportLayer(layer, "bindings");
+  for (const path of workspace.carried.paths) reportAlone(path, "settings", byFile.get(path) ?? []);
 
   for (const module of library.userCode.all) {
     const tried = await findingsOf(() => checkExport(module).then(() => []));
@@ -49,12 +82,14 @@ export async function checkFolder(options: Omit<FolderOptions, "sandbox">): Prom
   for (const path of workspace.sources.paths().filter((other) => !other.startsWith("../"))) {
     const kind = kindByName(path) ?? sniffed.get(path);
     if (kind !== undefined && kind !== "bindings")
-      report(path, kind, await findingsOf(() => checkers[kind](path, library)));
+      reportAlone(path, kind, await findingsOf(() => checkers[kind](path, library)));
+    else if (isInstaller(path)) report(path, "package", [findingOf(installerRefusal(path), "unsupported")]);
   }
 
   const general = artifacts.size === 0 ? [nothingFound] : conflicts;
   if (general.length > 0) report(".", "application", general);
-  return [...artifacts.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+  const sorted = [...artifacts.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+  return { folder, library, artifacts: sorted, findings: alone, assemblies };
 }
 
 /** Binding files are checked together, as they would run. If they conflict, each is checked as `--bindings` would run it. */
@@ -64,23 +99,24 @@ async function checkSettings(
   bindings: readonly Layer[],
   settings: readonly Layer[],
   borrowed: Borrowed,
-): Promise<{ findings: Finding[]; conflicts: Finding[] }> {
+): Promise<{ assemblies: Assembly[]; conflicts: Finding[] }> {
   const isReadable = ({ value }: Layer): boolean => value !== undefined;
   const readable = bindings.filter(isReadable);
   const conflicts = conflictsAmong(readable.map(({ value }) => value!));
   const choices = conflicts.length === 0 ? [readable] : readable.map((layer) => [layer]);
   // An overlay means nothing without the file below it.
   const shared = settings.every(isReadable) ? settings : [];
-  const assemblies = [];
-  for (const choice of choices)
-    assemblies.push(
-      await assemble(workspace, [...borrowed.layers, ...choice, ...shared], library, {
-        purpose: "check",
-        sandbox: undefined,
-      }),
-    );
-  const findings = [borrowed, ...bindings, ...settings, ...assemblies].flatMap((source) => source.findings);
-  return { findings, conflicts };
+  const assemblies: Assembly[] = [];
+  for (const choice of choices) {
+    const layers = [...borrowed.layers, ...choice, ...shared];
+    try {
+      assemblies.push(await assemble(workspace, layers, library, { purpose: "check", sandbox: undefined }));
+    } catch (error) {
+      const findings = [...choice, ...shared].map(({ path }) => seenFrom(path, findingAbout(error)));
+      assemblies.push({ application: undefined, findings });
+    }
+  }
+  return { assemblies, conflicts };
 }
 
 /** Not even a fault of our own in one file stops the report. */
@@ -88,10 +124,25 @@ async function findingsOf(check: () => ReturnType<Checker>): Promise<readonly Fi
   try {
     return await check();
   } catch (error) {
-    if (error instanceof WaybillError) return [findingOf(error)];
-    const message = `Waybill failed on this file, which is a bug: ${String(error)}`;
-    return [{ code: "check.failed", kind: "unsupported", message }];
+    return [findingAbout(error)];
   }
+}
+
+function findingAbout(error: unknown): Finding {
+  if (error instanceof WaybillError) return findingOf(error);
+  const message = `Waybill failed on this file, which is a bug: ${String(error)}`;
+  return { code: "check.failed", kind: "unsupported", message };
+}
+
+/** What a parser makes of a merge's markers would only mislead. */
+function mergeConflictIn({ tree }: Workspace, path: string, findings: readonly Finding[]): Finding[] | undefined {
+  if (!findings.some((finding) => blocks(finding) && !finding.code.startsWith("file."))) return undefined;
+  const text = tree.read(path).toString("latin1").replaceAll("\0", "");
+  const marker = /^\W{0,3}<{7} /m.exec(text);
+  if (marker === null || !/^={7}\r?$/m.test(text)) return undefined;
+  const line = text.slice(0, marker.index + marker[0].length).split("\n").length;
+  const message = "The file holds the markers of an unfinished merge. Resolve the conflict.";
+  return [{ code: "file.merge-conflict", kind: "invalid", message, file: path, line }];
 }
 
 /** A finding's line is one of its artifact's. One about another file says so in its message. */

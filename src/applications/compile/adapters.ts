@@ -4,7 +4,7 @@ import type { UserModule } from "../modules/modules.ts";
 import { moduleSchema } from "../settings/schema.ts";
 import type { Setting } from "../settings/setting.ts";
 import { unitsOf, type Unit } from "./unit.ts";
-import type { UserCode } from "./user-code.ts";
+import { isStub, type UserCode } from "./user-code.ts";
 import type { Verdicts } from "./verdicts.ts";
 
 /**
@@ -20,7 +20,7 @@ export async function loadAdapters(settings: Setting, userCode: UserCode, verdic
     const path = unit.read(moduleSchema);
     const module = path === undefined ? undefined : await userCode.build(unit, "adapter", path);
     const adapter = module && (await evaluate(module, unit));
-    if (verdicts.admit(unit) && adapter) adapters.unshift({ ...adapter, name });
+    if (verdicts.admit(unit, !isStub(unit)) && adapter) adapters.unshift({ ...adapter, name });
   }
   return adapters;
 }

@@ -27,6 +27,12 @@ export interface Target {
   readonly sandbox: string | undefined;
 }
 
+/** What was written, and what was found in each part of it. */
+export interface Review {
+  readonly settings: Setting;
+  readonly byUnit: Verdicts["byUnit"];
+}
+
 /** The settings, with binding files read by these adapters, or else by the built-in ones. */
 export type SettingsWith = (adapters?: readonly Adapter[]) => Setting;
 
@@ -37,7 +43,7 @@ export async function compileApplication(
   settingsWith: SettingsWith,
   library: Library,
   { purpose, baseFolder, sandbox }: Target,
-): Promise<{ application: Application; findings: Finding[] }> {
+): Promise<{ application: Application; findings: Finding[]; review: Review }> {
   const verdicts = new Verdicts(purpose);
   const written = settingsWith();
   const adapters = (library.adapters = await loadAdapters(written, library.userCode, verdicts));
@@ -92,7 +98,7 @@ export async function compileApplication(
     alerts: compileAlerts(withMadePorts, { ...ports, orchestrations }, scope),
     throttling: { memoryBytes: undefined, ...general.throttling },
   };
-  return { application, findings: verdicts.findings };
+  return { application, findings: verdicts.findings, review: { settings: withMadePorts, byUnit: verdicts.byUnit } };
 }
 
 async function compilePorts(

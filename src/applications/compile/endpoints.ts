@@ -102,7 +102,7 @@ function configure<D extends Direction>(
   const settings = written && rest.attempt(["adapter"], () => definition.complete?.(written, surroundings) ?? written);
   if (settings === undefined) return undefined;
   for (const { key, ...problem } of definition.lint?.(settings, { twoWay }) ?? [])
-    rest.add({ ...problem, ...(key === undefined ? place : rest.placeOf(key)) });
+    rest.add({ ...problem, key, ...(key === undefined ? place : rest.placeOf(key)) });
   // There a location would take the application's own files, and a sent message might be read as one of them.
   if (!rest.findings.some(({ needsOverlay }) => needsOverlay) && folderOf(rest.setting, baseFolder) === baseFolder) {
     const message = "It cannot keep messages in the application's own folder. Use a folder inside it, such as `in`.";

@@ -57,7 +57,7 @@ export class Unit {
     for (const finding of findings) {
       const { file = place.file } = finding;
       if (file !== place.file && !isSettingsFile(file ?? ""))
-        this.add({ ...finding, ...place, message: describeFinding(finding) });
+        this.add({ ...finding, ...place, message: describeFinding(finding), cause: finding });
       else this.add(finding.line === undefined ? { ...finding, ...place } : finding);
     }
     return value;
@@ -75,10 +75,14 @@ export class Unit {
   }
 }
 
+export function titleOf(kind: string, name: string): string {
+  return `${kind} ${JSON.stringify(name)}`;
+}
+
 /** The things under one key, such as `sendPorts`. `kind` begins their titles. */
 export function unitsOf(parent: Setting, key: string, kind: string): Unit[] {
   return [...entriesOf(childOf(parent, key))].map(([name, setting]) => {
-    const unit = new Unit(name, `${kind} ${JSON.stringify(name)}`, setting);
+    const unit = new Unit(name, titleOf(kind, name), setting);
     if (!/^[^\p{Cc}]{1,256}$/u.test(name))
       unit.report("invalid", "settings.bad-name", "A name has 1 to 256 characters, none of them a control character.");
     return unit;

@@ -22,6 +22,11 @@ export interface CodeHost {
   readonly clock?: Clock | undefined;
 }
 
+/** A stub that is yet to be filled in stops only what needs it. */
+export function isStub({ findings }: Unit): boolean {
+  return findings.some(({ code }) => code === "stub.not-written");
+}
+
 /** The modules that waybill.yaml names. */
 export class UserCode {
   readonly components = new Map<string, UserModule["load"]>();
@@ -41,7 +46,7 @@ export class UserCode {
       const module = path === undefined ? undefined : await this.build(unit, role, path);
       // A map is linked to its stand-ins as it compiles, even where it will never run.
       const loading = role === "stand-in" && !this.#host.runsUserCode ? "inspect" : "load";
-      if (verdicts.admit(unit) && module) loaders.set(unit.name, module[loading]);
+      if (verdicts.admit(unit, !isStub(unit)) && module) loaders.set(unit.name, module[loading]);
     };
     await Promise.all([
       ...unitsOf(settings, "components", "Component").map((unit) => declare(unit, "component", this.components)),

@@ -7,6 +7,8 @@ export type Purpose = "run" | "sandbox" | "check";
 /** Gathers an application's findings, and weighs them by what it is being loaded for. */
 export class Verdicts {
   readonly findings: Finding[] = [];
+  /** For `check`: the same before they are weighed, by the title of their unit. */
+  readonly byUnit = new Map<string, SettingFinding[]>();
   readonly purpose: Purpose;
 
   constructor(purpose: Purpose) {
@@ -15,17 +17,25 @@ export class Verdicts {
 
   /** Takes what has been found in a unit so far, and says whether it can run. */
   admit(unit: Unit, inUse = true): boolean {
-    const findings = unit.findings.splice(0).map((finding) => this.#weigh(finding));
+    const found = unit.findings.splice(0);
+    if (this.purpose === "check") this.byUnit.set(unit.title, [...(this.byUnit.get(unit.title) ?? []), ...found]);
+    const findings = found.map((finding) => this.#weigh(finding));
     const excused = !inUse && this.purpose === "run";
-    for (const finding of findings) this.findings.push(excused && blocks(finding) ? excuse(finding) : finding);
+    for (const finding of findings)
+      this.findings.push(excused && blocks(finding) ? this.#weigh(excuse(finding)) : finding);
     return !findings.some(blocks);
   }
 
-  #weigh({ needsOverlay, ...finding }: SettingFinding): Finding {
+  #weigh({ needsOverlay, key: _key, cause: _cause, ...finding }: SettingFinding): Finding {
     return needsOverlay && this.purpose === "run" ? { ...finding, kind: "invalid" } : finding;
   }
 }
 
-export function excuse(finding: Finding): Finding {
-  return { ...finding, kind: "warning", message: `${finding.message} It is not in use, so it is left out.` };
+export function excuse(finding: SettingFinding): SettingFinding {
+  return {
+    cause: finding,
+    ...finding,
+    kind: "warning",
+    message: `${finding.message} It is not in use, so it is left out.`,
+  };
 }

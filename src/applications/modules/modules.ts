@@ -8,6 +8,7 @@ import { builtPathOf } from "./built-paths.ts";
 import { evaluateModule, type BuiltModule } from "./evaluate-module.ts";
 import { lookAlike } from "./outline.ts";
 import { tryModule } from "./try-module.ts";
+import { unwrittenIn } from "./unwritten.ts";
 
 /** A user's TypeScript or JavaScript, compiled but not yet run. */
 export interface UserModule {
@@ -51,6 +52,8 @@ export class Modules {
     if (built === undefined) return { value: undefined, findings };
     const { code, sourceMap, blueprints } = built;
     this.files.set(stored, Buffer.from(JSON.stringify({ code, sourceMap, blueprints })));
+    const unwritten = unwrittenIn(built, path);
+    if (unwritten.length > 0) return { value: undefined, findings: unwritten };
     const baseFolder = this.#baseFolder;
     let evaluated: Promise<unknown> | undefined;
     let inspected: Promise<unknown> | undefined;

@@ -1,6 +1,7 @@
 import { didYouMean, WaybillError } from "../../base/index.ts";
 import { bindingFilesIn, withImport } from "../bundle-layers.ts";
 import { createBundle, type Bundle } from "../bundle.ts";
+import { carriedIn } from "../carried/carried-settings.ts";
 import { environmentOf, isSettingsFile, settingsFile } from "../settings/files.ts";
 import type { Package } from "./package-file.ts";
 
@@ -50,7 +51,8 @@ export function withBindings({ name, files }: Package, fileName: string, bytes: 
 export function bundleFor(packed: Package, { env, bindings, baseFolder }: Destination): Bundle {
   const isChosen = (other: string | undefined): boolean => other?.toLowerCase() === env?.toLowerCase();
   const known = environmentsIn(packed);
-  if (env !== undefined && !known.some(isChosen)) {
+  const isCarried = env !== undefined && carriedIn(packed).knows(env);
+  if (env !== undefined && !isCarried && !known.some(isChosen)) {
     throw new WaybillError("settings.unknown-env", {
       message: `${packed.name} has no waybill.${env}.yaml, and no bindings for that environment.`,
       hint: didYouMean(env, known) ?? (known.length > 0 ? `It has ${known.join(", ")}.` : "Leave out --env."),
@@ -71,7 +73,7 @@ export function bundleFor(packed: Package, { env, bindings, baseFolder }: Destin
   return createBundle({
     baseFolder,
     bindings: chosen,
-    env: paths.map(environmentOf).find(isChosen),
+    env: paths.map(environmentOf).find(isChosen) ?? (isCarried ? env : undefined),
     files,
   });
 }

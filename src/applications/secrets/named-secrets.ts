@@ -1,6 +1,7 @@
 import type { Pins } from "../../sso/index.ts";
 import { layersOfBundle } from "../bundle-layers.ts";
 import { createBundle, type Bundle } from "../bundle.ts";
+import { carriedFile } from "../carried/carried-settings.ts";
 import { isSettingsFile } from "../settings/files.ts";
 import { maySniff } from "../sources/sniff.ts";
 import { bundleTree } from "../sources/file-tree.ts";
@@ -14,7 +15,7 @@ export type FindSecrets = (names: readonly string[]) => Promise<ReadonlyMap<stri
 /** What its settings name as `${secret:NAME}`, and its bindings have stars for. */
 export function secretsNamedIn(bundle: Bundle): string[] {
   const mayName = ([path, bytes]: [string, Buffer]): boolean =>
-    (isSettingsFile(path) || maySniff(path) || path === bundle.bindings) &&
+    (isSettingsFile(path) || maySniff(path) || path === bundle.bindings || path === carriedFile) &&
     /\$\{secret:|\*{6}/.test(bytes.toString("latin1").replaceAll("\0", ""));
   if (![...bundle.files].some(mayName)) return [];
   const workspace = new Workspace(bundleTree(bundle.files), bundle.baseFolder, {});

@@ -5,6 +5,8 @@ import { WaybillError } from "../../base/index.ts";
 import { mask, secretEndings } from "../../sso/index.ts";
 import { decodeText } from "../../xml/index.ts";
 import { readBindings } from "../bindings/binding-file.ts";
+import { expandMaster, type Definitions } from "../bindings/master.ts";
+import { carriedIn } from "../carried/carried-settings.ts";
 import { bindingFilesIn, importsIn } from "../bundle-layers.ts";
 import { createBundle, type Bundle } from "../bundle.ts";
 import { environmentOf, isSettingsFile } from "../settings/files.ts";
@@ -33,11 +35,14 @@ export function withoutSecrets(bundle: Bundle, adapters: readonly Adapter[] = bu
     if (after.text !== before) files.set(path, Buffer.from(after.text));
     if (isInUse) for (const [name, text] of after.typed) typed.set(name, text);
   };
+  const carried = carriedIn(bundle);
   const inUse = [...(bundle.bindings === undefined ? bindingFilesIn(bundle) : [bundle.bindings]), ...importsIn(bundle)];
   // In the order in which they are laid over one another.
   for (const path of new Set([...inUse, ...files.keys()])) {
     if (inUse.includes(path) || (maySniff(path) && sniff(files.get(path)!) === "bindings"))
-      clean(path, inUse.includes(path), (text) => cleanBindings(text, path, adapters));
+      clean(path, inUse.includes(path), (text) =>
+        cleanBindings(text, path, adapters, carried.definitionsFor(path, bundle.env)),
+      );
   }
   const settingsFiles = [...files.keys()].filter(isSettingsFile);
   const main = settingsFiles.find((path) => environmentOf(path) === undefined);
@@ -96,11 +101,14 @@ function cleanYaml(saved: string, file: string, adapters: readonly Adapter[], na
 }
 
 /** Each setting that the stars change is a secret, whatever its adapter makes of the options. */
-function cleanBindings(saved: string, file: string, adapters: readonly Adapter[]): Cleaned {
+function cleanBindings(saved: string, file: string, adapters: readonly Adapter[], definitions: Definitions): Cleaned {
   // It is stored as UTF-8.
   const text = saved.replace(/^(<\?xml[^>]*?encoding\s*=\s*["'])[\w-]+/, "$1utf-8");
   const leavesIn = (xml: string): Map<string, [Path, Setting]> => {
-    const { value } = readBindings(Buffer.from(xml), file, { adapters: builtInAdapters, variables: new Variables({}) });
+    const { value } = readBindings(expandMaster(Buffer.from(xml), file, definitions), file, {
+      adapters: builtInAdapters,
+      variables: new Variables({}),
+    });
     return new Map(leavesOf(value).map((leaf) => [secretNameOf(leaf[0]), leaf]));
   };
   let masked = maskByName(text);

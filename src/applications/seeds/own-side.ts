@@ -31,10 +31,7 @@ export interface OwnSide {
 export async function ownSide(options: FolderOptions): Promise<OwnSide> {
   const folder = new ApplicationFolder(options);
   const { workspace } = folder;
-  const layers = [
-    ...folder.bindingFiles.map((path) => workspace.bindings(path)),
-    ...workspace.settingsLayers(options.env),
-  ];
+  const layers = [...folder.bindingFiles.map((path) => workspace.bindings(path)), ...workspace.settingsLayers()];
   const settings = settingsIn(layers);
   const written = childOf(settings, "profile");
   const verdicts = new Verdicts("check");

@@ -5,6 +5,10 @@ export type Scalar = string | number | boolean | null;
 export interface SettingFinding extends Finding {
   /** On a warning: the application is sound, but a real run needs a path or a secret for this environment. */
   readonly needsOverlay?: boolean;
+  /** The adapter's setting that it is about. */
+  readonly key?: string | undefined;
+  /** The finding as it was first made, if this one passes it on or excuses it. */
+  readonly cause?: Finding;
 }
 
 /** A value from a YAML or binding file that knows where it was written. Files become these, and are then merged. */

@@ -24,13 +24,17 @@ export function secretNameOf(path: readonly string[]): string {
 /** Fills in `${NAME}`, `${NAME:-default}` and `${secret:NAME}`, and remembers the values so that no message shows one. */
 export class Variables {
   readonly secretsNamed = new Set<string>();
-  readonly #secrets: ReadonlyMap<string, string>;
+  readonly #secrets: Map<string, string>;
   readonly #environment: Environment;
   readonly #namesByValue = new Map<string, string>();
 
   constructor(environment: Environment, secrets: ReadonlyMap<string, string> = new Map()) {
-    this.#secrets = secrets;
+    this.#secrets = new Map(secrets);
     this.#environment = environment;
+  }
+
+  supply(secrets: ReadonlyMap<string, string>): void {
+    for (const [name, value] of secrets) this.#secrets.set(name, value);
   }
 
   fill(settings: Setting): Setting {
