@@ -18,6 +18,7 @@ export interface Weather {
   readonly random: Random;
   /** The chance that a commit meets a fault. */
   commitFaultRate: number;
+  onlyFault?: (typeof commitFaults)[number];
   isStoreDown: boolean;
   /** Who hears notifications. */
   readonly listeners: Set<(queues: readonly string[]) => void>;
@@ -61,7 +62,9 @@ export function faultyStore(store: Store, machine: Machine, weather: Weather): S
         machine.whenDead.push(() => weather.listeners.delete(listener));
       },
       commit(batch, turn) {
-        const fault = random.chance(weather.commitFaultRate) ? random.pick(commitFaults) : undefined;
+        const fault = random.chance(weather.commitFaultRate)
+          ? (weather.onlyFault ?? random.pick(commitFaults))
+          : undefined;
         if (fault) weather.note(fault);
         if (fault === "crash-before") machine.kill();
         if (fault === "freeze-before") machine.freeze(weather.freezeMs());

@@ -17,6 +17,8 @@ import { without, type Rule } from "./sabotage.ts";
 const takeoverMs = 3_000;
 const stormMs = 8_000;
 const longestCalmMs = 300_000;
+/** A run without one of the rules often gets stuck, and has done its harm by then. */
+const sabotagedCalmMs = 15_000;
 
 export interface Options {
   readonly without?: Rule;
@@ -66,6 +68,8 @@ class Simulation {
     this.#weather = {
       random,
       commitFaultRate: 0,
+      // Among all the faults, few runs in a thousand meet a stale commit that publishes.
+      onlyFault: options.without === "a stale owner cannot commit" ? "freeze-before" : undefined,
       isStoreDown: false,
       listeners: new Set(),
       freezeMs: () => random.between(10, 2.5 * takeoverMs),
@@ -168,7 +172,7 @@ class Simulation {
   async #settleDown() {
     let left: Instance[] = [];
     for (
-      const end = this.#clock.now() + longestCalmMs;
+      const end = this.#clock.now() + (this.#options.without ? sabotagedCalmMs : longestCalmMs);
       this.#clock.now() < end && this.#ledger.violations.length === 0;
     ) {
       await this.#clock.run(1_000);
