@@ -239,9 +239,9 @@ export interface ListedDelivery extends Delivery {
 export interface Tally extends QueueCount {
   readonly status: DeliveryStatus;
   readonly cause: string | null;
-  /** The ids of the oldest and the newest message. */
+  /** The id of the oldest message and, if they are suspended, of the newest. */
   readonly first: string;
-  readonly last: string;
+  readonly last: string | null;
   /** One of the reasons. */
   readonly reason: string | null;
 }
@@ -271,7 +271,7 @@ export interface Reports {
   /** Many lanes at once, each with all its messages, or with none if it has more than `limit`. */
   inboxes(lanes: readonly string[], limit: number): Promise<ReadonlyMap<string, Inbox>>;
   events(messageId: string): Promise<readonly TrackedEvent[]>;
-  /** It is read in steps, so it is not all from one moment. */
+  /** It may be read in steps, and so not all be from one moment. */
   backlog(only?: "suspended"): Promise<readonly Tally[]>;
   /** All from one moment. */
   books(): Promise<Books>;

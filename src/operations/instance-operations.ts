@@ -58,7 +58,7 @@ export const listCauses = defineOperation({
       count: group.reduce((sum, { count }) => sum + count, 0),
       reason: shownReason(group[0]!.reason!, caller),
       oldestAt: Math.min(...group.map(({ first }) => timeOfId(first))),
-      newestAt: Math.max(...group.map(({ last }) => timeOfId(last))),
+      newestAt: Math.max(...group.map(({ last }) => timeOfId(last!))),
     }));
     return { items: items.sort((a, b) => b.count - a.count) };
   },

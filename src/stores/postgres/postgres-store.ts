@@ -1,5 +1,6 @@
 import { systemClock, within } from "../../base/index.ts";
 import type { Store } from "../../messagebox/index.ts";
+import { tally } from "../sql/backlog.ts";
 import { bodyStore } from "../sql/bodies.ts";
 import type { Audit } from "../sql/books.ts";
 import { deploymentStore } from "../sql/deployments.ts";
@@ -36,7 +37,8 @@ export async function postgresStore(url: string, mayCreate: boolean): Promise<St
     database,
     bodies: bodyStore(database),
     deployments: deploymentStore(database, `CAST(substring(progress FROM '"version":([0-9]+)') AS integer)`),
-    reports: reports(database, audit),
+    // Reading holds up no commit here, so it needs no steps.
+    reports: reports(database, audit, (only) => tally(database, only ? "reason IS NOT NULL" : "true")),
     upkeep: postgresUpkeep(database),
     // Any number may serve, and they end each other's sessions as those fall silent.
     async admitServer() {},

@@ -1,4 +1,4 @@
-import { deliveryStatusSql, type Sql, type Tally } from "../../messagebox/index.ts";
+import { deliveryStatusSql, type Sql, type SqlValue, type Tally } from "../../messagebox/index.ts";
 
 const rowsPerRange = 5_000;
 const afterEveryId = "g";
@@ -24,21 +24,12 @@ export async function* idRanges(
   }
 }
 
-export async function backlog(sql: Sql, onlySuspended: boolean): Promise<Tally[]> {
-  const tallies = new Map<string, Tally>();
-  for await (const { after, through } of idRanges(sql, onlySuspended)) {
-    const rows = await sql.query<Tally>(
-      `SELECT queue, ${deliveryStatusSql} AS status, cause, count(*) AS count,
-         min(message_id) AS first, max(message_id) AS last, min(reason) AS reason
-       FROM deliveries WHERE message_id > $1 AND message_id <= $2 ${onlySuspended ? "AND reason IS NOT NULL" : ""}
-       GROUP BY 1, 2, 3`,
-      [after, through],
-    );
-    for (const row of rows) {
-      const key = `${row.queue} ${row.status} ${row.cause}`;
-      const earlier = tallies.get(key);
-      tallies.set(key, earlier ? { ...row, count: earlier.count + row.count, first: earlier.first } : row);
-    }
-  }
-  return [...tallies.values()];
+/** Of the deliveries that pass a test. */
+export function tally(sql: Sql, test: string, parameters: readonly SqlValue[] = []): Promise<Tally[]> {
+  return sql.query<Tally>(
+    `SELECT queue, ${deliveryStatusSql} AS status, cause, count(*) AS count, min(message_id) AS first,
+       max(message_id) FILTER (WHERE reason IS NOT NULL) AS last, min(reason) AS reason
+     FROM deliveries WHERE ${test} GROUP BY 1, 2, 3`,
+    parameters,
+  );
 }

@@ -10,7 +10,7 @@ import type {
   TrackedEvent,
   Unread,
 } from "../../messagebox/index.ts";
-import { backlog, idRanges } from "./backlog.ts";
+import { idRanges } from "./backlog.ts";
 import { readBooks, type Audit } from "./books.ts";
 import { deliveryColumns, deliveryOf, type DeliveryRow } from "./delivery-rows.ts";
 
@@ -60,7 +60,7 @@ async function listDeliveries(sql: Database, query: DeliveryQuery, through?: str
   return rows.map(({ head, ...row }) => ({ ...deliveryOf(row), isHead: head === row.position }));
 }
 
-export function reports(database: Database, audit: Audit): Reports {
+export function reports(database: Database, audit: Audit, backlog: Reports["backlog"]): Reports {
   return {
     async deliveries(query) {
       const { status, messageId, service, cause, after, limit } = query;
@@ -115,7 +115,7 @@ export function reports(database: Database, audit: Audit): Reports {
         detail: detail === null ? undefined : (JSON.parse(detail) as TrackedEvent["detail"]),
       }));
     },
-    backlog: (only) => backlog(database, only === "suspended"),
+    backlog,
     books: () => database.snapshot((sql) => readBooks(sql, audit)),
   };
 }

@@ -7,6 +7,7 @@ import { deploymentStore } from "../sql/deployments.ts";
 import { reports } from "../sql/reports.ts";
 import { acquireRole, beat, endSession, insertSession, releaseRole, silentSessions } from "../sql/sessions.ts";
 import { upkeep } from "../sql/upkeep.ts";
+import { backlog } from "./backlog.ts";
 import type { ClaimedRow, SessionTurn } from "./connection.ts";
 import type { Link } from "./link.ts";
 import { packChanges } from "./packed-changes.ts";
@@ -30,7 +31,7 @@ export async function sqliteStore(path: string, link: Link): Promise<Store> {
     database,
     bodies: bodyStore(database),
     deployments: deploymentStore(database, "progress ->> '$.instance.version'"),
-    reports: reports(database, audit),
+    reports: reports(database, audit, (only) => backlog(database, only === "suspended")),
     upkeep: upkeep(database),
     async admitServer() {
       await database.inTurn(() => link("lockForServer", []));
