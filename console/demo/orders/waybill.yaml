@@ -3,6 +3,7 @@ description: Takes orders from the web shop and from partners, prices them, and 
 
 receivePorts:
   Orders:
+    trackBodies: true
     locations:
       WebShop: { adapter: http, route: /orders, pipeline: XMLReceive }
       PartnerDrop: { adapter: file, folder: in, mask: "*.xml", pipeline: XMLReceive }
@@ -18,6 +19,21 @@ sendPorts:
     filter: BTS.ReceivePortName == "Orders" and Region != "EU"
     adapter: file
     folder: out/exports
+  OnCall: { adapter: http, url: "${PARTNER_URL}/on-call" }
+
+alerts:
+  Suspended work:
+    suspended: {}
+    notify: OnCall
+  Billing falls behind:
+    description: Invoices must reach Billing before the nightly run.
+    backlog: { at: Billing, atLeast: 100, olderThan: 5m }
+    notify: OnCall
+  Web shop is silent:
+    silence: { at: WebShop, for: 30m, schedule: { from: "07:00", to: "22:00", timeZone: Europe/Amsterdam } }
+    notify: OnCall
+  A folder is not polled:
+    noPolls: { for: 10m }
 
 orchestrations:
   Shop.FulfilOrder:

@@ -1,5 +1,5 @@
 import { useNavigate } from "@tanstack/react-router";
-import { Boxes, Mail, Scale, SunMoon, type LucideIcon } from "lucide-react";
+import { Boxes, Mail, Scale, Search, SunMoon, type LucideIcon } from "lucide-react";
 import { useApi } from "../api.ts";
 import { linkToPart, partKinds } from "../pages/applications/part-kinds.ts";
 import { useIsAmong } from "../session.ts";
@@ -18,6 +18,7 @@ export interface Command {
 export function useCommands(typed: string): Command[] {
   const navigate = useNavigate();
   const deployed = useDeployed();
+  const isStaff = useIsAmong("staff");
   const fixed: Command[] = [
     ...useDestinations().map(({ title, icon, key, to }) => ({
       title,
@@ -34,10 +35,14 @@ export function useCommands(typed: string): Command[] {
     .sort((a, b) => Number(holds(b.title)) - Number(holds(a.title)));
   // Also in a pasted line of a log, or the name of a file that was sent.
   const [id] = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i.exec(typed) ?? [];
-  if (!id) return named;
+  const key = typed.trim();
+  const run = (): unknown => navigate({ to: isStaff ? "/search" : "/portal", search: { key } });
+  const search = key ? [{ title: `Search messages for “${key}”`, icon: Search, run }] : [];
+  if (!id || !isStaff) return [...named, ...search];
   return [
     { title: "Open the message", note: id, icon: Mail, run: () => navigate({ to: "/messages/$id", params: { id } }) },
     ...named,
+    ...search,
   ];
 }
 

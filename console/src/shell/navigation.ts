@@ -1,6 +1,8 @@
 import type { LinkProps } from "@tanstack/react-router";
 import {
   Activity,
+  ArrowLeftRight,
+  Bell,
   Boxes,
   CirclePause,
   Handshake,
@@ -8,6 +10,7 @@ import {
   Layers,
   Scale,
   ScrollText,
+  Search,
   Users,
   type LucideIcon,
 } from "lucide-react";
@@ -29,8 +32,11 @@ const { administrators, staff } = audiences;
 /** A user starts at the first that its role has. */
 const destinations: readonly Destination[] = [
   { section: "Operate", title: "Overview", to: "/", icon: Activity, key: "o", roles: staff },
+  { section: "Operate", title: "Messages", to: "/portal", icon: ArrowLeftRight, key: "m", roles: ["partner"] },
+  { section: "Operate", title: "Search", to: "/search", icon: Search, key: "f", roles: staff },
   { section: "Operate", title: "Suspended", to: "/suspended", icon: CirclePause, key: "s", roles: staff },
   { section: "Operate", title: "Instances", to: "/instances", icon: Layers, key: "i", roles: staff },
+  { section: "Operate", title: "Alerts", to: "/alerts", icon: Bell, key: "l", roles: staff },
   { section: "Configure", title: "Applications", to: "/applications", icon: Boxes, key: "a", roles: staff },
   { section: "Configure", title: "Policies", to: "/policies", icon: Scale, key: "p", roles: staff },
   { section: "Configure", title: "Parties", to: "/parties", icon: Handshake, key: "r", roles: staff },
