@@ -1,4 +1,5 @@
 import type { ReceiveEndpoint, ResolveEndpoint, SendEndpoint, Source } from "../adapters/index.ts";
+import type { Monitoring } from "../bam/index.ts";
 import type { Limits } from "../base/index.ts";
 import type { Databases } from "../databases/index.ts";
 import type { Filter } from "../messages/index.ts";
@@ -29,6 +30,8 @@ export interface Application {
   /** The policies and vocabularies that deploying it publishes. */
   readonly rules?: () => Promise<RulesFile>;
   readonly exhibits?: Exhibits;
+  /** Its BAM definitions and tracking profiles. */
+  readonly bam?: Monitoring;
   /** Keys of the properties that are never shown. */
   readonly sensitiveProperties: ReadonlySet<string>;
   readonly limits: Limits;

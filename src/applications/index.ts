@@ -31,3 +31,4 @@ export type { Blocker, Interface, Inventory, Readiness, Step } from "./migration
 
 /** What `check` and `stubs` need. */
 export const loadMigration = (): Promise<typeof import("./migration/index.ts")> => import("./migration/index.ts");
+export { isWorkbook, notDeployedCode, workbookRefusal } from "./bam/bam-files.ts";

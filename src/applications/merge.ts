@@ -1,3 +1,4 @@
+import { mergeDefinitions, Monitoring } from "../bam/index.ts";
 import type { Alert } from "../tracking/index.ts";
 import type { Application, Host, PortState } from "./application.ts";
 import { partKey, type PartKind, type States } from "./outline.ts";
@@ -42,10 +43,15 @@ export function mergeApplications(all: readonly Application[]): Application {
   if (all.length === 1) return first;
   const portBindings = all.flatMap((application) => application.portBindings);
   const parties = all.flatMap((application) => application.parties ?? []);
+  const monitors = all.flatMap((application) => application.bam ?? []);
+  const bam = new Monitoring(
+    mergeDefinitions(monitors.map(({ definitions }) => definitions)),
+    monitors.flatMap(({ points }) => points),
+  );
   const atHome = <Part>(partsOf: (application: Application) => readonly Part[]): (Part & { home: Application })[] =>
     all.flatMap((application) => {
       // An orchestration may call one of another application.
-      const home = { ...application, portBindings, parties };
+      const home = { ...application, portBindings, parties, bam };
       return partsOf(application).map((part) => ({ ...part, home }));
     });
   return {
@@ -57,6 +63,7 @@ export function mergeApplications(all: readonly Application[]): Application {
     orchestrations: atHome(({ orchestrations }) => orchestrations),
     portBindings,
     parties,
+    bam,
     hosts: [...new Map<string, Host>(all.flatMap(({ hosts }) => hosts.map((host) => [host.name, host]))).values()],
     sensitiveProperties: new Set(all.flatMap(({ sensitiveProperties }) => [...sensitiveProperties])),
     alerts: alertsOf(all),

@@ -1,3 +1,4 @@
+export * from "./activities.ts";
 export * from "./clock.ts";
 export * from "./configuration.ts";
 export * from "./database-calls.ts";

@@ -4,6 +4,7 @@ import { describeError, hasCode, WaybillError, type Blame } from "../base/index.
 import { addAccessCommands } from "./access-commands.ts";
 import { addApplicationCommands } from "./application-commands.ts";
 import { addCompareCommands } from "./compare-commands.ts";
+import { addBamCommands } from "./bam-commands.ts";
 import { addInstanceCommands } from "./instance-commands.ts";
 import { addMapCommands } from "./map-commands.ts";
 import { addPartyCommands } from "./party-commands.ts";
@@ -21,7 +22,11 @@ const exitCodes: Readonly<Record<Blame, number>> = { input: 1, usage: 2, environ
 
 /** Each command imports what it needs when it runs, so that the others start quickly. */
 export async function runProgram(argv: readonly string[]): Promise<void> {
-  const program = new Command("waybill").description(manifest.description).version(manifest.version).exitOverride();
+  // With no -V, which would swallow the -View:Name of `bm`.
+  const program = new Command("waybill")
+    .description(manifest.description)
+    .version(manifest.version, "--version")
+    .exitOverride();
   program.showHelpAfterError("Add --help to see how to call it.");
   addServerCommands(program);
   addProjectCommands(program);
@@ -38,6 +43,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addCompareCommands(program);
   addWsdlCommands(program);
   addRuleCommands(program);
+  addBamCommands(program);
 
   process.stdout.on("error", (error) => process.exit(hasCode(error, "EPIPE") ? 0 : report(error)));
   try {

@@ -23,3 +23,4 @@ export { plainObjects } from "./serialization/plain-objects.ts";
 export type { SqlConnection, SqlTransaction } from "./data/connection.ts";
 export type { DataRow, DataTable } from "./data/tables.ts";
 export { dbNull } from "./library/objects.ts";
+export { dateKinds, DateTimeOffset } from "./runtime/date-time.ts";

@@ -8,13 +8,15 @@ export interface Housekeeping {
   readonly log: Logger;
   readonly signal: AbortSignal;
   readonly keepMs: () => number;
+  /** One small step of BAM's own upkeep. True if there may be more. */
+  readonly tendBam: () => Promise<boolean>;
 }
 
 const sweepEveryMs = 1_000;
 const purgeEveryMs = 60_000;
 
 /** One node of a store sweeps what nothing refers to, and purges old tracking, in small steps between commits. */
-export async function keepHouse({ upkeep, session, clock, log, signal, keepMs }: Housekeeping): Promise<void> {
+export async function keepHouse({ upkeep, session, clock, log, signal, tendBam, keepMs }: Housekeeping): Promise<void> {
   let purgedAt = -Infinity;
   let purgedUpTo: string | undefined;
   let failing = false;
@@ -30,7 +32,8 @@ export async function keepHouse({ upkeep, session, clock, log, signal, keepMs }:
           purgedUpTo = await upkeep.purge(clock.now() - keepMs(), purgedUpTo);
           purgedAt = clock.now();
         }
-        more = (await upkeep.sweep(clock.now())) || purgedUpTo !== undefined;
+        const isTending = await tendBam();
+        more = (await upkeep.sweep(clock.now())) || purgedUpTo !== undefined || isTending;
       }
       failing = false;
     } catch (error) {

@@ -1,3 +1,4 @@
+import { BamUpkeep } from "../bam/index.ts";
 import type { Application } from "../applications/index.ts";
 import { describeError, hasCode, sleep, within } from "../base/index.ts";
 import { compileInstanceRoutes, instanceConsumers, type Followers, type InstanceServices } from "../instances/index.ts";
@@ -122,7 +123,9 @@ export class Shift {
     // Before any input, so that it cannot overtake the work that is waiting.
     await this.#beat();
     this.#session.listen((queues) => this.box.wake(queues.map((queue) => ({ queue, dueAt: 0 }))));
+    const bam = new BamUpkeep(store.database);
     const housekeeping = keepHouse({
+      tendBam: () => bam.step(this.current.runnable.application.bam?.definitions, this.#clock.now()),
       upkeep: store.upkeep,
       session: this.#session,
       clock: this.#clock,

@@ -101,6 +101,7 @@ class RunningOrchestration {
         orchestration: this.#name,
         bindings,
         isTrusted,
+        bam: this.#services.application.bam,
         lease,
         inbox,
         progress,

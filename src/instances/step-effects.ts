@@ -1,4 +1,5 @@
 import type { PortBinding } from "../applications/index.ts";
+import type { Monitoring } from "../bam/index.ts";
 import {
   never,
   storable,
@@ -24,6 +25,7 @@ export interface Turn {
   readonly bindings: readonly PortBinding[];
   /** Its host may publish a message under the identity of that message's sender. */
   readonly isTrusted: boolean;
+  readonly bam: Monitoring | undefined;
   readonly lease: Lease;
   readonly inbox: Unread;
   /** The instance's progress, with the version that it now runs. */
@@ -62,7 +64,14 @@ export function stepOf(turn: Turn, { result, sends, state, starts }: Staged): St
   }));
   const hasEnded = result.status === "completed" || result.status === "terminated";
   const hasMoved = result.trace.length + consumed.length > 0;
-  if (hasMoved || hasEnded) {
+  const activities =
+    result.activities &&
+    turn.bam?.changes(result.activities, [
+      instanceId,
+      ...consumed.map(({ messageId }) => messageId),
+      ...publish.map(({ id }) => id),
+    ]);
+  if (hasMoved || hasEnded || activities) {
     const detail = {
       shapes: result.trace,
       policies: result.policies,
@@ -70,7 +79,7 @@ export function stepOf(turn: Turn, { result, sends, state, starts }: Staged): St
       sent: orNothing([...publish, ...start].map(({ id }) => id)),
       reason: result.status === "terminated" ? result.reason : undefined,
     };
-    events.push({ messageId: instanceId, kind: hasEnded ? result.status : "stepped", service, detail });
+    events.push({ messageId: instanceId, kind: hasEnded ? result.status : "stepped", service, activities, detail });
   }
   for (const { id, message } of publish)
     events.push({

@@ -7,6 +7,8 @@ export interface Sql {
 
 /** What the shared queries need of a database. */
 export interface Database extends Sql {
+  /** For the few expressions that the two do not share. */
+  readonly dialect: "sqlite" | "postgres";
   /** An expression for the database's clock, in milliseconds since 1970. */
   readonly nowSql: string;
   /** A test that `column` is one of the texts in a parameter, which is a JSON array. */

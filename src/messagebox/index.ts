@@ -1,3 +1,4 @@
+export type { ActivityChange, ActivityLink } from "./activities.ts";
 export type * from "./database.ts";
 export type { Consumer } from "./dispatcher.ts";
 export * from "./failures.ts";

@@ -1,5 +1,6 @@
 import type { Clock, NewId } from "../base/index.ts";
 import type { Message } from "../messages/index.ts";
+import { netActivityChanges, type ActivityChange } from "./activities.ts";
 import { Draft } from "./draft.ts";
 import { encodeMessage } from "./message-codec.ts";
 import { isSendQueue, parseQueue, queueOf } from "./queues.ts";
@@ -120,4 +121,18 @@ function apply(draft: Draft, delivery: Delivery, { action, by, urgent }: Interve
   const kind = action === "terminate" ? "terminated" : "resumed";
   draft.events.push({ messageId: delivery.messageId, kind, service: queue.service, detail: { by } });
   return "done";
+}
+
+/** Stores what another program reports to BAM, in a commit of its own. */
+export function commitActivities(
+  { store, clock, newId }: Surroundings,
+  activities: readonly ActivityChange[],
+): Promise<void> {
+  return store.commit({
+    locks: { keys: [], subscriptions: [], lanes: [], deliveries: [] },
+    decide: (locked) => ({
+      ...new Draft(locked, { now: clock.now(), newId, leaseFor: () => null }).changes([]),
+      activities: netActivityChanges([{ activities }]),
+    }),
+  });
 }

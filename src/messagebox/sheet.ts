@@ -1,4 +1,5 @@
 import { assert, type NewId } from "../base/index.ts";
+import { netActivityChanges } from "./activities.ts";
 import { parseQueue } from "./queues.ts";
 import type { Delivery, DeliveryRef, KeyRecord, NewMessageRecord, SubscriptionRecord } from "./records.ts";
 import type { Failure, Lease } from "./step.ts";
@@ -94,6 +95,7 @@ export class Sheet {
       addedSubscriptions: [...this.subscriptions.added.values()],
       removedSubscriptions: [...this.subscriptions.removed.values()],
       events: this.events,
+      activities: netActivityChanges(this.events),
       claims,
     };
   }

@@ -1,3 +1,5 @@
+import type { ActivityChange } from "./activities.ts";
+
 export type EventKind =
   | "received"
   | "split"
@@ -26,6 +28,8 @@ export interface TrackingEvent {
   /** The location or port. */
   readonly service: string;
   readonly detail?: Readonly<Record<string, unknown>> | undefined;
+  /** What the hop reports to BAM. It is stored beside the event, and is no part of it. */
+  readonly activities?: readonly ActivityChange[] | undefined;
 }
 
 export interface TrackedEvent extends TrackingEvent {

@@ -1,6 +1,10 @@
 import { accessOperations } from "./access-operations.ts";
 import { alertOperations } from "./alert-operations.ts";
 import { applicationOperations } from "./application-operations.ts";
+import { bamEventOperations } from "./bam-event-operations.ts";
+import { bamFileOperations } from "./bam-file-operations.ts";
+import { bamReportOperations } from "./bam-report-operations.ts";
+import { bamSettingOperations } from "./bam-setting-operations.ts";
 import { bindingOperations } from "./binding-operations.ts";
 import { deploymentOperations } from "./deployment-operations.ts";
 import { drawingOperations } from "./drawing-operations.ts";
@@ -47,6 +51,10 @@ export const operations = [
   ...partyOperations,
   ...secretOperations,
   ...ssoOperations,
+  ...bamReportOperations,
+  ...bamEventOperations,
+  ...bamSettingOperations,
+  ...bamFileOperations,
   verifyStore,
 ];
 

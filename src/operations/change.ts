@@ -8,6 +8,7 @@ import {
   type LoggedDeployment,
   type Store,
 } from "../messagebox/index.ts";
+import { syncBam } from "./bam-setting-operations.ts";
 import { collect } from "./collection.ts";
 import { checkKindOfStore, checkTogether, strandingCheck } from "./deployment-checks.ts";
 import { manifestFor, manifestOf, type DeployedApplication } from "./manifest.ts";
@@ -82,6 +83,7 @@ export async function change(store: Store, plan: Plan, options: ChangeOptions): 
     const stored = { ...deployment, note: JSON.stringify({ ...note, by: options.by }) };
     if (!(await store.deployments.deploy(stored, refuseToStrand))) continue;
     if (note.action !== "state") await collect(store);
+    if ([...before, ...after].some(({ facts }) => facts.bam)) await syncBam(store);
     return { version: deployment.version, changed: true, before, after };
   }
 }

@@ -7,6 +7,7 @@ import {
   type PartState,
   type Release,
 } from "../applications/index.ts";
+import type { Definitions } from "../bam/index.ts";
 import { didYouMean, WaybillError } from "../base/index.ts";
 import { followersOf, interfacesOf, type Followers, type Interfaces } from "../instances/index.ts";
 import type { Deployment, Store } from "../messagebox/index.ts";
@@ -19,6 +20,7 @@ export interface Facts extends Interfaces {
   readonly queues: readonly string[];
   readonly sensitive: readonly string[];
   readonly parties: readonly Party[];
+  readonly bam?: Definitions | undefined;
 }
 
 export interface DeployedApplication extends Installed {
@@ -50,6 +52,7 @@ export function factsOf(application: Application): Facts {
   return {
     ...interfacesOf(application),
     queues: [...queuesOf(application)],
+    bam: application.bam?.definitions.activities.length ? application.bam.definitions : undefined,
     sensitive: [...application.sensitiveProperties],
     parties: application.parties?.map(({ storable }) => storable) ?? [],
   };

@@ -1,7 +1,8 @@
-import type { Limits, Logger } from "../base/index.ts";
+import type { ActivityEvent, ActivityLog, Limits, Logger } from "../base/index.ts";
 import type { Filter, Message, Spool } from "../messages/index.ts";
 import type { Figure } from "./drawing.ts";
 import type { PolicyTrace } from "../rules/index.ts";
+import type { Watcher } from "./watcher.ts";
 import type { Process } from "./model.ts";
 
 /**
@@ -13,6 +14,8 @@ export interface Orchestration extends Contract {
   readonly runsUserCode: boolean;
   /** The names at which a breakpoint can be set. */
   readonly shapes: readonly string[];
+  /** The ids by which tracking profiles can name its shapes. */
+  readonly designedShapes?: readonly string[];
   draw?(): readonly Figure[];
   /** The model that it runs. */
   readonly process?: Process;
@@ -144,7 +147,8 @@ export interface StepInput {
   readonly breakpoints: readonly string[];
 }
 
-export interface StepRun {
+export interface StepRun extends ActivityLog {
+  readonly watcher?: Watcher;
   readonly limits: Limits;
   readonly log: Logger;
   readonly spool: Spool;
@@ -184,6 +188,8 @@ export type StepResult = {
   readonly trace: readonly string[];
   /** What the policies that it called did. */
   readonly policies?: readonly PolicyTrace[];
+  /** What it has reported to BAM. */
+  readonly activities?: ActivityEvent[] | undefined;
 } & (
   | Ending
   | (Pause & {

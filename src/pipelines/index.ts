@@ -8,3 +8,5 @@ export * from "./pipeline.ts";
 export * from "./request.ts";
 export { markRepaired, passThruReceive, passThruTransmit } from "./runner.ts";
 export { asComponent } from "./user-step.ts";
+export { FieldReader, type Field } from "./xml/fields.ts";
+export { compilePath } from "./xml/paths.ts";

@@ -1,8 +1,8 @@
-import type { Limits, Logger } from "../base/index.ts";
+import type { ActivityLog, Limits, Logger } from "../base/index.ts";
 import type { Message, Spool } from "../messages/index.ts";
 
 /** What one run of a pipeline is given. */
-export interface PipelineRun {
+export interface PipelineRun extends ActivityLog {
   readonly limits: Limits;
   readonly log: Logger;
   /** Makes the bodies that the run produces. The caller releases it. */

@@ -1,11 +1,11 @@
-import type { ConfigurationTools, Limits, Logger, WaybillError } from "../base/index.ts";
+import type { ActivityTools, ConfigurationTools, Limits, Logger, WaybillError } from "../base/index.ts";
 import type { Message, Part } from "../messages/index.ts";
 
 /** Text is written as UTF-8. What comes in pieces is streamed, so it may be larger than memory. */
 export type Content = string | Uint8Array | AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
 
 /** What a component is handed beside the message. */
-export interface ComponentTools<Settings> extends ConfigurationTools {
+export interface ComponentTools<Settings> extends ActivityTools, ConfigurationTools {
   /** The component's defaults, under what the pipeline and the port set. */
   readonly settings: Settings;
   readonly log: Logger;

@@ -1,4 +1,11 @@
-import { codeOf, describeError, didYouMean, WaybillError, type ConfigurationTools } from "../base/index.ts";
+import {
+  codeOf,
+  describeError,
+  didYouMean,
+  reportActivity,
+  WaybillError,
+  type ConfigurationTools,
+} from "../base/index.ts";
 import { mainBody, tooLarge, withBodyPart, type Message } from "../messages/index.ts";
 import { textOf, wholeText } from "./bodies.ts";
 import type { Disassembled, PipelineRun } from "./pipeline.ts";
@@ -102,6 +109,7 @@ function toolsFor(
     log,
     limits,
     resumed,
+    activity: (activity, id, report) => reportActivity(run, activity, id, report),
     chunks: () => mainBody(message).chunks(),
     lines: () => linesOf(message, limits.treeBytes),
     text: () => wholeText(message.parts[0], limits.treeBytes),

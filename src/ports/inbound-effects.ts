@@ -15,6 +15,7 @@ import { takePolicyTraces } from "../rules/index.ts";
 import { describe, senderKey, trackedProperties } from "../tracking/index.ts";
 import { routeFailure, together, type Effects } from "./derived-messages.ts";
 import type { MatchedDocument } from "./interchange.ts";
+import type { PortActivities } from "./port-activities.ts";
 import type { Scene } from "./notices.ts";
 
 /** Where inputs come from: a receive location, or the replies to a two-way send port. */
@@ -27,6 +28,7 @@ export interface Source {
   readonly batchQueue: string;
   readonly routeFailedMessages: boolean;
   readonly trackBodies: boolean;
+  readonly activities: PortActivities;
   /** If its port tracks properties: those that it must leave out. */
   readonly trackAllBut: ReadonlySet<string> | undefined;
 }
@@ -64,10 +66,11 @@ export function publishDocument(
   const policies = takePolicyTraces(context);
   const detail = describeInput(source, context);
   if (policies) detail.policies = policies;
+  const activities = failure ? undefined : source.activities.passed(id, message, document.payload, interchangeId);
   const event: TrackingEvent =
     id === interchangeId
-      ? { messageId: id, kind: "received", service, detail }
-      : { messageId: id, kind: "published", service, detail: { from: interchangeId, sequence, ...detail } };
+      ? { messageId: id, kind: "received", service, detail, activities }
+      : { messageId: id, kind: "published", service, detail: { from: interchangeId, sequence, ...detail }, activities };
 
   if (failure)
     return together(

@@ -68,7 +68,7 @@ export class Intake {
 
   async accept(arrival: Arrival): Promise<Outcome> {
     const { box } = this.#services;
-    const { name, pipeline } = this.#source;
+    const { name, pipeline, activities } = this.#source;
     const { id, input, fault, step } = arrival;
     const run = pipelineRun(this.#services);
     const staging = box.stage();
@@ -77,7 +77,8 @@ export class Intake {
       try {
         if (fault !== undefined) throw fault;
         await box.gather();
-        await pipeline.receive({ context: input.context.clone(), parts: input.parts }, run, interchange.add);
+        const emit = activities.reading(input, run.limits, interchange.add);
+        await pipeline.receive({ context: input.context.clone(), parts: input.parts }, run, emit);
       } catch (error) {
         if (isOutage(error)) throw error;
         return await this.#fail(arrival, error, interchange, staging);
@@ -86,7 +87,7 @@ export class Intake {
         const effects = interchange.isPaged
           ? await this.#acceptBatch(arrival, interchange)
           : this.#publishAll(arrival, interchange);
-        const refusal = await box.commit(withEffects(step, effects));
+        const refusal = await box.commit(withEffects(step, activities.withReports(effects, run)));
         if (!refusal || !("unrouted" in refusal)) return repeatOr(refusal, { status: "published", messageId: id });
 
         interchange.documents = withUnrouted(interchange.documents, refusal.unrouted);

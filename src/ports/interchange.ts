@@ -1,3 +1,4 @@
+import type { Payload } from "../bam/index.ts";
 import { MiB } from "../base/index.ts";
 import {
   failureOf,
@@ -49,7 +50,7 @@ export class Interchange {
     return this.#pages > 0;
   }
 
-  readonly add = ({ message, error, recoverable }: Disassembled): Promise<void> | undefined => {
+  readonly add = ({ message, error, recoverable }: Disassembled, payload?: Payload): Promise<void> | undefined => {
     const { routes } = this.#box;
     const failure = error === undefined ? undefined : failureOf(error);
     const match = failure ? undefined : { targets: routes.match(message.context), routedBy: routes };
@@ -57,7 +58,7 @@ export class Interchange {
       this.unroutable = message.context;
       throw noSubscriber(this.#service, message.context);
     }
-    const document = { message, sequence: ++this.count, failure, match, recoverable };
+    const document = { message, sequence: ++this.count, failure, match, recoverable, payload };
     if (!needsStaging(message)) return this.#keep(document);
     return this.#staging.stage(message).then((staged) => this.#keep({ ...document, message: staged }));
   };

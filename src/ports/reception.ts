@@ -6,7 +6,8 @@ import { mainBody, tooLarge, type Context, type Message, promoteOrWrite } from "
 import { Intake } from "./intake.ts";
 import { guidOf, replyToken, replyTokenKey, traceparentKey } from "./port-properties.ts";
 import { pipelineRun, type PortServices } from "./port-services.ts";
-import type { Replies } from "./replies.ts";
+import { PortActivities } from "./port-activities.ts";
+import type { Caller, Replies } from "./replies.ts";
 import { SenderIdentity } from "./sender-identity.ts";
 
 /** The engine's side of one receive location: what its adapter hands in is stamped, stored and, if two-way, answered. */
@@ -18,6 +19,7 @@ export class Reception {
   readonly #services: PortServices;
   readonly #replies: Replies;
   readonly #identity: SenderIdentity;
+  readonly #replyActivities: PortActivities;
 
   constructor(port: ReceivePort, location: ReceiveLocation, services: PortServices, replies: Replies) {
     const { name, endpoint } = location;
@@ -27,6 +29,7 @@ export class Reception {
     this.#services = services;
     this.#replies = replies;
     this.#identity = new SenderIdentity(port, location, services);
+    this.#replyActivities = new PortActivities(services, port.name, "send");
     this.intake = new Intake(
       {
         name,
@@ -36,6 +39,7 @@ export class Reception {
         batchQueue: queueOf("batch", name),
         routeFailedMessages: port.routeFailedMessages,
         trackBodies: port.trackBodies,
+        activities: new PortActivities(services, port.name, "receive"),
         trackAllBut: port.trackProperties ? services.application.sensitiveProperties : undefined,
       },
       services,
@@ -60,7 +64,7 @@ export class Reception {
     const { timeoutMs, signal } = options;
     const token = replyToken(box.sessionId, box.clock.now() + timeoutMs, messageId);
     submission.message.context.promote(replyTokenKey, token);
-    const answer = (reply: Message, replyId: string): Promise<void> => this.#answer(reply, replyId, options);
+    const answer: Caller["answer"] = (reply, replyId) => this.#answer(reply, replyId, options);
     const wait = this.#replies.expect(token, { location: this.#location.name, timeoutMs, signal, answer });
     try {
       const outcome = await this.#accept(messageId, submission);
@@ -107,12 +111,15 @@ export class Reception {
     this.#identity.stamp(context);
   }
 
-  async #answer(reply: Message, replyId: string, options: RequestOptions): Promise<void> {
+  async #answer(reply: Message, replyId: string, options: RequestOptions): ReturnType<Caller["answer"]> {
     const run = pipelineRun(this.#services);
     try {
       // A reply that a component consumes is an empty one, as the caller still needs an answer.
       const sent = (await this.#location.pipelines.send.send(reply, run)) ?? { context: reply.context, parts: [] };
+      const reports = this.#replyActivities.sending(replyId, reply, sent, run);
+      const report = reports && (await reports);
       await options.respond(sent, replyId);
+      return report?.();
     } finally {
       run.spool.release();
     }

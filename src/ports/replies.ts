@@ -1,6 +1,13 @@
 import type { RequestOptions } from "../adapters/index.ts";
 import { WaybillError } from "../base/index.ts";
-import { failureOf, queueOf, type Consumer, type Lease, type MessageBox } from "../messagebox/index.ts";
+import {
+  failureOf,
+  queueOf,
+  type ActivityChange,
+  type Consumer,
+  type Lease,
+  type MessageBox,
+} from "../messagebox/index.ts";
 import type { Message } from "../messages/index.ts";
 import { answeredToken } from "./port-properties.ts";
 
@@ -8,8 +15,8 @@ type Ending = "replied" | "fault" | "timeout";
 
 export interface Caller extends Pick<RequestOptions, "timeoutMs" | "signal"> {
   readonly location: string;
-  /** Takes the reply through the location's send pipeline to the caller. */
-  answer(reply: Message, messageId: string): Promise<void>;
+  /** Takes the reply through the location's send pipeline to the caller, and gives what that reports to BAM. */
+  answer(reply: Message, messageId: string): Promise<readonly ActivityChange[] | undefined>;
 }
 
 interface Waiter {
@@ -77,10 +84,11 @@ export class Replies {
       });
       return;
     }
+    let activities;
     try {
       if (!waiter) throw callerHasLeft();
       waiter.take();
-      await waiter.caller.answer(message, messageId);
+      activities = await waiter.caller.answer(message, messageId);
       waiter.end("replied");
     } catch (error) {
       waiter?.end("fault");
@@ -89,7 +97,10 @@ export class Replies {
       });
       return;
     }
-    await this.#box.commit({ settle: { delivery, as: "ended" }, events: [{ messageId, kind: "replied", service }] });
+    await this.#box.commit({
+      settle: { delivery, as: "ended" },
+      events: [{ messageId, kind: "replied", service, activities }],
+    });
   }
 }
 

@@ -3,6 +3,7 @@ import type { SendPort, Transport } from "../applications/index.ts";
 import {
   deliveryId,
   failureOf,
+  type ActivityChange,
   type Lease,
   type MessageBox,
   type Step,
@@ -22,6 +23,8 @@ export interface SendAttempt {
   scene: Scene;
   /** What the policies in its pipeline did. */
   policies?: unknown[] | undefined;
+  /** What it reports to BAM once it has been sent. */
+  activities?: (() => readonly ActivityChange[] | undefined) | undefined;
   /** Its written properties after that pipeline, if the port tracks them. */
   tracked?: object | undefined;
 }
@@ -32,7 +35,10 @@ export interface SendStep extends Step {
 
 const longestRetryAfterMs = 60 * 60_000;
 
-export function sentStep({ box, port, lease, scene, policies, tracked }: SendAttempt, replyId?: string): Step {
+export function sentStep(
+  { box, port, lease, scene, activities, policies, tracked }: SendAttempt,
+  replyId?: string,
+): Step {
   const { delivery, message } = lease;
   const { messageId } = delivery;
   const to = delivery.progress?.onBackup || typeof port.primary.endpoint === "function" ? scene.address : undefined;
@@ -40,7 +46,7 @@ export function sentStep({ box, port, lease, scene, policies, tracked }: SendAtt
     (to ?? replyId ?? policies ?? tracked) === undefined ? undefined : { to, reply: replyId, policies, tracked };
   const step: Step = {
     settle: { delivery, as: "ended" },
-    events: [{ messageId, kind: "sent", service: port.name, detail }],
+    events: [{ messageId, kind: "sent", service: port.name, activities: activities?.(), detail }],
   };
   if (!message.context.flag("BTS.AckRequired")) return step;
   const ack = acknowledgement({ id: messageId, instanceId: deliveryId(delivery), message }, scene);
@@ -48,10 +54,10 @@ export function sentStep({ box, port, lease, scene, policies, tracked }: SendAtt
 }
 
 /** A component of the pipeline chose to send nothing. */
-export function consumedStep({ port, lease: { delivery } }: SendAttempt): Step {
+export function consumedStep({ activities, port, lease: { delivery } }: SendAttempt): Step {
   return {
     settle: { delivery, as: "ended" },
-    events: [{ messageId: delivery.messageId, kind: "consumed", service: port.name }],
+    events: [{ messageId: delivery.messageId, kind: "consumed", service: port.name, activities: activities?.() }],
   };
 }
 

@@ -9,6 +9,7 @@ import { redeemTicket, Vault } from "../sso/index.ts";
 import { trackedProperties } from "../tracking/index.ts";
 import { Intake } from "./intake.ts";
 import type { Scene } from "./notices.ts";
+import { PortActivities } from "./port-activities.ts";
 import { addressToCaller, guidOf, traceparentKey } from "./port-properties.ts";
 import { adapterServices, pipelineRun, type PortServices } from "./port-services.ts";
 import {
@@ -36,6 +37,7 @@ export class RunningSendPort implements Consumer {
   readonly #port: SendPort;
   readonly #services: PortServices;
   readonly #urgentQueue: string;
+  readonly #activities: PortActivities;
   readonly #trackAllBut: ReadonlySet<string> | undefined;
   #senders: Senders | undefined;
   #vault: Vault | undefined;
@@ -46,6 +48,7 @@ export class RunningSendPort implements Consumer {
     this.#port = port;
     this.#services = services;
     this.#trackAllBut = port.trackProperties ? services.application.sensitiveProperties : undefined;
+    this.#activities = new PortActivities(services, name, "send");
     this.#urgentQueue = queueOf("urgent", name);
     const own = [...startedGroups.map((group) => queueOf("held", name, group)), queueOf("send", name)];
     this.queues = [this.#urgentQueue, ...(port.state === "started" ? own : [])];
@@ -62,6 +65,7 @@ export class RunningSendPort implements Consumer {
             batchQueue: queueOf("response-batch", name),
             routeFailedMessages: port.routeFailedMessages,
             trackBodies: port.trackBodies,
+            activities: new PortActivities(services, name, "receive"),
             trackAllBut: this.#trackAllBut,
           },
           services,
@@ -117,6 +121,8 @@ export class RunningSendPort implements Consumer {
     let endpoint: SendEndpoint;
     try {
       message = await port.pipelines.send.send(lease.message, run);
+      const reports = this.#activities.sending(delivery.messageId, lease.message, message, run);
+      if (reports) attempt.activities = await reports;
       if (!message) return consumedStep(attempt);
       attempt.policies = takePolicyTraces(message.context);
       if (this.#trackAllBut) attempt.tracked = trackedProperties(message.context, this.#trackAllBut);

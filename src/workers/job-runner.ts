@@ -19,6 +19,7 @@ import {
   type Task,
   type ToWorker,
   type WireDocument,
+  type JobResult,
 } from "./protocol.ts";
 import { mapInput, mapResult, putBack, takeOutInto } from "./step-messages.ts";
 import { resultMessage } from "./try-out.ts";
@@ -128,12 +129,7 @@ export class JobRunner {
     void this.#startQueued();
   }
 
-  async #perform(
-    task: Task,
-    messages: readonly Message[],
-    run: PipelineRun,
-    emit: Emit,
-  ): Promise<StepResult | undefined> {
+  async #perform(task: Task, messages: readonly Message[], run: PipelineRun, emit: Emit): Promise<JobResult> {
     const outputs: Message[] = [];
     let result: StepResult | undefined;
     if (task.kind === "step") {
@@ -146,7 +142,7 @@ export class JobRunner {
     else if (task.kind === "receive") await this.#pipelines.get(task.owner)!.receive.receive(messages[0]!, run, emit);
     else outputs.push(...[(await this.#pipelines.get(task.owner)!.send.send(messages[0]!, run)) ?? []].flat());
     for (const message of outputs) await emit({ message });
-    return result;
+    return result ?? (run.activities && { activities: run.activities });
   }
 
   #emit(id: number, job: Running, document: Disassembled): Promise<void> | undefined {

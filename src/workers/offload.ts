@@ -12,6 +12,7 @@ import {
   toWire,
   type Task,
   type WireDocument,
+  type JobResult,
 } from "./protocol.ts";
 import { mapInput, mapResult, putBack, takeOutInto } from "./step-messages.ts";
 import type { WorkerPool } from "./worker-pool.ts";
@@ -62,7 +63,7 @@ function offloadPipelines({ receive, send }: Pipelines, owner: string, pool: Job
               [input],
               run.spool,
               emit,
-            ).then(() => {}),
+            ).then((result) => void (run.activities = result?.activities)),
     },
     send: {
       name: send.name,
@@ -70,7 +71,7 @@ function offloadPipelines({ receive, send }: Pipelines, owner: string, pool: Job
       async send(message, run) {
         if (staysHere(send, message)) return send.send(message, run);
         const sent: Message[] = [];
-        await inWorker(
+        const result = await inWorker(
           pool,
           { kind: "send", owner },
           `Pipeline ${send.name} or its map`,
@@ -78,6 +79,7 @@ function offloadPipelines({ receive, send }: Pipelines, owner: string, pool: Job
           run.spool,
           collectInto(sent),
         );
+        run.activities = result?.activities;
         return sent[0];
       },
     },
@@ -101,7 +103,7 @@ function offloadSteps(orchestration: Orchestration, pool: Jobs): Orchestration {
       if (isSmall && !runsUserCode) return orchestration.step(input, run);
       const made: Message[] = [];
       const result = await inWorker(pool, task, `Orchestration ${name}`, given, run.spool, collectInto(made));
-      return mapResult(result!, putBack(made));
+      return mapResult(result as StepResult, putBack(made));
     },
   };
 }
@@ -113,7 +115,7 @@ async function inWorker(
   given: readonly Message[],
   spool: Spool,
   emit: Emit,
-): Promise<StepResult | undefined> {
+): Promise<JobResult> {
   // A body that comes back unchanged is the one that was given, which may be in the store already.
   const originals = new Map<string, Body>();
   async function toFile(body: Body): Promise<Body> {

@@ -1,5 +1,5 @@
 import type { Application, Bundle, Pipelines, Trial } from "../applications/index.ts";
-import { codeOf, describeError, WaybillError, type Blame, type Logger } from "../base/index.ts";
+import { codeOf, describeError, WaybillError, type ActivityLog, type Blame, type Logger } from "../base/index.ts";
 import {
   bodyOf,
   Context,
@@ -31,6 +31,9 @@ export type Task =
   /** Its messages stand apart, and `input` has their places instead. So does its result. */
   | { readonly kind: "step"; readonly orchestration: string; readonly input: StepInput };
 
+/** What a job gives beside its messages: the result of a step, or what a pipeline has reported to BAM. */
+export type JobResult = StepResult | ActivityLog | undefined;
+
 export type ToWorker =
   | {
       readonly kind: "run";
@@ -58,7 +61,7 @@ export type FromWorker =
       readonly id: number;
       readonly documents: readonly WireDocument[];
       readonly last: boolean;
-      readonly result?: StepResult | undefined;
+      readonly result?: JobResult;
     }
   | { readonly kind: "failed"; readonly id: number; readonly error: WireError };
 

@@ -1,7 +1,6 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { MiB, WaybillError, type Limits, type Logger, type ServiceHandler } from "../base/index.ts";
-import type { StepResult } from "../orchestrations/index.ts";
 import {
   errorFromWire,
   hasFiles,
@@ -10,6 +9,7 @@ import {
   type Task,
   type WireDocument,
   type WireMessage,
+  type JobResult,
 } from "./protocol.ts";
 import { WorkerProcess } from "./worker-process.ts";
 
@@ -25,7 +25,7 @@ export interface Job {
 
 interface Ticket {
   readonly job: Job;
-  readonly resolve: (result: StepResult | undefined) => void;
+  readonly resolve: (result: JobResult) => void;
   readonly reject: (error: unknown) => void;
   /** It was running beside others when a worker died, so nothing runs beside it now. */
   alone: boolean;
@@ -86,7 +86,7 @@ export class WorkerPool {
     if (this.#seats.size === 0) this.#addSeat();
   }
 
-  run(job: Job): Promise<StepResult | undefined> {
+  run(job: Job): Promise<JobResult> {
     return new Promise((resolve, reject) =>
       this.#assign({ job, resolve, reject, alone: false, hasOutput: false, isBeingTaken: false, spentMs: 0 }),
     );

@@ -5,7 +5,7 @@ const inCheckout = (path) => fileURLToPath(new URL(`../../../${path}`, import.me
 
 export const workloads = ["route", "process"];
 
-export function command({ workload, store, port, app = workload }) {
+export function command({ workload, store, port, app = workload, more = [] }) {
   const [program, ...words] = process.env.WAYBILL?.split(" ") ?? [process.execPath, inCheckout("dist/cli.js")];
-  return [program, [...words, "run", inCheckout(`bench/apps/${app}`), "--store", store, "--port", port]];
+  return [program, [...words, "run", inCheckout(`bench/apps/${app}`), "--store", store, "--port", port, ...more]];
 }

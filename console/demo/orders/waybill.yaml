@@ -43,3 +43,48 @@ orchestrations:
       ApprovalPort: Approvals
       InvoicePort: Billing
       WarehousePort: Warehouse
+
+bam:
+  activities:
+    Order:
+      items:
+        Number: text
+        Customer: text
+        Region: text
+        Total: decimal
+        Received: milestone
+        ApprovalAsked: milestone
+        Approved: milestone
+        Billed: milestone
+      keys: [Number, Customer]
+      track:
+        - receivePort: Orders
+          id: OrderId
+          begin: true
+          set: { Number: OrderId, Customer: /Order/Customer/Name, Region: Region, Total: /Order/Total, Received: now }
+        - { sendPort: ApprovalRequests, id: /Order/Id, set: { ApprovalAsked: now } }
+        - { receivePort: Approvals, id: OrderId, set: { Approved: now } }
+        - { sendPort: Billing, id: /Invoice/OrderId, set: { Billed: now }, end: true }
+  views:
+    Sales:
+      activity: Order
+      roles: [operator, reader]
+      party: Customer
+      columns:
+        Customer: Customer
+        Region: Region
+        Total: Total
+        Received: Received
+        ApprovalAsked: ApprovalAsked
+        Approved: Approved
+        Billed: Billed
+        ToBill: { from: Received, to: Billed, unit: minute }
+      measures:
+        { Orders: count, Revenue: { sum: Total }, Largest: { maximum: Total }, Time to bill: { average: ToBill } }
+      dimensions:
+        Stage:
+          { progress: { Received: Received, Awaiting approval: ApprovalAsked, Approved: Approved, Billed: Billed } }
+        Buyer: { data: [Region, Customer] }
+        Time: { time: Received, levels: [month, day, hour] }
+        Size:
+          { range: Total, ranges: { Small: { to: 1000 }, Medium: { from: 1000, to: 10000 }, Large: { from: 10000 } } }

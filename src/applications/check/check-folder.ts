@@ -1,6 +1,7 @@
 import { blocks, findingOf, groupBy, WaybillError, type Finding } from "../../base/index.ts";
 import { artifactOf, describeFinding, type Artifact } from "../artifacts.ts";
 import { assemble, type Assembly } from "../assemble.ts";
+import { workbookRefusal } from "../bam/bam-files.ts";
 import { conflictsAmong } from "../bindings/conflicts.ts";
 import { Library } from "../compile/library.ts";
 import { ApplicationFolder, type FolderOptions } from "../folder.ts";
@@ -85,6 +86,9 @@ export async function surveyFolder(options: CheckOptions): Promise<Survey> {
       reportAlone(path, kind, await findingsOf(() => checkers[kind](path, library)));
     else if (isInstaller(path)) report(path, "package", [findingOf(installerRefusal(path), "unsupported")]);
   }
+
+  for (const path of library.bam.workbooksAmong(workspace.sources.paths().filter((one) => !one.startsWith("../"))))
+    report(path, "bam-workbook", [findingOf(workbookRefusal(path), "unsupported")]);
 
   const general = artifacts.size === 0 ? [nothingFound] : conflicts;
   if (general.length > 0) report(".", "application", general);

@@ -15,8 +15,8 @@ export const checkers = {
   orchestration: async (path, { orchestrations }) => (await orchestrations.compile(path)).findings,
   policy: (path, { rules }) => rules.checkFile(path),
   vocabulary: (path, { rules }) => rules.checkFile(path),
-  bam: notYet("bam", "BAM definitions", "Activity"),
-  "tracking-profile": notYet("tracking-profile", "BAM tracking profiles", "TrackingProfile"),
+  bam: (path, { bam }) => bam.definitions(path).findings,
+  "tracking-profile": (path, { bam }) => bam.profile(path).findings,
 } as const satisfies Record<string, Checker>;
 
 export function kindByName(path: string): keyof typeof checkers | undefined {
@@ -29,18 +29,4 @@ function checkProject(path: string, { sources }: Library): Finding[] {
   if (root.is("Project") || root.is("VisualStudioProject")) return [];
   const message = `This is not a BizTalk project: its root is ${root.local}, not Project.`;
   return [{ code: "project.not-a-project", kind: "invalid", message, ...root.place }];
-}
-
-/** For a kind of XML file that cannot run yet. The first element called `named` gives the artifact's name. */
-function notYet(kind: string, plural: string, named: string): Checker {
-  return (path, { sources }) => {
-    const root = parseElement(sources.read(path), { file: path });
-    const element = root.descendants(named)[0] ?? root;
-    return [unsupported(kind, plural, element.attribute("name") ?? element.attribute("Name"), element.line)];
-  };
-}
-
-function unsupported(kind: string, plural: string, symbol: string | undefined, line: number | undefined): Finding {
-  const message = `Waybill cannot run ${plural} yet${symbol ? `, so ${symbol} will not run` : ""}.`;
-  return { code: `${kind}.unsupported`, kind: "unsupported", message, symbol, line };
 }

@@ -4,6 +4,7 @@ import type { Finding } from "../../base/index.ts";
 import { Databases } from "../../databases/index.ts";
 import type { Application } from "../application.ts";
 import { Exhibits } from "../exhibits.ts";
+import { compileBam } from "../bam/compile-bam.ts";
 import { deployOrchestrations, type Deployed } from "../orchestrations/deploy-orchestrations.ts";
 import { mergeLayers } from "../settings/layers.ts";
 import { applicationSchema, generalSchema } from "../settings/schema.ts";
@@ -90,6 +91,7 @@ export async function compileApplication(
     hosts: hosts.all,
     parties: compileParties(settings, scope),
     databases,
+    bam: compileBam(withMadePorts, ports, scope),
     rules: () => library.rules.contents(),
     exhibits: new Exhibits(library),
     sensitiveProperties: scope.properties.sensitive,

@@ -1,10 +1,11 @@
 import type { Adapter } from "../../adapters/index.ts";
 import { localServices, systemClock, type Place, type Sources } from "../../base/index.ts";
 import type { NamedDatabase } from "../../databases/index.ts";
-import type { FindProperty } from "../../messages/index.ts";
+import { systemProperties, type FindProperty } from "../../messages/index.ts";
 import { PipelineCompiler } from "../../pipelines/index.ts";
 import { SchemaLoader } from "../../schemas/index.ts";
 import { ConfiguredServices } from "../../sso/index.ts";
+import { BamFiles } from "../bam/bam-files.ts";
 import type { Modules } from "../modules/modules.ts";
 import { Orchestrations } from "../orchestrations/orchestrations.ts";
 import { messageSchema } from "../settings/schema.ts";
@@ -40,6 +41,7 @@ export class Library {
   readonly userCode: UserCode;
   readonly maps: Maps;
   readonly rules: Rules;
+  readonly bam: BamFiles;
   readonly orchestrations = new Orchestrations(this);
   /** What is under `settings`, for C# to read. */
   readonly settings = new Map<string, string>();
@@ -63,7 +65,9 @@ export class Library {
     this.clock = host.clock;
     this.userCode = new UserCode(modules, host);
     this.maps = new Maps(this);
-    this.rules = new Rules(this, known ?? ((path) => sniff(sources.read(path))));
+    const kindOf = known ?? ((path: string) => sniff(sources.read(path)));
+    this.rules = new Rules(this, kindOf);
+    this.bam = new BamFiles(this, kindOf);
     this.#baseFolder = baseFolder;
   }
 
@@ -74,6 +78,10 @@ export class Library {
   /** `schemas`, if anything has needed them. */
   get schemasInUse(): DeployedSchemas | undefined {
     return this.#schemas;
+  }
+
+  isSensitive(key: string): boolean {
+    return [...systemProperties, ...this.schemas.catalog.properties].some((one) => one.sensitive && one.key === key);
   }
 
   get pipelines(): PipelineCompiler {

@@ -37,7 +37,7 @@ export class Maps {
           services,
           clock,
           moreTypes: () => this.#library.rules.types(),
-          types: ssoTypes,
+          types: [...ssoTypes, ...this.#library.bam.streams.types],
         }),
     ));
   }

@@ -59,7 +59,7 @@ export function compilePipelines(
   const sending = requestOf(sendSlot, "PassThruTransmit");
   const receive = receiving ? unit.take(library.pipelines.receive(receiving), receiveSlot) : passThruReceive;
   const send = sending ? unit.take(library.pipelines.send(sending), sendSlot) : passThruTransmit;
-  return receive && send && { receive, send };
+  return receive && send && library.bam.watchedPipelines({ receive, send });
 }
 
 export function refuseReplySettings(unit: Unit): void {

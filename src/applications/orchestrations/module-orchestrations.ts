@@ -40,5 +40,5 @@ export async function compileModule(
     ));
   const all = [...findings, ...(linked?.findings ?? [])];
   userCode.all.push({ value: module, findings: all, role: "orchestration", name });
-  return { value: linked?.value && library.rules.traced(linked.value), findings: all };
+  return { value: linked?.value && library.bam.watched(library.rules.traced(linked.value)), findings: all };
 }

@@ -51,7 +51,7 @@ export class Orchestrations {
       this.#log = run.log;
       return value.step(input, run);
     };
-    return { value: this.#library.rules.traced({ ...value, step }), findings };
+    return { value: this.#library.bam.watched(this.#library.rules.traced({ ...value, step })), findings };
   }
 
   async #openCompiler(): Promise<OrchestrationCompiler> {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { field } from "../../adapters/index.ts";
 import { alertSchema } from "./alert-schema.ts";
+import { bamSchema } from "../../bam/index.ts";
 import { databaseSchema } from "./database-schema.ts";
 import { partySchema } from "../../parties/index.ts";
 import { profileSchema } from "../seeds/profile-schema.ts";
@@ -258,6 +259,7 @@ export const applicationSchema = z.strictObject({
   databases: named(databaseSchema, "[Databases](databases.md) for ports, maps, rules and C#, by name."),
   parties: named(partySchema, "[Parties](parties.md), by name."),
   alerts: named(alertSchema, "[Alerts](alerts.md), by name."),
+  bam: bamSchema.optional().describe("[Activities and their views](bam.md)."),
   hosts: named(hostSchema, "Hosts, by name. `default` always exists."),
   handlers: named(handlerSchema, "The hosts that each adapter runs in, by the adapter's name."),
   orchestrations: named(orchestrationSchema, "The orchestrations that run, by .NET name."),

@@ -129,6 +129,7 @@ export function listen(shape: Listen, progress: Progress, around: Around): numbe
   const { trigger } = branches[chosen]!;
   if (trigger.kind === "receive") take(trigger, oldest, around);
   else turn.record(trigger);
+  turn.pass(trigger);
   return chosen;
 }
 

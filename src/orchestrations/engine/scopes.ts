@@ -156,6 +156,7 @@ async function runAtomic(scope: Scope, progress: Progress, around: Around): Prom
     progress.until = scope.deadline?.(env, input.now);
   }
   const { attempt, until = Infinity } = progress;
+  const takeBackReports = turn.markReports();
   try {
     const inside = { ...around, attempt, horizon: Math.min(until, around.horizon) };
     if (await around.run(scope.body, (progress.inner ??= {}), inside)) {
@@ -166,6 +167,7 @@ async function runAtomic(scope: Scope, progress: Progress, around: Around): Prom
     }
   } catch (error) {
     if (!(error instanceof Thrown)) throw error;
+    takeBackReports();
     rollBack(scope, progress, attempt, turn);
     return retry(scope, progress, error, turn);
   }

@@ -20,8 +20,10 @@ export async function runShape(shape: Shape, progress: Progress, around: Around)
     if (shape.kind !== "receive" && shape.kind !== "delay") turn.record(shape);
   }
   try {
-    const isDone = advance(shape, progress, around);
-    return typeof isDone === "boolean" ? isDone : await isDone;
+    const advanced = advance(shape, progress, around);
+    const isDone = typeof advanced === "boolean" ? advanced : await advanced;
+    if (isDone) turn.pass(shape);
+    return isDone;
   } catch (error) {
     if (error instanceof Exit && error.target === shape.id) return true;
     const isOutage = error instanceof WaybillError && error.blame === "environment";

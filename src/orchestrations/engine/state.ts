@@ -7,6 +7,8 @@ export interface State {
   readonly variables: Variables;
   readonly root: Progress;
   isActivated?: boolean;
+  /** Those of its watcher. */
+  notes?: Record<string, string>;
   /** By the id of their receive, activating messages that a transaction may have to be given again. */
   activators?: Record<number, HeldMessage>;
   /** How many tokens it has made. */

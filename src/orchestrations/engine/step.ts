@@ -17,6 +17,7 @@ export function orchestrationOf(process: Process): Orchestration {
   return {
     ...plan.contract,
     shapes,
+    designedShapes: [...plan.shapes.values()].flatMap(({ designed }) => designed?.id ?? []),
     runsUserCode: process.runsUserCode,
     process,
     draw: () => drawProcess(process.root),
@@ -51,7 +52,9 @@ async function step(plan: Plan, input: StepInput, run: StepRun): Promise<StepRes
   }
 
   const { halt, sends, starts, trace, waitsFor, wakeAt } = turn;
-  const effects = { consumed: turn.inbox.consumed, sends, starts, trace };
+  if (halt && halt.status !== "suspended" && state.notes) run.watcher?.ended(turn.env, state.notes);
+  // They are taken out, as the same run may be given the step again.
+  const effects = { activities: run.activities?.splice(0), consumed: turn.inbox.consumed, sends, starts, trace };
   if (halt && halt.status !== "suspended") {
     // A handler has dealt with the failure of the first receive, and its message must not start the same again.
     if (!state.isActivated && plan.contract.activations.length > 0) turn.inbox.take(0);

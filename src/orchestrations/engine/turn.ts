@@ -124,6 +124,20 @@ export class Turn {
     if (isTraced && this.trace.push(name) > 2 * traceEnds) this.trace.splice(traceEnds, 2, "…");
   }
 
+  pass({ designed }: Label): void {
+    if (designed) this.env.run.watcher?.passed(designed, this.env, () => (this.state.notes ??= {}));
+  }
+
+  /** Gives a way to take back what is reported to BAM from now on. */
+  markReports(): () => void {
+    const { env, state } = this;
+    const [count, notes] = [env.run.activities?.length ?? 0, state.notes && { ...state.notes }];
+    return () => {
+      env.run.activities?.splice(count);
+      state.notes = notes;
+    };
+  }
+
   raise(problem: Problem, shape: Label): Thrown {
     return new Thrown(this.language.exceptionFor(problem), shape);
   }

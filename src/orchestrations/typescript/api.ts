@@ -1,5 +1,5 @@
 // What the author of an orchestration sees. None of it runs as written: the function is compiled at deployment.
-import type { ConfigurationTools, Logger } from "../../base/index.ts";
+import type { ConfigurationTools, Logger, ActivityReport } from "../../base/index.ts";
 import type { Scalar } from "../../messages/index.ts";
 
 /** The body of each type of message, by its name under `messages`. `waybill types` fills it in. */
@@ -142,6 +142,8 @@ export type Heard<Triggers> = {
 
 /** What can be called anywhere in an orchestration, callbacks included. */
 export interface FlowTools {
+  /** Reports on an instance of a BAM activity. It is stored in the commit of this step. */
+  activity(name: string, id: string | number, report: ActivityReport): void;
   readonly instanceId: string;
   /** The engine's time, which a test can move. */
   readonly now: Date;

@@ -180,8 +180,13 @@ export function join({ flow }: Site, paths: readonly Site[], ran: "one" | "all")
 
 /** The name that the designer gave to the shape that starts at this syntax. */
 export function designerName({ service }: Site, syntax: Marked): string | undefined {
-  const id = syntax.attributes.findLast(({ name }) => name === "DesignerPosition")?.arguments[0];
-  return id?.kind === "literal" ? service.file.shapeNames().get(String(id.value)) : undefined;
+  const id = designerId(syntax);
+  return id === undefined ? undefined : service.file.shapeNames().get(id);
+}
+
+export function designerId({ attributes }: Marked): string | undefined {
+  const id = attributes.findLast(({ name }) => name === "DesignerPosition")?.arguments[0];
+  return id?.kind === "literal" ? String(id.value) : undefined;
 }
 
 export function hasDesignerNames({ service }: Site): boolean {

@@ -7,7 +7,17 @@ import { compileStatement, compileValue } from "./expressions.ts";
 import { refusal } from "./refusal.ts";
 import { lowerCompensate, lowerScope, lowerTime } from "./scopes.ts";
 import { lowerCall, lowerStart } from "./services.ts";
-import { designerName, forked, hasDesignerNames, join, labelFor, recovering, type Site } from "./site.ts";
+import {
+  designerId,
+  lookUp,
+  designerName,
+  forked,
+  hasDesignerNames,
+  join,
+  labelFor,
+  recovering,
+  type Site,
+} from "./site.ts";
 import type { Block, Statement, StatementOf } from "./syntax.ts";
 
 /** An Expression shape is several statements, of which only the first is marked. The rest go by its name. */
@@ -28,7 +38,16 @@ function nameOf(statement: Statement, site: Site): string | undefined {
   return hasDesignerNames(site) ? designerName(site, statement) : `${statement.kind} at line ${statement.at.line}`;
 }
 
-function lower(syntax: Statement, label: Label, site: Site): Shape {
+function designedOf(syntax: Statement, site: Site): Label["designed"] {
+  const id = designerId(syntax);
+  if (id === undefined) return undefined;
+  const names = syntax.kind === "construct" ? syntax.messages : "message" in syntax ? [syntax.message] : [];
+  const messages = names.map((name) => lookUp(site, name)).flatMap((one) => (one?.sort === "message" ? one.index : []));
+  return { id: `${site.service.fullName}/${id.toLowerCase()}`, messages };
+}
+
+function lower(syntax: Statement, plain: Label, site: Site): Shape {
+  const label = { ...plain, designed: designedOf(syntax, site) };
   const { at } = syntax;
   switch (syntax.kind) {
     case "expression":

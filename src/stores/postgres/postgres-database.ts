@@ -13,6 +13,7 @@ const snapshotSql = `
 
 /** The connections for everything but the commits and beats of sessions. */
 export class PostgresDatabase extends Pool implements Database {
+  readonly dialect = "postgres";
   readonly nowSql = "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS bigint)";
 
   constructor(server: Server) {

@@ -10,6 +10,7 @@ import type {
   SubscriptionRecord,
   TrackingEvent,
 } from "../../messagebox/index.ts";
+import { activityColumns, linkColumns, linksOf, mergeActivitySql, type Columns } from "../sql/activities.ts";
 import type { Column } from "./binary-arrays.ts";
 import type { Statement } from "./connection.ts";
 import { idSet, RowSet } from "./row-sets.ts";
@@ -122,7 +123,35 @@ const removeEach = (table: string, matchSql: string) => (rows: string) => `
     DELETE FROM ${table} WHERE ctid = ANY (ARRAY(
       SELECT unnest(ARRAY(SELECT ctid FROM ${table} WHERE ${matchSql})) FROM (${rows}) AS e)))`;
 
+/** For rows whose columns depend on the time of the batch. */
+function timedPart<Row>(
+  columns: Columns<Row>,
+  rowsOf: (changes: Changes) => readonly Row[],
+  sql: (rows: string, names: readonly string[]) => string,
+): Part {
+  const timed = Object.entries(columns).map(([name, [type, valueOf]]) => [
+    name,
+    [type, ([row, now]: readonly [Row, number]) => valueOf(row, now)],
+  ]);
+  const set = new RowSet<readonly [Row, number]>(Object.fromEntries(timed) as never);
+  return part(set, (changes) => rowsOf(changes).map((row) => [row, changes.now] as const), sql);
+}
+
 const parts: readonly Part[] = [
+  timedPart(
+    activityColumns,
+    (changes) => changes.activities,
+    (rows, names) => `
+      changed_activities AS (
+        INSERT INTO bam_instances AS t (${names.join(", ")})
+        SELECT ${names.map((name) => (name === "data" ? "data::jsonb" : name)).join(", ")} FROM (${rows}) AS a
+        ${mergeActivitySql((under, over) => `(${under} || ${over})`)})`,
+  ),
+  timedPart(
+    linkColumns,
+    (changes) => linksOf(changes.activities),
+    (rows, names) => `new_links AS (INSERT INTO bam_links (${names.join(", ")}) ${rows} ON CONFLICT DO NOTHING)`,
+  ),
   part(messageSet, (changes) => changes.messages, insert("messages")),
   part(messageSet, (changes) => changes.replacedMessages, upsert("messages")),
   part(

@@ -8,6 +8,7 @@ import type {
   SubscriptionRecord,
   Turn,
 } from "../../messagebox/index.ts";
+import { activityColumns, linkColumns, mergeActivitySql } from "../sql/activities.ts";
 import { deliveryColumns, keyColumns, lockedLaneColumns, type DeliveryRow } from "../sql/delivery-rows.ts";
 import { currentVersionSql } from "../sql/deployments.ts";
 import { fenced, moved } from "../sql/sessions.ts";
@@ -35,6 +36,12 @@ const deliveryFields = "queue, owner, due_at, key, lane, position, interruptions
 const leasedRowsSql = `
   SELECT ${deliveryColumns}, coalesce(l.queue, d.queue) AS "claimedFrom", m.header, m.bytes
   FROM deliveries d JOIN messages m ON m.id = d.message_id LEFT JOIN lanes l ON l.id = d.lane`;
+
+const [activityNames, linkNames] = [Object.keys(activityColumns), Object.keys(linkColumns)];
+const valuesSql = (names: readonly string[]): string => `(${names.join(", ")}) VALUES (${names.map(() => "?").join()})`;
+const writeActivitySql = `
+  INSERT INTO bam_instances AS t ${valuesSql(activityNames)} ${mergeActivitySql((under, over) => `json_patch(${under}, ${over})`)}`;
+const writeLinkSql = `INSERT OR IGNORE INTO bam_links ${valuesSql(linkNames)}`;
 
 /** The blocking half of the SQLite store. A server runs it in a thread of its own. */
 export class SqliteConnection {
@@ -89,6 +96,8 @@ export class SqliteConnection {
     this.#runEach("INSERT INTO subscriptions (key, lane) VALUES (?, ?)", 2, changes.addedSubscriptions);
     this.#runEach("DELETE FROM subscriptions WHERE key = ? AND lane = ?", 2, changes.removedSubscriptions);
     this.#writeEvents(changes);
+    this.#runEach(writeActivitySql, activityNames.length, changes.activities);
+    this.#runEach(writeLinkSql, linkNames.length, changes.activityLinks);
 
     const claimed = turn ? changes.claims.flatMap((claim) => this.#claim(turn, claim, changes.now)) : [];
     if (turn) {

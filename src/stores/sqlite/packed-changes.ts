@@ -1,4 +1,5 @@
 import type { Changes, Claim, Delivery, SqlValue } from "../../messagebox/index.ts";
+import { activityColumns, linkColumns, linksOf } from "../sql/activities.ts";
 
 /**
  * `Changes` as flat lists of column values and one run of bytes, which cross to the database's thread at a third of the
@@ -22,10 +23,14 @@ export interface PackedChanges {
   readonly addedSubscriptions: SqlValue[];
   readonly removedSubscriptions: SqlValue[];
   readonly events: SqlValue[];
+  readonly activities: SqlValue[];
+  readonly activityLinks: SqlValue[];
   readonly opened: number;
   readonly closed: number;
   readonly claims: readonly Claim[];
 }
+
+const [activityCells, linkCells] = [Object.values(activityColumns), Object.values(linkColumns)];
 
 export function packChanges(changes: Changes): PackedChanges {
   const written = changes.messages.concat(changes.replacedMessages);
@@ -58,6 +63,12 @@ export function packChanges(changes: Changes): PackedChanges {
     events: pack(changes.events, ({ messageId, kind, service, detail }, values) =>
       values.push(messageId, kind, service, detail ? JSON.stringify(detail) : null),
     ),
+    activities: pack(changes.activities, (row, values) => {
+      for (const [, valueOf] of activityCells) values.push(valueOf(row, changes.now));
+    }),
+    activityLinks: pack(linksOf(changes.activities), (row, values) => {
+      for (const [, valueOf] of linkCells) values.push(valueOf(row, changes.now));
+    }),
     opened: changes.addedDeliveries.length,
     closed: changes.endedDeliveries.length,
     claims: changes.claims,

@@ -3,6 +3,7 @@ import type { Link } from "./link.ts";
 
 /** One connection, lent to one transaction at a time. */
 export class SqliteDatabase implements Database {
+  readonly dialect = "sqlite";
   readonly nowSql = "now_ms()";
   readonly #link: Link;
   readonly #unguarded: Sql;

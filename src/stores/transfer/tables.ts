@@ -39,5 +39,12 @@ export const tables: readonly Table[] = [
   table("vault_key", "only_row", "key_id"),
   table("vault", "kind owner name", "key_id sealed"),
   table("parties", "name", "definition"),
+  table(
+    "bam_instances",
+    "activity id",
+    "parent begun_at ended continues unsettled completed_at modified_at data continued messages",
+  ),
+  table("bam_links", "activity id type name data", "long_data at", 32),
+  table("bam_settings", "name", "value"),
   table("policies", "kind name version", "digest deployed published_at published_by definition", 8),
 ];

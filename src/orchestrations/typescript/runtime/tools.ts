@@ -1,4 +1,4 @@
-import type { Logger } from "../../../base/index.ts";
+import { reportActivity, type ActivityReport, type Logger } from "../../../base/index.ts";
 import { Context } from "../../../messages/index.ts";
 import type { Env } from "../../model.ts";
 import type { AnyMessage, Duration, FlowTools } from "../api.ts";
@@ -38,6 +38,10 @@ export class Tools implements FlowTools {
 
   raw(content: string | Uint8Array, contentType?: string): AnyMessage {
     return new MessageValue({ context: new Context(), parts: [rawPart(content, contentType)] }, undefined, this.#kit);
+  }
+
+  activity(name: string, id: string | number, report: ActivityReport): void {
+    reportActivity(this.#env.run, name, id, report);
   }
 
   retry(after?: Duration): never {

@@ -1,0 +1,5 @@
+import * as waybill from "../lib/waybill.mjs";
+
+export { server } from "./waybill-sqlite.mjs";
+export const workloads = ["process"];
+export const command = (given) => waybill.command({ ...given, more: ["--env", "bam"] });
