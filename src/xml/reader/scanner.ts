@@ -77,7 +77,7 @@ export class XmlScanner extends XmlInput {
   /** A name that is likely to be the one that came at `cue` before. */
   protected likelyNameAt(at: number, cue: number, what: string): Spelling {
     const guess = guessSpelling(cue);
-    if (guess?.standsAt(this.view, at, this.length) && guess.valid && nameBytes[this.buffer[at + guess.length]!] === 0)
+    if (guess?.valid && guess.standsAt(this.view, at, this.length) && nameBytes[this.buffer[at + guess.length]!] === 0)
       return guess;
     const spelling = this.nameAt(at, what);
     noteSpelling(cue, spelling);
