@@ -6,7 +6,8 @@ import {
   type SendEndpoint,
 } from "../adapters/index.ts";
 import type { Application, Pipelines, Transport } from "../applications/index.ts";
-import type { Message } from "../messages/index.ts";
+import { bodyOf, mapBodies, readBody, type Message } from "../messages/index.ts";
+import type { StepInput } from "../orchestrations/index.ts";
 import { passThruReceive, passThruTransmit } from "../pipelines/index.ts";
 import { messageOf, TestMessage, type Content } from "./test-message.ts";
 import type { Timeline } from "./timeline.ts";
@@ -59,7 +60,10 @@ export class Partners {
       }),
       orchestrations: application.orchestrations.map(({ orchestration, ...bound }) => ({
         ...bound,
-        orchestration: { ...orchestration, step: (...args) => this.#timeline.track(orchestration.step(...args)) },
+        orchestration: {
+          ...orchestration,
+          step: (input, run) => this.#timeline.track(inMemory(input).then((whole) => orchestration.step(whole, run))),
+        },
       })),
     };
   }
@@ -128,6 +132,19 @@ export class Partners {
       permanent: true,
     });
   }
+}
+
+/** A step reads bodies without waiting. On a real node, a worker is given the large ones as files. */
+async function inMemory({ arrivals, snapshot, ...rest }: StepInput): Promise<StepInput> {
+  const whole = async (message: Message): Promise<Message> =>
+    message.parts.every(({ body }) => body.bytes)
+      ? message
+      : mapBodies(message, async (body) => bodyOf(await readBody(body, Infinity)));
+  return {
+    ...rest,
+    arrivals: await Promise.all(arrivals.map(async (each) => ({ ...each, message: await whole(each.message) }))),
+    snapshot: snapshot && { ...snapshot, messages: await Promise.all(snapshot.messages.map(whole)) },
+  };
 }
 
 function append(lists: Map<string, TestMessage[]>, port: string, message: TestMessage): void {
