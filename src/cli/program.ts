@@ -5,6 +5,7 @@ import { addAccessCommands } from "./access-commands.ts";
 import { addApplicationCommands } from "./application-commands.ts";
 import { addCompareCommands } from "./compare-commands.ts";
 import { addBamCommands } from "./bam-commands.ts";
+import { addBpelCommands } from "./bpel-commands.ts";
 import { addInstanceCommands } from "./instance-commands.ts";
 import { addMapCommands } from "./map-commands.ts";
 import { addPartyCommands } from "./party-commands.ts";
@@ -42,6 +43,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addMapCommands(program);
   addCompareCommands(program);
   addWsdlCommands(program);
+  addBpelCommands(program);
   addRuleCommands(program);
   addBamCommands(program);
 

@@ -89,6 +89,16 @@ interface Exchange {
   role: "one-way" | "request" | "response";
   initializes: readonly CorrelationSet[];
   follows: readonly CorrelationSet[];
+  /** What is known of the message before anything runs, for exporting. */
+  carries?: Carried;
+}
+
+interface Carried {
+  readonly messageType: string | undefined;
+  readonly variable?: string;
+  /** The operation's fault that it is. */
+  readonly fault?: string | undefined;
+  readonly hasMoreParts?: boolean;
 }
 
 export type Send = Of<

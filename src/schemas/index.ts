@@ -10,6 +10,7 @@ export type { FlatFile } from "./flat-file/layout.ts";
 export * from "./flat-file/read-layout.ts";
 export * from "./flat-file/reader.ts";
 export * from "./flat-file/writer.ts";
+export { flatten } from "./validation/flatten.ts";
 export * from "./validation/validator.ts";
 export type { InferOptions } from "./infer/infer.ts";
 export * from "./json-text.ts";

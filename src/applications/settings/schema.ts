@@ -178,7 +178,7 @@ export const handlerSchema = z.strictObject({
 
 export const orchestrationSchema = z.strictObject({
   description,
-  file: field.text("Its TypeScript module. An .odx needs none, as it is found by its name.").optional(),
+  file: field.text("Its TypeScript module or .bpel file. An .odx needs none, as it is found by its name.").optional(),
   state: state.describe("When `stopped` its instances wait. When `unenlisted` no message starts one."),
   runOn: field.text("The host that runs it. Without one, `default`.").optional(),
   ports: named(z.string().min(1), "For each of its ports, the name of a receive port, a send port or a group."),

@@ -11,6 +11,7 @@ import { compileCall } from "./invoke.ts";
 import { compileFlow, eliminate, withLinks } from "./links.ts";
 import { flag, invalid, requiredChild } from "./names.ts";
 import { abandon } from "./requests.ts";
+import { whileWaiting } from "./rivals.ts";
 import { compileCompensate, compileScope } from "./scopes.ts";
 import type { Site } from "./site.ts";
 import { compileDelay } from "./times.ts";
@@ -44,7 +45,7 @@ const compilers: Readonly<Record<string, Compile>> = {
     site.loop(element, compileCondition(requiredIn(element, "condition"), site), site.body(element)),
   repeatUntil: compileRepeatUntil,
   forEach: compileForEach,
-  pick: compilePick,
+  pick: (element, site) => whileWaiting(element, site, (isWaiting) => compilePick(element, isWaiting, site)),
   flow: compileFlow,
   scope: (element, site) => compileScope(element, site, { body: eventfulBody(element) }),
 };
@@ -93,16 +94,18 @@ function compileRepeatUntil(element: XmlElement, site: Site): Shape {
   return site.block(element, isOver, loop);
 }
 
-function compilePick(element: XmlElement, site: Site): Shape {
+function compilePick(element: XmlElement, isWaiting: number | undefined, site: Site): Shape {
   requiredChild(element, "onMessage");
   const activates = flag(element, "createInstance") ?? false;
   const holders = [...element.childrenNamed("onMessage"), ...element.childrenNamed("onAlarm")];
+  const stopWaiting = (at: XmlElement): Shape | false =>
+    isWaiting !== undefined && site.action(at, ({ values }) => (values[isWaiting] = null));
   const branches = holders.map((holder) => {
     if (holder.is("onAlarm") && (activates || holder.child("repeatEvery")))
       invalid(holder, "An <onAlarm> in a <pick> neither repeats nor starts an instance.");
     const { trigger, accept } = holder.is("onAlarm")
-      ? { trigger: compileDelay(holder, site), accept: undefined }
-      : compileReception(holder, activates, site);
+      ? { trigger: compileDelay(holder, site), accept: stopWaiting(holder) }
+      : compileReception(holder, activates, site, isWaiting);
     return { trigger, body: site.sequence(holder, [accept, alternative(holder, holders, element, site)]) };
   });
   return { ...site.label(element), kind: "listen", branches };

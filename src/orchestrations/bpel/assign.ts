@@ -5,11 +5,20 @@ import { compileExpression, compileQuery, ownText, propertyIn, select, single, t
 import { writtenIn, type Selection } from "./expressions.ts";
 import { faulting, raise } from "./faults.ts";
 import { literalXml, xmlOf } from "./markup.ts";
-import { flag, invalid, required, requiredChild } from "./names.ts";
+import { flag, invalid, namespaces, required, requiredChild } from "./names.ts";
 import { copyEndpoint } from "./partner-links.ts";
 import type { Site, Variable } from "./site.ts";
 import { isElement, partsIn, readToChange, readWhole, slotOf, store, textOf, write } from "./variables.ts";
 import type { Item } from "./variables.ts";
+
+const forms = [
+  ["variable", "part", "query"],
+  ["variable", "property"],
+  ["partnerLink", "endpointReference"],
+  ["text", "expressionLanguage"],
+  ["expression"],
+  ["literal"],
+];
 
 interface Copy {
   readonly run: Expression<void>;
@@ -21,7 +30,7 @@ export function compileAssign(element: XmlElement, site: Site): Shape {
   requiredChild(element, "copy");
   const copies = element.childrenNamed("copy", element.namespace).map((copy) => compileCopy(copy, site));
   const changed = new Set(flag(element, "validate") ? copies.flatMap(({ changes }) => changes ?? []) : []);
-  const checks = [...changed].map((variable) => validation(variable, site));
+  const checks = [...changed].map((variable) => validation(variable, element, site));
   const run = (env: Env): void => {
     const before = env.values.slice();
     try {
@@ -37,14 +46,14 @@ export function compileAssign(element: XmlElement, site: Site): Shape {
 
 export function compileValidate(element: XmlElement, site: Site): Shape {
   const names = required(element, "variables").trim().split(/\s+/);
-  const checks = names.map((name) => validation(site.variable(name, element), site));
+  const checks = names.map((name) => validation(site.variable(name, element), element, site));
   return { ...site.traced(element), kind: "action", run: (env) => checks.forEach((check) => check(env)) };
 }
 
-function validation(variable: Variable, { build }: Site): Expression<void> {
+function validation(variable: Variable, at: XmlElement, { build }: Site): Expression<void> {
   const validators = new Map<string, Validator>();
   for (const [part, content] of variable.type.parts)
-    build.pending.push(build.definitions.schemas.validatorOf(content).then((ready) => validators.set(part, ready)));
+    build.pending.push(build.definitions.schemas.validatorOf(content, at).then((ready) => validators.set(part, ready)));
   return (env) => {
     for (const [part, xml] of Object.entries(readWhole(env, variable)))
       faulting("invalidVariables", () => validators.get(part)!.validate(Buffer.from(xml), env.run.limits));
@@ -53,14 +62,30 @@ function validation(variable: Variable, { build }: Site): Expression<void> {
 
 /** The `<from>` in a variable's declaration. */
 export function compileInitializer(from: XmlElement, variable: Variable, site: Site): Shape {
+  checkForm(from);
   const copy =
     messageCopy(messageIn(from, site), variable.type.key === undefined ? undefined : variable) ??
     nodeCopy(from, { slot: slotOf(variable, undefined, from), query: undefined }, site);
   return site.action(from, copy);
 }
 
+/** A `<from>` or a `<to>` has one of the standard's forms, and nothing of another. */
+function checkForm(spec: XmlElement): void {
+  const isOlder = spec.namespace === namespaces["1.1"];
+  const children = spec.children.filter(({ local }) => local !== "documentation");
+  const used = [
+    ...spec.attributes.filter(({ namespace }) => namespace === "").map(({ local }) => local),
+    ...children.map(({ local }) => (isOlder ? "literal" : local)),
+    ...(ownText(spec).text.trim() === "" ? [] : [isOlder ? "literal" : "text"]),
+  ];
+  if (!forms.some((form) => used.every((name) => form.includes(name))))
+    invalid(spec, `<${spec.local}> mixes ${used.join(" and ")}. Give it one source or target.`);
+}
+
 function compileCopy(copy: XmlElement, site: Site): Copy {
   const [from, to] = [requiredChild(copy, "from"), requiredChild(copy, "to")];
+  checkForm(from);
+  checkForm(to);
   if ((from.attribute("partnerLink") ?? to.attribute("partnerLink")) !== undefined) {
     const source = (): Expression<Item> => {
       const value = sourceOf(from, site);
@@ -96,7 +121,6 @@ function messageCopy(from: Variable | undefined, to: Variable | undefined): Expr
 function selectionIn(spec: XmlElement, site: Site): Selection | undefined {
   const [name, property] = [spec.attribute("variable"), spec.attribute("property")];
   if (name === undefined) return undefined;
-  if (ownText(spec).text.trim() !== "") invalid(spec, `<${spec.local}> has both a variable and an expression.`);
   const variable = site.variable(name, spec);
   if (property !== undefined) return propertyIn(variable, property, spec, site);
   const query = writtenIn(spec, "query");

@@ -5,6 +5,7 @@ import { shapesIn, type Scope } from "../model.ts";
 import type { Orchestration } from "../orchestration.ts";
 import { compileActivity } from "./activities.ts";
 import { Definitions } from "./definitions.ts";
+import { StepDocuments } from "./documents.ts";
 import { eventfulBody } from "./events.ts";
 import { faultIn, language } from "./faults.ts";
 import { activitiesIn, checkGrammar } from "./grammar.ts";
@@ -55,16 +56,18 @@ async function compile(
 ): Promise<Orchestration | undefined> {
   const { sources } = options;
   const imported = importsOf(process, options);
+  const schemas = new SchemaSet(imported.schemas, sources, process.file!);
   const build: Build = {
     process,
     version,
     sources,
-    definitions: new Definitions(imported, new SchemaSet(imported.schemas, sources, process.file!)),
+    definitions: new Definitions(imported, schemas),
     ports: new Ports(name),
     findings,
+    waiters: [],
     names: [],
     pending: [],
-    documents: new WeakMap(),
+    documents: new StepDocuments(),
     compileActivity,
     shapeCount: 0,
     variableCount: reservedVariables,
@@ -78,6 +81,8 @@ async function compile(
     links: new Map(),
     suppressesJoinFailure: flag(process, "suppressJoinFailure"),
   });
+  if (schemas.fault)
+    site.warn(process, "schema", `Only built-in types are known, as its schemas cannot be read. ${schemas.fault}`);
   const root = rootOf(process, site);
   await Promise.all(build.pending);
   if (findings.some(blocks)) return undefined;

@@ -2,7 +2,7 @@ import type { XmlElement } from "../../xml/index.ts";
 import type { Env, Handler, Shape } from "../model.ts";
 import { soleElementOf, valueType, type MessageType } from "./definitions.ts";
 import { faultIn, faultName, Raised, type Fault } from "./faults.ts";
-import { invalid, keyOf, nameIn, namespaces, qualified, required } from "./names.ts";
+import { invalid, keyOf, nameIn, namespaces, qualified, required, type QName } from "./names.ts";
 import { faultDataOf } from "./payloads.ts";
 import { abandon } from "./requests.ts";
 import type { Site } from "./site.ts";
@@ -33,6 +33,13 @@ export function compileCatches(
   prepare: () => Shape | undefined,
   site: Site,
 ): Handler[] {
+  const takenBy = (each: XmlElement): string =>
+    JSON.stringify(["faultName", "faultMessageType", "faultElement"].map((name) => nameIn(each, name)));
+  const taken = catches.map(
+    (each) => `${each.local} ${takenBy(each)} ${site.build.version === "1.1" && each.attribute("faultVariable")}`,
+  );
+  const repeat = catches.find((_, place) => taken.indexOf(taken[place]!) < place);
+  if (repeat) invalid(repeat, "An earlier handler catches the same faults, so this one would never run.");
   const ranked = catches.map((element) => compileCatch(element, prepare(), site));
   return ranked.sort((a, b) => a.rank - b.rank);
 }
@@ -43,6 +50,10 @@ function compileCatch(element: XmlElement, before: Shape | undefined, outer: Sit
   const name = written && keyOf(faultName(written));
   if (element.is("catch") && name === undefined && variableName === undefined)
     invalid(element, "<catch> needs faultName, faultVariable or both.");
+  if (variableName === undefined && (element.attribute("faultMessageType") ?? element.attribute("faultElement")))
+    invalid(element, "The type of a fault's data needs a faultVariable.");
+  if (outer.around.exitsOnStandardFault && written && exits(written))
+    invalid(element, `With exitOnStandardFault, ${written.local} is never caught.`);
   const isOwn = variableName !== undefined && outer.build.version === "2.0";
   const site = (isOwn ? outer.declare(variableName, caughtType(element, outer)) : outer).with({ fault: held });
   const variable = variableName === undefined ? undefined : site.variable(variableName, element);
@@ -73,11 +84,12 @@ function caughtType(element: XmlElement, { build: { definitions } }: Site): Mess
   return valueType(definitions.schemas.contentOf(element, "", "faultElement"));
 }
 
+function exits({ namespace, local }: QName): boolean {
+  return namespace === namespaces["2.0"] && local !== "joinFailure";
+}
+
 /** For `exitOnStandardFault`. */
 export function exitHandler(at: XmlElement, site: Site): Handler {
-  const catches = (exception: unknown): boolean => {
-    const { namespace, local } = faultIn(exception).name;
-    return namespace === namespaces["2.0"] && local !== "joinFailure";
-  };
+  const catches = (exception: unknown): boolean => exits(faultIn(exception).name);
   return { variable: site.allocate(), catches, body: abandon(at, undefined, site) };
 }

@@ -168,7 +168,12 @@ export function checkGrammar(process: XmlElement, version: Version): Finding[] {
           `In BPEL ${version}, <${element.local}> has no attribute ${local}. ${remedy}`,
         );
       } else if (local.endsWith("Language") && !xpath.test(value))
-        report(element, "unsupported", value, `The language ${value} is not supported. Write XPath 1.0.`);
+        report(
+          element,
+          "unsupported",
+          value,
+          `The language ${value} is not supported. Write XPath 1.0, and remove ${local}.`,
+        );
       else if (/^(abstractProcess|enableInstanceCompensation)$/.test(local) && value === "yes")
         report(element, "unsupported", local, `${local}="yes" is not supported. Make it an ordinary process.`);
     }

@@ -8,6 +8,7 @@ import { flag, invalid, nameIn, unsupported } from "./names.ts";
 import { addressed, operationKey } from "./partner-links.ts";
 import { decode, encode, faultNameKey, messageOf } from "./payloads.ts";
 import { addRequest, lineOf, removeRequest } from "./requests.ts";
+import { checkRivals, whileWaiting } from "./rivals.ts";
 import type { Site } from "./site.ts";
 import { gather, rootIn, scatter } from "./transfers.ts";
 
@@ -18,12 +19,14 @@ export interface Reception {
 }
 
 export function compileReceive(element: XmlElement, site: Site): Shape {
-  const { trigger, accept } = compileReception(element, flag(element, "createInstance") ?? false, site);
-  return site.sequence(element, [trigger, accept]);
+  return whileWaiting(element, site, (isWaiting) => {
+    const { trigger, accept } = compileReception(element, flag(element, "createInstance") ?? false, site, isWaiting);
+    return site.sequence(element, [trigger, accept]);
+  });
 }
 
 /** Of a `receive`, an `onMessage` or an `onEvent`. */
-export function compileReception(element: XmlElement, activates: boolean, site: Site): Reception {
+export function compileReception(element: XmlElement, activates: boolean, site: Site, isWaiting?: number): Reception {
   const { link, operation } = addressed(element, "own", site);
   const { ports, definitions } = site.build;
   const { input, output, name } = operation;
@@ -35,6 +38,8 @@ export function compileReception(element: XmlElement, activates: boolean, site: 
   const keep = scatter(element, "variable", input.type, site);
   const line = output && lineOf(element, link.name, name, site);
   const held = site.allocate();
+  const waiter = isWaiting === undefined || activates ? undefined : { isWaiting, link, operation: name, follows };
+  if (waiter) site.build.waiters.push(waiter);
 
   const promoted = [...follows, ...initializes];
   ports.offer(
@@ -68,6 +73,7 @@ export function compileReception(element: XmlElement, activates: boolean, site: 
   };
   const accept = site.signal(element, (env) => {
     const message = env.values[held] as Message;
+    if (isWaiting !== undefined) env.values[isWaiting] = null;
     const earlier = line?.find(env);
     const caller = returnAddressOf(message);
     if (line && JSON.stringify(earlier?.caller) !== JSON.stringify(caller)) {
@@ -75,11 +81,16 @@ export function compileReception(element: XmlElement, activates: boolean, site: 
       if (earlier) raise("conflictingRequest", `An earlier request for ${name} has had no reply.`);
     }
     const parts = decode(input, site.documents(env).tree, rootIn(message, env, site), definitions.schemas);
+    if (waiter) checkRivals(waiter, env, parts, site);
     correlate(uses, env, parts, site);
     keep(env, parts);
     env.values[held] = null;
   });
   return { trigger, accept };
+}
+
+function starts(activity: XmlElement): boolean {
+  return (activity.is("onMessage") ? activity.parent! : activity).attribute("createInstance") === "yes";
 }
 
 /** The correlations by which a message finds the instance that waits for it. */
@@ -89,10 +100,13 @@ function routingOf(element: XmlElement, uses: readonly Use[], { build }: Site): 
   const initiating = build.process
     .descendants("correlation")
     .filter((each) => /yes|join/.test(each.attribute("initiate") ?? ""));
-  const initiatedElsewhere = uses.filter((use) =>
-    initiating.some((other) => other !== use.element && other.attribute("set") === use.set.name),
-  );
-  if (initiatedElsewhere.length > 0) return initiatedElsewhere;
+  const initiatedBy = (counts: (other: XmlElement) => boolean): Use[] =>
+    uses.filter((use) =>
+      initiating.some((other) => other !== use.element && other.attribute("set") === use.set.name && counts(other)),
+    );
+  const initiatedEarlier = initiatedBy((other) => other.line! < element.line! || starts(other.parent!.parent!));
+  const initiated = initiatedEarlier.length > 0 ? initiatedEarlier : initiatedBy(() => true);
+  if (initiated.length > 0) return initiated;
   const remedy = "No message could find its instance. Give it a correlation set that an earlier activity initiates.";
   return unsupported(element, `<${element.local}> with neither createInstance nor a correlation to follow`, remedy);
 }

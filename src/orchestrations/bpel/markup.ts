@@ -1,29 +1,7 @@
 // Variables hold XML as text. These read it as a tree, and write it again with a change.
-import type { Limits } from "../../base/index.ts";
-import { appendDocument, escapeAttribute, escapeText, NodeKind, XmlTree, XmlWriter } from "../../xml/index.ts";
-import type { NamespaceDeclaration, XmlElement, XmlName, XmlNode } from "../../xml/index.ts";
+import { escapeAttribute, escapeText, NodeKind, XmlWriter } from "../../xml/index.ts";
+import type { NamespaceDeclaration, XmlElement, XmlName, XmlNode, XmlTree } from "../../xml/index.ts";
 import type { QName } from "./names.ts";
-
-/** Documents in one tree, so that one expression can read several. Each is parsed once. */
-export class Documents {
-  readonly tree = new XmlTree();
-  readonly #roots = new Map<string, XmlNode>();
-  readonly #limits: Limits;
-
-  constructor(limits: Limits) {
-    this.#limits = limits;
-  }
-
-  /** Its root element. */
-  open(xml: string): XmlNode {
-    if (!this.#roots.has(xml)) this.#roots.set(xml, this.read(xml));
-    return this.#roots.get(xml)!;
-  }
-
-  read(document: Buffer | string, charset?: string): XmlNode {
-    return elementsIn(this.tree, appendDocument(this.tree, document, { limits: this.#limits, charset }))[0]!;
-  }
-}
 
 export function childrenIn(tree: XmlTree, parent: XmlNode): XmlNode[] {
   const children: XmlNode[] = [];

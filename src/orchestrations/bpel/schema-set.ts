@@ -1,4 +1,12 @@
-import { blocks, Refusal, type Compiled, type Sources } from "../../base/index.ts";
+import {
+  blocks,
+  describePlace,
+  findingOf,
+  WaybillError,
+  type Compiled,
+  type Finding,
+  type Sources,
+} from "../../base/index.ts";
 import { SchemaLoader, validationFindings, validatorFor, xsdNamespace } from "../../schemas/index.ts";
 import type { Schema, SimpleType, Validator } from "../../schemas/index.ts";
 import { XmlWriter, type XmlElement } from "../../xml/index.ts";
@@ -25,7 +33,9 @@ export class SchemaSet {
 
   constructor(schemas: readonly XmlElement[], sources: Sources, from: string) {
     const made = this.#made;
-    const distinct = new Map(schemas.map((each) => [each.parent ? `${each.file}#${each.line}` : each.file!, each]));
+    const distinct = new Map(
+      schemas.map((each) => [each.parent ? `${each.file}#${each.line}:${each.column}` : each.file!, each]),
+    );
     for (const [path, schema] of distinct) if (schema.parent) made.set(path, new XmlWriter().copy(schema).take());
     this.#members = Array.from(distinct, ([path, each]) => ({ path, namespace: each.attribute("targetNamespace") }));
     this.#from = from;
@@ -62,11 +72,23 @@ export class SchemaSet {
     return names.some((name) => keyOf(name) === keyOf(found));
   }
 
-  validatorOf(content: Content): Promise<Validator> {
+  /** What keeps the schemas from being read. A process can run without them, if it validates nothing. */
+  get fault(): string | undefined {
+    const problem = this.#whole.findings.find(blocks);
+    return problem && described(problem);
+  }
+
+  /** `at` is the activity that validates. */
+  async validatorOf(content: Content, at: XmlElement): Promise<Validator> {
     const { value: schema, findings } = content.type ? this.#load(content) : this.#whole;
-    const problems = schema ? validationFindings(schema) : findings.filter(blocks);
-    if (problems.length > 0) throw new Refusal(problems);
-    return validatorFor(schema!);
+    const cannot = (problem: Finding): never =>
+      refuse(at, problem.kind, "schema", `It cannot validate. ${described(problem)}`, problem.symbol);
+    const problem = (schema ? validationFindings(schema) : findings).find(blocks);
+    if (problem) cannot(problem);
+    return validatorFor(schema!).catch((error: unknown) => {
+      if (!(error instanceof WaybillError)) throw error;
+      return cannot(findingOf(error));
+    });
   }
 
   /** One schema that brings in the others, and declares the element around a value of a type. */
@@ -84,4 +106,10 @@ export class SchemaSet {
     this.#made.set(unique, writer.end().take());
     return this.#loader.load(unique);
   }
+}
+
+/** The lines of a schema that stands in a WSDL are not that file's. */
+function described({ file = "", line, message }: Finding): string {
+  const [real, made] = file.split("#");
+  return `${describePlace({ file: real, line: made === undefined ? line : undefined })}: ${message}`;
 }

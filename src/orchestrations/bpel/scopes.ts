@@ -98,6 +98,8 @@ export function compileScope(element: XmlElement, outer: Site, options: ScopeOpt
   const shares = isIsolated ? [...site.around.uses!].filter((variable) => variable < from) : undefined;
   const scope: Scope = { ...site.block(element, from, body, handlers), transaction, shares };
   const name = element.attribute("name");
+  if (name !== undefined && element.is("scope") && outer.around.children?.has(name))
+    invalid(element, `Another scope beside this one is called ${name}. Rename one.`, name);
   if (name !== undefined) outer.around.children?.set(name, scope.id);
   return site.sequence(element, [scope, eliminate(element, [element], outer, true)]);
 }

@@ -3,10 +3,11 @@ import type { XmlElement } from "../../xml/index.ts";
 import type { CorrelationSet, Env, Expression, Handler, Label, Scope, Shape } from "../model.ts";
 import type { VariableName } from "../orchestration.ts";
 import type { Definitions, MessageType, Property } from "./definitions.ts";
+import type { Documents, StepDocuments } from "./documents.ts";
 import { activitiesIn } from "./grammar.ts";
-import { Documents } from "./markup.ts";
 import { invalid, named, type Version } from "./names.ts";
 import type { PartnerLink, Ports } from "./partner-links.ts";
+import type { Waiter } from "./rivals.ts";
 
 export interface Variable {
   readonly name: string;
@@ -26,10 +27,11 @@ export interface Build {
   readonly definitions: Definitions;
   readonly ports: Ports;
   readonly findings: Finding[];
+  readonly waiters: Waiter[];
   readonly names: VariableName[];
   /** Stylesheets and validators that are still being compiled. */
   readonly pending: Promise<unknown>[];
-  readonly documents: WeakMap<Env, Documents>;
+  readonly documents: StepDocuments;
   readonly compileActivity: (element: XmlElement, site: Site) => Shape;
   shapeCount: number;
   variableCount: number;
@@ -95,8 +97,7 @@ export class Site {
   }
 
   documents(env: Env): Documents {
-    const { documents } = this.build;
-    return documents.get(env) ?? documents.set(env, new Documents(env.run.limits)).get(env)!;
+    return this.build.documents.of(env);
   }
 
   warn(at: XmlElement, code: string, message: string): void {

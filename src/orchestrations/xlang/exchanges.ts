@@ -70,7 +70,9 @@ export function lowerExchange(syntax: Exchange, label: Label, site: Site): Send 
   const [initializes, follows] = [syntax.initializes.map(setOf), syntax.follows.map(setOf)];
   site.build.used.push(...initializes.map(({ variable }) => variable));
   const role = !operation.response ? "one-way" : isFirst ? "request" : "response";
-  const shared = { ...label, port: port.port, operation: operation.name, role, initializes, follows } as const;
+  const hasMoreParts = symbol.kind.parts.length > 1;
+  const carries = { messageType: own[0] ?? carried[0], variable: symbol.name, fault: fault?.name, hasMoreParts };
+  const shared = { ...label, port: port.port, operation: operation.name, role, initializes, follows, carries } as const;
   checkAtomic(
     syntax,
     [...(operation.response ? [`${port.name}.${operation.name}`] : []), ...syntax.initializes, ...syntax.follows],

@@ -130,6 +130,7 @@ export function linkReceive(step: ReceiveStep, site: Site): Receive {
   return {
     ...exchange,
     kind: "receive",
+    carries: { messageType: kind?.messageType },
     activates,
     // A reply that makes the port two-way comes later.
     get role() {
