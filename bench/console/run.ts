@@ -4,7 +4,7 @@ import { launchChromium } from "../../console/demo/chromium.ts";
 import { outage, seed, startDemo } from "../../console/demo/demo.ts";
 
 const count = Number(process.argv[2] ?? 10_000);
-const rounds = 3;
+const rounds = 2;
 
 const browser = await launchChromium();
 const demo = await startDemo();

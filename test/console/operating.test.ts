@@ -69,6 +69,15 @@ describeInBrowser("operating in the console", (rig) => {
     expect(await events(page).textContent()).toContain("Repaired at DepotDrop by administrator");
   });
 
+  test("an order that is done itself shows that its invoice is suspended, and resumes that", async () => {
+    const invoice = await firstOf("Billing");
+    const [received] = (await rig.demo.call("GET /messages/:id/timeline", { id: invoice.messageId })).events;
+    const page = await rig.open(`/messages/${received!.messageId}`, "operator");
+    await page.getByText("On its path: Suspended at Billing.").waitFor();
+    await button(page, "Resume").click();
+    await events(page).getByText("Sent by Billing").waitFor();
+  });
+
   test("a reader is shown no content, and offered no action and no administration", async () => {
     const page = await rig.open(`/messages/${(await firstOf("DepotDrop")).id}`, "reader");
     await page.getByText("the message has another value").first().waitFor();

@@ -27,6 +27,8 @@ export function Body({ id, held, parts }: { id: string; held: number | undefined
     );
 
   const { size, contentType, charset } = shown;
+  const text = preview.data && textOf(preview.data.bytes, charset);
+  const laidOut = text && indented(text);
   const end = Math.min(size, offset + windowBytes);
   const range = size > windowBytes && `${formatBytes(offset)} to ${formatBytes(end)} of `;
   const actions = (
@@ -60,9 +62,11 @@ export function Body({ id, held, parts }: { id: string; held: number | undefined
           />
         </>
       )}
-      <Button tone="quiet" onClick={() => setLaidOut(!isLaidOut)}>
-        {isLaidOut ? "Show as it is" : "Indent"}
-      </Button>
+      {laidOut !== text && (
+        <Button tone="quiet" onClick={() => setLaidOut(!isLaidOut)}>
+          {isLaidOut ? "Show as it is" : "Indent"}
+        </Button>
+      )}
       <a className="button" data-tone="quiet" href={hrefOf("GET /messages/:id/body", { id, held, part })} download>
         <Download /> Download
       </a>
@@ -74,25 +78,24 @@ export function Body({ id, held, parts }: { id: string; held: number | undefined
       note={`${range || ""}${formatBytes(size)}${contentType ? ` · ${contentType}` : ""}`}
       actions={actions}
     >
-      <Loaded query={preview}>{({ bytes }) => <Preview {...{ bytes, charset, isLaidOut }} />}</Loaded>
+      <Loaded query={preview}>
+        {() =>
+          text === undefined ? (
+            <Empty title={`A browser cannot show text in ${charset}`}>Download the body to read it.</Empty>
+          ) : (
+            <Code label="Body" text={isLaidOut ? laidOut! : text} maxHeight="420px" />
+          )
+        }
+      </Loaded>
     </Card>
   );
 }
 
-function Preview({
-  bytes,
-  charset,
-  isLaidOut,
-}: {
-  bytes: string;
-  charset: string | undefined;
-  isLaidOut: boolean;
-}): ReactNode {
-  let text: string;
+/** Undefined if a browser does not know the charset. */
+function textOf(base64: string, charset: string | undefined): string | undefined {
   try {
-    text = new TextDecoder(charset).decode(bytesOf(bytes));
+    return new TextDecoder(charset).decode(bytesOf(base64));
   } catch {
-    return <Empty title={`A browser cannot show text in ${charset}`}>Download the body to read it.</Empty>;
+    return undefined;
   }
-  return <Code label="Body" text={isLaidOut ? indented(text) : text} maxHeight="420px" />;
 }
