@@ -10,10 +10,10 @@ import {
   type Bundle,
   type LinkedRelease,
 } from "../applications/index.ts";
-import { createIds, didYouMean, systemClock, WaybillError, type Logger } from "../base/index.ts";
+import { createIds, didYouMean, systemClock, watchHeap, WaybillError, type Logger } from "../base/index.ts";
 import {
   createSpoolFolder,
-  machineMeter,
+  measureMachine,
   removeFolder,
   WaybillNode,
   withWorkers,
@@ -80,6 +80,7 @@ export async function serve(options: ServeOptions, plan: Plan): Promise<void> {
       await checkStore(store, options, plan);
       await server.node.start();
       undo.push(() => server.node.stop());
+      watchHeap();
       checkListening(server.node);
       const { name, node } = server;
       const facts = { name, hosts: plan.hosts, consoleUrl: admin.url };
@@ -135,7 +136,7 @@ export class Server {
       newId: this.#newId,
       routing: listener,
       load: (release) => this.#load(release),
-      measure: machineMeter(spoolFolder),
+      measure: () => measureMachine(spoolFolder),
     });
   }
 

@@ -1,4 +1,4 @@
-export { machineMeter } from "./measure.ts";
+export { measureMachine } from "./measure.ts";
 export type * from "./node-options.ts";
 export * from "./node.ts";
 export * from "./runnable.ts";
