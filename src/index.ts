@@ -1,4 +1,5 @@
 export { notWritten, WaybillError } from "./base/index.ts";
+export type { ActivityReport, ActivityValue } from "./base/index.ts";
 export { Context, bodyOf, mainBody, propertyKey, readBody, withBodyPart } from "./messages/index.ts";
 export type { Body, Message, Part, PropertyValue } from "./messages/index.ts";
 export * from "./adapters/public.ts";

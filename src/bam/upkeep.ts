@@ -1,6 +1,7 @@
 import type { Database } from "../messagebox/index.ts";
 import { byName, defaultKeepMs, type Definitions } from "./model.ts";
 import { settleContinuations } from "./recording/continuations.ts";
+import { syncSqlObjects } from "./reporting/sql-objects.ts";
 import { purgeActivity, purgeRejections, storedActivities } from "./retention.ts";
 import { adjusted } from "./settings.ts";
 
@@ -31,7 +32,11 @@ export class BamUpkeep {
   async #beginRound(deployed: Definitions, now: number): Promise<void> {
     const database = this.#database;
     this.#purgeAt = now + purgeEveryMs;
-    const { activities } = await adjusted(database, deployed);
+    const definitions = await adjusted(database, deployed);
+    const { activities } = definitions;
+    // A store that was copied from another has the rows, but not the views and indexes.
+    const objects = await database.query("SELECT name FROM bam_objects LIMIT 1");
+    if (objects.length === 0) await syncSqlObjects(database, definitions);
     await purgeRejections(database, now - rejectionsKeptMs);
     this.#due = (await storedActivities(database)).map((activity) => ({
       activity,

@@ -49,9 +49,3 @@ function merged(earlier: ActivityChange, later: ActivityChange): ActivityChange 
     links: [...earlier.links, ...later.links],
   };
 }
-
-declare module "./store.ts" {
-  interface Changes {
-    readonly activities: readonly ActivityChange[];
-  }
-}

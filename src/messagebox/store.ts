@@ -1,3 +1,4 @@
+import type { ActivityChange } from "./activities.ts";
 import type { Database } from "./database.ts";
 import type {
   Delivery,
@@ -137,6 +138,7 @@ export interface Changes {
   readonly addedSubscriptions: readonly SubscriptionRecord[];
   readonly removedSubscriptions: readonly SubscriptionRecord[];
   readonly events: readonly TrackingEvent[];
+  readonly activities: readonly ActivityChange[];
   readonly claims: readonly Claim[];
 }
 

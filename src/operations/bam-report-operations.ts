@@ -205,6 +205,7 @@ const showPivot = defineOperation({
     rowTotals: cells,
     columnTotals: cells,
     total: figures,
+    count: z.int().describe("How many instances it is made of."),
   }),
   audit: false,
   run: pivot,

@@ -4,6 +4,7 @@ import { adjust, alertKey, checkActivity, isSameName, syncSqlObjects } from "../
 import { WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import { bamDefinitions, findNamed } from "./bam-sights.ts";
+import type { DeployedApplication } from "./manifest.ts";
 import { defineOperation } from "./operation.ts";
 import { label } from "./shapes.ts";
 
@@ -12,9 +13,9 @@ const subscription = z.object({ type: z.enum(["email", "file"]), account: z.stri
 const duration = z.int().min(1);
 const done = z.object({});
 
-/** Brings the SQL views and indexes into line with what is deployed. */
-export async function syncBam(store: Store): Promise<void> {
-  await syncSqlObjects(store.database, await bamDefinitions(store));
+/** Brings the SQL views and indexes into line with what is deployed, or is about to be. */
+export async function syncBam(store: Store, applications?: readonly DeployedApplication[]): Promise<void> {
+  await syncSqlObjects(store.database, await bamDefinitions(store, applications));
 }
 
 export const showBamDefinitions = defineOperation({

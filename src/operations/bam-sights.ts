@@ -26,8 +26,11 @@ export function definitionsIn(applications: readonly DeployedApplication[]): Def
 }
 
 /** Those of all applications, as administrators have adjusted them. */
-export async function bamDefinitions(store: Store): Promise<Definitions> {
-  return adjusted(store.database, definitionsIn(await deployedApplications(store)));
+export async function bamDefinitions(
+  store: Store,
+  applications?: readonly DeployedApplication[],
+): Promise<Definitions> {
+  return adjusted(store.database, definitionsIn(applications ?? (await deployedApplications(store))));
 }
 
 /** All that a caller may read. */

@@ -12,7 +12,7 @@ import { openStore } from "../stores/index.ts";
 import { describeOnPostgres } from "../stores/test-support/postgres-server.ts";
 import { bamDefinitions } from "./bam-sights.ts";
 import { operations } from "./catalogue.ts";
-import { bamAlerts, deploy, evaluateBamCondition, perform } from "./index.ts";
+import { bamAlerts, copyStore, deploy, evaluateBamCondition, perform } from "./index.ts";
 
 const yaml = `name: shop
 bam:
@@ -271,4 +271,29 @@ function onAStore(address: () => Promise<string | undefined>) {
 }
 
 describe("on SQLite", () => onAStore(async () => undefined));
-describeOnPostgres("on PostgreSQL", (server) => onAStore(async () => server.url(await server.newDatabase())));
+describeOnPostgres("on PostgreSQL", (server) => {
+  const address = async () => server.url(await server.newDatabase());
+  onAStore(address);
+
+  test("what many connections report on the same instances at once all arrives", async () => {
+    const { record, query } = await open(await address());
+    const ids = Array.from({ length: 200 }, (_, at) => `s${at}`);
+    const reports = [{ begin: true }, { set: { Town: "Lund" } }, { set: { Amount: 1 } }, { end: true }];
+    await Promise.all(
+      reports.map((report, at) => record(...(at % 2 ? ids.toReversed() : ids).map((id) => ({ id, ...report })))),
+    );
+    expect(await query("SELECT count(*) FROM bam_Sale_Completed WHERE Town = 'Lund' AND Amount = 1")).toEqual([
+      { count: 200 },
+    ]);
+  });
+
+  test("a store that is copied to SQLite keeps its instances, and gets its SQL views", async () => {
+    const [from, to] = [await address(), join(scratchFolder(), "copy.db")];
+    await (await open(from)).sell();
+    await copyStore(from, to, () => {});
+    const copy = await openStore(to, "deploy");
+    onTestFinished(() => copy.close());
+    await new BamUpkeep(copy.database).step(await bamDefinitions(copy), Date.now());
+    expect(await copy.database.query("SELECT sum(Amount) AS total FROM bam_Sale_Active")).toEqual([{ total: 1600.1 }]);
+  });
+});

@@ -80,10 +80,11 @@ export async function change(store: Store, plan: Plan, options: ChangeOptions): 
     if (brings) await store.deployments.storeBundle(brings.bundle.hash, brings.bundle.files);
     if (brings && options.clock) await tryOnNodes(store, deployment, options.clock);
     await prepare?.();
+    // Before the deployment, which is thus refused if the database will not let an SQL view change.
+    if (note.action !== "state" && [...before, ...after].some(({ facts }) => facts.bam)) await syncBam(store, after);
     const stored = { ...deployment, note: JSON.stringify({ ...note, by: options.by }) };
     if (!(await store.deployments.deploy(stored, refuseToStrand))) continue;
     if (note.action !== "state") await collect(store);
-    if ([...before, ...after].some(({ facts }) => facts.bam)) await syncBam(store);
     return { version: deployment.version, changed: true, before, after };
   }
 }

@@ -67,8 +67,7 @@ class Settlement {
   /** These rows, with all that they continue and all that continues those. */
   async #families(ids: readonly string[]): Promise<Map<string, Row>> {
     const rows = new Map<string, Row>();
-    const select =
-      "SELECT id, parent, begun_at, ended, modified_at, CAST(data AS text) AS data, messages FROM bam_instances WHERE";
+    const select = "SELECT id, parent, begun_at, ended, modified_at, data, messages FROM bam_instances WHERE";
     const add = async (start: string, column: string, keys: readonly string[]): Promise<Row[]> => {
       const found = (await this.#among<Row>(start, column, keys)).filter(({ id }) => !rows.has(id));
       for (const row of found) rows.set(row.id, row);

@@ -15,6 +15,8 @@ export interface Pivot {
   readonly rowTotals: Cell[];
   readonly columnTotals: Cell[];
   readonly total: (number | null)[];
+  /** How many instances it is made of. */
+  readonly count: number;
 }
 
 export interface Layout {
@@ -39,6 +41,7 @@ export async function pivotOf(instances: Instances, layout: Layout, selection: S
   const measures = layout.measures.map((name) => instances.fields.measure(name));
   const selected = [
     ...levels.map(({ sql }, at) => `${sql} AS g${at}`),
+    "count(*) AS count",
     ...measures.map(({ sql, aggregate }, at) => `count(${sql}) AS n${at}, ${gatherers[aggregate]}(${sql}) AS v${at}`),
   ];
   const grouping = levels.length > 0 ? `GROUP BY ${levels.map((_, at) => at + 1).join(", ")}` : "";
@@ -52,8 +55,10 @@ export async function pivotOf(instances: Instances, layout: Layout, selection: S
     [0, 0],
   ] as const;
   const groups = spans.map(([from, to]) => new Groups(levels.slice(from, to), measures));
+  let count = 0;
   for await (const rows of instances.scan<Record<string, Value>>(selection, query)) {
     for (const row of rows) {
+      count += Number(row.count);
       const members = levels.map(({ type }, at) => shown(row[`g${at}`]!, type));
       const tallies = measures.map((_, at) => ({ count: Number(row[`n${at}`]), value: Number(row[`v${at}`]) }));
       spans.forEach((span, at) => groups[at]!.add(members.slice(...span), tallies));
@@ -66,7 +71,7 @@ export async function pivotOf(instances: Instances, layout: Layout, selection: S
     Cell[],
   ];
   const total = all[0]?.values ?? measures.map((measure) => resultOf(measure, { count: 0, value: 0 }));
-  return { cells, rowTotals, columnTotals, total };
+  return { cells, rowTotals, columnTotals, total, count };
 }
 
 class Groups {

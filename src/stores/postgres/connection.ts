@@ -48,6 +48,8 @@ export class Connection implements Sql {
     this.#server = server;
     this.#client = new pg.Client({ connectionString: server.url, pipeline: true, keepAlive: true });
     this.#client.setTypeParser(pg.types.builtins.INT8, Number);
+    // As SQLite gives it.
+    this.#client.setTypeParser(pg.types.builtins.JSONB, String);
     this.#client.on("error", () => (this.isBroken = true));
   }
 

@@ -1,7 +1,20 @@
 import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { RefreshCw } from "lucide-react";
+import { useState, type ReactNode } from "react";
 import { hrefOf, useApi, type Output } from "../../api.ts";
-import { Card, Chart, Empty, FilterBar, Loaded, SelectFilter, Stat, Stats, Table, useFilters } from "../../ui/index.ts";
+import {
+  Button,
+  Card,
+  Chart,
+  Empty,
+  FilterBar,
+  Loaded,
+  SelectFilter,
+  Stat,
+  Stats,
+  Table,
+  useFilters,
+} from "../../ui/index.ts";
 import type { Selection } from "./activity.tsx";
 import { blank, ExportLink, formatFigure, type Value, type View } from "./values.tsx";
 
@@ -18,6 +31,8 @@ interface Level {
 const mostSeries = 8;
 const mostColumns = 40;
 const mostBars = 200;
+// Adding up more instances than this every few seconds would take too much of the store's time.
+const mostLive = 20_000;
 
 function levelsOf({ dimensions, columns }: View): Level[] {
   if (dimensions.length === 0)
@@ -51,7 +66,9 @@ export function Totals({
   const [first, ...others] = levels;
   const down = levels.find(({ path }) => path === chosen.rows) ?? first;
   const input = { ...selection, rows: down?.path, columns: chosen.columns };
-  const pivot = useApi("GET /bam/activities/:activity/pivot", input, { live: true });
+  const [live, setLive] = useState(false);
+  const pivot = useApi("GET /bam/activities/:activity/pivot", input, { live });
+  if (pivot.data && pivot.data.count <= mostLive !== live) setLive(!live);
   const optionsOf = (some: readonly Level[], word: string): [string, string][] =>
     some.map(({ path, title }) => [path, `${word}: ${title}`]);
   const formatOf = (name: string) => (value: number) =>
@@ -73,6 +90,9 @@ export function Totals({
         )}
         {filters}
         <div className="actions">
+          {pivot.data && !live && (
+            <Button icon={RefreshCw} hint="Refresh" busy={pivot.isFetching} onClick={() => void pivot.refetch()} />
+          )}
           <ExportLink href={hrefOf("GET /bam/activities/:activity/pivot.csv", input)} />
         </div>
       </FilterBar>
