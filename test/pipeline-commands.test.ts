@@ -56,7 +56,7 @@ test("pipeline run prints what a send pipeline makes, and names what stops a pip
   expect(bad).toMatchObject({ code: 1, stderr: expect.stringMatching(/bad.xml:2:1: The message type Other/) });
   expect(needsCode).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/Rows.btp:\d+:\d+: The component Acme.Stamp is .NET code/),
+    stderr: expect.stringMatching(/Rows.btp:\d+:\d+: The application has no source for the component Acme.Stamp/),
   });
 });
 

@@ -45,6 +45,7 @@ export async function openLibrary(
     const { sources, path } = sourcesAround(folderOrFile);
     const baseFolder = dirname(resolve(folderOrFile));
     const library = new Library({ sources, baseFolder, modules: new Modules(sources, baseFolder, environment) }, host);
+    if (/\.btp$/i.test(path)) await library.loadComponentClasses();
     return { library, sources, path, findings: [] };
   }
 

@@ -22,3 +22,15 @@ export interface Sources {
   findType(kind: TypeKind, typeName: string, from: string): string | undefined;
   typeOf(path: string): DotNetType | undefined;
 }
+
+/** Sorts by how much of their files' paths the items share with `from`. */
+export function nearestTo<T>(
+  from: string | undefined,
+  items: readonly T[],
+  fileOf: (item: T) => string | undefined,
+): T[] {
+  const steps = from?.split("/") ?? [];
+  const shared = (item: T): number =>
+    [...(fileOf(item)?.split("/") ?? []), ""].findIndex((step, index) => step !== steps[index]);
+  return items.toSorted((a, b) => shared(b) - shared(a));
+}

@@ -13,6 +13,8 @@ import type { Member, Type } from "./types/type.ts";
 /** A class for callers outside C#, such as a map. */
 export interface DotNetClass {
   readonly name: string;
+  /** The full names of the class, its base classes and its interfaces. */
+  readonly ancestors: readonly string[];
   /** The overloads that can be called from outside: the public ones, or any in a script. */
   methods(name: string): readonly DotNetMethod[];
   compileConstructor(): Compiled<() => unknown>;
@@ -46,6 +48,7 @@ export function callableClass(type: Type, program: Program, from: Place, isScrip
   };
   return {
     name: type.name,
+    ancestors: type.ancestors.map(({ name }) => name),
     methods: remembered((name: string) => visibleMembers(type, name).filter(isCallable).map(methodOf)),
     compileConstructor() {
       const what = isScript ? "A script's field initializer" : `The constructor of ${type.name}`;

@@ -16,6 +16,7 @@ import { Program } from "./compiler/program.ts";
 import { sqlClientTypes } from "./data/client-types.ts";
 import { tableTypes } from "./data/table-types.ts";
 import { Embedding } from "./embedding/embedding.ts";
+import { counterTypes } from "./library/counters.ts";
 import { library } from "./library/library.ts";
 import { Reflection } from "./serialization/reflection.ts";
 import { serializerTypes } from "./serialization/serializer-types.ts";
@@ -80,6 +81,7 @@ export class DotNet {
     const serializer = serializerTypes(() => (xml ??= new XmlObjects(new Reflection(this.program))));
     const definitions = [
       ...library,
+      ...counterTypes(),
       ...serializer,
       ...tableTypes,
       ...sqlClientTypes(),

@@ -18,9 +18,10 @@ describe.skipIf(isSkipped)("against Mono", () => {
       ...casesIn("language.txt"),
       ...casesIn("library.txt"),
       ...casesIn("xml.txt"),
+      ...casesIn("streams.txt"),
       ...generatedCases(5, 40),
     ];
-    const samples = fixture("Samples.cs") + fixture("Serializable.cs");
+    const samples = fixture("Samples.cs") + fixture("Serializable.cs") + fixture("Streams.cs");
     const expected = runOnMono(cases, samples);
     const actual = await runOnWaybill(cases, samples);
     const results = cases.map((code, index) => ({ code, mono: expected[index], waybill: actual[index] }));

@@ -45,6 +45,7 @@ export class MapCompiler {
 
   /** For other code that calls the same helper classes and stand-ins as maps do. */
   readonly openDotNet: Linker["openDotNet"] = (options) => this.#linker.openDotNet(options);
+  readonly loadDotNet: Linker["loadDotNet"] = () => this.#linker.loadDotNet();
 
   /** A `.btm`, or a stylesheet. */
   compile(path: string, types: StylesheetTypes = {}): Promise<Compiled<MessageMap>> {

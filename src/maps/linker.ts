@@ -7,7 +7,7 @@ import {
   type Finding,
   type Sources,
 } from "../base/index.ts";
-import { openDotNet, type DotNet, type DotNetOptions, type TypeDefinition } from "../dotnet/index.ts";
+import { loadDotNet, type DotNet, type DotNetOptions, type OpenDotNet, type TypeDefinition } from "../dotnet/index.ts";
 import { customFunctoidPrefix, functoidNamespace, lookupId, standInNamespace } from "./functoids/catalog.ts";
 import { findRowThrough, withDatabaseFunctions, type FindRow } from "./functoids/database.ts";
 import { standardFunctions } from "./functoids/library.ts";
@@ -123,23 +123,19 @@ export class Linker {
   }
 
   /** The application's C# and stand-ins, with statics of their own. */
-  async openDotNet({ types = [], log }: Pick<DotNetOptions, "types" | "log">): Promise<DotNet> {
+  async openDotNet(options: Parameters<OpenDotNet>[0]): Promise<DotNet> {
+    return (await this.loadDotNet())(options);
+  }
+
+  /** The same in two steps, for a caller that cannot wait when it needs them. */
+  async loadDotNet(): Promise<OpenDotNet> {
     const { sources, standIns, settings, services, clock, types: given = [] } = this.#options;
     const loaded = await Promise.all([...(standIns?.keys() ?? [])].map((key) => this.#standIn(key)));
-    return openDotNet({
-      sources,
-      settings,
-      services,
-      clock,
-      log,
-      types: [
-        ...xpathTypes(),
-        ...given,
-        ...((await this.#options.moreTypes?.()) ?? []),
-        ...types,
-        ...loaded.map(({ value }) => value).filter(isTypeDefinition),
-      ],
-    });
+    const ours = [...xpathTypes(), ...given, ...((await this.#options.moreTypes?.()) ?? [])];
+    const users = loaded.map(({ value }) => value).filter(isTypeDefinition);
+    const open = await loadDotNet();
+    return ({ types = [], log }) =>
+      open({ sources, settings, services, clock, log, types: [...ours, ...types, ...users] });
   }
 }
 

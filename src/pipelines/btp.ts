@@ -1,13 +1,7 @@
 import { WaybillError, type Place, type Sources } from "../base/index.ts";
 import { parseElement, type XmlElement } from "../xml/index.ts";
 import { xsiNamespace } from "../schemas/index.ts";
-import type { Direction } from "./component.ts";
-import { bareTypeName, stageIds, type GivenSetting, type Plan, type PlannedComponent } from "./plan.ts";
-
-const stageOrder: Readonly<Record<Direction, readonly string[]>> = {
-  receive: [stageIds.decode, stageIds.disassemble, stageIds.validate, stageIds.resolveParty],
-  send: [stageIds.preAssemble, stageIds.assemble, stageIds.encode],
-};
+import { bareTypeName, stageOrder, type GivenSetting, type Plan, type PlannedComponent } from "./plan.ts";
 
 /** Reads a pipeline that BizTalk's designer saved. */
 export function readBtp(sources: Sources, path: string): Plan {

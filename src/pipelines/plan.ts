@@ -39,6 +39,11 @@ export const stageIds = {
   encode: "9d0e4108",
 } as const;
 
+export const stageOrder: Readonly<Record<Direction, readonly string[]>> = {
+  receive: [stageIds.decode, stageIds.disassemble, stageIds.validate, stageIds.resolveParty],
+  send: [stageIds.preAssemble, stageIds.assemble, stageIds.encode],
+};
+
 const defaults: readonly { name: string; direction: Direction; components: [name: string, stageId: string][] }[] = [
   { name: "PassThruReceive", direction: "receive", components: [] },
   { name: "PassThruTransmit", direction: "send", components: [] },

@@ -3,6 +3,7 @@ import type { MessageMap } from "../maps/index.ts";
 import type { PropertyDefinition, PropertyType } from "../messages/index.ts";
 import type { RuleEngine } from "../rules/index.ts";
 import type { SchemaCatalog, SchemaLoader } from "../schemas/index.ts";
+import type { ComponentClasses } from "./csharp/component-classes.ts";
 
 /** Evaluates a user's module and gives its default export. It is called only where the component runs. */
 export type ComponentLoader = () => Promise<unknown>;
@@ -16,6 +17,8 @@ export interface PipelineEnvironment {
   readonly baseFolder: string;
   /** Users' components, by their name in waybill.yaml or by the .NET class that they stand in for. */
   readonly components?: ReadonlyMap<string, ComponentLoader>;
+  /** The components that are in the application's C#. See `loadComponentClasses`. */
+  readonly classes?: ((catalog: SchemaCatalog) => ComponentClasses) | undefined;
   /** What those can ask of the node. */
   readonly services?: Services;
   readonly rules?: () => Promise<RuleEngine>;

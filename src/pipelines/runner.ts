@@ -118,10 +118,7 @@ class Passage {
       const recognised = (await candidate.step.probe?.(message, this.#run)) ?? true;
       if (recognised) return this.#runStep(index, candidate, message, recoverable, false);
     }
-    throw new WaybillError("pipeline.not-recognised", {
-      message: `No disassembler recognises the message. These were tried: ${stage.map(({ label }) => label).join(", ")}.`,
-      hint: "Check how the message begins against their schemas, or add a disassembler for its format.",
-    });
+    throw notRecognised(stage.map(({ label }) => label));
   }
 
   #runStep(
@@ -181,6 +178,13 @@ class Passage {
 
 function withOwnContexts({ context, parts }: Message): Message {
   return { context: context.clone(), parts: parts.map((part) => ({ ...part, context: part.context?.clone() })) };
+}
+
+export function notRecognised(tried: readonly string[]): WaybillError {
+  return new WaybillError("pipeline.not-recognised", {
+    message: `No disassembler recognises the message. These were tried: ${tried.join(", ")}.`,
+    hint: "Check how the message begins against their schemas, or add a disassembler for its format.",
+  });
 }
 
 function severalResults(pipeline: string): WaybillError {

@@ -1,4 +1,5 @@
 import {
+  blocks,
   configurationTools,
   didYouMean,
   localServices,
@@ -8,8 +9,9 @@ import {
 } from "../base/index.ts";
 import { systemProperties } from "../messages/index.ts";
 import { badSettings, findingAt, unsupported, type StandardComponent, type Workshop } from "./component.ts";
+import type { Position } from "./csharp/pipeline-context.ts";
 import type { MessageTypes } from "./message-types.ts";
-import { isRecord, settingsFromYaml, stageIds } from "./plan.ts";
+import { isRecord, settingsFromYaml, stageIds, stageOrder } from "./plan.ts";
 import type { GivenSetting, Plan, PlaceOf, PlannedComponent } from "./plan.ts";
 import type { PipelineEnvironment } from "./request.ts";
 import type { LabelledStep, Stage } from "./runner.ts";
@@ -20,6 +22,9 @@ import { userStep } from "./user-step.ts";
 
 /** What the designer saves for its own use. */
 const designerProperty = /^(HiddenProperties|\w+Spec(Target)?Namespaces?)$/;
+
+// A component can set other properties for each message.
+const mostStandardSteps = 200;
 
 /** Lays a port's overrides over a plan, then makes its steps. */
 export class StageBuilder {
@@ -134,32 +139,67 @@ export class StageBuilder {
     }
   }
 
-  #userStep({ name, stageId, settings, place }: PlannedComponent): Step | undefined {
-    const { components, services = localServices([]) } = this.#environment;
+  #userStep(planned: PlannedComponent): Step | undefined {
+    const { name, stageId, settings, place } = planned;
+    const { components, classes, services = localServices([]) } = this.#environment;
+    const { catalog } = this.#types;
+    const sensitive = [...systemProperties, ...catalog.properties].filter((one) => one.sensitive).map(({ key }) => key);
     const load = components?.get(name);
-    if (load) {
-      const sensitive = [...systemProperties, ...this.#types.catalog.properties].filter(({ sensitive }) => sensitive);
-      return userStep(
-        name,
-        load,
-        settings,
-        sensitive.map(({ key }) => key),
-        configurationTools(services),
-      );
-    }
+    if (load) return userStep(name, load, settings, sensitive, configurationTools(services));
     refuseBusinessToBusiness(name);
-    const remedy = `Write it in TypeScript, and name the file in waybill.yaml under "components: { ${name}: <file> }".`;
+    const compiled = classes?.(catalog).compile(planned, this.#plan.direction, this.#positionOf(planned), sensitive);
+    if (compiled) {
+      this.#findings.push(...compiled.findings);
+      return compiled.value;
+    }
+    const remedy = `write it in TypeScript and name the file in waybill.yaml under "components: { ${name}: <file> }".`;
     if (stageId === undefined) {
-      const hint = didYouMean(name, [...standardComponentNames, ...(components?.keys() ?? [])]) ?? remedy;
+      const hint =
+        didYouMean(name, [...standardComponentNames, ...(components?.keys() ?? [])]) ?? `To add one, ${remedy}`;
       throw new WaybillError("pipeline.unknown-component", {
         message: `There is no component ${name}.`,
         hint,
         symbol: name,
       });
     }
-    const message = `The component ${name} is .NET code. ${remedy}`;
+    const message = `The application has no source for the component ${name}. Add its C# project, or ${remedy}`;
     this.#findings.push({ code: "pipeline.needs-component", kind: "needs-code", message, symbol: name, ...place });
     return undefined;
+  }
+
+  #positionOf(planned: PlannedComponent): Omit<Position, "stageId"> {
+    const { name, direction, components } = this.#plan;
+    const steps = new Map<string, Step>();
+    const standardStep: Position["standardStep"] = (className, properties) => {
+      const component = findStandardComponent(className)!;
+      const known = [...properties].filter(([property]) => keyOf(component, property));
+      const key = JSON.stringify([className, known]);
+      if (steps.size > mostStandardSteps) steps.clear();
+      if (!steps.has(key)) steps.set(key, this.#calledStep(component, known, planned.place));
+      return steps.get(key)!;
+    };
+    return {
+      pipelineName: name,
+      stageIndex: stageOrder[direction].indexOf(planned.stageId ?? ""),
+      componentIndex: components.filter(({ stageId }) => stageId === planned.stageId).indexOf(planned),
+      from: planned.place.file ?? "",
+      types: this.#types,
+      standardStep,
+    };
+  }
+
+  /** A standard component that C# calls, in whichever direction. Throws if its settings are wrong. */
+  #calledStep(component: StandardComponent, properties: readonly [string, unknown][], place: Place): Step {
+    const from = place.file ?? "";
+    const settings = properties.map(([name, value]) => ({ name, value, from, place, isBizTalk: true }));
+    const planned = { name: component.name, stageId: undefined, settings, place };
+    const direction = component.direction === "send" ? "send" : "receive";
+    const findings: Finding[] = [];
+    const builder = new StageBuilder({ ...this.#plan, direction }, this.#environment, this.#types, findings);
+    const step = builder.#standardStep(planned, component, false);
+    const fault = findings.find(blocks);
+    if (fault) throw new WaybillError(fault.code, fault);
+    return step!;
   }
 
   /** A user's component may stand in for a standard one too. */

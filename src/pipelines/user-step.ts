@@ -160,7 +160,7 @@ function checked(name: string, outcome: unknown): Disassembled {
 }
 
 /** The secret is demoted first, as the message that fails may be stored with this very context. */
-function withoutSecrets(name: string, document: Disassembled, sensitiveKeys: readonly string[]): Disassembled {
+export function withoutSecrets(name: string, document: Disassembled, sensitiveKeys: readonly string[]): Disassembled {
   const { context } = document.message;
   const exposed = sensitiveKeys.filter((key) => context.promoted.has(key));
   if (exposed.length === 0) return document;

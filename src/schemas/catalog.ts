@@ -1,4 +1,4 @@
-import { groupBy, WaybillError, type Sources } from "../base/index.ts";
+import { groupBy, nearestTo, WaybillError, type Sources } from "../base/index.ts";
 import { classNameOf } from "./properties.ts";
 import type { DocumentType, Promotion, Schema, SchemaProperty } from "./schema.ts";
 
@@ -15,6 +15,7 @@ const versionOrder = new Intl.Collator("en", { numeric: true });
 /** The deployed schemas of an application. */
 export class SchemaCatalog {
   readonly properties: readonly SchemaProperty[];
+  readonly #propertyFiles: ReadonlyMap<SchemaProperty, string>;
   readonly #sources: Sources | undefined;
   readonly #byMessageType: ReadonlyMap<string, DocumentType[]>;
   readonly #bySchemaName: Map<string, DocumentType[]>;
@@ -26,6 +27,7 @@ export class SchemaCatalog {
     const all = [...new Set(schemas)];
     this.#sources = sources;
     this.properties = all.flatMap((schema) => schema.properties);
+    this.#propertyFiles = new Map(all.flatMap(({ properties, path }) => properties.map((one) => [one, path])));
     const newestFirst = all.sort((a, b) => versionOrder.compare(b.dotNet?.version ?? "", a.dotNet?.version ?? ""));
     const documents = newestFirst.flatMap((schema) => schema.documents);
     this.#byMessageType = groupBy(documents, ({ messageType }) => messageType);
@@ -90,9 +92,10 @@ export class SchemaCatalog {
     return found.filter(({ schema }) => schema === found[0]?.schema).map((document) => this.#asDeclared(document));
   }
 
-  /** By .NET name or by key. */
-  property(name: string): SchemaProperty | undefined {
-    return this.properties.find(({ dotNetName, key }) => dotNetName === name || key === name);
+  /** By .NET name or by key. Where several schemas define it, the one nearest to the file `from` wins. */
+  property(name: string, from?: string): SchemaProperty | undefined {
+    const found = this.properties.filter(({ dotNetName, key }) => dotNetName === name || key === name);
+    return (from === undefined ? found : nearestTo(from, found, (one) => this.#propertyFiles.get(one)))[0];
   }
 
   #asDeclared(document: DocumentType): DocumentType {

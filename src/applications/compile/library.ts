@@ -2,7 +2,7 @@ import type { Adapter } from "../../adapters/index.ts";
 import { localServices, systemClock, type Place, type Sources } from "../../base/index.ts";
 import type { NamedDatabase } from "../../databases/index.ts";
 import { systemProperties, type FindProperty } from "../../messages/index.ts";
-import { PipelineCompiler } from "../../pipelines/index.ts";
+import { loadComponentClasses, PipelineCompiler, type PipelineEnvironment } from "../../pipelines/index.ts";
 import { SchemaLoader } from "../../schemas/index.ts";
 import { ConfiguredServices } from "../../sso/index.ts";
 import { BamFiles } from "../bam/bam-files.ts";
@@ -56,6 +56,7 @@ export class Library {
   readonly #baseFolder: string;
   #schemas: DeployedSchemas | undefined;
   #pipelines: PipelineCompiler | undefined;
+  #classes: PipelineEnvironment["classes"];
   #isDeclared = false;
 
   constructor({ sources, modules, baseFolder, sniff: known }: Holdings, host: CodeHost = {}) {
@@ -91,6 +92,7 @@ export class Library {
       catalog: this.schemas.catalog,
       baseFolder: this.#baseFolder,
       components: this.userCode.components,
+      classes: this.#classes,
       services: this.services,
       rules: () => this.rules.engine(),
     }));
@@ -104,11 +106,19 @@ export class Library {
     for (const [name, values] of entriesOf(childOf(settings, "sso"))) this.services.declare(name, textsIn(values));
     this.databases.push(...declaredDatabases(settings, verdicts));
     await this.userCode.declare(settings, verdicts);
+    await this.loadComponentClasses();
     for (const unit of unitsOf(settings, "messages", "Message")) {
       this.#declareMessage(unit);
       verdicts.admit(unit);
     }
     await this.maps.declare(settings, verdicts);
+  }
+
+  /** Pipelines compile without waiting, so the C# compiler is loaded beforehand if one of them might need it. */
+  async loadComponentClasses(): Promise<void> {
+    const has = (pattern: RegExp): boolean => this.sources.paths().some((path) => pattern.test(path));
+    if (has(/\.btp$/i) && has(/\.cs$/i))
+      this.#classes = await loadComponentClasses(await (await this.maps.compiler()).loadDotNet());
   }
 
   #declareMessage(unit: Unit): void {

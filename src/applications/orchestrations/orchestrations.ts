@@ -1,4 +1,4 @@
-import { silentLogger, type Compiled, type Logger } from "../../base/index.ts";
+import { RelayedLogger, type Compiled } from "../../base/index.ts";
 import type { Orchestration, OrchestrationCompiler } from "../../orchestrations/index.ts";
 import type { Library } from "../compile/library.ts";
 import { distance } from "../sources/project-index.ts";
@@ -11,8 +11,7 @@ export class Orchestrations {
   readonly #compiled = new Map<string, Promise<Compiled<Orchestration | undefined>>>();
   #outlines: readonly Outline[] | undefined;
   #compiler: Promise<OrchestrationCompiler> | undefined;
-  /** C# is compiled before there is a log, so it writes to that of the step that runs. */
-  #log = silentLogger;
+  readonly #log = new RelayedLogger();
 
   constructor(library: Library) {
     this.#library = library;
@@ -48,7 +47,7 @@ export class Orchestrations {
     const { value, findings } = await (await (this.#compiler ??= this.#openCompiler())).compile(path);
     if (value === undefined) return { value, findings };
     const step: Orchestration["step"] = (input, run) => {
-      this.#log = run.log;
+      this.#log.target = run.log;
       return value.step(input, run);
     };
     return { value: this.#library.bam.watched(this.#library.rules.traced({ ...value, step })), findings };
@@ -57,12 +56,6 @@ export class Orchestrations {
   async #openCompiler(): Promise<OrchestrationCompiler> {
     const { sources, loader, schemas, pipelines, maps, userCode } = this.#library;
     const { OrchestrationCompiler } = await import("../../orchestrations/index.ts");
-    const log: Logger = {
-      debug: (...entry) => this.#log.debug(...entry),
-      info: (...entry) => this.#log.info(...entry),
-      warn: (...entry) => this.#log.warn(...entry),
-      error: (...entry) => this.#log.error(...entry),
-    };
     return new OrchestrationCompiler({
       sources,
       loader,
@@ -71,7 +64,7 @@ export class Orchestrations {
       maps,
       services: this.#library.services,
       standIns: userCode.standIns.keys(),
-      dotNet: async (types) => (await maps.compiler()).openDotNet({ types, log }),
+      dotNet: async (types) => (await maps.compiler()).openDotNet({ types, log: this.#log }),
     });
   }
 }

@@ -79,17 +79,20 @@ function resolve(
 
 /** A method's name, used as a delegate. */
 export function methodGroup(methods: Methods, scope: Scope): Untyped {
-  const argumentsOf = (types: readonly Type[], names: readonly string[] = []): CallArgument[] =>
-    types.map((type, index) => byValue(value(type, names[index] ?? "")));
+  const argumentsOf = ({ parameters }: Member, names: readonly string[] = []): CallArgument[] =>
+    parameters.map(({ type, passing }, index) => ({ ...byValue(value(type, names[index] ?? "")), passing }));
   const resultFor = (types: readonly Type[]): Type | undefined =>
-    resolve(methods, argumentsOf(types), scope)?.member.result;
-  const typesOf = (signature: Member): Type[] => signature.parameters.map(({ type }) => type);
+    resolve(
+      methods,
+      types.map((type) => byValue(value(type, ""))),
+      scope,
+    )?.member.result;
   return {
     kind: "untyped",
     resultFor,
     fits(type) {
       const signature = signatureOf(type);
-      const result = signature && resultFor(typesOf(signature));
+      const result = signature && resolve(methods, argumentsOf(signature), scope)?.member.result;
       return (
         result !== undefined &&
         (result === signature!.result || (!result.isValueType && isSubtype(result, signature!.result)))
@@ -100,10 +103,7 @@ export function methodGroup(methods: Methods, scope: Scope): Untyped {
       if (!signature) throw mismatch(`${methods.name} is a method, not a ${type.display}.`, type);
       const inner = scope.inner(signature.result, true);
       const names = signature.parameters.map(() => scope.compiler.linker.newName("v"));
-      const list = argumentsOf(typesOf(signature), names).map((each, index) => ({
-        ...each,
-        passing: signature.parameters[index]!.passing,
-      }));
+      const list = argumentsOf(signature, names);
       const { receiver } = methods;
       const result = callMethods({ ...methods, receiver: receiver && { ...receiver, code: "target" } }, list, inner);
       if (!converts(result, signature.result))

@@ -26,8 +26,8 @@ export function invalid(message: string): Fault {
   return new Fault("invalid", "csharp.invalid", `${message} Correct the C#.`);
 }
 
-export function unsupported(what: string): Fault {
-  const message = `This C# uses ${what}, which is not supported. Rewrite it, or supply the member in TypeScript.`;
+export function unsupported(what: string, remedy = "Rewrite it, or supply the member in TypeScript."): Fault {
+  const message = `This C# uses ${what}, which is not supported. ${remedy}`;
   return new Fault("unsupported", "csharp.unsupported", message, what);
 }
 

@@ -1,3 +1,4 @@
+import type { CurrentMethod } from "../library/resources.ts";
 import { argumentNotNull, notNull } from "../runtime/exceptions.ts";
 import { copyStruct, zeroOf } from "../runtime/objects.ts";
 import type { Member, Type } from "../types/type.ts";
@@ -8,6 +9,10 @@ import { type Receiver, type Value, value } from "./values.ts";
 /** Calls a member with arguments that have its parameters' types already. */
 export function invoke(member: Member, receiver: Receiver | undefined, values: readonly Value[], scope: Scope): Value {
   if (member.modifiers.has("const")) return scope.constant(member.result, member.native!()());
+  if (member.isStatic && member.owner.name === "System.Reflection.MethodBase") {
+    const current: CurrentMethod = { name: scope.unit.memberName ?? "", owner: scope.names.owner };
+    return value(member.result, scope.refer(current), true);
+  }
   const codes = argumentCodes(member, values, scope);
   if (member.isStatic || !receiver) return value(member.result, `${functionOf(member, scope)}(${codes.join()})`);
 

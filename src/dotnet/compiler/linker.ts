@@ -12,6 +12,8 @@ export class Unit {
   readonly uses = new Set<Unit>();
   readonly findings: Finding[] = [];
   isLinked = false;
+  /** The name of the member whose code it is. */
+  memberName: string | undefined = undefined;
   /** Expressions compiled so far. Lambdas are tried against each overload, which can multiply without end. */
   effort = 0;
   private readonly generate: (unit: Unit) => string;

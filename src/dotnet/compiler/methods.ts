@@ -26,6 +26,7 @@ export function bodyOf(body: Body, scope: Scope): string {
 /** The scope in which a member's own code is compiled. */
 export function scopeOf(member: Member, compiler: Compiler, unit: Unit): Scope {
   const { syntax, names } = member.source!;
+  unit.memberName ??= member.name;
   const referenced = new Set<string>();
   contains(syntax, ({ passing, value }) => {
     const name = (passing === "out" || passing === "ref") && (value as { name?: string } | undefined)?.name;

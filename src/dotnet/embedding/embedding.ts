@@ -16,7 +16,7 @@ import type { Type } from "../types/type.ts";
 import { type Dialect, dialectCompiler } from "./dialect.ts";
 import { type Objects, objectsOf } from "./objects.ts";
 import { EmbeddedParser } from "./parser.ts";
-import { inUtc, type TextForm, textFormOf } from "./text-forms.ts";
+import { type FieldForm, fieldFormOf, inUtc, type TextForm, textFormOf } from "./text-forms.ts";
 
 /** A compiled expression, which is given the host object. */
 export interface Evaluator {
@@ -93,6 +93,11 @@ export class Embedding {
 
   textFormOf(type: Type): TextForm | undefined {
     return textFormOf(type, this.#program.registry);
+  }
+
+  /** By the name of an XSD type. */
+  fieldFormOf(builtIn: string | undefined): FieldForm {
+    return fieldFormOf(builtIn, this.#program.registry);
   }
 
   /** The type of a value that is held as `object`. */

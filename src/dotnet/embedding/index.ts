@@ -5,4 +5,4 @@ export type { Dialect, Hosted, Operation } from "./dialect.ts";
 export type { Embedding } from "./embedding.ts";
 export type { Objects } from "./objects.ts";
 export type { EmbeddedParser } from "./parser.ts";
-export type { TextForm } from "./text-forms.ts";
+export type { FieldForm, TextForm } from "./text-forms.ts";

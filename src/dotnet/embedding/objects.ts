@@ -1,5 +1,5 @@
 import type { Program } from "../compiler/program.ts";
-import { MemoryStream } from "../library/streams.ts";
+import { dispatched, MemoryStream, Stream } from "../runtime/streams.ts";
 import { Reflection } from "../serialization/reflection.ts";
 import { ObjectSaver, type SavedObjects } from "../serialization/saved-objects.ts";
 import { XmlObjects } from "../serialization/xml-serializer.ts";
@@ -73,7 +73,7 @@ export function objectsOf(program: Program): Objects {
       return { name, namespace };
     },
     streamOf: (bytes) => new MemoryStream(new Uint8Array(bytes)),
-    restOf: (value) => (value instanceof MemoryStream ? Buffer.from(value.read()) : undefined),
+    restOf: (value) => (value instanceof Stream ? Buffer.from(dispatched(value).read()) : undefined),
     save: (values) => saver.save(values),
     restore: (saved) => saver.restore(saved as SavedObjects),
   };

@@ -11,6 +11,26 @@ export interface TextForm {
   readonly format: (value: unknown) => string;
 }
 
+/** The .NET type of each XSD type that is not text. */
+export const typesByBuiltIn: ReadonlyMap<string | undefined, string> = new Map([
+  ...["int", "long", "short", "float", "double", "decimal"].map((name) => [name, name] as const),
+  ...["integer", "positiveInteger", "negativeInteger", "nonPositiveInteger", "nonNegativeInteger"].map(
+    (name) => [name, "decimal"] as const,
+  ),
+  ...["dateTime", "date", "time"].map((name) => [name, "System.DateTime"] as const),
+  ["boolean", "bool"],
+  ["byte", "sbyte"],
+  ["unsignedByte", "byte"],
+  ["unsignedShort", "ushort"],
+  ["unsignedInt", "uint"],
+  ["unsignedLong", "ulong"],
+]);
+
+/** A field or a property, as a .NET value. */
+export interface FieldForm extends TextForm {
+  readonly type: Type;
+}
+
 /** A time with no zone is taken to be UTC already. */
 export function inUtc(date: DateTime): DateTime {
   return date.kind === dateKinds.Local ? date.toUtc() : date.withKind(dateKinds.Utc);
@@ -36,4 +56,12 @@ export function textFormOf(type: Type, registry: Registry): TextForm | undefined
     .members("ToString")
     .find(({ parameters }) => parameters.length === 1 && parameters[0]!.type === type);
   return parse?.native && format?.native && { parse: parse.native(), format: format.native() as TextForm["format"] };
+}
+
+export function fieldFormOf(builtIn: string | undefined, registry: Registry): FieldForm {
+  const type = registry.get(typesByBuiltIn.get(builtIn) ?? "string");
+  const { parse, format } = textFormOf(type, registry)!;
+  if (builtIn === "date") return { type, parse, format: (date) => format(date).slice(0, "yyyy-MM-dd".length) };
+  if (builtIn === "time") return { type, parse, format: (date) => format(date).slice("yyyy-MM-ddT".length) };
+  return { type, parse, format };
 }

@@ -2,6 +2,7 @@ import { createHash, createHmac } from "node:crypto";
 import { Encoding } from "../runtime/encoding.ts";
 import { textOfChars, charsOf } from "../runtime/objects.ts";
 import type { Members, TypeDefinition } from "../types/definition.ts";
+import { dispatched, type Stream } from "../runtime/streams.ts";
 import { bytesIn } from "./convert.ts";
 import { each, nothing, optional, overloads } from "./members.ts";
 
@@ -99,6 +100,8 @@ export const encodingTypes: readonly TypeDefinition[] = [
         (self: Hasher, bytes: Uint8Array, start?: number, count?: number) =>
           new Uint8Array(self.hash(bytesIn(bytes, start, count))),
       ),
+      "byte[] ComputeHash(Stream! inputStream)": (self: Hasher, stream: Stream) =>
+        new Uint8Array(self.hash(dispatched(stream).read())),
       "void Clear()": nothing,
     },
   },

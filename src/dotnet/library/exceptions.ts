@@ -30,6 +30,10 @@ const families: Readonly<Record<string, readonly string[]>> = {
     "Xml.XPath.XPathException",
     "Xml.Xsl.XsltException",
     "IO.InvalidDataException",
+    "Resources.MissingManifestResourceException",
+    "Runtime.InteropServices.COMException",
+    "Threading.ThreadAbortException",
+    "Xml.Schema.XmlSchemaException",
     "Configuration.ConfigurationErrorsException",
     "Security.SecurityException",
     "Runtime.Serialization.SerializationException",
@@ -79,6 +83,10 @@ function constructors(name: string, usual = `Exception of type '${name}' was thr
   };
 }
 
+export function exceptionType(name: string, base: string, usualMessage?: string): TypeDefinition {
+  return { name, supertypes: [base], class: DotNetException, members: constructors(name, usualMessage) };
+}
+
 function detail(type: string, name: string, otherwise: () => unknown = () => null): Members {
   return {
     [`${type} ${name}`]: (self: DotNetException) => (self.details[name] ??= otherwise()),
@@ -111,7 +119,7 @@ export const exceptionTypes: readonly TypeDefinition[] = [
   ...Object.entries(families).flatMap(([base, entries]) =>
     entries.map((entry) => {
       const [name, usual] = `System.${entry}`.split(":") as [string, string?];
-      return { name, supertypes: [base], class: DotNetException, members: constructors(name, usual) };
+      return exceptionType(name, base, usual);
     }),
   ),
   { name: "System.ArgumentException", members: detail("string", "ParamName") },

@@ -82,6 +82,8 @@ function positive(value: number): number {
   return (value | 0) < 0 ? (value | 0) + largest : value | 0;
 }
 
+export const newGuid = (): Guid => new Guid(randomUUID().replaceAll("-", ""));
+
 export const guidTypes: readonly TypeDefinition[] = [
   {
     name: "System.Guid",
@@ -94,7 +96,7 @@ export const guidTypes: readonly TypeDefinition[] = [
     members: {
       ...comparisons("Guid"),
       "static Guid Empty": () => Guid.empty,
-      "static Guid NewGuid()": () => new Guid(randomUUID().replaceAll("-", "")),
+      "static Guid NewGuid()": newGuid,
       ...overloads(["new(string! g)", "static Guid Parse(string! input)"], (text: string) => {
         const guid = Guid.tryParse(text);
         if (!guid)

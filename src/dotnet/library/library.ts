@@ -1,3 +1,7 @@
+import { loggingTypes } from "../packages/logging.ts";
+import { streamingTypes } from "../packages/streaming.ts";
+import { translatorType } from "../packages/xml-translator.ts";
+import { pathTypes } from "../packages/xpath-reader.ts";
 import type { TypeDefinition } from "../types/definition.ts";
 import { characterTypes } from "./characters.ts";
 import { configurationTypes } from "./configuration.ts";
@@ -15,14 +19,17 @@ import { listTypes } from "./lists.ts";
 import { numberTypes } from "./numbers.ts";
 import { objectTypes } from "./objects.ts";
 import { regexTypes } from "./regex.ts";
+import { resourceTypes } from "./resources.ts";
 import { streamTypes } from "./streams.ts";
 import { stringBuilderType } from "./string-builder.ts";
 import { stringTypes } from "./strings.ts";
+import { textStreamTypes } from "./text-streams.ts";
 import { timeZoneTypes } from "./time-zones.ts";
 import { xmlConvertTypes } from "./xml-convert.ts";
 import { xmlLinqTypes } from "./xml-linq.ts";
 import { xmlNodeTypes } from "./xml-nodes.ts";
-import { xmlStreamTypes } from "./xml-streams.ts";
+import { xmlReaderTypes } from "./xml-readers.ts";
+import { xmlWriterTypes } from "./xml-writers.ts";
 
 /** All of .NET that compiled code can reach. Nothing in it touches a file, a process or a socket. */
 export const library: readonly TypeDefinition[] = [
@@ -43,11 +50,18 @@ export const library: readonly TypeDefinition[] = [
   ...guidTypes,
   ...encodingTypes,
   ...streamTypes,
+  ...textStreamTypes,
   ...escapingTypes,
   ...xmlConvertTypes,
   ...xmlNodeTypes,
-  ...xmlStreamTypes,
+  ...xmlReaderTypes,
+  ...xmlWriterTypes,
   ...xmlLinqTypes,
   ...diagnosticTypes,
   ...configurationTypes,
+  ...resourceTypes,
+  ...loggingTypes,
+  ...streamingTypes,
+  translatorType,
+  ...pathTypes,
 ];

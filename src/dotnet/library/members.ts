@@ -1,5 +1,6 @@
 // Helpers for writing many similar members at once.
-import type { Members } from "../types/definition.ts";
+import { unsupported } from "../compiler/faults.ts";
+import { bound, type Members } from "../types/definition.ts";
 
 type Body = Members[string];
 
@@ -53,6 +54,13 @@ export function comparisons(type: string): Members {
 
 export function valueInterfaces(type: string): string[] {
   return ["IComparable", `IComparable<${type}>`, `IEquatable<${type}>`, "IFormattable", "IConvertible", "ValueType"];
+}
+
+/** A member that is refused by name wherever code reaches it. */
+export function refused(symbol: string, remedy?: string): Body {
+  return bound(() => {
+    throw unsupported(symbol, remedy);
+  });
 }
 
 export function nothing(): void {}

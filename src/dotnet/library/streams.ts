@@ -1,151 +1,170 @@
-// Streams, readers and writers in memory. There are none over files.
-import { Encoding } from "../runtime/encoding.ts";
-import { DotNetException, outOfRange } from "../runtime/exceptions.ts";
-import { formatComposite } from "../runtime/text.ts";
-import { enumOf, type TypeDefinition } from "../types/definition.ts";
+// Streams of bytes. There are none over files.
+import { deflateRawSync, gunzipSync, gzipSync, inflateRawSync } from "node:zlib";
+import { codeOf, defaultLimits } from "../../base/index.ts";
+import type { Encoding } from "../runtime/encoding.ts";
+import { DotNetException } from "../runtime/exceptions.ts";
+import { DeferredStream, dispatched, MemoryStream, Stream } from "../runtime/streams.ts";
+import { enumOf, type Members, type TypeDefinition } from "../types/definition.ts";
 import { bytesIn } from "./convert.ts";
-import { each, fields, nothing, optional, overloads } from "./members.ts";
-import { StringBuilder, withText, writableTypes } from "./string-builder.ts";
+import { each, optional, overloads, refused } from "./members.ts";
 
-export class MemoryStream {
-  position = 0;
-  length: number;
-  private buffer: Uint8Array;
+const range = "byte[]! buffer, int offset, int count";
 
-  constructor(bytes: Uint8Array = new Uint8Array()) {
-    this.buffer = bytes;
-    this.length = bytes.length;
+function copy(source: Stream, target: Stream): void {
+  const to = dispatched(target);
+  for (const chunk of dispatched(source).chunks()) to.write(chunk);
+}
+
+const streamMembers: Members = {
+  "new()": () => new Stream(),
+  "virtual bool CanRead": (self: Stream) => self.canRead,
+  "virtual bool CanWrite": (self: Stream) => self.canWrite,
+  "virtual bool CanSeek": (self: Stream) => self.canSeek,
+  "virtual long Length": (self: Stream) => BigInt(self.length),
+  "virtual long Position": (self: Stream) => BigInt(self.position),
+  ...overloads(
+    ["virtual set long Position", "virtual long Seek(long offset, SeekOrigin origin)"],
+    (self: Stream, offset: bigint, origin?: number) => BigInt(self.seek(Number(offset), origin)),
+  ),
+  "virtual void SetLength(long)": (self: Stream, length: bigint) => self.resize(Number(length)),
+  [`virtual int Read(${range})`]: (self: Stream, target: Uint8Array, start: number, count: number) =>
+    self.readInto(bytesIn(target, start, count)),
+  [`virtual void Write(${range})`]: (self: Stream, bytes: Uint8Array, start: number, count: number) =>
+    self.write(bytesIn(bytes, start, count)),
+  "virtual int ReadByte()": (self: Stream) => dispatched(self).read(1)[0] ?? -1,
+  "virtual void WriteByte(byte)": (self: Stream, byte: number) => dispatched(self).write(Uint8Array.of(byte)),
+  "virtual void Flush()": (self: Stream) => self.flush(),
+  "virtual void Close()": (self: Stream) => self.close(),
+  "virtual void Dispose(bool disposing)": (self: Stream) => self.release(),
+  ...optional("void CopyTo", ["Stream! destination"], ["int bufferSize"], copy),
+};
+
+/** Packs what is written to it when it is closed. */
+class PackingStream extends Stream {
+  private readonly finish: (bytes: Uint8Array) => void;
+  private held: MemoryStream | undefined = new MemoryStream();
+
+  constructor(finish: (bytes: Uint8Array) => void) {
+    super();
+    this.finish = finish;
   }
 
-  get bytes(): Uint8Array {
-    return this.buffer.subarray(0, this.length);
+  override get canRead(): boolean {
+    return false;
   }
 
-  read(count = Infinity): Uint8Array {
-    const bytes = this.bytes.subarray(this.position, this.position + count);
-    this.position += bytes.length;
-    return bytes;
+  override get canWrite(): boolean {
+    return this.held !== undefined;
   }
 
-  write(bytes: Uint8Array): void {
-    this.resize(Math.max(this.length, this.position + bytes.length));
-    this.buffer.set(bytes, this.position);
-    this.position += bytes.length;
+  override write(bytes: Uint8Array): void {
+    if (!this.held) throw new DotNetException("System.ObjectDisposedException", "Cannot access a closed Stream.");
+    this.held.write(bytes);
   }
 
-  resize(length: number): void {
-    if (length > this.buffer.length) {
-      const larger = new Uint8Array(Math.max(length, 2 * this.buffer.length));
-      larger.set(this.bytes);
-      this.buffer = larger;
-    }
-    this.buffer.fill(0, length, this.length);
-    this.length = length;
-  }
-
-  seek(offset: bigint, origin = 0): bigint {
-    const position = [0, this.position, this.length][origin]! + Number(offset);
-    if (position < 0)
-      throw new DotNetException(
-        "System.IO.IOException",
-        "An attempt was made to move the position before the beginning of the stream.",
-      );
-    return BigInt((this.position = position));
+  override release(): void {
+    const { held } = this;
+    this.held = undefined;
+    if (held) this.finish(held.bytes);
   }
 }
 
-export class Reader {
-  private readonly load: () => string;
-  private loaded: string | undefined;
-  private at = 0;
-
-  constructor(load: () => string) {
-    this.load = load;
-  }
-
-  private get text(): string {
-    return (this.loaded ??= this.load());
-  }
-
-  peek(): number {
-    return this.at < this.text.length ? this.text.charCodeAt(this.at) : -1;
-  }
-
-  take(sticky: RegExp): RegExpExecArray | null {
-    sticky.lastIndex = this.at;
-    const match = sticky.exec(this.text);
-    this.at += match?.[0].length ?? 0;
-    return match;
+function unpacked(source: Stream, unpack: typeof gunzipSync): Stream {
+  const packed = dispatched(source).read();
+  const most = defaultLimits.treeBytes;
+  try {
+    return new MemoryStream(packed.length === 0 ? packed : unpack(packed, { maxOutputLength: most }));
+  } catch (error) {
+    const isLarge = codeOf(error) === "ERR_BUFFER_TOO_LARGE";
+    const message = isLarge ? `The data unpacks to over ${most} bytes.` : "Found invalid data while decoding.";
+    throw new DotNetException("System.IO.InvalidDataException", message);
   }
 }
 
-export interface Writer {
-  NewLine: string;
-  readonly encoding: Encoding;
-  readonly write: (text: string) => unknown;
-}
-
-export function stringWriter(builder = new StringBuilder()): Writer & { builder: StringBuilder; toString(): string } {
+function compressionType(name: string, pack: typeof gzipSync, unpack: typeof gunzipSync): TypeDefinition {
+  const packing = (stream: Stream, _level: number, leavesOpen = false): Stream =>
+    new PackingStream((bytes) => {
+      dispatched(stream).write(pack(bytes));
+      if (!leavesOpen) stream.dispose();
+    });
+  const either = (stream: Stream, packs: number, leavesOpen?: boolean): Stream =>
+    packs ? packing(stream, 0, leavesOpen) : new DeferredStream(() => unpacked(stream, unpack));
   return {
-    NewLine: "\r\n",
-    encoding: new Encoding("utf-16"),
-    builder,
-    write: (text) => builder.append(text),
-    toString: () => builder.text,
+    name: `System.IO.Compression.${name}`,
+    supertypes: ["Stream"],
+    members: {
+      ...optional("new", ["Stream! stream", "CompressionMode mode"], ["bool leaveOpen"], either),
+      ...optional("new", ["Stream! stream", "CompressionLevel compressionLevel"], ["bool leaveOpen"], packing),
+    },
   };
 }
 
-export function streamWriter(stream: MemoryStream, encoding = new Encoding("utf-8", false)): Writer {
-  if (stream.position === 0) stream.write(encoding.preamble);
-  return { NewLine: "\r\n", encoding, write: (text) => stream.write(encoding.encode(text)) };
+/** A BinaryReader or BinaryWriter. */
+interface Binary {
+  readonly stream: Stream;
+  dispose(): void;
 }
 
-const closing = overloads(["void Close()", "void Flush()"], nothing);
+const binaryMembers: Members = {
+  ...optional(
+    "new",
+    ["Stream! stream"],
+    ["Encoding encoding", "bool leaveOpen"],
+    (stream: Stream, _encoding?: Encoding, leavesOpen = false): Binary => ({
+      stream,
+      dispose: () => (leavesOpen ? undefined : stream.dispose()),
+    }),
+  ),
+  "Stream BaseStream": (self: Binary) => self.stream,
+  "void Close()": (self: Binary) => self.dispose(),
+};
+
+/** Each is little-endian: its type, its name in a method, its size, and its name in a DataView. */
+const binaryNumbers = [
+  ["byte", "Byte", 1, "Uint8"],
+  ["short", "Int16", 2, "Int16"],
+  ["ushort", "UInt16", 2, "Uint16"],
+  ["int", "Int32", 4, "Int32"],
+  ["uint", "UInt32", 4, "Uint32"],
+  ["long", "Int64", 8, "BigInt64"],
+  ["double", "Double", 8, "Float64"],
+] as const;
+
+const binaryReading: Members = {
+  "byte[] ReadBytes(int count)": ({ stream }: Binary, count: number) => new Uint8Array(dispatched(stream).read(count)),
+  [`int Read(${range})`]: ({ stream }: Binary, target: Uint8Array, start: number, count: number) =>
+    dispatched(stream).readInto(bytesIn(target, start, count)),
+  ...each(binaryNumbers, ([type, name, size, view]) => ({
+    [`${type} Read${name}()`]: ({ stream }: Binary) => {
+      const bytes = dispatched(stream).read(size);
+      if (bytes.length === size) return new DataView(bytes.buffer, bytes.byteOffset)[`get${view}`](0, true);
+      throw new DotNetException("System.IO.EndOfStreamException", "Unable to read beyond the end of the stream.");
+    },
+  })),
+};
+
+const binaryWriting: Members = {
+  ...overloads(
+    ["void Write(byte[]! buffer)", `void Write(${range})`],
+    ({ stream }: Binary, bytes: Uint8Array, start = 0, count = bytes.length) =>
+      dispatched(stream).write(bytesIn(bytes, start, count)),
+  ),
+  ...each(binaryNumbers, ([type, , size, view]) => ({
+    [`void Write(${type})`]: ({ stream }: Binary, value: never) => {
+      const bytes = new Uint8Array(size);
+      new DataView(bytes.buffer)[`set${view}`](0, value, true);
+      dispatched(stream).write(bytes);
+    },
+  })),
+  // Without these, C# would widen such a value to one of the above, and write other bytes than .NET does.
+  ...each(["char", "sbyte", "ulong", "float"], (type) => ({
+    [`void Write(${type})`]: refused(`BinaryWriter.Write(${type})`),
+  })),
+  "void Flush()": ({ stream }: Binary) => dispatched(stream).flush(),
+};
 
 export const streamTypes: readonly TypeDefinition[] = [
-  {
-    name: "System.IO.Stream",
-    supertypes: ["IDisposable"],
-    members: {
-      ...closing,
-      ...overloads(["bool CanRead", "bool CanWrite", "bool CanSeek"], () => true),
-      "long Length": (self: MemoryStream) => BigInt(self.length),
-      "long Position": (self: MemoryStream) => BigInt(self.position),
-      ...overloads(
-        ["set long Position", "long Seek(long offset, SeekOrigin origin)"],
-        (self: MemoryStream, offset: bigint, origin?: number) => self.seek(offset, origin),
-      ),
-      "void SetLength(long)": (self: MemoryStream, length: bigint) => {
-        if (length < 0n) throw outOfRange("value");
-        self.resize(Number(length));
-        self.position = Math.min(self.position, self.length);
-      },
-      "int Read(byte[]! buffer, int offset, int count)": (
-        self: MemoryStream,
-        target: Uint8Array,
-        start: number,
-        count: number,
-      ) => {
-        const bytes = self.read(bytesIn(target, start, count).length);
-        target.set(bytes, start);
-        return bytes.length;
-      },
-      "int ReadByte()": (self: MemoryStream) => self.read(1)[0] ?? -1,
-      "void Write(byte[]! buffer, int offset, int count)": (
-        self: MemoryStream,
-        bytes: Uint8Array,
-        start: number,
-        count: number,
-      ) => self.write(bytesIn(bytes, start, count)),
-      "void WriteByte(byte)": (self: MemoryStream, byte: number) => self.write(Uint8Array.of(byte)),
-      ...optional(
-        "void CopyTo",
-        ["Stream! destination"],
-        ["int bufferSize"],
-        (self: MemoryStream, target: MemoryStream) => target.write(self.read()),
-      ),
-    },
-  },
+  { name: "System.IO.Stream", class: Stream, supertypes: ["IDisposable"], members: streamMembers },
   {
     name: "System.IO.MemoryStream",
     class: MemoryStream,
@@ -153,82 +172,31 @@ export const streamTypes: readonly TypeDefinition[] = [
     members: {
       ...optional("new", [], ["int capacity"], () => new MemoryStream()),
       ...optional("new", ["byte[]! buffer"], ["bool writable"], (bytes: Uint8Array) => new MemoryStream(bytes)),
-      "new(byte[]! buffer, int index, int count)": (bytes: Uint8Array, start: number, count: number) =>
-        new MemoryStream(bytesIn(bytes, start, count)),
-      ...overloads(["byte[] ToArray()", "byte[] GetBuffer()"], (self: MemoryStream) => self.bytes.slice()),
-      "void WriteTo(Stream! stream)": (self: MemoryStream, target: MemoryStream) => target.write(self.bytes),
-    },
-  },
-  enumOf("System.IO.SeekOrigin", "Begin Current End"),
-  {
-    name: "System.IO.TextReader",
-    class: Reader,
-    supertypes: ["IDisposable"],
-    members: {
-      ...closing,
-      "int Peek()": (self: Reader) => self.peek(),
-      "int Read()": (self: Reader) => self.take(/[^]/y)?.[0].charCodeAt(0) ?? -1,
-      "string ReadLine()": (self: Reader) => self.take(/(?=[^])([^\r\n]*)(?:\r\n?|\n)?/y)?.[1] ?? null,
-      "string ReadToEnd()": (self: Reader) => self.take(/[^]*/y)![0],
-    },
-  },
-  {
-    name: "System.IO.StringReader",
-    supertypes: ["TextReader"],
-    members: { "new(string! s)": (text: string) => new Reader(() => text) },
-  },
-  {
-    name: "System.IO.StreamReader",
-    supertypes: ["TextReader"],
-    members: {
       ...optional(
         "new",
-        ["Stream! stream"],
-        ["Encoding! encoding", "bool detectEncodingFromByteOrderMarks"],
-        (stream: MemoryStream, encoding = new Encoding("utf-8")) =>
-          new Reader(() => encoding.decodeMarked(stream.read())),
+        ["byte[]! buffer", "int index", "int count"],
+        ["bool writable", "bool publiclyVisible"],
+        (bytes: Uint8Array, start: number, count: number) => new MemoryStream(bytesIn(bytes, start, count)),
       ),
-      "bool EndOfStream": (self: Reader) => self.peek() < 0,
+      ...overloads(["byte[] ToArray()", "byte[] GetBuffer()"], (self: MemoryStream) => new Uint8Array(self.bytes)),
+      "void WriteTo(Stream! stream)": (self: MemoryStream, target: Stream) => dispatched(target).write(self.bytes),
     },
   },
   {
-    name: "System.IO.TextWriter",
-    supertypes: ["IDisposable"],
-    members: {
-      ...closing,
-      ...fields("string", "NewLine"),
-      "Encoding Encoding": (self: Writer) => self.encoding,
-      "void WriteLine()": (self: Writer) => self.write(self.NewLine),
-      ...each(["Write", "WriteLine"], (name) => {
-        const write = (self: Writer, text: string): unknown =>
-          self.write(name === "Write" ? text : text + self.NewLine);
-        return {
-          ...each(writableTypes, (type) => ({
-            [`void ${name}(${type})`]: withText(
-              type,
-              (textOf) => (self: Writer, value: unknown) => write(self, textOf(value)),
-            ),
-          })),
-          [`void ${name}(string! format, params object[]! arg)`]: (self: Writer, format: string, values: unknown[]) =>
-            write(self, formatComposite(format, values, null)),
-        };
-      }),
-    },
+    name: "System.IO.BufferedStream",
+    supertypes: ["Stream"],
+    members: optional(
+      "new",
+      ["Stream! stream"],
+      ["int bufferSize"],
+      (stream: Stream) => new DeferredStream(() => dispatched(stream)),
+    ),
   },
-  {
-    name: "System.IO.StringWriter",
-    supertypes: ["TextWriter"],
-    members: {
-      ...optional("new", [], ["StringBuilder! sb"], stringWriter),
-      "StringBuilder GetStringBuilder()": (self: { builder: StringBuilder }) => self.builder,
-    },
-  },
-  {
-    name: "System.IO.StreamWriter",
-    supertypes: ["TextWriter"],
-    members: {
-      ...optional("new", ["Stream! stream"], ["Encoding! encoding"], streamWriter),
-      "set bool AutoFlush": nothing,
-    },
-  },
+  enumOf("System.IO.SeekOrigin", "Begin Current End"),
+  compressionType("GZipStream", gzipSync, gunzipSync),
+  compressionType("DeflateStream", deflateRawSync, inflateRawSync),
+  enumOf("System.IO.Compression.CompressionMode", "Decompress Compress"),
+  enumOf("System.IO.Compression.CompressionLevel", "Optimal Fastest NoCompression"),
+  { name: "System.IO.BinaryReader", supertypes: ["IDisposable"], members: { ...binaryMembers, ...binaryReading } },
+  { name: "System.IO.BinaryWriter", supertypes: ["IDisposable"], members: { ...binaryMembers, ...binaryWriting } },
 ];

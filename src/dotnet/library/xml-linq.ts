@@ -12,7 +12,8 @@ import { XmlDocument, type XmlNode } from "../xml/nodes.ts";
 import { selectNodes } from "../xml/select.ts";
 import { each, optional, overloads } from "./members.ts";
 import { nameFrom, type NamespaceManager } from "./xml-nodes.ts";
-import { loadXml, saveXml, type XmlSource, xmlSources, type XmlTarget, xmlTargets } from "./xml-streams.ts";
+import { loadXml, type XmlSource, xmlSources } from "./xml-readers.ts";
+import { saveXml, type XmlTarget, xmlTargets } from "./xml-writers.ts";
 
 type Text = string | null;
 type Name = ExpandedName | null;

@@ -1,10 +1,12 @@
 import { isQualifiedName, noName, type XmlName, xmlName, xmlNamespace } from "../../xml/index.ts";
 import { badArgument, DotNetException } from "../runtime/exceptions.ts";
+import { areEqual } from "../runtime/objects.ts";
 import type { Members, TypeDefinition } from "../types/definition.ts";
 import { markupOf } from "../xml/markup.ts";
 import { classNames, fixedNames, nodeTypes } from "../xml/node-types.ts";
 import { nodeListOf, XmlDocument, XmlNode, XmlNodeList } from "../xml/nodes.ts";
 import { readContent } from "../xml/read-nodes.ts";
+import { QualifiedName } from "../xml/qualified-name.ts";
 import { selectNodes } from "../xml/select.ts";
 import { each, nothing, optional, overloads } from "./members.ts";
 
@@ -260,6 +262,18 @@ export const xmlNodeTypes: readonly TypeDefinition[] = [
       "XmlAttribute Remove(XmlAttribute)": (self: Attributes, node: XmlNode | null) =>
         node?.parent === self.element ? node.remove() : null,
       "void RemoveAll()": (self: Attributes) => self.nodes().forEach((node) => node.remove()),
+    },
+  },
+  { name: "System.Xml.XmlDataDocument", supertypes: ["XmlDocument"], members: { "new()": () => new XmlDocument() } },
+  {
+    name: "System.Xml.XmlQualifiedName",
+    class: QualifiedName,
+    members: {
+      ...optional("new", [], ["string name", "string ns"], (...name: [Text, Text]) => new QualifiedName(...name)),
+      "string Name": (self: QualifiedName) => self.name,
+      "string Namespace": (self: QualifiedName) => self.namespace,
+      "static bool operator ==(XmlQualifiedName, XmlQualifiedName)": areEqual,
+      "static bool operator !=(XmlQualifiedName, XmlQualifiedName)": (a: unknown, b: unknown) => !areEqual(a, b),
     },
   },
   { name: "System.Xml.XmlNameTable" },

@@ -45,6 +45,11 @@ export interface Behaviour {
   "CompareTo/1"?(self: unknown, other: unknown): number;
 }
 
+/** What an object's C# class has put in place of a virtual member of the library, such as `Read/3`. */
+export function overrideOf(self: object, slot: string): ((...values: unknown[]) => unknown) | undefined {
+  return (self as Record<string, ((...values: unknown[]) => unknown) | undefined>)[slot];
+}
+
 const boxedKeywords = new Set(["char", "sbyte", "byte", "short", "ushort", "uint", "ulong", "float", "double"]);
 
 export function isBoxed(type: Type): boolean {

@@ -1,7 +1,7 @@
 // How each kind of the library's objects is saved. Stores hold these names and orders, so they never change.
 import { NameValues, stringComparer } from "../library/dictionaries.ts";
 import { Guid } from "../library/guids.ts";
-import { MemoryStream } from "../library/streams.ts";
+import { MemoryStream } from "../runtime/streams.ts";
 import { StringBuilder } from "../library/string-builder.ts";
 import { NamespaceManager } from "../library/xml-nodes.ts";
 import { Grid } from "../runtime/arrays.ts";

@@ -1,10 +1,11 @@
-import { each, fields, optional, overloads } from "../library/members.ts";
-import { loadXml, saveXml, type XmlSource, xmlSources, type XmlTarget, xmlTargets } from "../library/xml-streams.ts";
+import { each, fields, nothing, optional, overloads } from "../library/members.ts";
+import { loadXml, type XmlSource, xmlSources } from "../library/xml-readers.ts";
+import { saveXml, type XmlTarget, xmlTargets } from "../library/xml-writers.ts";
 import { boxerOf } from "../runtime/objects.ts";
 import { enumOf, type TypeDefinition } from "../types/definition.ts";
 import type { Type } from "../types/type.ts";
 import { XmlDocument } from "../xml/nodes.ts";
-import type { Form } from "./xml-mapping.ts";
+import { type Form, selfWriting } from "./xml-mapping.ts";
 import type { XmlObjects } from "./xml-serializer.ts";
 
 interface Serializer {
@@ -62,6 +63,11 @@ export function serializerTypes(objects: () => XmlObjects): TypeDefinition[] {
         ...fields("string", "ElementName Namespace"),
         ...fields("bool", "IsNullable"),
       },
+    },
+    {
+      name: selfWriting,
+      kind: "interface",
+      members: overloads(["void ReadXml(XmlReader reader)", "void WriteXml(XmlWriter writer)"], nothing),
     },
     enumOf("System.Xml.Schema.XmlSchemaForm", "None Qualified Unqualified"),
   ];

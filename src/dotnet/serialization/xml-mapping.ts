@@ -28,6 +28,8 @@ export interface Mapped extends Accessor {
   /** A collection whose items stand directly in the parent. */
   readonly isRepeated: boolean;
   readonly specified: Accessor | undefined;
+  /** The enum, or array of them, that says which of the forms each value has. */
+  readonly choice: Accessor | undefined;
   readonly isWritten: (self: object, value: unknown) => boolean;
 }
 
@@ -59,9 +61,12 @@ export function schemaNameOf(type: Type): string | undefined {
 
 export const isXmlNode = (type: Type): boolean => type.ancestor("System.Xml.XmlNode") !== undefined;
 
+export const selfWriting = "System.Xml.Serialization.IXmlSerializable";
+export const writesItself = (type: Type): boolean => type.ancestor(selfWriting) !== undefined;
+
 /** Undefined unless it is a collection. */
 export function itemTypeOf(type: Type): Type | undefined {
-  if (schemaNameOf(type) || isXmlNode(type)) return undefined;
+  if (schemaNameOf(type) || isXmlNode(type) || writesItself(type)) return undefined;
   if (type.ancestors.some(({ shortName }) => shortName === "IDictionary"))
     throw invalidOperation(`The type ${type.toString()} is not supported because it implements IDictionary.`);
   return (
@@ -173,8 +178,6 @@ export class XmlMapping {
     const isSettable =
       member.kind === "field" ? !member.modifiers.has("readonly") : owner.members(`set_${name}`).length > 0;
     if (!isSettable && (type.kind !== "class" || !itemTypeOf(type))) return undefined;
-    if (all("XmlChoiceIdentifier").length > 0)
-      throw invalidOperation(`${owner.name}.${name} has an XmlChoiceIdentifier, which Waybill does not support.`);
 
     const item = itemTypeOf(type);
     const places = { attribute: "XmlAttribute", text: "XmlText", anyElement: "XmlAnyElement" } as const;
@@ -186,6 +189,7 @@ export class XmlMapping {
       : [{ ...this.formOf(all("XmlArray")[0], name, type, inherited), items: this.itemsOf(type, all("XmlArrayItem")) }];
 
     const specified = this.accessor(owner, `${name}Specified`);
+    const choice = nameOf(all("XmlChoiceIdentifier")[0], "MemberName");
     const [condition] = owner.members(`ShouldSerialize${name}`);
     const usual = all("DefaultValue")[0]?.positional;
     return {
@@ -194,6 +198,7 @@ export class XmlMapping {
       forms,
       isRepeated: item !== undefined && attribute !== undefined,
       specified,
+      choice: choice === undefined ? undefined : this.accessor(owner, choice),
       isWritten: (self, value) =>
         specified?.get(self) !== false &&
         (usual?.length !== 1 || usual[0] !== value) &&

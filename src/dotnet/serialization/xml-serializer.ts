@@ -2,8 +2,10 @@ import { noName, xmlName, xmlnsNamespace } from "../../xml/index.ts";
 import { remembered } from "../remembered.ts";
 import { instanceTest, typeOf, unbox } from "../runtime/casts.ts";
 import { catchable, DotNetException, invalidOperation } from "../runtime/exceptions.ts";
-import { arrayFrom, boxerOf, zeroOf } from "../runtime/objects.ts";
+import { arrayFrom, boxerOf, overrideOf, zeroOf } from "../runtime/objects.ts";
 import type { Type } from "../types/type.ts";
+import { XmlBuilder } from "../xml/builder.ts";
+import { XmlCursor } from "../xml/cursor.ts";
 import { nodeTypes } from "../xml/node-types.ts";
 import { XmlDocument, type XmlNode } from "../xml/nodes.ts";
 import type { Reflection } from "./reflection.ts";
@@ -14,6 +16,7 @@ import {
   type Mapped,
   schemaNameOf,
   simpleTypeNames,
+  writesItself,
   XmlMapping,
 } from "./xml-mapping.ts";
 import { enumForm, type TextForm, textForms } from "./xml-texts.ts";
@@ -65,6 +68,7 @@ export class XmlObjects {
     const element = parent.link(document.create(nodeTypes.Element, name));
     const set = (qualified: string, uri: string, text: string): unknown =>
       element.link(document.createAttribute(qualified, uri, text));
+    if (held !== null && writesItself(form.type)) return writeItself(held as object, element);
     if (parent === document) {
       for (const [each, uri] of prefixes) if (uri) set(each ? `xmlns:${each}` : "xmlns", "", uri);
     }
@@ -108,7 +112,9 @@ export class XmlObjects {
     if (!member.isWritten(owner, value)) return;
     const { document } = element;
     const values = member.isRepeated ? [...((value ?? []) as Iterable<unknown>)] : [value];
-    if (member.place === "element") return values.forEach((each) => write(each, member.forms));
+    const choices = member.choice && [member.choice.get(owner)].flat();
+    const formsAt = (at: number): readonly Form[] => (choices ? [this.chosenForm(member, choices[at])] : member.forms);
+    if (member.place === "element") return values.forEach((each, at) => write(each, formsAt(at)));
     if (value === null) return;
     if (member.place.startsWith("any"))
       return values.forEach((node) => node && element.link((node as XmlNode).clone(true, document)));
@@ -116,6 +122,18 @@ export class XmlObjects {
     const texts = values.map((each) => this.requiredTextForm(type).write(each, dataType));
     if (member.place === "text") addText(element, texts.join(""));
     else element.link(document.createAttribute(name, namespace, texts.join(" ")));
+  }
+
+  /** The value of a choice's enum that stands for a form. */
+  private choiceFor({ choice }: Mapped, { name, namespace }: Form): number | undefined {
+    const names = this.mapping.enumNames(itemTypeOf(choice!.type) ?? choice!.type);
+    return names.get(`${namespace ?? ""}:${name}`) ?? names.get(name);
+  }
+
+  private chosenForm(member: Mapped, choice: unknown): Form {
+    const form = member.forms.find((each) => this.choiceFor(member, each) === choice);
+    if (!form) throw invalidOperation("Invalid or missing value of a choice identifier.");
+    return form;
   }
 
   private formFor(value: unknown, forms: readonly Form[]): Form {
@@ -132,6 +150,7 @@ export class XmlObjects {
     const declared = form.type.withoutNullable;
     if (/^\s*(true|1)\s*$/.test(element.attribute("nil", xsi)?.text ?? "")) return zeroOf(form.type);
     if (isXmlNode(declared)) return asNode(element.elements[0], declared);
+    if (writesItself(declared)) return readItself(this.reflection.creator(declared)() as object, element);
     const type = this.typeNamedBy(element, declared);
     const simple = this.textFormOf(type);
     if (simple) {
@@ -149,6 +168,12 @@ export class XmlObjects {
       if (!member.set) this.addAll(member.get(value), member.type, member.isRepeated ? found : (found[0] as unknown[]));
       else member.set(value, member.isRepeated ? this.collect(member.type, found) : found[0]);
       member.specified?.set?.(value, true);
+      if (!member.choice) continue;
+      const forms = element.elements.flatMap(
+        (child) => member.forms.find((each) => matches(child, each, element.name.namespace)) ?? [],
+      );
+      const choices = forms.map((each) => this.choiceFor(member, each) ?? 0);
+      member.choice.set?.(value, member.isRepeated ? choices : choices[0]);
     }
     return value;
   }
@@ -222,6 +247,21 @@ export class XmlObjects {
 
 function matches({ name }: XmlNode, form: Form, inherited: string): boolean {
   return name.local === form.name && name.namespace === (form.namespace ?? inherited);
+}
+
+function writeItself(value: object, element: XmlNode): void {
+  const writer = new XmlBuilder({ encoding: undefined, write: () => {} });
+  writer.start(nodeTypes.Element, element.name.prefix, element.name.local, element.name.namespace);
+  const written = writer.open;
+  overrideOf(value, "WriteXml/1")!(value, writer);
+  for (const node of [...written.attributes, ...written.children]) element.link(node.clone(true, element.document));
+}
+
+function readItself(value: object, element: XmlNode): object {
+  const reader = new XmlCursor(() => element);
+  reader.read();
+  overrideOf(value, "ReadXml/1")!(value, reader);
+  return value;
 }
 
 function addText(element: XmlNode, text: string): void {

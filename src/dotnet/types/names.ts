@@ -1,6 +1,6 @@
+import { nearestTo } from "../../base/index.ts";
 import { type NamespaceSyntax, type TypeDeclaration, type TypeSyntax, typeText } from "../syntax/tree.ts";
 import type { Registry } from "./registry.ts";
-import { nearestTo } from "./source-index.ts";
 import { bind, type Bindings, Type } from "./type.ts";
 
 /** A type, or the full name of a namespace. */

@@ -39,6 +39,7 @@ export class Registry {
   /** By full name and number of type parameters. */
   private readonly definitions = new Map<string, TypeDefinition[]>();
   private readonly fullNames = new Map<string, string>();
+  private readonly supplanted = new Map<string, string>();
   private readonly namespaces = new Set<string>();
   private readonly namesByClass = new Map<unknown, string>();
   private readonly instances = new Map<unknown, TypeKeyed<Type>>();
@@ -58,6 +59,8 @@ export class Registry {
       const key = `${name}\`${typeArguments.length}`;
       this.definitions.set(key, [...(this.definitions.get(key) ?? []), definition]);
       if (!this.fullNames.has(lastPart(key))) this.fullNames.set(lastPart(key), name);
+      if (definition.supplants)
+        this.supplanted.set(definition.supplants === "name" ? name : `*.${lastPart(name)}`, name);
       if (definition.class && !this.namesByClass.has(definition.class))
         this.namesByClass.set(definition.class, definition.name);
       for (const namespace of prefixesOf(name).slice(0, -1)) this.namespaces.add(namespace);
@@ -93,7 +96,11 @@ export class Registry {
     const definitions = this.definitions.get(`${fullName}\`${typeArguments.length}`);
     // Looking in the sources means reading them all, which a script that uses only .NET should not cost.
     const declarations = fullName.startsWith("System.") ? [] : this.sources.find(fullName, typeArguments.length, from);
-    if (declarations.length > 0) return this.declared(declarations, typeArguments);
+    if (declarations.length > 0) {
+      const ours = this.supplanted.get(fullName) ?? this.supplanted.get(`*.${lastPart(fullName)}`);
+      if (ours === undefined) return this.declared(declarations, typeArguments);
+      if (ours !== fullName) return this.find(ours, typeArguments);
+    }
     if (!definitions) return undefined;
     const definition = definitions[0]!;
     return this.instance(

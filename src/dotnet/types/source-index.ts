@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
-import { type Sources, WaybillError } from "../../base/index.ts";
+import { nearestTo, type Sources, WaybillError } from "../../base/index.ts";
+import { parseElement } from "../../xml/index.ts";
 import { Encoding } from "../runtime/encoding.ts";
 import { parseFile } from "../syntax/parser.ts";
 import type { TypeDeclaration } from "../syntax/tree.ts";
@@ -20,6 +21,7 @@ interface Scan {
 export class SourceIndex {
   private readonly sources: Sources | undefined;
   private readonly parsed = new Map<string, readonly TypeDeclaration[] | WaybillError>();
+  private texts: Map<string, Map<string, string>> | undefined;
   private scanned: Scan | undefined;
 
   constructor(sources: Sources | undefined) {
@@ -39,6 +41,17 @@ export class SourceIndex {
 
   withExtensionMethod(name: string): TypeDeclaration[] {
     return this.typesIn(this.scan.filesByExtensionMethod.get(name));
+  }
+
+  /** The texts in each .resx file, by name. */
+  resources(): Map<string, Map<string, string>> {
+    const textsIn = (file: string): Map<string, string> => {
+      const entries = parseElement(this.sources!.read(file), { file }).childrenNamed("data");
+      const texts = entries.filter((entry) => !entry.attribute("type") && !entry.attribute("mimetype"));
+      return new Map(texts.map((entry) => [entry.attribute("name") ?? "", entry.child("value")?.text ?? ""]));
+    };
+    const files = this.sources?.paths().filter((path) => /\.resx$/i.test(path)) ?? [];
+    return (this.texts ??= new Map(files.flatMap((file) => readable(() => [[file, textsIn(file)] as const]))));
   }
 
   isNamespace(name: string): boolean {
@@ -102,6 +115,16 @@ export class SourceIndex {
   }
 }
 
+/** A broken file of another project must not stop this one. */
+function readable<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof WaybillError) return [];
+    throw error;
+  }
+}
+
 export function fullNameOf({ namespace, name }: TypeDeclaration): string {
   return namespace.name ? `${namespace.name}.${name}` : name;
 }
@@ -113,16 +136,4 @@ export function prefixesOf(dotted: string): string[] {
 
 export function lastPart(dotted: string): string {
   return dotted.slice(dotted.lastIndexOf(".") + 1);
-}
-
-/** Sorts by how much of their files' paths the items share with `from`. */
-export function nearestTo<T>(
-  from: string | undefined,
-  items: readonly T[],
-  fileOf: (item: T) => string | undefined,
-): T[] {
-  const steps = from?.split("/") ?? [];
-  const shared = (item: T): number =>
-    [...(fileOf(item)?.split("/") ?? []), ""].findIndex((step, index) => step !== steps[index]);
-  return items.toSorted((a, b) => shared(b) - shared(a));
 }

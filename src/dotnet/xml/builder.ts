@@ -17,6 +17,10 @@ export class XmlBuilder {
   /** A declaration is written first, even if none is asked for. */
   declares = false;
   omitsDeclaration = false;
+  /** What is closed along with it. */
+  closes: { dispose?(): void } | undefined = undefined;
+  /** The node that got Base64 last, and the bytes in its padded end. */
+  private encoded: { readonly node: XmlNode; readonly rest: Uint8Array } | undefined = undefined;
   private readonly output: Output;
   private readonly document = new XmlDocument();
   private readonly top = this.document.create(nodeTypes.DocumentFragment);
@@ -50,8 +54,27 @@ export class XmlBuilder {
     else if (text !== "" || type !== nodeTypes.Text) this.add(this.document.create(type, name, text));
   }
 
-  end(): void {
+  instruction(name: string, text: string): void {
+    if (name === "xml") this.text(text, nodeTypes.XmlDeclaration);
+    else this.text(text, nodeTypes.ProcessingInstruction, xmlName(name));
+  }
+
+  /** Calls that follow one another make one run of Base64, with padding only at its end. */
+  base64(bytes: Uint8Array): void {
+    const { open, encoded } = this;
+    const last = open.type === nodeTypes.Attribute ? open : open.lastChild;
+    const carried = encoded?.node === last ? encoded.rest : new Uint8Array();
+    if (carried.length > 0) last!.value = last!.text.slice(0, -4);
+    const all = Buffer.concat([carried, bytes]);
+    if (all.length === 0) return;
+    this.text(all.toString("base64"));
+    const node = open.type === nodeTypes.Attribute ? open : open.lastChild!;
+    this.encoded = { node, rest: all.subarray(all.length - (all.length % 3)) };
+  }
+
+  end(isFull = false): void {
     const { open } = this;
+    if (isFull) open.isShort = false;
     if (open === this.top) throw invalidOperation("There was no XML start tag open.");
     this.open = open.parent!;
     const { name, text } = open.type === nodeTypes.Attribute ? open : { name: noName, text: "" };
@@ -70,9 +93,14 @@ export class XmlBuilder {
     if (this.open === this.top) this.flush();
   }
 
-  dispose(): void {
+  finish(): void {
     while (this.open !== this.top) this.end();
     this.flush();
+  }
+
+  dispose(): void {
+    this.finish();
+    this.closes?.dispose?.();
   }
 
   private add(node: XmlNode): XmlNode {

@@ -10,7 +10,7 @@ export class XmlCursor {
   isAtEndTag = false;
   depth = 0;
   hasStarted = false;
-  private readonly top: () => XmlNode;
+  readonly top: () => XmlNode;
   private isWithinOne = false;
 
   constructor(top: () => XmlNode) {
@@ -66,6 +66,19 @@ export class XmlCursor {
     const element = this.node!;
     this.skip();
     return element;
+  }
+
+  /** The node at the cursor, or the first, with all inside it. The cursor moves past it. */
+  takeNode(): XmlNode | null {
+    if (!this.hasStarted) this.read();
+    const node = this.isAtEndTag ? null : this.node;
+    if (node) this.skip();
+    return node;
+  }
+
+  moveToNextAttribute(): boolean {
+    const attributes = this.isAtEndTag ? [] : (this.node?.attributes ?? []);
+    return this.moveToAttribute(attributes[attributes.indexOf(this.attribute!) + 1]);
   }
 
   expect(type: number): void {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Limits } from "../../base/index.ts";
-import { DotNetException, type Embedding, type TextForm, type Type } from "../../dotnet/index.ts";
+import { DotNetException, typesByBuiltIn, type Embedding, type FieldForm, type Type } from "../../dotnet/index.ts";
 import { bodyOf, messageTypeOf, tooLarge, type Body, type FileBody, type Part } from "../../messages/index.ts";
 import type { FieldPath } from "../../schemas/index.ts";
 import { compileXPath, escapeText, parseTree, readerOf, Token, type XmlTree, type XPath } from "../../xml/index.ts";
@@ -10,24 +10,6 @@ export const xlangMessage = "Microsoft.XLANGs.BaseTypes.XLANGMessage";
 export const xlangPart = "Microsoft.XLANGs.BaseTypes.XLANGPart";
 
 const mostXPaths = 1_000;
-const typesByBuiltIn: ReadonlyMap<string | undefined, string> = new Map([
-  ...["int", "long", "short", "float", "double", "decimal"].map((name) => [name, name] as const),
-  ...["integer", "positiveInteger", "negativeInteger", "nonPositiveInteger", "nonNegativeInteger"].map(
-    (name) => [name, "decimal"] as const,
-  ),
-  ...["dateTime", "date", "time"].map((name) => [name, "System.DateTime"] as const),
-  ["boolean", "bool"],
-  ["byte", "sbyte"],
-  ["unsignedByte", "byte"],
-  ["unsignedShort", "ushort"],
-  ["unsignedInt", "uint"],
-  ["unsignedLong", "ulong"],
-]);
-
-/** A field or a property, as a .NET value. */
-export interface FieldForm extends TextForm {
-  readonly type: Type;
-}
 
 export function xlangException(name: string, message: string): DotNetException {
   return new DotNetException(`Microsoft.XLANGs.BaseTypes.${name}`, message);
@@ -93,11 +75,7 @@ export class Contents {
   }
 
   formOf(builtIn: string | undefined): FieldForm {
-    const type = this.embedding.get(typesByBuiltIn.get(builtIn) ?? "string");
-    const { parse, format } = this.embedding.textFormOf(type)!;
-    if (builtIn === "date") return { type, parse, format: (date) => format(date).slice(0, "yyyy-MM-dd".length) };
-    if (builtIn === "time") return { type, parse, format: (date) => format(date).slice("yyyy-MM-ddT".length) };
-    return { type, parse, format };
+    return this.embedding.fieldFormOf(builtIn);
   }
 
   /** How to read a part as a type. Undefined if it cannot be. */

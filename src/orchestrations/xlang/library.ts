@@ -1,10 +1,10 @@
 // BizTalk's own .NET types, as expressions and helper classes see them.
 import { bound, DotNetException, type Type, type TypeDefinition } from "../../dotnet/index.ts";
 import { bodyOf } from "../../messages/index.ts";
+import type { ContextProperties, Property } from "../../pipelines/index.ts";
 import { Data, type HeldMessage } from "../engine/values.ts";
 import { xlangException, xlangMessage, xlangPart, xmlDocument, type Contents } from "./contents.ts";
 import { contentTypeKey, MessageView, PartView } from "./message-view.ts";
-import type { Properties, Property } from "./properties.ts";
 import { partyDefinition } from "./role-links.ts";
 
 type Members = NonNullable<TypeDefinition["members"]>;
@@ -67,7 +67,7 @@ function exceptionTypes(contents: () => Contents): TypeDefinition[] {
   ];
 }
 
-function messageTypes(properties: Properties, contents: () => Contents): TypeDefinition[] {
+function messageTypes(properties: ContextProperties, contents: () => Contents): TypeDefinition[] {
   const propertyOf = ({ name }: Type): Property => {
     const property = properties.find(name);
     if (!property) throw new DotNetException("System.ArgumentException", `${name} is not a context property.`);
@@ -175,7 +175,7 @@ const pipelineMessageTypes: readonly TypeDefinition[] = [
 ];
 
 /** `contents` is asked for only while code runs. */
-export function libraryTypes(properties: Properties, contents: () => Contents): TypeDefinition[] {
+export function libraryTypes(properties: ContextProperties, contents: () => Contents): TypeDefinition[] {
   // Maps and pipelines are chosen by such a name, and have no class here.
   const typeNamed = bound(({ registry }) => (qualified: string) => {
     const name = qualified.split(",")[0]!.trim();

@@ -4,9 +4,9 @@ import { bodyOf, Context, distinguishedKey, parseScalar } from "../../messages/i
 import type { Body, Message, Part, Scalar } from "../../messages/index.ts";
 import type { DocumentType, FieldPath, Promotion } from "../../schemas/index.ts";
 import { xsiNamespace } from "../../schemas/index.ts";
+import type { Property } from "../../pipelines/index.ts";
 import { HeldMessage } from "../engine/values.ts";
 import { xlangException, type Contents } from "./contents.ts";
-import type { Property } from "./properties.ts";
 
 export interface PartKind {
   readonly name: string;

@@ -1,12 +1,12 @@
 import type { Finding, Place } from "../../base/index.ts";
 import type { Type } from "../../dotnet/index.ts";
 import type { Filter } from "../../messages/index.ts";
+import type { Property } from "../../pipelines/index.ts";
 import type { CorrelationSet, Label, Port, Shape } from "../model.ts";
 import type { LogicalPort, PortName, VariableName } from "../orchestration.ts";
 import type { RoleSend } from "../party-lookup.ts";
 import type { MessageKind } from "./message-view.ts";
 import type { Defined } from "./odx-files.ts";
-import type { Property } from "./properties.ts";
 import { Refusal, refusal } from "./refusal.ts";
 import type { Block, DefinitionOf, Marked } from "./syntax.ts";
 import type { Toolkit } from "./toolkit.ts";
@@ -146,7 +146,8 @@ export function isAssigned({ flow }: Site, symbol: Symbol): boolean {
 /** Notes that a statement reads a variable or a message. */
 export function use(site: Site, symbol: VariableSymbol | MessageSymbol, at: Place): void {
   site.build.used.push(symbol.index);
-  if (isAssigned(site, symbol)) return;
+  // A number, a date or any other struct starts at zero.
+  if (isAssigned(site, symbol) || (symbol.sort === "variable" && symbol.type.isValueType)) return;
   const remedy = symbol.sort === "message" ? "Receive or construct it" : "Give it a value";
   throw refusal(
     "unassigned",

@@ -2,14 +2,13 @@ import type { Compiled, Place, Services, Sources } from "../../base/index.ts";
 import type { DotNet, Embedding, Type, TypeDefinition, TypeSyntax } from "../../dotnet/index.ts";
 import type { MessageMap } from "../../maps/index.ts";
 import { messageTypeOf } from "../../messages/index.ts";
-import type { PipelineCompiler } from "../../pipelines/index.ts";
 import type { DocumentType, SchemaCatalog, SchemaLoader } from "../../schemas/index.ts";
+import { ContextProperties, type PipelineCompiler, type Property } from "../../pipelines/index.ts";
 import { Contents, elementOf, xmlDocument } from "./contents.ts";
 import { XlangLanguage } from "./language.ts";
 import { libraryTypes } from "./library.ts";
 import type { MessageKind, PartKind } from "./message-view.ts";
 import { candidatesFor, OdxFiles } from "./odx-files.ts";
-import { Properties, type Property } from "./properties.ts";
 import { missing, unusable } from "./refusal.ts";
 
 export interface OrchestrationCompilerOptions {
@@ -36,17 +35,17 @@ export class Toolkit {
   readonly contents: Contents;
   readonly language: XlangLanguage;
   readonly files: OdxFiles;
-  readonly #properties: Properties;
+  readonly #properties: ContextProperties;
   readonly #standIns: ReadonlySet<string>;
 
   static async open(options: OrchestrationCompilerOptions): Promise<Toolkit> {
-    const properties = new Properties(options.catalog.properties);
+    const properties = new ContextProperties(options.catalog);
     const dotNet = await options.dotNet(libraryTypes(properties, () => toolkit.contents));
     const toolkit: Toolkit = new Toolkit(options, dotNet.embedding(), properties);
     return toolkit;
   }
 
-  private constructor(options: OrchestrationCompilerOptions, embedding: Embedding, properties: Properties) {
+  private constructor(options: OrchestrationCompilerOptions, embedding: Embedding, properties: ContextProperties) {
     this.options = options;
     this.embedding = embedding;
     this.contents = new Contents(embedding);
@@ -68,7 +67,7 @@ export class Toolkit {
 
   property(name: string, namespace: string, at: Place): Property {
     const found = candidatesFor(name, namespace)
-      .map((candidate) => this.#properties.find(candidate))
+      .map((candidate) => this.#properties.find(candidate, at.file))
       .find(Boolean);
     if (!found) throw missing("context property", name, at);
     return found;

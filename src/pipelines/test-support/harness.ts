@@ -8,7 +8,15 @@ import { PipelineCompiler } from "../compiler.ts";
 const from = "waybill.yaml";
 
 /** An application whose schemas and pipelines have the .NET names `Shop.<file name>`. */
-export function application({ files = {}, messages = {}, components = {}, limits = {}, baseFolder = "." } = {}) {
+export function application({
+  files = {},
+  messages = {},
+  components = {},
+  limits = {},
+  baseFolder = ".",
+  openClasses = null,
+  log = silentLogger,
+} = {}) {
   const paths = Object.keys(files);
   const project = projectText(
     "Shop",
@@ -19,12 +27,19 @@ export function application({ files = {}, messages = {}, components = {}, limits
   const schemas = paths.filter((path) => path.endsWith(".xsd")).map((path) => compiled(loader.load(path)));
   const loaders = new Map(Object.entries(components).map(([name, component]) => [name, async () => component]));
   const catalog = new SchemaCatalog(schemas, sources);
-  const compiler = new PipelineCompiler({ sources, loader, catalog, baseFolder, components: loaders });
+  const compiler = new PipelineCompiler({
+    sources,
+    loader,
+    catalog,
+    baseFolder,
+    components: loaders,
+    classes: openClasses?.(sources),
+  });
   for (const [name, entry] of Object.entries(messages)) compiled(compiler.declare({ name, from, ...entry }));
 
   const newRun = () => {
     const all = { ...defaultLimits, ...limits };
-    return { limits: all, log: silentLogger, spool: new Spool(scratchFolder(), all.bodyBytes) };
+    return { limits: all, log, spool: new Spool(scratchFolder(), all.bodyBytes) };
   };
   const requestFor = (pipeline) => ({ from, ...(pipeline.use ? pipeline : { use: pipeline }) });
   return {

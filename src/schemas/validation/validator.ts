@@ -32,11 +32,15 @@ export function validatorFor(schema: Schema): Promise<Validator> {
   return validator;
 }
 
+let library: Promise<[typeof Libxml, typeof import("libxml2-wasm/lib/libxml2.mjs")]> | undefined;
+
+/** Once this has finished, validation waits for no file. */
+export function loadValidation(): NonNullable<typeof library> {
+  return (library ??= Promise.all([import("libxml2-wasm"), import("libxml2-wasm/lib/libxml2.mjs")]));
+}
+
 async function createValidator(schema: Schema): Promise<Validator> {
-  const [libxml, { XmlErrorStruct }] = await Promise.all([
-    import("libxml2-wasm"),
-    import("libxml2-wasm/lib/libxml2.mjs"),
-  ]);
+  const [libxml, { XmlErrorStruct }] = await loadValidation();
   const errorStruct: { node: (error: number) => number } = XmlErrorStruct;
   const compiled = compile(libxml, schema);
 

@@ -1,7 +1,7 @@
-import { propertyKey, systemProperties, type PropertyDefinition, type PropertyType } from "../../messages/index.ts";
-import type { SchemaProperty } from "../../schemas/index.ts";
+import { propertyKey, systemProperties, type PropertyDefinition, type PropertyType } from "../messages/index.ts";
+import type { SchemaCatalog } from "../schemas/index.ts";
 
-/** A context property, as an orchestration names it. */
+/** A context property, as .NET code names it. */
 export interface Property extends PropertyDefinition {
   /** Its XSD type. Undefined for an adapter's property whose type we do not know, which takes any and reads as text. */
   readonly builtIn: string | undefined;
@@ -55,23 +55,34 @@ function ofBizTalk(name: string, builtIn: string | undefined): Property {
 }
 
 /** The context properties of an application, by their .NET names. */
-export class Properties {
+export class ContextProperties {
+  readonly #catalog: SchemaCatalog;
+  readonly #byKey: ReadonlyMap<string, Property>;
   readonly #known = new Map<string, Property>();
 
-  constructor(own: readonly SchemaProperty[]) {
+  constructor(catalog: SchemaCatalog) {
+    this.#catalog = catalog;
     for (const [builtIn, names] of Object.entries(namesByType))
       for (const name of names.split(/\s+/)) this.#known.set(name, ofBizTalk(name, builtIn));
     for (const property of systemProperties)
       if (!property.key.includes("#"))
         this.#known.set(property.key, { ...property, builtIn: builtInsByType[property.type] });
-    for (const property of own) if (property.dotNetName) this.#known.set(property.dotNetName, property);
+    for (const property of catalog.properties) if (property.dotNetName) this.#known.set(property.dotNetName, property);
+    this.#byKey = new Map([...this.#known.values(), ...catalog.properties].map((property) => [property.key, property]));
   }
 
   get names(): Iterable<string> {
     return this.#known.keys();
   }
 
-  find(name: string): Property | undefined {
+  byKey(key: string): Property | undefined {
+    return this.#byKey.get(key);
+  }
+
+  /** Where several schemas define the name, the one nearest to the file `from` wins. */
+  find(name: string, from?: string): Property | undefined {
+    const nearest = from !== undefined && this.#known.has(name) && this.#catalog.property(name, from);
+    if (nearest) return nearest;
     const isAdapters = /^\w+\.\w+$/.test(name) && families.has(name.split(".")[0]!);
     return this.#known.get(name) ?? (isAdapters ? ofBizTalk(name, undefined) : undefined);
   }
