@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { describeWith } from "../src/adapters/remote/test-support/suites.ts";
 import { OpenSmtpd } from "../src/adapters/smtp/test-support/opensmtpd.ts";
 import { callApi } from "../src/api/client.ts";
+import { salesXml } from "../src/bam/test-support/sales.ts";
 import { scratchFolder } from "../src/base/test-support/scratch.ts";
 import { drop, eventually, startPartner, startServer, waybill } from "./support/waybill.ts";
 
@@ -133,6 +134,7 @@ alerts:
     expect.stringMatching(/^5 .*no port, location or orchestration "Wbe"/),
     expect.stringMatching(/^6 .*exactly one of/),
     expect.stringMatching(/^7 .*does not poll/),
+    expect.stringMatching(/^8 .*no BAM view "Sales"/),
     expect.stringMatching(/^8 .*need a `measure`/),
   ]);
 });
@@ -172,5 +174,37 @@ alerts: { Stuck: { description: See the runbook., suspended: { at: In }, notify:
       expect(hook.received.map(({ body }) => JSON.parse(body).status)).toEqual(["raised", "cleared"]);
       expect((await mails()).map(({ subject }) => subject!).sort()).toEqual(["Cleared: Stuck", "Stuck"]);
     });
+  }, 90_000);
+
+  test("BAM-11 a row is told of once and a measure until it clears, also to the subscribers of a definition", async () => {
+    const hook = await startPartner();
+    const { cwd, as } = await running({
+      "Sales.xml": salesXml.replace("sales@example.com", "sales@partner.test"),
+      "waybill.yaml": `sendPorts:
+  Chat: { adapter: http, url: "${hook.url}/hook" }
+  Subscribers: { dynamic: true, adapters: { smtp: ${JSON.stringify(mail().login())} } }
+alertSubscribers: { port: Subscribers }
+alerts:
+  Large: { bam: { view: Manager, where: Value > 400 }, notify: Chat }
+  Few: { bam: { view: Manager, measure: Sales, below: 2 }, notify: Chat }
+  Typo: { bam: { view: Manager, measure: Sails, below: 2 } }`,
+    });
+    const [admin, reader] = await Promise.all([as("administrator"), as("reader")]);
+    const sell = (id: string, Amount: number) =>
+      admin("POST /bam/events", { events: [{ activity: "Sale", id, begin: true, set: { Town: "Lund", Amount } }] });
+    const notices = () => hook.received.map(({ body }) => JSON.parse(body));
+    const told = () => new Set(notices().map(({ alert, status, subject }) => `${alert} ${status} ${subject}`.trim()));
+    await sell("s1", 500);
+    await eventually(() => expect(told()).toEqual(new Set(["Large raised s1", "Few raised"])));
+    await sell("s2", 5);
+    await eventually(() => expect(told()).toContain("Few cleared"));
+    expect(notices()).toHaveLength(3);
+    expect(notices().find(({ alert }) => alert === "Large").values).toMatchObject({ Value: 500 });
+
+    await eventually(() => expect(mail().mailOf("sales")).toHaveLength(1));
+    const letter = await PostalMime.parse(mail().mailOf("sales")[0]!);
+    expect(letter).toMatchObject({ subject: "BigSale", text: expect.stringContaining("A large sale has come.") });
+    expect(JSON.stringify(await reader("GET /incidents", {}))).not.toContain("s1");
+    expect((await waybill(["alerts"], { cwd })).stdout).toMatch(/Typo +failing .*Sails/);
   }, 90_000);
 });

@@ -37,6 +37,7 @@ export interface Application {
   readonly limits: Limits;
   readonly tracking: { readonly keepMs: number };
   readonly alerts?: readonly Alert[];
+  readonly alertSubscribers?: { readonly port: string; readonly folder: string } | undefined;
   readonly throttling: Throttling;
 }
 

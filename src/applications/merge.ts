@@ -67,6 +67,7 @@ export function mergeApplications(all: readonly Application[]): Application {
     hosts: [...new Map<string, Host>(all.flatMap(({ hosts }) => hosts.map((host) => [host.name, host]))).values()],
     sensitiveProperties: new Set(all.flatMap(({ sensitiveProperties }) => [...sensitiveProperties])),
     alerts: alertsOf(all),
+    alertSubscribers: all.find(({ alertSubscribers }) => alertSubscribers)?.alertSubscribers,
     tracking: { keepMs: Math.max(...all.map(({ tracking }) => tracking.keepMs)) },
   };
 }

@@ -1,9 +1,9 @@
 import type { Application } from "../applications/index.ts";
 import { describeError, sleep, timeOfId } from "../base/index.ts";
-import type { MessageBox, Session, Tally } from "../messagebox/index.ts";
-import { readNodeReports } from "../operations/index.ts";
+import type { MessageBox, Session, Store, Tally } from "../messagebox/index.ts";
+import { bamAlerts, evaluateBamCondition, readNodeReports } from "../operations/index.ts";
 import { sendPortAddress } from "../ports/index.ts";
-import { checkAlerts, searchTracking, type Gauges, type Poller } from "../tracking/index.ts";
+import { checkAlerts, searchTracking, type Alert, type Gauges, type Poller } from "../tracking/index.ts";
 
 export interface Alerting {
   readonly box: MessageBox;
@@ -13,9 +13,9 @@ export interface Alerting {
 }
 
 const checkEveryMs = 5_000;
-/** Checks are further apart when they are costly, so that they take a twentieth of the time at most. */
-const restFactor = 20;
-const longestRestMs = 60_000;
+/** Checks are further apart when they are costly, so that they take little of the store's time. */
+const restFactor = 10;
+const longestRestMs = 15_000;
 
 /** One node of a store watches for its alerts. */
 export async function watchAlerts({ box, roles, signal, application }: Alerting): Promise<void> {
@@ -27,8 +27,10 @@ export async function watchAlerts({ box, roles, signal, application }: Alerting)
     const startedAt = clock.now();
     try {
       const running = application();
-      if (await roles.acquireRole("alerts"))
-        await checkAlerts(running.alerts ?? [], { box, gauges: gaugesOf(box, running), addressOf: sendPortAddress });
+      if (await roles.acquireRole("alerts")) {
+        const watch = { box, gauges: gaugesOf(box, running), addressOf: sendPortAddress };
+        await checkAlerts(await allAlerts(box.store, running), watch);
+      }
       isFailing = false;
     } catch (error) {
       if (!isFailing && !signal.aborted) log.warn({}, `Alerts cannot be checked for now: ${describeError(error)}`);
@@ -36,6 +38,27 @@ export async function watchAlerts({ box, roles, signal, application }: Alerting)
     }
     costMs = clock.now() - startedAt;
   }
+}
+
+/** Those of waybill.yaml, and those of BizTalk's BAM definitions. */
+async function allAlerts(store: Store, { alerts = [], alertSubscribers }: Application): Promise<Alert[]> {
+  const all = [...alerts];
+  for (const { name, message, condition, threshold, subscriptions } of await bamAlerts(store)) {
+    const addresses = subscriptions.map(({ type, address, account }) =>
+      type === "email" ? `mailto:${address ?? account}` : `file://${alertSubscribers?.folder}/%MessageID%.json`,
+    );
+    const isUnheard = !alertSubscribers && addresses.length > 0;
+    all.push({
+      name: all.some((other) => other.name === name) ? `${name} (${condition.view})` : name,
+      description: message || undefined,
+      condition: { kind: "bam", question: condition, threshold },
+      notify: alertSubscribers
+        ? [...new Set(addresses)].map((address) => ({ port: alertSubscribers.port, address }))
+        : [],
+      problem: isUnheard ? "Its subscribers cannot be told. Set `alertSubscribers` in waybill.yaml." : undefined,
+    });
+  }
+  return all;
 }
 
 /** For one round of checks, which share what is costly to read. */
@@ -52,7 +75,7 @@ function gaugesOf(box: MessageBox, application: Application): Gauges {
       return newest && timeOfId(newest.id);
     },
     pollers: () => pollersOf(box, application),
-    bam: () => Promise.resolve({ value: null, rows: [] }),
+    bam: (question, time) => evaluateBamCondition(store, question, time),
   };
 }
 

@@ -22,7 +22,7 @@ export const listAlerts = defineOperation({
         notify: z.array(z.string()),
         status: z.enum(["quiet", "raised", "failing"]),
         open: z.int().describe("How many of its incidents have not cleared."),
-        problem: z.string().optional().describe("Why it is `failing` to be checked."),
+        problem: z.string().optional().describe("Why it is `failing`."),
         checkedAt: instant,
       }),
     ),

@@ -1,24 +1,41 @@
 import type { z } from "zod";
+import { byName } from "../../bam/index.ts";
 import type { Alert, Condition, Watched } from "../../tracking/index.ts";
 import type { Application } from "../application.ts";
 import { alertSchema, conditionSchemas } from "../settings/alert-schema.ts";
-import { childOf, entriesOf, type Setting } from "../settings/setting.ts";
+import { childOf, entriesOf, textOf, type Setting } from "../settings/setting.ts";
 import { suggestion } from "../settings/suggest.ts";
 import { compileSchedule } from "./schedules.ts";
 import type { Scope } from "./scope.ts";
-import { unitsOf, type Unit } from "./unit.ts";
+import { Unit, unitsOf } from "./unit.ts";
 
 type Written = z.output<typeof alertSchema>;
-type Parts = Pick<Application, "receivePorts" | "sendPorts" | "orchestrations">;
+type Parts = Pick<Application, "receivePorts" | "sendPorts" | "orchestrations" | "bam">;
 
 const kinds = Object.keys(conditionSchemas) as Condition["kind"][];
 
 /** The send ports that alerts notify, which so need no filter. */
 export function notifiedPorts(settings: Setting): string[] {
-  return unitsOf(settings, "alerts", "Alert").flatMap((unit) => unit.read(alertSchema)?.notify ?? []);
+  const notified = unitsOf(settings, "alerts", "Alert").flatMap((unit) => unit.read(alertSchema)?.notify ?? []);
+  return notified.concat(subscribersPort(settings) ?? []);
+}
+
+function subscribersPort(settings: Setting): string | undefined {
+  return textOf(childOf(settings, "alertSubscribers"), "port");
+}
+
+function checkSubscribersPort(settings: Setting, { verdicts }: Scope): void {
+  const name = subscribersPort(settings);
+  const port = unitsOf(settings, "sendPorts", "Send port").find((one) => one.name === name);
+  if (name === undefined || port?.flag("dynamic")) return;
+  const unit = new Unit("", "`alertSubscribers`", settings);
+  const message = `It needs a send port "${name}" with \`dynamic: true\`, as each subscriber has an address of its own.`;
+  unit.report("invalid", "alert.notify", message, "alertSubscribers", "port");
+  verdicts.admit(unit);
 }
 
 export function compileAlerts(settings: Setting, parts: Parts, scope: Scope): Alert[] {
+  checkSubscribersPort(settings, scope);
   const compiler = new AlertCompiler(settings, parts, scope);
   return unitsOf(settings, "alerts", "Alert").flatMap((unit) => {
     const alert = compiler.compile(unit);
@@ -88,7 +105,10 @@ class AlertCompiler {
         unit.report("invalid", "alert.place", `"${at.name}" does not poll. Use \`silence\`.`, "noPolls", "at");
       return { kind: "noPolls", at, forMs: noPolls.for };
     }
-    if (!silence) return bamCondition(unit, bam!);
+    if (!silence) {
+      this.#checkView(unit, bam!.view);
+      return bamCondition(unit, bam!);
+    }
     const schedule = compileSchedule(unit, silence.schedule, this.#scope);
     const isDue = (from: number, to: number): boolean =>
       !schedule || (schedule.opensAt(from) === from && schedule.closesAt(from) >= to);
@@ -100,6 +120,18 @@ class AlertCompiler {
     const message = `There is no port, location or orchestration "${name}".${suggestion(name, [...this.#places.keys()])}`;
     if (!services) unit.report("invalid", "alert.place", message, kind, "at");
     return { name, services: [...new Set(services)] };
+  }
+
+  #checkView(unit: Unit, name: string): void {
+    const { views = [], activities = [] } = this.#parts.bam?.definitions ?? {};
+    const known = [...views, ...activities];
+    if (byName(known, name)) return;
+    const hint =
+      suggestion(
+        name,
+        known.map((one) => one.name),
+      ) || " It fails unless another defines it.";
+    unit.report("warning", "alert.view", `This application has no BAM view "${name}".${hint}`, "bam", "view");
   }
 
   #hasNoPoller({ name, services }: Watched): boolean {

@@ -82,6 +82,8 @@ export async function compileApplication(
   const withMadePorts = settings.value === null ? madePorts : mergeLayers([madePorts, settings]);
   const ports = await compilePorts(withMadePorts, scope, deployed);
 
+  const bam = compileBam(withMadePorts, ports, scope);
+
   const application = {
     name: general.name ?? basename(baseFolder),
     baseFolder,
@@ -91,13 +93,14 @@ export async function compileApplication(
     hosts: hosts.all,
     parties: compileParties(settings, scope),
     databases,
-    bam: compileBam(withMadePorts, ports, scope),
+    bam,
     rules: () => library.rules.contents(),
     exhibits: new Exhibits(library),
     sensitiveProperties: scope.properties.sensitive,
     limits: general.limits,
     tracking: { keepMs: general.tracking.keep },
-    alerts: compileAlerts(withMadePorts, { ...ports, orchestrations }, scope),
+    alerts: compileAlerts(withMadePorts, { ...ports, orchestrations, bam }, scope),
+    alertSubscribers: general.alertSubscribers,
     throttling: { memoryBytes: undefined, ...general.throttling },
   };
   return { application, findings: verdicts.findings, review: { settings: withMadePorts, byUnit: verdicts.byUnit } };

@@ -54,3 +54,8 @@ export const alertSchema = z.strictObject({
     .describe("The send ports that get its notices. Without one, it shows only in the console and the log."),
   ...z.object(conditionSchemas).partial().shape,
 });
+
+export const subscribersSchema = z.strictObject({
+  port: field.text("The dynamic send port that reaches the subscribers of BizTalk's BAM [alerts](alerts.md#bam)."),
+  folder: field.text("Where the files of file subscriptions go.").default("alerts"),
+});

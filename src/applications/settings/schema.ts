@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { field } from "../../adapters/index.ts";
-import { alertSchema } from "./alert-schema.ts";
+import { alertSchema, subscribersSchema } from "./alert-schema.ts";
 import { bamSchema } from "../../bam/index.ts";
 import { databaseSchema } from "./database-schema.ts";
 import { partySchema } from "../../parties/index.ts";
@@ -210,6 +210,7 @@ export const generalSchema = z.strictObject({
     "Settings for the SSO configuration store, by SSO application. Those in the store itself win.",
   ),
   profile: profileSchema.optional().describe("What [seed packages](parties.md#seed-packages) tell your partners."),
+  alertSubscribers: subscribersSchema.optional(),
   limits: z
     .strictObject({
       bodyBytes: positive(field.size("The largest body.")).prefault("4GB"),

@@ -40,6 +40,8 @@ export interface Alert {
   readonly description?: string | undefined;
   readonly condition: Condition;
   readonly notify: readonly Recipient[];
+  /** What keeps it from doing all that it should. */
+  readonly problem?: string | undefined;
 }
 
 const units = Object.entries({ d: 86_400_000, h: 3_600_000, min: 60_000, s: 1_000 });

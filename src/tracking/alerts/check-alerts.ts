@@ -35,14 +35,15 @@ async function check(alert: Alert, before: stored.AlertState | undefined, { box,
   const { name, description, condition, notify } = alert;
   const now = box.clock.now();
   const memory = new Map(before?.kind === condition.kind ? before.memory : []);
-  let problem: string | undefined;
+  let { problem } = alert;
   try {
     await record(alert, await symptomsOf(condition, { gauges, now, memory }), box);
   } catch (error) {
     if (isOutage(error)) throw error;
-    problem = describeError(error);
-    if (problem !== before?.problem) box.log.error({ alert: name }, `Alert "${name}" cannot be checked: ${problem}`);
+    problem = `It cannot be checked. ${describeError(error)}`;
   }
+  if (problem !== undefined && problem !== before?.problem)
+    box.log.error({ alert: name }, `Alert "${name}": ${problem}`);
   await stored.storeAlertState(box.store.database, {
     name,
     description,

@@ -9,7 +9,6 @@ export interface AlertState {
   readonly condition: string;
   readonly notify: readonly string[];
   readonly checkedAt: number;
-  /** Why it could not be checked. */
   readonly problem?: string | undefined;
   readonly memory: readonly [subject: string, at: number][];
 }

@@ -39,10 +39,9 @@ export function PeriodFilter(): ReactNode {
     <>
       <SelectFilter name="period" label="Any time" options={[...options, ["between", "Between…"]]} />
       {filters.period === "between" && (
-        <>
-          {bound("from", "From")}
-          {bound("to", "To")}
-        </>
+        <span className="side-by-side">
+          {bound("from", "From")} and {bound("to", "To")}
+        </span>
       )}
     </>
   );

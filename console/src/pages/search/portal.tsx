@@ -6,8 +6,8 @@ import {
   Card,
   Empty,
   FilterBar,
+  formatDuration,
   formatTime,
-  Note,
   Page,
   SelectFilter,
   Status,
@@ -86,14 +86,7 @@ function Exchanges({ party }: { party: string }): ReactNode {
             { title: "Direction", cell: (one) => <Way direction={one.direction} /> },
             { title: "Type", cell: (one) => typeName(one.type) },
             { title: "Keys", kind: "wide", cell: ({ keys }) => <Keys of={keys} /> },
-            { title: "Status", cell: ({ status }) => <Status state={status} tone={statuses[status][0]} /> },
-            {
-              title: "Note",
-              kind: "wide",
-              cell: ({ status, deliveredAt }) => (
-                <Note>{deliveredAt ? `It reached you at ${formatTime(deliveredAt)}.` : statuses[status][1]}</Note>
-              ),
-            },
+            { title: "Status", cell: (one) => <Outcome exchange={one} /> },
             { title: "Reference", cell: ({ id }) => <span className="mono faint">{id}</span> },
           ]}
         />
@@ -102,10 +95,20 @@ function Exchanges({ party }: { party: string }): ReactNode {
   );
 }
 
+function Outcome({ exchange: { status, at, deliveredAt } }: { exchange: Exchange }): ReactNode {
+  const [tone, meaning] = statuses[status];
+  return (
+    <span title={meaning}>
+      <Status state={status} tone={tone} />{" "}
+      {deliveredAt && <span className="faint">after {formatDuration(Date.parse(deliveredAt) - Date.parse(at))}</span>}
+    </span>
+  );
+}
+
 function Way({ direction }: Pick<Exchange, "direction">): ReactNode {
   const Icon = direction === "sent" ? ArrowUpRight : ArrowDownLeft;
   return (
-    <span className="direction">
+    <span className="side-by-side">
       <Icon /> {new Map(directions).get(direction)}
     </span>
   );
