@@ -124,7 +124,8 @@ test("C# reports through event streams, and an atomic scope that fails takes its
     "Lines.cs": helper,
     "Sales.xml": salesXml,
   });
-  await (await startServer(["run"], { cwd, env: { TZ: "Asia/Tokyo" } })).post("/sales", sale("1"));
+  const server = await startServer(["dev"], { cwd, env: { TZ: "Asia/Tokyo" } });
+  await server.post("/sales", sale("1"));
   await eventually(async () =>
     expect(await rows(cwd, "SELECT Amount, Taken, Town FROM bam_Sale_Completed")).toEqual([
       { Amount: 12.5, Taken: "2026-01-05 10:00:00.000", Town: null },
@@ -133,6 +134,9 @@ test("C# reports through event streams, and an atomic scope that fails takes its
   expect(
     await rows(cwd, "SELECT Quantity, ReferenceData FROM bam_SaleLine_Active JOIN bam_SaleLine_AllRelationships"),
   ).toEqual([{ Quantity: 3, ReferenceData: "a" }]);
+  await server.stop();
+  expect(server.log()).toContain("completed");
+  expect(server.log()).not.toContain("Quantity");
 });
 
 test("components, orchestrations and ports in TypeScript and YAML report, but not for a message that fails", async () => {

@@ -29,7 +29,9 @@ export class Activity {
       if (!counts) this.#counts.set(kind, (counts = new Map<string, number>()));
       counts.set(service, (counts.get(service) ?? 0) + 1);
       if (kind === "suspended" || kind === "send-failed" || kind === "failure-routed") this.#warn(event, events);
-      else if (this.#logsEveryHop) this.#log.info({ ...event }, `${service}: ${kind} ${event.messageId}`);
+      // What is reported to BAM is content, which no log holds.
+      else if (this.#logsEveryHop)
+        this.#log.info({ ...event, activities: undefined }, `${service}: ${kind} ${event.messageId}`);
     }
   }
 

@@ -3,6 +3,7 @@ import type { Place } from "../base/index.ts";
 import type { Filter, Message, Scalar } from "../messages/index.ts";
 import type { HeldMessage } from "./engine/values.ts";
 import type { LogicalPort, PortName, StepRun, VariableName } from "./orchestration.ts";
+import type { Designed } from "./watcher.ts";
 
 export interface Process {
   readonly name: string;
@@ -54,6 +55,7 @@ export interface Label {
   readonly at: Place;
   /** False for what is only a part of the shape that has this name. */
   readonly isTraced: boolean;
+  readonly designed?: Designed | undefined;
 }
 
 type Of<Kind extends string, Fields> = Label & { readonly kind: Kind } & Readonly<Fields>;

@@ -17,9 +17,3 @@ export interface Watcher {
   /** The instance has completed or terminated itself. */
   ended(env: Env, notes: Notes): void;
 }
-
-declare module "./model.ts" {
-  interface Label {
-    readonly designed?: Designed | undefined;
-  }
-}
