@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { scratchFolder } from "../src/base/test-support/scratch.ts";
+import { scratchFolder, writeFiles } from "../src/base/test-support/scratch.ts";
 import { testApplication } from "../src/testing/index.ts";
 import { parseElement } from "../src/xml/index.ts";
 import { gathering, part } from "./support/gathering.ts";
@@ -107,4 +107,24 @@ test("code is exported as opaque, and listed as lost with its line", async () =>
     code: 1,
     stderr: expect.stringContaining('Did you mean "ApproveOrder"?'),
   });
+});
+
+test("a partner link that is given an address calls it through a dynamic port", async () => {
+  const warehouse = await startPartner(() => [
+    200,
+    envelope(`<Receipt xmlns="urn:example:shop"><Number>R2</Number></Receipt>`),
+  ]);
+  const cwd = copyOf("bpel");
+  const edit = (file, from, to) => writeFiles(cwd, { [file]: readFileSync(join(cwd, file), "utf8").replace(from, to) });
+  const reference = `<EndpointReference xmlns="http://www.w3.org/2005/08/addressing"><Address>${warehouse.url}/other</Address></EndpointReference>`;
+  edit(
+    "sell.bpel",
+    "</receive>",
+    `$&<assign><copy><from><literal>${reference}</literal></from><to partnerLink="Warehouse"/></copy></assign>`,
+  );
+  edit("waybill.yaml", /adapter: soap\s+url: .*/, "dynamic: true");
+  const { post } = await startServer(["run"], { cwd });
+  const order = envelope(`<Order xmlns="urn:example:shop"><Id>1</Id><Item>nail</Item></Order>`);
+  expect(await (await post("/shop", order, { "content-type": "text/xml" })).text()).toContain("R2");
+  expect(warehouse.received).toMatchObject([{ path: "/other", headers: { soapaction: '"urn:example:shop:Reserve"' } }]);
 });

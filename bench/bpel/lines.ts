@@ -27,7 +27,7 @@ for (const [lines, runs] of [
   [1, 500],
   [1_000, 10],
   [10_000, 2],
-  [40_000, 1],
+  [100_000, 1],
 ] as const) {
   const order = `<Order xmlns="urn:example:shop">${"<Item>2</Item>".repeat(lines)}</Order>`;
   const before = process.cpuUsage();

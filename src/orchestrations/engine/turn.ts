@@ -5,6 +5,8 @@ import type { Plan } from "./plan.ts";
 import type { Attempt, Awaited, Committed, Outgoing, Progress, State } from "./state.ts";
 
 const sliceMs = 5;
+/** Each step saves the whole state, so a large one is given longer. Otherwise a long loop would do little but save. */
+const stateLengthPerMs = 20_000;
 const sendsPerStep = 256;
 const traceEnds = 100;
 
@@ -73,7 +75,7 @@ export class Turn {
   waitsFor: string[] = [];
   wakeAt: number | undefined;
   waitingAt: Label[] = [];
-  readonly #sliceEnd = performance.now() + sliceMs;
+  readonly #sliceEnd: number;
   /** The refused sends that have thrown. */
   readonly #refusals: number[] = [];
 
@@ -81,6 +83,7 @@ export class Turn {
     this.plan = plan;
     this.language = plan.process.language;
     this.input = input;
+    this.#sliceEnd = performance.now() + Math.max(sliceMs, (input.snapshot?.data.length ?? 0) / stateLengthPerMs);
     this.state = state;
     this.env = { values: state.variables.values, instanceId: input.instanceId, now: input.now, run };
     const reserved = progressIn(state.root).flatMap(({ attempt }) => attempt?.taken ?? []);
