@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { basename, isAbsolute, posix, resolve } from "node:path";
 import { WaybillError, type Finding } from "../base/index.ts";
 import { isMaster } from "./bindings/master.ts";
+import { typeNamesIn } from "./bindings/type-names.ts";
 import { dataFoldersIn } from "./settings/data-folders.ts";
 import { isSettingsFile } from "./settings/files.ts";
 import type { Environment } from "./settings/variables.ts";
@@ -32,6 +33,7 @@ export class ApplicationFolder {
   readonly #disk: Disk;
   readonly #outsideBindings: string | undefined;
   readonly #dataFolders = new Set<string>();
+  readonly #typeNames = new Set<string>();
   readonly #sniffed = new Map<string, SniffedKind>();
 
   constructor({ folder, bindings, env, environment, sandbox }: FolderOptions, secrets?: ReadonlyMap<string, string>) {
@@ -55,6 +57,7 @@ export class ApplicationFolder {
         ...tree,
         read: (path) => tree.read(this.fileOf(path)),
         around: () => filesAround(disk),
+        namesInUse: () => this.#typeNames,
         sniff: (path) => this.#sniffed.get(path),
       },
       disk.root,
@@ -139,6 +142,8 @@ export class ApplicationFolder {
     const layer = apart.bindings(path);
     if (layer.bytes && !isMaster(layer.bytes)) workspace.adopt(layer);
     this.#learnFolders(layer);
+    if (layer.value && (this.chosenBindings ?? path) === path)
+      for (const name of typeNamesIn(layer.value)) this.#typeNames.add(name);
   }
 
   #learnFolders({ value }: Layer): void {

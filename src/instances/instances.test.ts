@@ -94,7 +94,7 @@ test("a bundle is kept for as long as an instance runs it, however many deployme
   expect(await isKept()).toBe(false);
 });
 
-test("PORT-05 the instances of an unenlisted orchestration run to their end", async () => {
+test("PORT-05 MB-02 the instances of an unenlisted orchestration run to their end", async () => {
   const { rig, deploy } = await start(gather(9));
   await rig.submit(named("a1"));
   await deploy(gather(9), { state: "unenlisted" });

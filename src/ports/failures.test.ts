@@ -15,7 +15,7 @@ const failing = (rig: Rig, count = 0) =>
     { retry: { count, intervalMs: 10 } },
   );
 
-test("ERR-01 ERR-03 a failed input is suspended as it came, again if the cause remains, and processed when it has gone", async () => {
+test("ERR-01 ERR-02 ERR-03 a failed input is suspended as it came, again if the cause remains, and processed when it has gone", async () => {
   const rig = await Rig.open();
   let isStrict = true;
   await rig.deploy({
@@ -59,7 +59,7 @@ test("ADP-17 a message that is refused leaves nothing behind, and one that its a
   expect([rig.sent("Out"), await rig.instances()]).toMatchObject([[], [{ code: "file.empty" }]]);
 });
 
-test("ERR-05 to 08 an inbound failure is published as an error message, which ordinary subscribers do not get", async () => {
+test("ERR-05 ERR-06 ERR-07 ERR-08 an inbound failure is published as an error message, which ordinary subscribers do not get", async () => {
   const rig = await Rig.open();
   const sendPorts = [
     rig.port("Out", { filter: where({ region: "EU" }) }),
@@ -124,7 +124,7 @@ test("ERR-09 the original is suspended if nothing takes its error message, and a
   ]);
 });
 
-test("ERR-10 to 12 a send that asks for it publishes an ACK or a NACK", async () => {
+test("ERR-10 ERR-11 ERR-12 a send that asks for it publishes an ACK or a NACK", async () => {
   const rig = await Rig.open();
   const notices: Message[] = [];
   const filter = [[{ property: "BTS.AckType", operator: "exists", type: "text", value: "" } as const]];

@@ -9,7 +9,7 @@ export interface Definitions {
   readonly variable: (name: string) => string | undefined;
 }
 
-const sign = /\$\{|<!--\s*(#|ifdef\s)/i;
+const sign = /\$\{|<!--\s*(#|ifdef\s|endif)/i;
 const directive =
   /<!--\s*(?:(?:#\s*)?(ifdef|else|endif|if(?=\s+!?\s*(?:defined\s*\(|GetProperty\s*\(|\$\{)))|#\s*(if|define|include))\b((?:(?!-->)[^])*)-->/gi;
 const placeholder = /(?<!\$)\$\{([^{}$]+)\}/g;

@@ -5,12 +5,15 @@ import { bindingsText, receivePort, sendPort, transport } from "../test-support/
 import { applicationOf, load } from "../test-support/loading.ts";
 
 test("ADP-30 an overlay points an MSMQ port at a broker, as its finding says", async () => {
-  const files = { "b.xml": bindingsText({ receivePorts: [receivePort("In", { type: "MSMQ" })] }) };
+  const options = "<CustomProps><serialProcessing>true</serialProcessing></CustomProps>";
+  const location = `<ReceiveLocationTransportTypeData>${options}</ReceiveLocationTransportTypeData>`;
+  const files = { "b.xml": bindingsText({ receivePorts: [receivePort("In", { type: "MSMQ", location })] }) };
   expect((await load(files)).problems).toEqual([expect.stringMatching(/MSMQ adapter is not supported.*adapter: amqp/)]);
   const overlay =
     "receivePorts: { In: { locations: { InLocation: { adapter: amqp, url: 'amqp://u:p@mq', queue: q } } } }";
   const { receivePorts } = await applicationOf({ ...files, "waybill.prod.yaml": overlay }, { env: "prod" });
   expect(receivePorts[0].locations[0].endpoint.address).toBe("amqp://mq/q");
+  expect(receivePorts[0].locations[0].ordered).toBe(true);
 });
 
 test("a Scheduled Task's nested options reach its adapter", async () => {

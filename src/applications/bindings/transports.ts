@@ -9,7 +9,7 @@ import type { Place } from "../../base/index.ts";
 import { XmlWriter, type XmlElement } from "../../xml/index.ts";
 import { Placed, type SettingFinding } from "../settings/setting.ts";
 import { unsetPlaceholder, type Variables } from "../settings/variables.ts";
-import { embedded, orRefusal, part, text } from "./elements.ts";
+import { embedded, isTrue, orRefusal, part, text } from "./elements.ts";
 
 export interface Translation {
   readonly adapters: readonly Adapter[];
@@ -45,6 +45,7 @@ export function adapterSettingsOf(
     return {
       adapter: new Placed(wcfBinding ? `${typeName} (${wcfBinding})` : typeName, type.place),
       address: new Placed(address, type.place),
+      ...(direction === "receive" && isSerial(options) && { ordered: new Placed(true, data.place) }),
     };
   if (options instanceof Placed) return { adapter: new Placed(adapter.name, type.place, options.findings) };
   return translateTransport(
@@ -97,6 +98,14 @@ function signOnSettings(
   if (direction === "receive") return isOn ? { issueTickets: true } : {};
   // FTP has no flag: naming an application is enough.
   return isOn || (uses === undefined && application) ? { affiliateApplication: application ?? "" } : {};
+}
+
+/** MSMQ's option. The order must outlast the overlay that gives the location another adapter. */
+function isSerial(options: readonly [string, BindingValue][] | Placed): boolean {
+  return (
+    !(options instanceof Placed) &&
+    options.some(([name, value]) => name === "serialProcessing" && isTrue(String(value)))
+  );
 }
 
 function bindingTypeIn(options: readonly [string, BindingValue][]): string | undefined {

@@ -1,4 +1,5 @@
 import { rivalry, sandboxReceive, type Source } from "../../adapters/index.ts";
+import { groupBy } from "../../base/index.ts";
 import type { Application, ReceiveLocation, ReceivePort } from "../application.ts";
 import { withRecognition } from "../orchestrations/bpel-processes.ts";
 import { defaultHost, locationSchema, receivePortSchema } from "../settings/schema.ts";
@@ -26,13 +27,18 @@ export class ReceivePortCompiler {
   /** No location has been left out. */
   complete = true;
   readonly #scope: Scope;
-  readonly #bindings: Bindings;
+  /** By receive port. Each has only its own, so that no port costs a search through all. */
+  readonly #bindings = new Map<string, Bindings>();
   readonly #portsByLocation = new Map<string, string>();
   readonly #bySource = new Map<string, Listener[]>();
 
   constructor(scope: Scope, bindings: Bindings) {
     this.#scope = scope;
-    this.#bindings = bindings;
+    const byName = new Map(bindings.orchestrations.map((bound) => [bound.orchestration.name, bound]));
+    for (const [port, portBindings] of groupBy(bindings.portBindings, ({ boundTo }) => boundTo)) {
+      const orchestrations = [...new Set(portBindings.flatMap(({ owner }) => byName.get(owner) ?? []))];
+      this.#bindings.set(port, { orchestrations, portBindings });
+    }
   }
 
   async compile(settings: Setting): Promise<ReceivePort[]> {
@@ -66,7 +72,8 @@ export class ReceivePortCompiler {
   #location(unit: Unit, portName: string, twoWay: boolean, portMaps: PortMaps): ReceiveLocation | undefined {
     const scope = this.#scope;
     const { sandbox } = scope;
-    const facts = { direction: "receive", twoWay, operations: operationsAt(portName, this.#bindings) } as const;
+    const bindings = this.#bindings.get(portName) ?? { orchestrations: [], portBindings: [] };
+    const facts = { direction: "receive", twoWay, operations: operationsAt(portName, bindings) } as const;
     const { port: settings, adapter } = readWithAdapter(unit, locationSchema, facts, scope);
     const endpoint =
       sandbox === undefined ? adapter?.definition.endpoint(adapter.settings) : sandboxReceive(sandbox, unit.name);
@@ -97,7 +104,7 @@ export class ReceivePortCompiler {
       enabled,
       host,
       endpoint,
-      pipelines: { ...pipelines, receive: withRecognition(pipelines.receive, portName, this.#bindings) },
+      pipelines: { ...pipelines, receive: withRecognition(pipelines.receive, portName, bindings) },
       source: sandbox === undefined ? ownSource : undefined,
       ordered: settings.ordered,
       issueTickets,

@@ -1,4 +1,5 @@
 import { groupBy, type Finding, type FindingKind } from "../../base/index.ts";
+import { namespaceOf } from "../sources/project-index.ts";
 import type { Interface } from "./interfaces.ts";
 
 /** One piece of work that stands between some interfaces and running. */
@@ -20,8 +21,6 @@ export interface Blocker {
   readonly artifacts: number;
 }
 
-export const classOf = (member: string): string => member.replace(/\.[^.]*$/, "");
-
 const subjects: Readonly<Record<string, (symbol: string) => string>> = {
   "adapter.unsupported": (symbol) => `Adapter ${symbol}`,
   "adapter.unsupported-option": (symbol) => `Adapter option ${symbol}`,
@@ -29,20 +28,22 @@ const subjects: Readonly<Record<string, (symbol: string) => string>> = {
   "pipeline.unsupported": (symbol) => `Pipeline ${symbol}`,
   "pipeline.not-found": (symbol) => `Missing pipeline ${symbol}`,
   "pipeline.schema-not-found": (symbol) => `Missing schema ${symbol}`,
-  "filter.unknown-property": (symbol) => `Missing property schema ${classOf(symbol)}`,
+  "filter.unknown-property": (symbol) => `Missing property schema ${namespaceOf(symbol)}`,
   "map.not-found": (symbol) => `Missing map ${symbol}`,
   "map.custom-functoid": (symbol) => `Custom functoid ${symbol}`,
-  "map.missing-code": (symbol) => `.NET class ${classOf(symbol)}`,
-  "rules.missing-code": (symbol) => `.NET class ${classOf(symbol)}`,
+  "map.missing-code": (symbol) => `.NET class ${namespaceOf(symbol)}`,
+  "rules.missing-code": (symbol) => `.NET class ${namespaceOf(symbol)}`,
   "csharp.missing-type": (symbol) => `.NET class ${symbol}`,
   "csharp.missing-member": (symbol) => `.NET member ${symbol}`,
   "xlang.missing-symbol": (symbol) => `Missing type ${symbol}`,
   "orchestration.not-found": (symbol) => `Missing orchestration ${symbol}`,
 };
 
+const partTitle = /^([A-Z][a-z ]+ "(?:[^"\\]|\\.)*")(?:, backup)?:? /;
+
 /** A finding's message without the port that it was met on. */
 export function reasonOf({ message }: Finding): string {
-  return message.replace(/^[A-Z][a-z ]+ "(?:[^"\\]|\\.)*"(?:, backup)?:? /, "");
+  return message.replace(partTitle, "");
 }
 
 /** Gives one title to all the faults that the same work would mend. `settingsFiles` hold many parts, each with faults of its own. */
@@ -60,9 +61,10 @@ export function blockerNaming(
     // An orchestration that uses a map passes on the map's symbol.
     const known =
       Object.hasOwn(subjects, code) || code === "xlang.unusable" ? bySymbol.get(symbol.toLowerCase()) : undefined;
-    return (
-      known ?? (file && !settingsFiles.has(file) ? `Faults in ${file}` : reasonOf(fault).replace(/\.( [A-Z].*)?$/s, ""))
-    );
+    if (known !== undefined) return known;
+    if (file && !settingsFiles.has(file)) return `Faults in ${file}`;
+    const part = partTitle.exec(fault.message)?.[1];
+    return `Settings of ${part ? part[0]!.toLowerCase() + part.slice(1) : (file ?? "the application")}`;
   };
 }
 

@@ -1,20 +1,24 @@
 import { masked } from "../../sso/index.ts";
-import { childOf, textOf, type Setting } from "../settings/setting.ts";
+import { textOf, type Setting } from "../settings/setting.ts";
 import type { Variables } from "../settings/variables.ts";
 
 /** The settings of adapters that say where messages come from or go. */
 export const addressKeys = ["url", "host", "folder", "route", "database", "queue", "to", "address"];
 
-/** A text that may be handed to anyone: without passwords, values from the environment, or more of a URL than its host. */
+/** A text that may be handed to anyone: without passwords, values from the environment, or the query of a URL. */
 export function discreet(text: string, variables: Variables): string {
   const { message } = variables.redact({ code: "", kind: "warning", message: text });
-  return masked("", message).replace(
-    /\b(https?|s?ftps?|amqps?|postgres\w*|mssql):\/\/(?:[^\s/]*@)?([^\s/?#"]*)[^\s"]*/gi,
-    (url, scheme: string, host: string) => (url.length > `${scheme}://${host}/`.length ? `${scheme}://${host}/…` : url),
-  );
+  return masked("", message).replace(/(:\/\/[^\s?"]*)\?[^\s"]+/g, "$1?…");
+}
+
+/** Of a URL only the host, as a path may be all that a web hook has for a password. */
+export function discreetAddress(address: string, variables: Variables): string {
+  return discreet(address, variables).replace(/^(https?:\/\/)(?:[^/]*@)?([^/?#]*)[/?#].+/is, "$1$2/…");
 }
 
 export function addressIn(transport: Setting, variables: Variables): string {
-  const written = addressKeys.filter((key) => childOf(transport, key)).map((key) => textOf(transport, key) ?? "");
-  return written.map((text) => discreet(text, variables)).join(" ");
+  return addressKeys
+    .flatMap((key) => textOf(transport, key) ?? [])
+    .map((address) => discreetAddress(address, variables))
+    .join(" ");
 }

@@ -1,4 +1,4 @@
-import { blocks, type Finding, type Place } from "../../base/index.ts";
+import { blocks, groupBy, type Finding, type Place } from "../../base/index.ts";
 import type { Orchestration } from "../../orchestrations/index.ts";
 import type { Application, BoundOrchestration } from "../application.ts";
 import type { Scope } from "../compile/scope.ts";
@@ -34,7 +34,8 @@ interface Candidate {
 export async function deployOrchestrations(settings: Setting, scope: Scope): Promise<Deployed> {
   const candidates = choose(settings, scope);
   const binder = new PortBinder(withBorrowedPorts(settings, scope), scope);
-  for (const candidate of candidates) await prepare(candidate, candidates, binder, scope);
+  const outlines = candidates.flatMap(({ outline }) => outline ?? []);
+  for (const candidate of candidates) await prepare(candidate, outlines, binder, scope);
   refuseCallersOfFailed(candidates);
 
   const runnable = candidates.filter(({ unit, bound }) => bound && !unit.failed);
@@ -81,8 +82,9 @@ function choose(settings: Setting, { library: { orchestrations, referenced }, sa
     if (!chosen.has(name)) chosen.set(name, { unit: unitOf(outline), outline, isInUse: false, callees: [] });
     return chosen.get(name)!;
   };
+  const byPath = groupBy(chosen.values(), ({ outline }) => outline?.path);
   const isRenamed = ({ path, name }: Outline): boolean =>
-    [...chosen.values()].some(({ outline }) => outline?.path === path && outline.name !== name);
+    byPath.get(path)?.some(({ outline }) => outline!.name !== name) === true;
   const own = orchestrations.all.filter((outline) => !outline.path.startsWith("../") && !isRenamed(outline));
   if (sandbox !== undefined) for (const outline of own) add(outline).isInUse = true;
   const isRunElsewhere = ({ name }: Outline): boolean => entriesOf(childOf(referenced, "orchestrations")).has(name);
@@ -108,7 +110,7 @@ function choose(settings: Setting, { library: { orchestrations, referenced }, sa
 
 async function prepare(
   candidate: Candidate,
-  all: readonly Candidate[],
+  outlines: readonly Outline[],
   binder: PortBinder,
   scope: Scope,
 ): Promise<void> {
@@ -122,7 +124,6 @@ async function prepare(
     return unit.add({ code: "orchestration.not-found", kind, message, symbol: unit.name, ...unit.placeOf() });
   }
   const isModule = moduleOutlineOf(unit) !== undefined && !isBpel(outline.path);
-  const outlines = all.flatMap((each) => each.outline ?? []);
   const compiled = isModule
     ? compileModule(outline, outlines, scope)
     : orchestrations.compile(outline.path, outline.name);
@@ -166,9 +167,14 @@ function checkBreakpoints(unit: Unit, breakpoints: readonly string[], { shapes }
 
 function refuseCallersOfFailed(candidates: readonly Candidate[]): void {
   const failed = new Set(candidates.filter(({ unit }) => unit.failed));
+  const calls = groupBy(
+    candidates.flatMap((caller) => caller.callees.map((callee) => ({ caller, callee }))),
+    ({ callee }) => callee,
+  );
   for (const callee of failed) {
     const { kind } = callee.unit.findings.find(blocks)!;
-    for (const caller of candidates.filter((each) => each.callees.includes(callee) && !failed.has(each))) {
+    for (const { caller } of calls.get(callee) ?? []) {
+      if (failed.has(caller)) continue;
       caller.unit.report(kind, "orchestration.callee", `It calls or starts ${callee.unit.name}, which cannot run.`);
       failed.add(caller);
     }

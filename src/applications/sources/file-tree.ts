@@ -1,12 +1,14 @@
 import { readdirSync, readFileSync, statSync, type BigIntStats, type Dirent } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
-import { codeOf, hasCode, WaybillError } from "../../base/index.ts";
+import { codeOf, groupBy, hasCode, WaybillError } from "../../base/index.ts";
 import type { SniffedKind } from "./sniff.ts";
 
 /** Files by their path from the application's root. A path may lead out of the root with `..`. */
 export interface FileTree {
   /** The files in the folders above, ever further away. */
   readonly around?: () => Iterable<readonly string[]>;
+  /** The .NET names that binding files use. Their projects may be among the files `around`. */
+  readonly namesInUse?: (() => Iterable<string>) | undefined;
   /** What a file is by its beginning, where that is known without reading it. */
   readonly sniff?: (path: string) => SniffedKind | undefined;
   /** The files that count as part of the application, in sorted order. */
@@ -55,6 +57,7 @@ export interface ScanOptions {
 export class Disk {
   readonly root: string;
   readonly #listings = new Map<string, Listing>();
+  readonly #spellings = new WeakMap<readonly string[], Map<string, string[]>>();
 
   constructor(root: string) {
     this.root = resolve(root);
@@ -87,11 +90,19 @@ export class Disk {
     let found = ".";
     for (const [index, step] of steps.entries()) {
       const names = step === ".." ? [step] : this.list(found)[index === steps.length - 1 ? "files" : "folders"];
-      const name = names.includes(step) ? step : names.find((other) => other.toLowerCase() === step.toLowerCase());
+      const name = this.#spelling(names, step);
       if (name === undefined) return undefined;
       found = posix.join(found, name);
     }
     return this.pathOf(resolve(this.root, found));
+  }
+
+  /** A folder may hold thousands of files, each of which a project names. */
+  #spelling(names: readonly string[], written: string): string | undefined {
+    let spellings = this.#spellings.get(names);
+    if (spellings === undefined) this.#spellings.set(names, (spellings = groupBy(names, (name) => name.toLowerCase())));
+    const alike = spellings.get(written.toLowerCase()) ?? [];
+    return alike.includes(written) ? written : alike[0];
   }
 
   /** The files in and below `start`, leaving out dot-folders, packages, build output and sandboxes. */

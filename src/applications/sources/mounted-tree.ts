@@ -15,6 +15,7 @@ export function mountOf(path: string): string | undefined {
 /** An application's own files and, beside its root, those of the applications that it refers to. */
 export class MountedTree implements FileTree {
   readonly around: NonNullable<FileTree["around"]>;
+  readonly namesInUse: FileTree["namesInUse"];
   readonly #own: FileTree;
   readonly #files = new Map<string, Buffer>();
   readonly #listed: string[] = [];
@@ -22,6 +23,7 @@ export class MountedTree implements FileTree {
 
   constructor(own: FileTree) {
     this.#own = own;
+    this.namesInUse = own.namesInUse;
     this.around = own.around ?? (() => []);
   }
 

@@ -32,6 +32,10 @@ export function parseTypeName(text: string): TypeName {
 // The platform's own, and the path that stands for the name of a referenced project.
 const neverSought = /^(system|mscorlib|microsoft\.(biztalk|xlangs|csharp|ruleengine|visual\w+))(\.|$)|proj$|^$/;
 
+export function namespaceOf(fullName: string): string {
+  return fullName.replace(/\.[^.]*$/, "");
+}
+
 function stemOf(path: string): string {
   return posix.parse(path).name.toLowerCase();
 }
@@ -92,7 +96,29 @@ export class ProjectIndex {
   #widen(): boolean {
     const ring = this.#rings.next();
     if (ring.done) return false;
-    const queue = ring.value.filter(isProjectFile);
+    this.#include(ring.value.filter(isProjectFile));
+    this.#includeDefiners([...(this.#tree.namesInUse?.() ?? [])]);
+    this.#referenced.clear();
+    return true;
+  }
+
+  /** A binding file names the types of other applications with no reference to their projects. The nearest counts. */
+  #includeDefiners(names: readonly string[]): void {
+    const keysOf = (project: Project | undefined): string[] =>
+      (project?.items ?? []).flatMap(({ kind, fullName }) =>
+        kind === "schema" ? [fullName, `${namespaceOf(fullName)}.*`] : fullName,
+      );
+    const defined = new Set([...this.#projects.values()].flatMap(keysOf));
+    const wanted = new Set(names.filter((name) => !defined.has(name) && !neverSought.test(name.toLowerCase())));
+    for (const files of wanted.size > 0 ? this.#projectRings() : []) {
+      for (const path of files.filter((file) => isProjectFile(file) && !this.#projects.has(file))) {
+        if (keysOf(readProject(this.#tree, path)).filter((key) => wanted.delete(key)).length > 0) this.#include([path]);
+        if (wanted.size === 0) return;
+      }
+    }
+  }
+
+  #include(queue: string[]): void {
     for (const path of queue) {
       if (this.#projects.has(path)) continue;
       const read = readProject(this.#tree, path);
@@ -102,8 +128,6 @@ export class ProjectIndex {
       this.#add(project);
       queue.push(...project.referencedPaths);
     }
-    this.#referenced.clear();
-    return true;
   }
 
   /** A reference to an installed assembly gives no path, so it leads to the nearest project of the assembly's name. */

@@ -7,7 +7,9 @@ const card = { width: 292, head: 46, row: 17, foot: 9, padding: 13, labelWidth: 
 const box = { width: 104, height: 46 };
 const gap = { across: 46, down: 14 };
 const mostRows = 9;
-const mostCharacters = { name: 36, detail: 32 };
+/** In narrow letters. */
+const room = { name: 36, detail: 32 };
+const wideLetter = 1.3;
 
 interface Shape {
   readonly x: number;
@@ -81,17 +83,19 @@ function cardOf(step: Step, { x, y, width, height }: Shape): Markup {
   const { padding } = card;
   const rows = rowsOf(step).map(({ label, text, isBlocked }, row) => {
     const baseline = card.head + row * card.row + 11;
-    return markup`<text class="label" x="${padding}" y="${baseline}">${label}</text><text class="${isBlocked ? "fault" : "value"}" x="${padding + card.labelWidth}" y="${baseline}">${fitted(text, mostCharacters.detail)}</text>`;
+    return markup`<text class="label" x="${padding}" y="${baseline}">${label}</text><text class="${isBlocked ? "fault" : "value"}" x="${padding + card.labelWidth}" y="${baseline}">${fitted(text, room.detail)}</text>`;
   });
   return markup`<g class="step ${step.status}" transform="translate(${x} ${y})"><rect width="${width}" height="${height}" rx="7"/>
 <text class="label" x="${padding}" y="18">${stepWords[step.kind]}</text><text class="state" x="${width - padding}" y="18">${readinessWords[step.status]}</text>
-<text class="name" x="${padding}" y="36">${fitted(step.name, mostCharacters.name)}</text>${rows}</g>`;
+<text class="name" x="${padding}" y="36">${fitted(step.name, room.name)}</text>${rows}</g>`;
 }
 
 /** Names differ at their ends, so the middle goes. The whole shows on pointing at it. */
 function fitted(text: string, most: number): Markup {
   const characters = Array.from(text);
-  if (characters.length <= most) return markup`${text}`;
-  const start = Math.floor(most / 3);
-  return markup`${characters.slice(0, start)}…${characters.slice(start + 1 - most)}<title>${text}</title>`;
+  const width = characters.reduce((sum, character) => sum + (/[^ -@[-~]|[mw%@]/.test(character) ? wideLetter : 1), 0);
+  if (width <= most) return markup`${text}`;
+  const fitting = Math.floor((most * characters.length) / width) - 2;
+  const start = Math.floor(fitting / 3);
+  return markup`${characters.slice(0, start)}…${characters.slice(start - fitting)}<title>${text}</title>`;
 }

@@ -1,3 +1,4 @@
+import { builtInAdapters } from "../../../adapters/index.ts";
 import { groupBy, type Finding } from "../../../base/index.ts";
 import { isSecretName } from "../../../sso/index.ts";
 import { parseElement, type XmlElement } from "../../../xml/index.ts";
@@ -52,7 +53,8 @@ export function adapterStubs(
         .map(transportAt),
     );
     const wcfBinding = /^WCF-Custom\w* \((.+)\)$/i.exec(title)?.[1];
-    const key = (wcfBinding?.toLowerCase() ?? lowered).replace(/\W+/g, "-");
+    const plain = (wcfBinding?.toLowerCase() ?? lowered).replace(/\W+/g, "-");
+    const key = builtInAdapters.some(({ name }) => name === plain) ? `own-${plain}` : plain;
     const sides = [...groupBy(transports, ({ direction }) => direction)].map(([direction, uses]) =>
       sideOf(title, direction, uses),
     );
@@ -65,7 +67,7 @@ export default defineAdapter({
   ${wcfBinding ? "wcfBindings" : "transportTypes"}: [${quoted(wcfBinding ?? title)}],
 ${sides.join("")}});
 `;
-    return { collection: "adapters", key: `${key}-adapter`, text };
+    return { collection: "adapters", key, text };
   });
 }
 

@@ -6,7 +6,7 @@ import { isMarkedSecret, looksSecret, type Path } from "../../secrets/secret-set
 import { childOf, leavesOf, textOf, type Setting } from "../../settings/setting.ts";
 import { secretNameOf, secretReference, type Variables } from "../../settings/variables.ts";
 import { reasonOf } from "../blockers.ts";
-import { addressKeys, discreet } from "../discretion.ts";
+import { addressKeys, discreet, discreetAddress } from "../discretion.ts";
 import { findingsOfPart, isChange } from "../parts.ts";
 import { isQueueOfWindows } from "./adapters.ts";
 import { remark } from "./stub.ts";
@@ -87,7 +87,7 @@ export class Overlay {
     const isSecret = isMarkedSecret(path, this.#adapters) || looksSecret(path, value);
     if (isSecret || value.startsWith("${secret:")) this.#set(path, secretReference(secretNameOf(path)));
     else if (isAddress || windowsPath.test(value) || findings?.some(isChange))
-      this.#set(path, `\${${this.#variableFor(words)}}`, `was ${discreet(value, this.#variables)}`);
+      this.#set(path, `\${${this.#variableFor(words)}}`, `was ${discreetAddress(value, this.#variables)}`);
   }
 
   #variableFor(words: Path): string {

@@ -1,6 +1,6 @@
 import { groupBy, type Finding, type Sources } from "../../../base/index.ts";
 import { decodeText } from "../../../xml/index.ts";
-import { classOf } from "../blockers.ts";
+import { namespaceOf } from "../../sources/project-index.ts";
 import { headOf, propertyName, quoted, type Stub } from "./stub.ts";
 import { usesOf, type Use } from "./uses.ts";
 
@@ -23,7 +23,7 @@ function classNeededBy(finding: Finding): string | undefined {
   const { code, symbol } = finding;
   if (symbol === undefined || !/^[\p{L}_][\p{L}\w.+]*$/u.test(symbol)) return undefined;
   if (code === "csharp.missing-type" || (code === "csharp.missing-member" && isConstructor(finding))) return symbol;
-  return /^(map\.missing-code|(csharp|rules)\.missing-(code|member))$/.test(code) ? classOf(symbol) : undefined;
+  return /^(map\.missing-code|(csharp|rules)\.missing-(code|member))$/.test(code) ? namespaceOf(symbol) : undefined;
 }
 
 export function functoidStubs(findings: readonly Finding[]): Stub[] {
