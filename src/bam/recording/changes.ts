@@ -84,7 +84,8 @@ function setItem(
     return reject(change, name, `${activity} has no item ${name}. ${didYouMean(name, known) ?? ""}`.trim(), given);
   }
   // An empty element says that there is no value.
-  if (given === null || given === undefined || (item.type !== "text" && String(given).trim() === "")) return;
+  const isEmpty = item.type !== "text" && typeof given === "string" && given.trim() === "";
+  if (given === null || given === undefined || isEmpty) return;
   const value = valueOf(given, item.type);
   if (value === undefined) reject(change, item.name, `${item.name} takes ${expectations[item.type]}.`, given);
   else change.values[storedKey(item)] = value;
