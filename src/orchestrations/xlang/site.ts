@@ -146,8 +146,7 @@ export function isAssigned({ flow }: Site, symbol: Symbol): boolean {
 /** Notes that a statement reads a variable or a message. */
 export function use(site: Site, symbol: VariableSymbol | MessageSymbol, at: Place): void {
   site.build.used.push(symbol.index);
-  // A number, a date or any other struct starts at zero.
-  if (isAssigned(site, symbol) || (symbol.sort === "variable" && symbol.type.isValueType)) return;
+  if (isAssigned(site, symbol)) return;
   const remedy = symbol.sort === "message" ? "Receive or construct it" : "Give it a value";
   throw refusal(
     "unassigned",
