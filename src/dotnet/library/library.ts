@@ -1,3 +1,4 @@
+import { jsonTypes } from "../packages/json-convert.ts";
 import { loggingTypes } from "../packages/logging.ts";
 import { streamingTypes } from "../packages/streaming.ts";
 import { translatorType } from "../packages/xml-translator.ts";
@@ -60,6 +61,7 @@ export const library: readonly TypeDefinition[] = [
   ...diagnosticTypes,
   ...configurationTypes,
   ...resourceTypes,
+  ...jsonTypes,
   ...loggingTypes,
   ...streamingTypes,
   translatorType,

@@ -1,13 +1,18 @@
 // BizTalk's own .NET types, as expressions and helper classes see them.
-import { bound, DotNetException, type Type, type TypeDefinition } from "../../dotnet/index.ts";
+import {
+  bound,
+  DotNetException,
+  exceptionType,
+  type Members,
+  type Type,
+  type TypeDefinition,
+} from "../../dotnet/index.ts";
 import { bodyOf } from "../../messages/index.ts";
 import type { ContextProperties, Property } from "../../pipelines/index.ts";
 import { Data, type HeldMessage } from "../engine/values.ts";
 import { xlangException, xlangMessage, xlangPart, xmlDocument, type Contents } from "./contents.ts";
 import { contentTypeKey, MessageView, PartView } from "./message-view.ts";
 import { partyDefinition } from "./role-links.ts";
-
-type Members = NonNullable<TypeDefinition["members"]>;
 
 export const baseTypes = "Microsoft.XLANGs.BaseTypes";
 export const pipelineTypes = "Microsoft.XLANGs.Pipeline";
@@ -25,10 +30,8 @@ function detail(type: string, name: string): Members {
 }
 
 function exception(name: string, base: string, members: Members = {}): TypeDefinition {
-  const make = (message?: string | null, inner: DotNetException | null = null): DotNetException =>
-    new DotNetException(name, message ?? `Exception of type '${name}' was thrown.`, inner);
-  const constructors = { "new()": make, "new(string message)": make, "new(string message, Exception inner)": make };
-  return { name, supertypes: [base], class: DotNetException, members: { ...constructors, ...members } };
+  const plain = exceptionType(name, base);
+  return { ...plain, members: { ...plain.members, ...members } };
 }
 
 function exceptionTypes(contents: () => Contents): TypeDefinition[] {

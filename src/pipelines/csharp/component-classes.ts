@@ -27,7 +27,7 @@ export class ComponentClasses {
     const properties = new ContextProperties(catalog);
     const log = new RelayedLogger();
     const types = [
-      ...interopTypes(properties, () => this.#shared.values),
+      ...interopTypes(catalog, properties, () => this.#shared.values),
       ...standardTypes(() => (this.#shared.callsStandard = true)),
     ];
     this.#dotNet = open({ types, log });

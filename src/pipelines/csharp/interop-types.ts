@@ -4,11 +4,11 @@ import { bound, DotNetException, each, Enumerator, enumOf, exceptionType, fields
 import { dispatched, nothing, overloads, QualifiedName, refused, Table } from "../../dotnet/index.ts";
 import type { Members, Ref, Stream, TypeDefinition } from "../../dotnet/index.ts";
 import { splitPropertyKey } from "../../messages/index.ts";
-import type { DocumentType, FieldPath } from "../../schemas/index.ts";
+import type { DocumentType, FieldPath, SchemaCatalog } from "../../schemas/index.ts";
 import type { ContextProperties } from "../context-properties.ts";
 import { stageIds } from "../plan.ts";
 import { BaseMessage, MessagePart } from "./messages.ts";
-import { componentNamespace, documentSpecException, PipelineContext } from "./pipeline-context.ts";
+import { componentNamespace, documentNamed, documentSpecException, PipelineContext } from "./pipeline-context.ts";
 import { MessageContext, PropertyBag, type PropertyValues } from "./properties.ts";
 import { roleMembers } from "./standard-types.ts";
 
@@ -136,6 +136,13 @@ const transactionRemedy =
   "No component can join the adapter's transaction: Waybill commits a message once its pipeline has ended. " +
   "Publish the message, and do that work in a send port or an orchestration that subscribes to it.";
 
+interface DocumentSpec {
+  readonly typeName: string;
+  readonly document: DocumentType;
+}
+
+const specOf = (document: DocumentType): DocumentSpec => ({ typeName: `${interop}.DocumentSpec`, document });
+
 const pipelineContextMembers: Members = {
   ...overloads(["IBaseMessageFactory GetMessageFactory()", "IResourceTracker ResourceTracker"], (self: object) => self),
   "string PipelineName": ({ position }: PipelineContext) => position.pipelineName,
@@ -143,9 +150,9 @@ const pipelineContextMembers: Members = {
   "int StageIndex": ({ position }: PipelineContext) => position.stageIndex,
   "int ComponentIndex": ({ position }: PipelineContext) => position.componentIndex,
   "IDocumentSpec GetDocumentSpecByType(string! DocType)": (self: PipelineContext, messageType: string) =>
-    self.documentOfType(messageType),
+    specOf(self.documentOfType(messageType)),
   "IDocumentSpec GetDocumentSpecByName(string! DocSpecName)": (self: PipelineContext, name: string) =>
-    self.documentNamed(name),
+    specOf(documentNamed(self.position.types.catalog, name, self.position.from)),
   [`${eventObservation}.EventStream GetEventStream()`]: () => ({
     typeName: `${eventObservation}.MessagingEventStream`,
   }),
@@ -207,24 +214,33 @@ const fieldMembers: Members = {
   "string XSDType": (self: Annotation) => self.builtIn ?? "string",
 };
 
-function documentTypes(values: () => PropertyValues): TypeDefinition[] {
+function documentTypes(catalog: SchemaCatalog, values: () => PropertyValues): TypeDefinition[] {
   const [promoted, distinguished] = [
     `${interop}.IPropertyAnnotation`,
     "Microsoft.XLANGs.RuntimeTypes.DistinguishedFieldDefinition",
   ];
   return [
     face(`${interop}.IDocumentSpec`, {
-      "string DocType": (self: DocumentType) => self.messageType,
-      "string DocSpecName": (self: DocumentType) => self.typeName ?? self.messageType,
-      "string DocSpecStrongName": (self: DocumentType) => self.strongName ?? self.typeName ?? self.messageType,
-      "IEnumerator GetPropertyAnnotationEnumerator()": (self: DocumentType) =>
-        new Enumerator(self.promotions.map((field) => ({ ...field, key: field.property.key, typeName: promoted }))),
-      "IDictionaryEnumerator GetDistinguishedPropertyAnnotationEnumerator()": (self: DocumentType) => {
+      "string DocType": ({ document }: DocumentSpec) => document.messageType,
+      "string DocSpecName": ({ document }: DocumentSpec) => document.typeName ?? document.messageType,
+      "string DocSpecStrongName": ({ document }: DocumentSpec) =>
+        document.strongName ?? document.typeName ?? document.messageType,
+      "IEnumerator GetPropertyAnnotationEnumerator()": ({ document }: DocumentSpec) =>
+        new Enumerator(document.promotions.map((field) => ({ ...field, key: field.property.key, typeName: promoted }))),
+      "IDictionaryEnumerator GetDistinguishedPropertyAnnotationEnumerator()": ({ document }: DocumentSpec) => {
         const table = new Table();
-        for (const field of self.distinguished) table.set(field.xpath, { ...field, typeName: distinguished });
+        for (const field of document.distinguished) table.set(field.xpath, { ...field, typeName: distinguished });
         return new Enumerator(table);
       },
     }),
+    {
+      name: `${interop}.DocumentSpec`,
+      supertypes: ["IDocumentSpec"],
+      members: {
+        "new(string! docSpecName, string assemblyName)": (name: string, assembly: string | null) =>
+          specOf(documentNamed(catalog, assembly ? `${name}, ${assembly}` : name)),
+      },
+    },
     face(promoted, {
       ...fieldMembers,
       "string Name": ({ key }: Annotation) => splitPropertyKey(key!).name,
@@ -267,6 +283,10 @@ function propertyTypes(properties: ContextProperties): TypeDefinition[] {
 }
 
 /** `values` is asked for only while code runs. */
-export function interopTypes(properties: ContextProperties, values: () => PropertyValues): TypeDefinition[] {
-  return [...messageTypes, ...componentTypes, ...documentTypes(values), ...propertyTypes(properties)];
+export function interopTypes(
+  catalog: SchemaCatalog,
+  properties: ContextProperties,
+  values: () => PropertyValues,
+): TypeDefinition[] {
+  return [...messageTypes, ...componentTypes, ...documentTypes(catalog, values), ...propertyTypes(properties)];
 }

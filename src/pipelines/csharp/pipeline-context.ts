@@ -1,6 +1,6 @@
 import { describeError } from "../../base/index.ts";
 import { DotNetException } from "../../dotnet/index.ts";
-import type { DocumentType } from "../../schemas/index.ts";
+import type { DocumentType, SchemaCatalog } from "../../schemas/index.ts";
 import type { MessageTypes } from "../message-types.ts";
 import type { PipelineRun } from "../pipeline.ts";
 import { isBadInput, type Step } from "../step.ts";
@@ -40,11 +40,10 @@ export class PipelineContext {
     const { catalog } = this.position.types;
     return catchableAs(documentSpecException, () => catalog.byMessageType(messageType) ?? absent("type", messageType));
   }
+}
 
-  documentNamed(name: string): DocumentType {
-    const { types, from } = this.position;
-    return types.catalog.byTypeName(name, from) ?? absent("name", name);
-  }
+export function documentNamed(catalog: SchemaCatalog, name: string, from?: string): DocumentType {
+  return catalog.byTypeName(name, from) ?? absent("name", name);
 }
 
 function absent(by: string, name: string): never {
