@@ -32,3 +32,8 @@ export type { Blocker, Interface, Inventory, Readiness, Step } from "./migration
 /** What `check` and `stubs` need. */
 export const loadMigration = (): Promise<typeof import("./migration/index.ts")> => import("./migration/index.ts");
 export { isWorkbook, notDeployedCode, workbookRefusal } from "./bam/bam-files.ts";
+export type { ConvertedFile } from "./conversion/convert-folder.ts";
+
+/** What only `waybill convert` needs. */
+export const loadConversion = (): Promise<typeof import("./conversion/convert-folder.ts")> =>
+  import("./conversion/convert-folder.ts");

@@ -32,4 +32,13 @@ export function addProjectCommands(program: Command): void {
     .option("--bindings <file>", "use this binding file in place of any in the folder")
     .option("--env <name>", "also write waybill.<name>.yaml, with every Windows path, address and secret to replace")
     .action(async (folder: string, options: StubsOptions) => (await import("./stubs.ts")).stubs(folder, options));
+
+  program
+    .command("convert")
+    .description("Copy an application, with its .odx files as TypeScript and its bindings as waybill.yaml")
+    .argument("[dir]", "the application", ".")
+    .requiredOption("--out <folder>", "a new folder for the result")
+    .option("--bindings <file>", "convert this binding file in place of any in the folder")
+    .option("--json", "list what was converted as JSON")
+    .action(async (folder, options) => (await import("./convert.ts")).convert(folder, options));
 }

@@ -35,10 +35,13 @@ export async function compileModule(
         services,
         rules: () => library.rules.engine(),
         findProperty: (property) => properties.find(property, settingsFile),
+        openBridge: async (from) => (await library.orchestrations.compiler()).bridge(from),
+        hasDotNetSources: () => library.sources.paths().some((each) => /\.(btproj|odx|cs|btm)$/i.test(each)),
+        isDeployed: (wanted) => deployed.some((other) => other.name === wanted),
         nameOf: (file) => deployed.find((other) => other.path.toLowerCase() === file.toLowerCase())?.name,
       },
     ));
   const all = [...findings, ...(linked?.findings ?? [])];
   userCode.all.push({ value: module, findings: all, role: "orchestration", name });
-  return { value: linked?.value && library.bam.watched(library.rules.traced(linked.value)), findings: all };
+  return { value: linked?.value && library.orchestrations.watched(linked.value), findings: all };
 }

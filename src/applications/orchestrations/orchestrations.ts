@@ -44,13 +44,21 @@ export class Orchestrations {
   }
 
   async #compile(path: string): Promise<Compiled<Orchestration | undefined>> {
-    const { value, findings } = await (await (this.#compiler ??= this.#openCompiler())).compile(path);
-    if (value === undefined) return { value, findings };
+    const { value, findings } = await (await this.compiler()).compile(path);
+    return { value: value && this.watched(value), findings };
+  }
+
+  compiler(): Promise<OrchestrationCompiler> {
+    return (this.#compiler ??= this.#openCompiler());
+  }
+
+  /** With what its C# logs and its policies trace going to the step that runs. */
+  watched(orchestration: Orchestration): Orchestration {
     const step: Orchestration["step"] = (input, run) => {
       this.#log.target = run.log;
-      return value.step(input, run);
+      return orchestration.step(input, run);
     };
-    return { value: this.#library.bam.watched(this.#library.rules.traced({ ...value, step })), findings };
+    return this.#library.bam.watched(this.#library.rules.traced({ ...orchestration, step }));
   }
 
   async #openCompiler(): Promise<OrchestrationCompiler> {

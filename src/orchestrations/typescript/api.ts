@@ -1,5 +1,6 @@
 // What the author of an orchestration sees. None of it runs as written: the function is compiled at deployment.
 import type { ConfigurationTools, Logger, ActivityReport } from "../../base/index.ts";
+import type { DotNetException } from "../../dotnet/index.ts";
 import type { Scalar } from "../../messages/index.ts";
 
 /** The body of each type of message, by its name under `messages`. `waybill types` fills it in. */
@@ -24,7 +25,7 @@ export type BodyOf<Name> = Name extends keyof Messages ? Messages[Name] : Untype
 export type Duration = `${number}${"ms" | "s" | "m" | "h" | "d"}` | number;
 
 /** By the names that filters use. `undefined` removes one. */
-export type Properties = Readonly<Record<string, Scalar | Date | undefined>>;
+export type Properties = Readonly<Record<string, Scalar | Date | null | undefined>>;
 
 /** A message never changes: each `with` gives a new one. */
 export interface FlowMessage<Name extends MessageName = string> {
@@ -46,8 +47,24 @@ export interface FlowMessage<Name extends MessageName = string> {
   with(fields: Partial<BodyOf<Name>>): FlowMessage<Name>;
   /** With these properties, or with those of another message that do not describe its body. */
   withProperties(properties: Properties | AnyMessage): FlowMessage<Name>;
-  withPart(name: string, content: AnyMessage): FlowMessage<Name>;
+  /** It takes a message. One of a .NET type also takes an object from C#, such as an `XmlDocument`. */
+  withPart(name: string, content: DotNetValue): FlowMessage<Name>;
+  /** The same, for its first part. */
+  withBody(content: DotNetValue): FlowMessage<Name>;
+  /** The same content and properties, as another type. */
+  as<Other extends MessageName>(type: Other): FlowMessage<Other>;
+
+  // These four are for a type that goes by its .NET name. They throw if what they name is absent, as an .odx does.
+  /** A distinguished field, as its .NET value. */
+  field(path: string): DotNetValue;
+  requiredProperty(name: string): DotNetValue;
+  withField(path: string, value: DotNetValue): FlowMessage<Name>;
+  /** With this text in the first node that the expression selects. */
+  withXPath(expression: string, text: string | null): FlowMessage<Name>;
 }
+
+/** What C# gives and takes. Text, `bool`, `int` and `double` are plain, and the rest is only handed back to it. */
+export type DotNetValue = Untyped;
 
 export type AnyMessage = FlowMessage<Untyped>;
 
@@ -56,6 +73,33 @@ declare const brand: unique symbol;
 /** The values of some properties, by which messages find one instance. */
 export interface Correlation {
   readonly [brand]: "correlation";
+}
+
+export interface PortDeclaration {
+  /** For each use that names none. */
+  readonly operation?: string;
+  /** The port is the message box itself: subscriptions alone decide where a message goes. */
+  readonly direct?: boolean;
+  /** Whoever is handed the port sends straight to this instance, which needs no correlation to receive. */
+  readonly selfCorrelating?: boolean;
+  /** `Orchestration.Port`. Ports that name the same one exchange messages with each other. */
+  readonly partner?: string;
+  /** It is two-way, even if this orchestration shows only one way. */
+  readonly twoWay?: boolean;
+  /** The scope or `try` around a send ends only when the message is delivered, and throws if it cannot be. */
+  readonly acknowledged?: boolean;
+  /** A port type of an .odx, for its faults and for the contract of a published service. */
+  readonly type?: string;
+}
+
+/** It can be handed to `flow.call` and `flow.start`, for the other orchestration to use its parameter as a port. */
+export interface Port {
+  readonly [brand]: "port";
+}
+
+/** Declares a port, as a `const` of the file that uses it. A port that needs no options can go by its name alone. */
+export function port(name: string, options: PortDeclaration = {}): Port {
+  return { name, ...options } as never;
 }
 
 export interface Named {
@@ -96,6 +140,17 @@ export interface Timed {
 export interface ScopeOptions {
   /** When it is up, the scope's `finally` blocks and compensations run, and it throws. */
   readonly timeout?: Duration | Date;
+  /**
+   * The first that fits runs, and no compensation unless it asks. A key is `"*"`, a .NET type, whose handler gets the
+   * exception, or `Port.Operation.Fault`, whose handler gets the message.
+   */
+  readonly catch?: Readonly<Record<string, (caught: Untyped) => unknown>>;
+  /** Undoes the whole scope once it has succeeded, in the place of what is registered inside it. */
+  readonly compensation?: () => unknown;
+  /** With `false`, what is registered inside it is never undone. */
+  readonly compensates?: boolean;
+  /** With `false`, an atomic scope never runs again. */
+  readonly retries?: boolean;
   /** What it receives, sends, starts and assigns takes effect together when it ends, or not at all. */
   readonly atomic?: boolean;
   /** No other such scope uses its variables while it runs. */
@@ -149,9 +204,16 @@ export interface FlowTools {
   readonly now: Date;
   readonly log: Logger;
   /** A new message, from its body or from its text. */
-  message<Name extends MessageName>(type: Name, body: BodyOf<Name> | string | Uint8Array): FlowMessage<Name>;
+  message<Name extends MessageName>(type: Name, body?: BodyOf<Name> | string | Uint8Array): FlowMessage<Name>;
   /** A new message of no type. */
   raw(content: string | Uint8Array, contentType?: string): FlowMessage;
+  /**
+   * Runs C#, such as `"(decimal total, message Acme.Order order) => Acme.Tax.On(total, order.Region)"`. It gives the
+   * expression's value or, if there are `ref` or `out` parameters, the one or a list of them.
+   */
+  csharp(code: string, ...inputs: unknown[]): DotNetValue;
+  /** Anything caught, as the .NET exception that an .odx would get in its place. */
+  exception(error: unknown): DotNetException;
   /** Rolls back the atomic scope around it, and runs that again: after 2 s unless it says, and up to 21 times. */
   retry(after?: Duration): never;
 }
@@ -160,31 +222,43 @@ export interface FlowTools {
 export interface Flow extends FlowTools {
   /** Without `follow`, it starts an instance for each message, and must come first. */
   receive<Name extends MessageName>(
-    port: string,
+    port: string | Port,
     type: Name | undefined,
     options: ReceiveOptions & Timed,
   ): Promise<FlowMessage<Name> | undefined>;
-  receive<Name extends MessageName>(port: string, type?: Name, options?: ReceiveOptions): Promise<FlowMessage<Name>>;
+  receive<Name extends MessageName>(
+    port: string | Port,
+    type?: Name,
+    options?: ReceiveOptions,
+  ): Promise<FlowMessage<Name>>;
 
   /** With `confirm` it waits until the port has delivered the message, and throws if it cannot. */
-  send(port: string, message: AnyMessage, options?: SendOptions & { readonly confirm?: boolean }): Promise<void>;
+  send(port: string | Port, message: AnyMessage, options?: SendOptions & { readonly confirm?: boolean }): Promise<void>;
 
   /** Sends through a two-way port, and gives the response. */
   request<Name extends MessageName>(
-    port: string,
+    port: string | Port,
     message: AnyMessage,
     response: Name | undefined,
     options: SendOptions & Timed,
   ): Promise<FlowMessage<Name> | undefined>;
   request<Name extends MessageName>(
-    port: string,
+    port: string | Port,
     message: AnyMessage,
     response?: Name,
     options?: SendOptions,
   ): Promise<FlowMessage<Name>>;
 
+  /** The two halves of `request`, for when there is work between them, or to `listen` for the response. */
+  ask(port: string | Port, message: AnyMessage, options?: SendOptions): Promise<void>;
+  response<Name extends MessageName>(
+    port: string | Port,
+    type?: Name,
+    options?: PortOptions,
+  ): Promise<FlowMessage<Name>>;
+
   /** Answers the last message that came through a two-way port. */
-  reply(port: string, message: AnyMessage, options?: PortOptions & { readonly fault?: string }): Promise<void>;
+  reply(port: string | Port, message: AnyMessage, options?: PortOptions & { readonly fault?: string }): Promise<void>;
 
   /** A correlation with these values. */
   correlate(values: Readonly<Record<string, Scalar | Date>>): Correlation;
@@ -222,9 +296,12 @@ export interface Flow extends FlowTools {
 
   /** Runs another orchestration as a part of this instance. */
   call<Inputs extends unknown[], Result>(callee: Definition<Inputs, Result>, ...inputs: Inputs): Promise<Result>;
+  /** An .odx, by its .NET name. It gives the one `ref` or `out` parameter, or a list of them. */
+  call(callee: string, ...inputs: unknown[]): Promise<DotNetValue>;
 
   /** Starts an instance of another orchestration, and does not wait for it. */
   start<Inputs extends unknown[]>(other: Definition<Inputs, unknown>, ...inputs: Inputs): Promise<void>;
+  start(other: string, ...inputs: unknown[]): Promise<void>;
 
   /** Runs a map, by its name under `maps`, its .NET name or its path. */
   transform<Map extends NameIn<Maps>>(

@@ -1,6 +1,7 @@
 // What the compiler makes of an orchestration: a tree of steps as plain data, and a list of functions in its module.
 // A node can thus know the process without running any of its author's code.
 import type { Compiled } from "../../base/index.ts";
+import type { PortDeclaration } from "./api.ts";
 
 /** The number of a variable in its orchestration's frame. */
 export type Slot = number;
@@ -25,9 +26,14 @@ export interface SetStep {
   readonly properties: readonly string[];
 }
 
+export interface PortRef extends PortDeclaration {
+  readonly name: string;
+  /** The port is that input of the orchestration. */
+  readonly parameter?: number;
+}
+
 interface Exchange {
-  port: string;
-  isDirect: boolean;
+  port: PortRef;
   operation: string | undefined;
   initializes: readonly SetStep[];
   follows: readonly SetStep[];
@@ -38,14 +44,20 @@ export type SendStep = Of<
   Exchange & {
     role: "one-way" | "request" | "response";
     confirms: boolean;
-    /** `message`, and those of `address`, `transport`, `promote` and `fault` that are given. */
+    /** `message`, and those of `port`, `address`, `transport`, `promote` and `fault` that are given. */
     operands: Partial<Record<string, Slot>>;
   }
 >;
 
 export type ReceiveStep = Of<
   "receive",
-  Exchange & { isResponse: boolean; type: string | undefined; filter: string | undefined; result: Slot }
+  Exchange & {
+    activates: boolean;
+    isResponse: boolean;
+    type: string | undefined;
+    filter: string | undefined;
+    result: Slot;
+  }
 >;
 
 export type DelayStep = Of<"delay", { time: Slot; isTimeout: boolean }>;
@@ -54,6 +66,31 @@ export type DelayStep = Of<"delay", { time: Slot; isTimeout: boolean }>;
 export interface Reference {
   readonly name: string;
   readonly from: string | undefined;
+}
+
+/** `kept` are copied for its body when the work is done, to slots that are in a row. */
+export interface Undoing {
+  readonly body: Step;
+  readonly kept: readonly { readonly from: Slot; readonly to: Slot }[];
+}
+
+interface ScopeFields {
+  body: Step;
+  timeout: Slot | undefined;
+  isAtomic: boolean;
+  retries: boolean;
+  compensates: boolean;
+  shares: readonly Slot[] | undefined;
+  handlers: readonly { readonly type: string; readonly error: Slot; readonly body: Step }[];
+  compensation: Undoing | undefined;
+}
+
+interface Invocation {
+  /** An .odx is called by its name. */
+  callee: Reference | string;
+  inputs: Slot;
+  /** For each input, the port that it may be. */
+  ports: readonly (PortRef | null)[];
 }
 
 export type Step =
@@ -73,9 +110,8 @@ export type Step =
   /** `own` are the slots that each round has to itself. The first is its number. */
   | Of<"each", { items: Slot; concurrency: Slot | undefined; own: readonly Slot[]; body: Step }>
   | Of<"listen", { branches: readonly { readonly trigger: ReceiveStep | DelayStep; readonly body: Step }[] }>
-  | Of<"scope", { body: Step; timeout: Slot | undefined; isAtomic: boolean; shares: readonly Slot[] | undefined }>
-  /** `kept` are copied for its body now, to slots that are in a row. */
-  | Of<"compensation", { body: Step; kept: readonly { readonly from: Slot; readonly to: Slot }[] }>
+  | Of<"scope", ScopeFields>
+  | Of<"compensation", Undoing>
   | Of<"compensate", { target: string | undefined }>
   | Of<"correlate", { set: SetStep; values: Slot | undefined }>
   /** Its code gives the work and the options. */
@@ -83,8 +119,8 @@ export type Step =
   /** One of `operations`, on the artifact that it names. */
   | Of<"operation", { operation: string; artifact: string; inputs: Slot; result: Slot }>
   /** Its code gives the callee's `Built`. */
-  | Of<"call", { callee: Reference; code: CodeIndex; inputs: Slot; result: Slot }>
-  | Of<"start", { callee: Reference; inputs: Slot }>
+  | Of<"call", Invocation & { code: CodeIndex; result: Slot }>
+  | Of<"start", Invocation>
   | Of<"suspend" | "terminate", { reason: Slot }>;
 
 export type StepOf<Kind extends Step["kind"]> = Extract<Step, { readonly kind: Kind }>;
@@ -102,6 +138,10 @@ export interface Blueprint {
     readonly line: number;
     readonly properties?: readonly string[] | undefined;
   }[];
+  /** The code given to `flow.csharp`. */
+  readonly csharp: readonly (StepLabel & { readonly code: string })[];
+  /** It names something of .NET: a type with a dot in its name, an exception, a port type or an .odx. */
+  readonly usesDotNet: boolean;
   /** The names given to `flow.message`. */
   readonly messageTypes: readonly (StepLabel & { readonly type: string })[];
 }

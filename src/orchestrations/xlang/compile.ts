@@ -14,7 +14,7 @@ type Service = Defined<DefinitionOf<"service">>;
 
 /** Compiles .odx files to the process model. */
 export class XlangCompiler {
-  readonly #toolkit: Toolkit;
+  readonly toolkit: Toolkit;
   readonly #built = new Map<Service, Promise<{ build: Build; root: Scope | undefined }>>();
 
   static async open(options: OrchestrationCompilerOptions): Promise<XlangCompiler> {
@@ -22,11 +22,11 @@ export class XlangCompiler {
   }
 
   private constructor(toolkit: Toolkit) {
-    this.#toolkit = toolkit;
+    this.toolkit = toolkit;
   }
 
   async compile(path: string): Promise<Compiled<Orchestration>> {
-    const file = this.#toolkit.files.open(path);
+    const file = this.toolkit.files.open(path);
     const [service, another] = file.definitions.filter((each): each is Service => each.syntax.kind === "service");
     if (!service || file.findings.length > 0) return { value: undefined, findings: file.findings };
     if (another)
@@ -48,7 +48,7 @@ export class XlangCompiler {
       }
     }
     if (!root || findings.some(blocks)) return { value: undefined, findings: distinct(findings) };
-    const { language } = this.#toolkit;
+    const { language } = this.toolkit;
     const process = {
       name: service.fullName,
       ports: [...build.ports.values()],
@@ -62,7 +62,7 @@ export class XlangCompiler {
 
   #build(service: Service): Promise<{ build: Build; root: Scope | undefined }> {
     if (!this.#built.has(service)) {
-      const build = new Build(this.#toolkit, lowerBlock);
+      const build = new Build(this.toolkit, lowerBlock);
       const root = rootOf(service, build);
       this.#built.set(
         service,

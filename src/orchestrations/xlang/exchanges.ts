@@ -152,7 +152,7 @@ function checkAtomic({ kind, at }: Exchange, shared: readonly string[], { atomic
   }
 }
 
-function responseCheck(found: OperationAt, expected: readonly string[], site: Site): Receive["refuse"] {
+export function responseCheck(found: OperationAt, expected: readonly string[], site: Site): Receive["refuse"] {
   const { port, operation } = found;
   const faults = operation.faults.map((fault) => ({ fault, types: typesOf(kindOn(port, fault.type, site)) }));
   if (faults.length + expected.length === 0) return undefined;

@@ -211,10 +211,14 @@ export function compileStatement(syntax: Expression, site: Site): Evaluate<unkno
   }
   const { evaluate } = compile(syntax, reading);
   if (!reading.defers) return (env) => void evaluate(env);
-  return async (env) => {
+  // It gives a promise only if some of the work does.
+  return (env) => {
     const deferring: Deferring = { ...env, afterwards: [] };
     evaluate(deferring);
-    for (const work of deferring.afterwards) await work();
+    return deferring.afterwards.reduce<unknown>(
+      (last, work) => (last instanceof Promise ? last.then(work) : work()),
+      undefined,
+    );
   };
 }
 

@@ -69,7 +69,7 @@ export class OdxFiles {
   #index(): Map<string, string[]> {
     const index = new Map<string, string[]>();
     for (const path of this.#sources.paths().filter((each) => /\.odx$/i.test(each))) {
-      const code = this.#text(path).replace(designerData, "");
+      const code = this.text(path).replace(designerData, "");
       for (const [, name] of code.matchAll(
         /\b(?:porttype|messagetype|correlationtype|service|transaction)\s+@?([^\s{]+)/g,
       ))
@@ -78,7 +78,7 @@ export class OdxFiles {
     return index;
   }
 
-  #text(path: string): string {
+  text(path: string): string {
     if (!this.#texts.has(path)) {
       const bytes = this.#sources.read(path);
       const encoding = encodingOfMark(bytes);
@@ -90,7 +90,7 @@ export class OdxFiles {
   }
 
   #parse(path: string): OdxFile {
-    const text = this.#text(path);
+    const text = this.text(path);
     const whole = text.replace(designerData, (data) => data.replace(/[^\n]+/g, ""));
     const findings = unfinishedIn(whole, path);
     const definitions: Defined[] = [];

@@ -22,7 +22,7 @@ export function lowerTime(syntax: Expression, site: Site): Delay["until"] {
   return (env, now) => embedding.instantOf(evaluate(env), now);
 }
 
-function settingOf(syntax: ScopeSyntax, name: string): unknown {
+export function settingOf(syntax: ScopeSyntax, name: string): unknown {
   for (const each of attributeOf(syntax, "Transaction")?.arguments ?? [])
     if (each.kind === "assign" && "name" in each.target && each.target.name === name && each.value.kind === "literal")
       return each.value.value;

@@ -8,7 +8,7 @@ import type { RoleSend } from "../party-lookup.ts";
 import type { MessageKind } from "./message-view.ts";
 import type { Defined } from "./odx-files.ts";
 import { Refusal, refusal } from "./refusal.ts";
-import type { Block, DefinitionOf, Marked } from "./syntax.ts";
+import type { Block, DefinitionOf, Marked, Statement } from "./syntax.ts";
 import type { Toolkit } from "./toolkit.ts";
 
 type Named<Sort extends string, Fields> = { readonly sort: Sort; readonly name: string } & Readonly<Fields>;
@@ -62,6 +62,8 @@ export class Build {
   /** The numbers of the variables that the shapes so far have used. */
   readonly used: number[] = [];
   readonly named: VariableName[] = [];
+  /** Is told of each statement, before it is compiled. */
+  observe: ((statement: Statement, site: Site) => void) | undefined;
   runsUserCode = false;
   shapes = 0;
   variables = 0;

@@ -26,6 +26,7 @@ export function lowerBlock(block: Block, at: Place, outer: Site): Shape {
   const shapes = block.flatMap((statement) => {
     const own = nameOf(statement, outer);
     const site = { ...outer, shape: (shape = own ?? shape) };
+    site.build.observe?.(statement, site);
     const lowered = recovering(site, () => lower(statement, labelFor(site, statement.at, own !== undefined), site));
     // The designer's own statements, which give variables their first values, are no action.
     if (statement.kind !== "expression" || own !== undefined) outer.flow.hasActed = true;

@@ -1,6 +1,7 @@
 import type { Node } from "@babel/types";
 import { didYouMean } from "../../../base/index.ts";
 import type { Reference, SetStep, StepLabel } from "../blueprint.ts";
+import { isDotNetName } from "../runtime/kit.ts";
 import { durationHint, parseDuration } from "../durations.ts";
 import type { Block } from "./block.ts";
 import type { Expressions } from "./expressions.ts";
@@ -65,11 +66,11 @@ export class Arguments {
     throw this.refusal(node, message, "not-constant");
   }
 
-  flag(node: Node | undefined): boolean {
+  flag(node: Node | undefined, usual = false): boolean {
     const value = node && this.#file.bindings.valueOf(node);
     if (value && value.type !== "BooleanLiteral")
       throw this.refusal(node, "This must be known at deployment. Write `true` or `false`.", "not-constant");
-    return value?.value ?? false;
+    return value?.value ?? usual;
   }
 
   /** Without `known`, any key may be given. */
@@ -132,7 +133,16 @@ export class Arguments {
     });
   }
 
-  orchestration(node: Node): Reference {
+  /** The name of a type of message. */
+  type(node: Node | undefined): string | undefined {
+    const name = this.text(node);
+    this.block.draft.usesDotNet ||= isDotNetName(name ?? "");
+    return name;
+  }
+
+  orchestration(node: Node): Reference | string {
+    const name = constantText(node, this.#file);
+    if (name !== undefined) return name;
     const { declaration, from, scope, id } = this.#file.bindings.of(node) ?? {};
     if (declaration?.type === "ImportDefaultSpecifier") return { name: "default", from };
     if (declaration?.type === "ImportSpecifier" && declaration.imported.type === "Identifier")

@@ -1,9 +1,12 @@
 // The calls of `flow` that become steps. To add one that runs an artifact, see ../runtime/operations.ts.
+import type { Undoing } from "../blueprint.ts";
 import { operations } from "../runtime/operations.ts";
+import type { Node } from "@babel/types";
 import { Arguments } from "./arguments.ts";
 import type { Block } from "./block.ts";
-import { correlate, delay, listen, receive, reply, request, send } from "./exchanges.ts";
+import { ask, correlate, delay, listen, receive, reply, request, send } from "./exchanges.ts";
 import { Expressions, unsplittable } from "./expressions.ts";
+import { portIn } from "./ports.ts";
 import { Statements } from "./statements.ts";
 import type { FlowCall } from "./syntax.ts";
 import { Variable, type Code } from "./variables.ts";
@@ -17,6 +20,8 @@ const lowerings: Readonly<Record<string, Lower>> = {
   receive,
   send,
   request,
+  ask,
+  response: receive,
   reply,
   correlate,
   delay,
@@ -96,7 +101,15 @@ function scope(given: Arguments): Code {
   const { block } = given;
   const { draft } = block;
   const [name, callback, optionsNode] = given.expect("name, body, options?");
-  const options = given.options(optionsNode, ["timeout", "atomic", "synchronized"]);
+  const options = given.options(optionsNode, [
+    "timeout",
+    "atomic",
+    "retries",
+    "synchronized",
+    "catch",
+    "compensation",
+    "compensates",
+  ]);
   const label = given.label(given.text(name!));
   const isAtomic = given.flag(options.get("atomic"));
   if (isAtomic && block.around.isAtomic)
@@ -113,17 +126,52 @@ function scope(given: Arguments): Code {
   );
   const shared = [...outer].filter(({ born }) => born < start).map((variable) => draft.slotOf(variable));
   const shares = isAtomic || given.flag(options.get("synchronized")) ? shared : undefined;
-  block.addStep({ ...label, kind: "scope", body, timeout, isAtomic, shares }, given.needs);
+  if (isAtomic && options.has("catch"))
+    throw given.refusal(
+      options.get("catch")!,
+      "An atomic scope cannot catch. Put a scope around it that does.",
+      "atomic",
+    );
+  const handlers = [...given.options(options.get("catch"))].map(([type, node]) => {
+    const [handler, error] = [given.callback(node, 1), given.result()];
+    draft.usesDotNet ||= type !== "*";
+    const begin = (inner: Block): void => statements.bind(handler.params, [error], inner.declare(handler));
+    const step = statements.body(
+      handler,
+      draft.file.label(node, `catch ${type}`),
+      block,
+      { result, isConditional: true },
+      begin,
+    );
+    return { type, error: error.slot!, body: step };
+  });
+  const compensation = options.has("compensation")
+    ? undoing(options.get("compensation")!, label.name, given)
+    : undefined;
+  const [retries, compensates] = [
+    given.flag(options.get("retries"), true),
+    given.flag(options.get("compensates"), true),
+  ];
+  const details = { timeout, isAtomic, retries, compensates, shares, handlers, compensation };
+  block.addStep({ ...label, kind: "scope", body, ...details }, given.needs);
   return [result];
 }
 
-/** Its body sees variables as a closure would: those of a loop as they were in its round, and others as they are. */
 function onCompensate(given: Arguments): Code {
-  const { block } = given;
-  const { draft } = block;
   const [name, callback] = given.expect("name, undo");
   const label = given.label(given.text(name!));
-  const used = new Set(draft.usesIn([callback!]).map(({ variable }) => variable));
+  given.block.addStep(
+    { ...label, isTraced: false, kind: "compensation", ...undoing(callback!, label.name, given) },
+    given.needs,
+  );
+  return ["undefined"];
+}
+
+/** Its body sees variables as a closure would: those of a loop as they were in its round, and others as they are. */
+function undoing(callback: Node, name: string, given: Arguments): Undoing {
+  const { block } = given;
+  const { draft } = block;
+  const used = new Set(draft.usesIn([callback]).map(({ variable }) => variable));
   const copied = [...used].filter(({ isInLoop }) => isInLoop);
   for (const variable of used) if (!variable.isInLoop) variable.lastUse = Infinity;
   const sources = copied.map((variable) => draft.slotOf(variable));
@@ -136,16 +184,11 @@ function onCompensate(given: Arguments): Code {
     variables.forEach((each) => draft.variables.set(each.binding!, each));
   install(copies);
   const around = { result: undefined, isConditional: true, isAtomic: false };
-  const body = statements.body(
-    given.callback(callback!),
-    { ...label, name: `Compensate ${label.name}` },
-    block,
-    around,
-  );
+  const body = statements.body(given.callback(callback), given.label(`Compensate ${name}`), block, around);
   install(copied);
   const kept = copies.map(({ slot }, place) => ({ from: sources[place]!, to: slot! }));
-  block.addStep({ ...label, isTraced: false, kind: "compensation", body: { ...body, isTraced: true }, kept }, copied);
-  return ["undefined"];
+  given.needs.push(...copied);
+  return { body: { ...body, isTraced: true }, kept };
 }
 
 function compensate(given: Arguments): Code {
@@ -179,16 +222,18 @@ function invoke(given: Arguments): Code {
   const [target] = given.expect("orchestration, ...inputs");
   const callee = given.orchestration(target!);
   const inputs = given.list(call.node.arguments.slice(1)).slot!;
-  const name = block.draft.file.excerpt(target!);
+  const ports = call.node.arguments.slice(1).map((each) => portIn(each, given) ?? null);
+  const name = typeof callee === "string" ? callee : block.draft.file.excerpt(target!);
+  block.draft.usesDotNet ||= typeof callee === "string";
   // An import that nothing used would be left out of the build.
   const code = block.draft.addExpression([target!]);
   if (call.method === "start") {
-    block.addStep({ ...given.label(`Start ${name}`), kind: "start", callee, inputs }, given.needs);
+    block.addStep({ ...given.label(`Start ${name}`), kind: "start", callee, inputs, ports }, given.needs);
     return ["undefined"];
   }
   const result = given.result();
   block.addStep(
-    { ...given.label(`Call ${name}`), kind: "call", callee, code, inputs, result: result.slot! },
+    { ...given.label(`Call ${name}`), kind: "call", callee, code, inputs, ports, result: result.slot! },
     given.needs,
   );
   return [result];

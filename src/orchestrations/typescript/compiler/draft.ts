@@ -12,6 +12,7 @@ export const frame = "$$frame";
 export class Draft {
   readonly file: SourceFile;
   readonly survey: Survey;
+  readonly definition: FunctionLiteral;
   /** A name that is not here is left to JavaScript: it belongs to the module, or to one piece of code. */
   readonly variables = new Map<Binding, Variable>();
   /** By slot. */
@@ -26,11 +27,13 @@ export class Draft {
   /** Something has been done that an activating receive must come before. */
   hasActed = false;
   isActivated = false;
+  usesDotNet = false;
   readonly #flowName: string;
 
   constructor(file: SourceFile, survey: Survey, definition: FunctionLiteral) {
     this.file = file;
     this.survey = survey;
+    this.definition = definition;
     const [flow] = definition.params;
     this.#flowName = flow?.type === "Identifier" ? flow.name : "$$flow";
     this.inputs = new Variable(definition, undefined, false, -1);

@@ -2,6 +2,7 @@
 import type { Node } from "@babel/types";
 import type { DelayStep, ReceiveStep, SendStep } from "../blueprint.ts";
 import type { Arguments, Options } from "./arguments.ts";
+import { portIn } from "./ports.ts";
 import { bare, type FlowCall } from "./syntax.ts";
 import type { Code, Variable } from "./variables.ts";
 
@@ -9,12 +10,13 @@ const portOptions = ["name", "direct", "operation", "initialize", "follow"];
 const sendOperands = ["address", "transport", "promote"];
 const nothing: Code = ["undefined"];
 
-type Exchange = Pick<SendStep, "port" | "isDirect" | "operation" | "initializes" | "follows">;
+type Exchange = Pick<SendStep, "port" | "operation" | "initializes" | "follows">;
 
 function exchangeOf(port: Node, options: Options, given: Arguments): Exchange {
+  const ref = portIn(port, given) ?? { name: given.text(port) };
+  given.block.draft.usesDotNet ||= ref.type !== undefined;
   return {
-    port: given.text(port),
-    isDirect: given.flag(options.get("direct")),
+    port: options.has("direct") ? { ...ref, direct: given.flag(options.get("direct")) } : ref,
     operation: given.text(options.get("operation")),
     initializes: given.correlations(options.get("initialize")),
     follows: given.correlations(options.get("follow")),
@@ -25,14 +27,15 @@ function addSend(role: SendStep["role"], port: Node, message: Node, options: Opt
   const { block } = given;
   const exchange = exchangeOf(port, options, given);
   const evaluated = [...options].filter(([key]) => key === "fault" || sendOperands.includes(key));
+  if (exchange.port.parameter !== undefined) evaluated.push(["port", port]);
   const operands = [["message", message] as const, ...evaluated].map(([key, node]) => [key, given.value(node).slot]);
   const confirms = given.flag(options.get("confirm"));
-  if (block.around.isAtomic && (confirms || role === "request")) {
+  if (block.around.isAtomic && (confirms || given.call.method === "request")) {
     const fault = "An atomic scope sends only when it ends, so it cannot wait for an answer. Move this out of it.";
     throw given.refusal(given.call.node, fault, "atomic");
   }
   const verb = { "one-way": "Send to", request: "Request to", response: "Reply to" }[role];
-  const label = given.label(`${verb} ${exchange.port}`, options);
+  const label = given.label(`${verb} ${exchange.port.name}`, options);
   const step = { ...label, ...exchange, kind: "send", role, confirms, operands: Object.fromEntries(operands) } as const;
   block.addStep(step, given.needs);
   return step;
@@ -50,15 +53,29 @@ export function reply(given: Arguments): Code {
   return nothing;
 }
 
+export function ask(given: Arguments): Code {
+  const [port, message, options] = given.expect("port, message, options?");
+  addSend("request", port!, message!, given.options(options, [...portOptions, ...sendOperands]), given);
+  return nothing;
+}
+
 export function request(given: Arguments): Code {
   const [portNode, message, typeNode, optionsNode] = given.expect("port, message, responseType?, options?");
   const options = given.options(optionsNode, [...portOptions, ...sendOperands, "timeout"]);
-  const { port, isDirect, operation } = addSend("request", portNode!, message!, options, given);
+  const { port, operation } = addSend("request", portNode!, message!, options, given);
   const result = given.result();
-  const exchange = { port, isDirect, operation, initializes: [], follows: [], isResponse: true, filter: undefined };
-  const label = given.label(`Response from ${port}`);
+  const exchange = {
+    port,
+    operation,
+    initializes: [],
+    follows: [],
+    isResponse: true,
+    activates: false,
+    filter: undefined,
+  };
+  const label = given.label(`Response from ${port.name}`);
   return addReceive(
-    { ...label, ...exchange, kind: "receive", type: given.text(typeNode), result: result.slot! },
+    { ...label, ...exchange, kind: "receive", type: given.type(typeNode), result: result.slot! },
     result,
     options,
     given,
@@ -69,18 +86,25 @@ function receiveStep(given: Arguments, more: readonly string[]): [ReceiveStep, V
   const [port, typeNode, optionsNode] = given.expect("port, type?, options?");
   const options = given.options(optionsNode, [...portOptions, "filter", ...more]);
   const exchange = exchangeOf(port!, options, given);
-  const [type, filter, result] = [given.text(typeNode), given.text(options.get("filter")), given.result()];
-  const label = given.label(`Receive ${type === undefined ? "" : `${type} `}from ${exchange.port}`, options);
+  const [type, filter, result] = [given.type(typeNode), given.text(options.get("filter")), given.result()];
+  const label = given.label(`Receive ${type === undefined ? "" : `${type} `}from ${exchange.port.name}`, options);
+  const {
+    follows,
+    port: { selfCorrelating, parameter },
+  } = exchange;
+  const isResponse = given.call.method === "response";
+  const activates = !isResponse && follows.length === 0 && !selfCorrelating && parameter === undefined;
   const step = {
     ...label,
     ...exchange,
     kind: "receive",
-    isResponse: false,
+    isResponse,
+    activates,
     type,
     filter,
     result: result.slot!,
   } as const;
-  if (exchange.follows.length === 0) checkActivation(step, options, given);
+  if (activates) checkActivation(step, options, given);
   return [step, result, options];
 }
 
@@ -96,7 +120,7 @@ function checkActivation(step: ReceiveStep, options: Options, given: Arguments):
     );
   if (around.isInParallel && step.initializes.length === 0)
     refuse("Receives that start an instance in parallel must `initialize` the same correlation. Add it to each.");
-  if (step.isDirect && step.type === undefined && step.filter === undefined)
+  if (step.port.direct && step.type === undefined && step.filter === undefined)
     refuse("On a direct port this would take every message. Give it a type or a filter.");
 }
 
@@ -143,14 +167,14 @@ export function listen(given: Arguments, argumentsOf: (call: FlowCall) => Argume
   const result = given.result();
   const read = [...triggers].map(([name, node]) => {
     const call = block.draft.survey.calls.get(bare(node));
-    if (call?.method !== "receive" && call?.method !== "delay")
+    if (!call || !["receive", "response", "delay"].includes(call.method))
       throw given.refusal(node, "Write `flow.receive(…)` or `flow.delay(…)` here, without `await`.");
     const own = argumentsOf(call);
     const [trigger, message] = call.method === "delay" ? [delayStep(own)] : receiveStep(own, []);
     given.needs.push(...own.needs);
     return { name, trigger, message };
   });
-  const starting = read.filter(({ trigger }) => trigger.kind === "receive" && trigger.follows.length === 0);
+  const starting = read.filter(({ trigger }) => trigger.kind === "receive" && trigger.activates);
   if (read.length === 0) throw given.refusal(given.call.node, "It would wait for ever. Give it something to wait for.");
   if (starting.length > 0 && starting.length < read.length) {
     const message =

@@ -18,6 +18,12 @@ const blocks = ["scope", "parallel", "each", "onCompensate"];
 /** They become steps, but there is nothing to wait for. */
 const declarations = ["correlate", "onCompensate"];
 
+/** An argument that is a callback, or those among its options. */
+function callbacksIn(node: Node): Node[] {
+  if (node.type === "ObjectExpression") return node.properties.flatMap(callbacksIn);
+  return node.type === "ObjectProperty" ? callbacksIn(node.value) : isFunctionLiteral(node) ? [node] : [];
+}
+
 /** Finds where one orchestration waits, and refuses each wait that could not be resumed. */
 export class Survey {
   /** Calls that become steps. */
@@ -103,7 +109,7 @@ export class Survey {
       throw file.refusal("wait-in-callback", call, message);
     }
     this.calls.set(call, { method, node: call });
-    if (blocks.includes(method)) for (const each of call.arguments) if (isFunctionLiteral(each)) this.blocks.add(each);
+    if (blocks.includes(method)) for (const each of call.arguments.flatMap(callbacksIn)) this.blocks.add(each);
     for (const around of this.#path.slice(0, -2)) this.#waiting.add(around);
     if (!declarations.includes(method) && !this.#isAwaited())
       throw file.refusal(

@@ -57,7 +57,7 @@ export function checkCorrelations(definition: Node, { file, variables, survey }:
   for (const { id, binding, role } of file.bindings.within(definition)) {
     if (role === "declares" || !variables.get(binding)?.set) continue;
     const call = calls.findLast(({ start, end }) => start! < id.start! && id.end! < end!);
-    if (!call || !["receive", "send", "request", "reply"].includes(survey.calls.get(call)!.method))
+    if (!call || !["receive", "send", "request", "reply", "ask", "response"].includes(survey.calls.get(call)!.method))
       file.report(
         "correlation",
         id,

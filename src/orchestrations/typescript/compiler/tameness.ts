@@ -1,11 +1,12 @@
 import type { Node } from "@babel/types";
+import { isPortCall } from "./ports.ts";
 import type { SourceFile } from "./source-file.ts";
 import type { Survey } from "./survey.ts";
 import { childrenOf, isFunction, isLoop, memberName } from "./syntax.ts";
 
 const tameFunctions = /^(Number|String|Boolean|Date|Error|Math\.\w+|Date\.now)$/;
 const tameMethods =
-  /^(with|withProperties|property|trim|toUpperCase|toLowerCase|startsWith|endsWith|includes|toFixed|toISOString|getTime)$/;
+  /^(with(Properties|Body|Part|Field|XPath)?|(requiredP|p)roperty|field|part|as|trim|toUpperCase|toLowerCase|startsWith|endsWith|includes|toFixed|toISOString|getTime)$/;
 const unbounded = /^(RegExpLiteral|BigIntLiteral|TaggedTemplateExpression|Class\w+|Import(Expression)?|Decorator)$/;
 
 /**
@@ -21,7 +22,7 @@ export function isTame(file: SourceFile, surveys: ReadonlyMap<Node, Survey>): bo
     ...all.flatMap(({ blocks }) => [...blocks]),
   ]);
   const isBounded = (node: Node): boolean => {
-    if (known.has(node)) return true;
+    if (known.has(node) || isPortCall(node, file)) return true;
     if (isLoop(node) || isFunction(node) || unbounded.test(node.type)) return false;
     if (node.type === "AssignmentExpression") return node.left.type === "Identifier";
     if (!("callee" in node)) return true;

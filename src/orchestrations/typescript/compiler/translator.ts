@@ -1,6 +1,7 @@
 import type { CallExpression, Node } from "@babel/types";
 import type { Compiled, Finding } from "../../../base/index.ts";
 import type { Blueprint, Blueprints, Translator } from "../blueprint.ts";
+import { isDotNetName } from "../runtime/kit.ts";
 import { toolNames } from "../runtime/tools.ts";
 import { constantText } from "./arguments.ts";
 import { Block } from "./block.ts";
@@ -118,12 +119,27 @@ function blueprintOf(definition: FunctionLiteral, names: readonly string[], draf
     const type = method === "message" && node.arguments[0] ? constantText(node.arguments[0], file) : undefined;
     return type === undefined ? [] : [{ ...file.label(node), type }];
   });
+  const csharp = survey.toolCalls.flatMap(({ method, node }) => {
+    if (method !== "csharp") return [];
+    const code = node.arguments[0] && constantText(node.arguments[0], file);
+    if (code === undefined)
+      file.report(
+        "not-constant",
+        node,
+        "The C# must be known at deployment. Write it in quotes, and pass values to it.",
+      );
+    return code === undefined ? [] : [{ ...file.label(node), code }];
+  });
+  const usesDotNet =
+    draft.usesDotNet ||
+    messageTypes.some(({ type }) => isDotNetName(type)) ||
+    survey.toolCalls.some(({ method }) => method === "csharp" || method === "exception");
   const variables = draft.saved.map(({ binding, at, set }) => ({
     name: binding?.id.name,
     line: at.loc!.start.line,
     properties: set?.properties,
   }));
-  return { file: file.path, names, body, isActivated: draft.isActivated, variables, messageTypes };
+  return { file: file.path, names, body, isActivated: draft.isActivated, variables, messageTypes, csharp, usesDotNet };
 }
 
 /** The names after `new` and `instanceof` that belong to the module. */

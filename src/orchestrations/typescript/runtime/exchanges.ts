@@ -1,54 +1,26 @@
 // The shapes that send and receive.
 import { describeError, WaybillError } from "../../../base/index.ts";
 import { rootTypeOf } from "../../../maps/index.ts";
-import { parseFilter, systemProperties, type Filter, type Message, type Scalar } from "../../../messages/index.ts";
+import {
+  parseFilter,
+  systemProperties,
+  type Filter,
+  type Message,
+  type Scalar,
+  type Test,
+} from "../../../messages/index.ts";
 import { addressProperty, transportProperty } from "../../engine/ports.ts";
 import { Data, type HeldMessage } from "../../engine/values.ts";
-import type { CorrelationSet, Env, Port, Problem, Receive, Send, Shape } from "../../model.ts";
-import type { LogicalPort } from "../../orchestration.ts";
+import type { CorrelationSet, Env, PortSettings, Problem, Receive, Send, Shape } from "../../model.ts";
 import type { ReceiveStep, SendStep, SetStep, StepOf } from "../blueprint.ts";
 import { FlowError } from "../flow-error.ts";
 import { bytesOf, scalarOf } from "./bodies.ts";
 import type { Kind } from "./kit.ts";
 import { MessageValue, typeKey } from "./message.ts";
-import type { Site } from "./site.ts";
+import { isDirect, portFor } from "./ports.ts";
+import type { Site, UsedPort } from "./site.ts";
 
 const faultKey = "BTS.FaultName";
-
-/** A port is whatever its uses make it. */
-function portFor(step: SendStep | ReceiveStep, site: Site): Port {
-  const { linking } = site;
-  const isBack = step.kind === "send" ? step.role === "response" : step.isResponse;
-  const direction = (step.kind === "send") === isBack ? "receive" : "send";
-  const twoWay = step.kind === "send" ? step.role !== "one-way" : step.isResponse;
-  const isDynamic = step.kind === "send" && step.operands["address"] !== undefined;
-  const name = { owner: linking.name, name: step.port };
-  const logical: LogicalPort = {
-    ...name,
-    direction,
-    twoWay,
-    binding: step.isDirect ? "direct" : isDynamic ? "dynamic" : "later",
-  };
-  const known = linking.ports.get(step.port);
-  const refuse = (fault: string): void => site.report("port", step, `The port ${step.port} ${fault}`, step.port);
-  if (step.isDirect && isDynamic) refuse("is direct, so it has no address. Remove one of the two.");
-  if (!known) {
-    if (isBack) refuse("has received nothing to reply to. Name the port that the request came through.");
-    const settings = { name, promotes: {}, writes: {}, isDynamic: false, notifies: false };
-    linking.ports.set(step.port, {
-      logical,
-      port: { variable: linking.variables++, settings, isSelfCorrelating: false },
-      requests: new Map(),
-    });
-  } else if (known.logical.direction !== direction)
-    refuse("both sends and receives. To answer what it has received, use `flow.reply`. Otherwise use two ports.");
-  else if (isBack) known.logical = { ...known.logical, twoWay };
-  else if (known.logical.binding !== logical.binding)
-    refuse("has `direct` or `address` in only some of its uses. Give it in all, or use two ports.");
-  else if (direction === "send" && known.logical.twoWay !== twoWay)
-    refuse("is used by both `flow.send` and `flow.request`. Use two ports.");
-  return linking.ports.get(step.port)!.port;
-}
 
 function setOf({ name, slot, properties }: SetStep, { offset, sets, linking }: Site): CorrelationSet {
   const keys = properties.map((each) => linking.kit.property(each).key);
@@ -56,11 +28,15 @@ function setOf({ name, slot, properties }: SetStep, { offset, sets, linking }: S
   return sets.get(slot)!;
 }
 
-function exchangeOf(step: SendStep | ReceiveStep, site: Site): Omit<Send, "kind" | "role" | "message"> {
+function exchangeOf(
+  step: SendStep | ReceiveStep,
+  { port, ref }: UsedPort,
+  site: Site,
+): Omit<Send, "kind" | "role" | "message"> {
   return {
     ...site.label(step),
-    port: portFor(step, site),
-    operation: step.operation ?? step.port,
+    port,
+    operation: step.operation ?? ref.operation ?? ref.name,
     initializes: step.initializes.map((set) => setOf(set, site)),
     follows: step.follows.map((set) => setOf(set, site)),
   };
@@ -82,12 +58,15 @@ export function linkCorrelate(step: StepOf<"correlate">, site: Site): Shape {
   return { ...site.label(step), kind: "action", run };
 }
 
-export function linkSend(step: SendStep, site: Site): Send {
+export function linkSend(step: SendStep, site: Site): Shape {
   const { kit } = site.linking;
   const { role, confirms, operands } = step;
+  const used = portFor(step, site);
+  const exchange = exchangeOf(step, used, site);
+  const correlated = [...exchange.initializes, ...exchange.follows].flatMap(({ properties }) => properties);
   const message = (env: Env): Message => {
     const operand = (name: string): unknown => site.read(operands[name])(env);
-    const outgoing = MessageValue.outgoing(operand("message"));
+    const outgoing = MessageValue.outgoing(operand("message"), correlated);
     const { context } = outgoing;
     const put = (key: string, name: string): void => {
       const value = scalarOf(operand(name), { key });
@@ -96,7 +75,7 @@ export function linkSend(step: SendStep, site: Site): Send {
     };
     put(faultKey, "fault");
     if (operands["address"] !== undefined) {
-      if (!operand("address")) throw new FlowError("misuse", `The address for the port ${step.port} is empty.`);
+      if (!operand("address")) throw new FlowError("misuse", `The address for the port ${step.port.name} is empty.`);
       put(addressProperty, "address");
       put(transportProperty, "transport");
     }
@@ -109,24 +88,42 @@ export function linkSend(step: SendStep, site: Site): Send {
     }
     return outgoing;
   };
-  const exchange = exchangeOf(step, site);
-  const port = { ...exchange.port, settings: { ...exchange.port.settings, notifies: confirms } };
-  return { ...exchange, port, kind: "send", role, message };
+  const port = confirms ? { ...used.port, settings: { ...used.port.settings, notifies: true } } : used.port;
+  const send: Send = { ...exchange, port, kind: "send", role, message };
+  if (used.ref.parameter === undefined) return send;
+  const passed = site.read<PortSettings | undefined>(operands["port"]);
+  const adopt = site.action(step, (env) => {
+    const settings = passed(env);
+    if (!settings?.promotes)
+      throw new FlowError("misuse", `${step.port.name} is not a port. Pass one that \`port(…)\` declares.`);
+    env.values[port.variable] = new Data({ ...settings, notifies: settings.notifies || confirms });
+  });
+  return site.sequence(step, [adopt, send]);
 }
 
 export function linkReceive(step: ReceiveStep, site: Site): Receive {
-  const { kit, ports } = site.linking;
+  const { kit } = site.linking;
   const kind = step.type === undefined ? undefined : kit.kind(step.type);
   if (step.type !== undefined && !kind) site.report("missing-symbol", step, kit.unknownKind(step.type), step.type);
-  const exchange = exchangeOf(step, site);
-  const activates = !step.isResponse && step.follows.length === 0;
+  const used = portFor(step, site);
+  const exchange = exchangeOf(step, used, site);
+  const { activates } = step;
+  const usesBox = step.port.direct === true || isDirect(used.ref);
   if (activates && site.caller) {
     const message = "An orchestration that is called cannot be started by a message. Give this receive `{ follow }`.";
     site.report("activation", step, message);
   }
-  if (kind && !step.isDirect) checkPromoted([...exchange.initializes, ...exchange.follows], kind, step, site);
-  if (!step.isResponse) ports.get(step.port)!.requests.set(exchange.operation, kind);
-  const byType = kind ? [{ property: typeKey, operator: "==", type: "text", value: kind.messageType } as const] : [];
+  if (kind && !kind.dotNet && !usesBox) checkPromoted([...exchange.initializes, ...exchange.follows], kind, step, site);
+  if (!step.isResponse) used.requests.set(exchange.operation, kind);
+  const is = ([property, value]: [string, string]): Test => ({ property, operator: "==", type: "text", value });
+  const types = kind?.dotNet ? (kind.dotNet.parts[0]?.messageTypes ?? []) : kind ? [kind.messageType] : [];
+  const byType = types.length > 0 ? types.map((type) => [is([typeKey, type])]) : [[]];
+  const partner = used.ref.partner && { ...used.port.settings.promotes, "BTS.Operation": exchange.operation };
+  const byPartner = Object.entries(partner || {}).map(is);
+  const refuse: Receive["refuse"] =
+    kind?.dotNet && step.isResponse
+      ? kit.dotNet.responseCheck(used.ref.name, used.ref.type, exchange.operation, kind.dotNet)
+      : (env, reply) => faultIn(reply, kind, step, env);
   return {
     ...exchange,
     kind: "receive",
@@ -134,13 +131,13 @@ export function linkReceive(step: ReceiveStep, site: Site): Receive {
     activates,
     // A reply that makes the port two-way comes later.
     get role() {
-      return step.isResponse ? "response" : ports.get(step.port)!.logical.twoWay ? "request" : "one-way";
+      return step.isResponse ? "response" : used.logical!.twoWay ? "request" : "one-way";
     },
-    boundPort: step.isDirect ? undefined : exchange.port.settings.name,
-    filter: filterOf(step, site).map((tests) => [...byType, ...tests]),
-    refuse: (env, reply) => faultIn(reply, kind, step, env),
+    boundPort: usesBox ? undefined : exchange.port.settings.name,
+    filter: filterOf(step, site).flatMap((tests) => byType.map((own) => [...own, ...byPartner, ...tests])),
+    refuse,
     accept(env, held) {
-      const message = new MessageValue(held, kind, kit);
+      const message = new MessageValue(kind?.dotNet ? kit.dotNet.shaped(held, kind.dotNet) : held, kind, kit);
       site.frame(env).set(step.result, message);
       return (property) => message.property(property);
     },
@@ -172,7 +169,12 @@ function filterOf(step: ReceiveStep, site: Site): Filter {
   }
 }
 
-function faultIn(reply: HeldMessage, kind: Kind | undefined, { port }: ReceiveStep, env: Env): Problem | undefined {
+function faultIn(
+  reply: HeldMessage,
+  kind: Kind | undefined,
+  { port: { name: port } }: ReceiveStep,
+  env: Env,
+): Problem | undefined {
   const name = reply.context.text(faultKey);
   if (name !== undefined) return { kind: "fault", name, reply, message: `${port} answered with the fault ${name}.` };
   const type = kind && (reply.context.text(typeKey) ?? (kind.format === "xml" ? typeOfRoot(reply, env) : undefined));

@@ -4,6 +4,7 @@ import type { FindProperty, PropertyType } from "../../../messages/index.ts";
 import type { PipelineCompiler } from "../../../pipelines/index.ts";
 import type { RuleEngine } from "../../../rules/index.ts";
 import type { DocumentType, Element, SchemaCatalog } from "../../../schemas/index.ts";
+import type { Bridge, MessageKind } from "../../xlang/bridge.ts";
 
 /** What an application gives its TypeScript orchestrations. */
 export interface Surroundings {
@@ -15,6 +16,9 @@ export interface Surroundings {
   readonly rules: () => Promise<RuleEngine>;
   readonly findProperty: FindProperty;
   readonly services: Services;
+  readonly openBridge: (from: string) => Promise<Bridge>;
+  readonly hasDotNetSources: () => boolean;
+  readonly isDeployed: (name: string) => boolean;
   /** The name under which a file's orchestration is deployed. */
   readonly nameOf: (path: string) => string | undefined;
 }
@@ -27,6 +31,12 @@ export interface Kind {
   readonly root: Element | undefined;
   readonly strongName: string | undefined;
   readonly promotions: readonly Field[];
+  /** Of a type that goes by its .NET name, and so behaves as in an .odx. */
+  readonly dotNet?: MessageKind;
+}
+
+export function isDotNetName(name: string): boolean {
+  return /^[\p{L}\d_]+([.+][\p{L}\d_]+)+$/u.test(name);
 }
 
 export interface Field {
@@ -42,11 +52,18 @@ export class Kit {
   readonly surroundings: Surroundings;
   /** Those of the last step. A message that is restored has no other way to know them. */
   limits: Limits = defaultLimits;
+  /** Only if the orchestration has to do with .NET, as it loads the compiler of C#. */
+  bridge: Bridge | undefined;
   readonly #kinds = new Map<string, Kind>();
   readonly #properties = new Map<string, ReturnType<FindProperty>>();
 
   constructor(surroundings: Surroundings) {
     this.surroundings = surroundings;
+  }
+
+  get dotNet(): Bridge {
+    if (!this.bridge) throw new TypeError("This needs a message whose type goes by its .NET name.");
+    return this.bridge;
   }
 
   /** By its name under `messages`, its .NET name or its message type. */
@@ -62,14 +79,33 @@ export class Kit {
   }
 
   property(name: string): ReturnType<FindProperty> {
-    const known = this.#properties.get(name) ?? this.surroundings.findProperty(name);
+    const known = this.#properties.get(name) ?? this.#findProperty(name);
     // A name may come from a message.
     if (this.#properties.size < 10_000) this.#properties.set(name, known);
     return known;
   }
 
+  #findProperty(name: string): ReturnType<FindProperty> {
+    const property = isDotNetName(name) ? this.bridge?.property(name) : undefined;
+    if (!property) return this.surroundings.findProperty(name);
+    return property.builtIn === undefined ? { ...this.surroundings.findProperty(name), key: property.key } : property;
+  }
+
   #findKind(given: string): Kind | undefined {
     const { messages, catalog, pipelines } = this.surroundings;
+    const dotNet = !messages.has(given) && isDotNetName(given) && this.bridge?.messageKind(given.replace("+", "."));
+    if (dotNet) {
+      const { messageTypes: [messageType = ""] = [], documents: [first] = [] } = dotNet.parts[0] ?? {};
+      return {
+        name: given,
+        messageType,
+        format: "xml",
+        root: first?.root,
+        strongName: undefined,
+        promotions: [],
+        dotNet,
+      };
+    }
     const document = messages.has(given) ? undefined : (catalog.byTypeName(given) ?? catalog.byMessageType(given));
     const wanted = document?.messageType ?? given;
     const [name, declared] =

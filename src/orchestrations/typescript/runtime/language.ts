@@ -43,15 +43,21 @@ export class TypeScriptLanguage implements Language {
   exceptionFor(problem: Problem): FlowError {
     const reply = "reply" in problem ? problem.reply : "notice" in problem ? problem.notice : undefined;
     const details = reply && { reply: new MessageValue(reply, undefined, this.#kit) };
-    return new FlowError(kinds[problem.kind], problem.message, details);
+    const error = new FlowError(kinds[problem.kind], problem.message, details);
+    // .NET tells more kinds apart.
+    const value = { kind: problem.kind, name: "name" in problem ? problem.name : undefined };
+    return Object.defineProperty(error, "problem", { value });
   }
 
   caught(error: unknown): unknown {
-    return error === null ? new Box(null, -1) : error;
+    return typeof error === "object" && !(error instanceof Error) && !(error instanceof Box)
+      ? new Box(error, -1)
+      : error;
   }
 
   describe(thrown: unknown): string {
     const exception = thrown instanceof Box ? thrown.value : thrown;
+    if (this.#kit.bridge?.owns(exception)) return this.#kit.bridge.language.describe(exception);
     if (!(exception instanceof Error)) return `${inspect(exception, { depth: 1, maxStringLength: 200 })}.`;
     const name = exception.name === "Error" ? exception.constructor.name : exception.name;
     const { message, cause, stack = "" } = exception;
@@ -63,19 +69,28 @@ export class TypeScriptLanguage implements Language {
   }
 
   retryAsked(exception: unknown): { afterMs: number | undefined } | undefined {
+    if (this.#kit.bridge?.owns(exception)) return this.#kit.bridge.language.retryAsked(exception);
     const isAsked = exception instanceof FlowError && (exception.kind === "retry" || exception.kind === "unrouted");
     return isAsked ? { afterMs: (exception as { afterMs?: number }).afterMs } : undefined;
   }
 
-  save(objects: readonly unknown[], placeOf: (message: HeldMessage) => number): SavedObjects {
-    const writer = new ValueWriter(placeOf, this.#classes);
+  save(objects: readonly unknown[], placeOf: (message: HeldMessage) => number): unknown {
+    const { bridge } = this.#kit;
+    // Only an .odx keeps an object in a variable without a box, and one that is started must be able to read them.
+    const isOfOdx = (object: unknown): boolean =>
+      !(object instanceof Box || object instanceof Error) || bridge!.owns(object);
+    if (bridge && objects.every(isOfOdx)) return bridge.language.save(objects);
+    for (const object of bridge ? objects.filter(isOfOdx) : []) bridge!.adopt(object);
+    const writer = new ValueWriter(placeOf, this.#classes, (value) => bridge?.owns(value) === true);
     const typescript = objects.map((object): SavedObjects["typescript"][number] => {
       try {
         return object instanceof Box ? [writer.write(object.value), object.variable] : [writer.write(object)];
       } catch (error) {
         if (!(error instanceof NotData)) throw error;
         const { name, ...place } =
-          object instanceof Box ? this.#program.variableAt(object.variable) : { name: undefined };
+          object instanceof Box && object.variable >= 0
+            ? this.#program.variableAt(object.variable)
+            : { name: undefined };
         const holder = name === undefined ? "A value" : [name, ...error.path].join("");
         throw new WaybillError("orchestration.not-serializable", {
           message: `${holder} is ${error.message}, which cannot be saved with the instance, and it is needed after a wait.`,
@@ -84,14 +99,18 @@ export class TypeScriptLanguage implements Language {
         });
       }
     });
-    return { typescript };
+    return { typescript, dotnet: writer.dotNet.length > 0 ? bridge!.language.save(writer.dotNet) : undefined };
   }
 
   restore(saved: unknown, messages: readonly HeldMessage[]): unknown[] {
     const messageAt = (place: number, kind: string | undefined): MessageValue =>
       new MessageValue(messages[place]!, kind === undefined ? undefined : this.#kit.kind(kind), this.#kit);
-    const reader = new ValueReader(messageAt, this.#classes);
-    return (saved as SavedObjects).typescript.map(([value, variable]) =>
+    const restored = (objects: unknown): unknown[] =>
+      this.#kit.dotNet.language.restore(objects).map((object) => this.#kit.dotNet.adopt(object));
+    const { typescript, dotnet } = saved as Partial<SavedObjects>;
+    if (!typescript) return restored(saved);
+    const reader = new ValueReader(messageAt, this.#classes, dotnet === undefined ? [] : restored(dotnet));
+    return typescript.map(([value, variable]) =>
       variable === undefined ? reader.read(value) : new Box(reader.read(value), variable),
     );
   }

@@ -1,12 +1,14 @@
 import { blocks, describeError, findingOf, WaybillError, type Compiled } from "../../../base/index.ts";
 import { orchestrationOf } from "../../engine/step.ts";
 import { shapesIn, type Receive, type Scope } from "../../model.ts";
-import type { LogicalPort, OperationPart, Orchestration, VariableName } from "../../orchestration.ts";
+import type { Orchestration, VariableName } from "../../orchestration.ts";
 import type { Blueprints, Built } from "../blueprint.ts";
-import type { Kind, Kit } from "./kit.ts";
+import type { Kit } from "./kit.ts";
 import { TypeScriptLanguage, type Program } from "./language.ts";
-import { link, transaction } from "./shapes.ts";
-import { Linking, Site, type UsedPort } from "./site.ts";
+import { describePort } from "./ports.ts";
+import { transaction } from "./scopes.ts";
+import { link } from "./shapes.ts";
+import { Linking, Site } from "./site.ts";
 
 export interface BuiltOrchestration {
   readonly blueprints: Blueprints;
@@ -22,6 +24,12 @@ export async function linkOrchestration(
 ): Promise<Compiled<Orchestration>> {
   const linking = new Linking(name, blueprints, kit);
   const blueprint = blueprints.all.find(({ file, names }) => file === blueprints.entry && names.includes("default"))!;
+  // One that is started may be handed .NET values, though it names none.
+  if (
+    blueprints.all.some(({ usesDotNet }) => usesDotNet) ||
+    (!blueprint.isActivated && kit.surroundings.hasDotNetSources())
+  )
+    kit.bridge = await kit.surroundings.openBridge(blueprint.file);
   let built: Built | undefined;
   let root: Scope;
   try {
@@ -34,7 +42,7 @@ export async function linkOrchestration(
   const { findings, runsUserCode } = linking;
   if (findings.some(blocks)) return { value: undefined, findings };
 
-  const ports = [...linking.ports.values()].map(describePort);
+  const ports = [...[...linking.ports.values()].flatMap((port) => describePort(port, kit)), ...linking.calledPorts];
   const language = new TypeScriptLanguage(programOf(linking), kit);
   const orchestration = orchestrationOf({ name, ports, root, variables: namesOf(linking), language, runsUserCode });
   const step: Orchestration["step"] = async (input, run) => {
@@ -55,8 +63,22 @@ function rootOf(site: Site): Scope {
   for (const each of linking.sites)
     for (const use of each.blueprint.messageTypes)
       if (!linking.kit.kind(use.type)) each.report("missing-symbol", use, linking.kit.unknownKind(use.type), use.type);
+  linking.sites.forEach(checkCSharp);
   checkConvoys(root, linking);
   return root;
+}
+
+function checkCSharp(site: Site): void {
+  const { linking, blueprint } = site;
+  for (const use of blueprint.csharp) {
+    const { value, findings } = linking.kit.dotNet.function(use.code);
+    // A fault in a helper class keeps its own place.
+    const placed = findings.map((each) =>
+      each.file === linking.blueprints.entry ? { ...each, ...site.place(use) } : each,
+    );
+    linking.findings.push(...placed);
+    linking.runsUserCode ||= value?.runsUserCode === true;
+  }
 }
 
 /** A correlation that code fills in has no values until the first step commits, so a quick second message would miss it. */
@@ -71,20 +93,6 @@ function checkConvoys(root: Scope, { findings }: Linking): void {
     const message = `These messages also start instances, so two that come together would start one each. Declare \`const ${set.name} = flow.correlate("Property")\` first, and give the first receive \`{ initialize: ${set.name} }\`.`;
     findings.push({ code: "flow.convoy", kind: "invalid", message, ...follower.at });
   }
-}
-
-/** The type of a reply is not known until it is made. */
-function describePort({ logical, requests }: UsedPort): LogicalPort {
-  if (requests.size === 0 || logical.binding === "direct") return logical;
-  const partsOf = (kind: Kind | undefined): OperationPart[] => {
-    const messageType = kind?.format === "xml" ? kind.messageType : undefined;
-    return [{ name: "body", messageType, schemaType: kind?.root && messageType }];
-  };
-  const response = logical.twoWay ? partsOf(undefined) : undefined;
-  return {
-    ...logical,
-    operations: [...requests].map(([name, kind]) => ({ name, request: partsOf(kind), response, faults: [] })),
-  };
 }
 
 function namesOf({ sites, kit }: Linking): VariableName[] {

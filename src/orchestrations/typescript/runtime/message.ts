@@ -1,8 +1,11 @@
+import { blocks, type Compiled } from "../../../base/index.ts";
+import type { Env } from "../../model.ts";
 import { bodyOf, Context, distinguishedKey } from "../../../messages/index.ts";
 import type { Message, Part, Scalar } from "../../../messages/index.ts";
 import { rootTypeOf } from "../../../maps/index.ts";
 import { compileXPath, parseTree } from "../../../xml/index.ts";
 import { HeldMessage } from "../../engine/values.ts";
+import type { MessageView } from "../../xlang/message-view.ts";
 import type { AnyMessage, Properties } from "../api.ts";
 import { bodyPart, bytesOf, fieldIn, readValue, scalarOf, textOf } from "./bodies.ts";
 import type { Kind, Kit } from "./kit.ts";
@@ -38,8 +41,9 @@ export class MessageValue implements AnyMessage {
   }
 
   /** To publish. Only its type and its fields are promoted. */
-  static outgoing(value: unknown): Message {
+  static outgoing(value: unknown, correlated: readonly string[] = []): Message {
     const message = MessageValue.expect(value);
+    if (message.#kind?.dotNet) return message.#view().outgoing(correlated);
     const source = message.#context;
     const context = source.demoted();
     for (const key of message.#kind ? keysOfBody(message.#kind) : []) {
@@ -70,8 +74,42 @@ export class MessageValue implements AnyMessage {
   }
 
   property(name: string): Scalar | undefined {
-    const value = this.#context.read(this.#kit.property(name).key);
+    const { key } = this.#kit.property(name);
+    const value = this.#kind?.dotNet ? this.#view().property(key) : this.#context.read(key);
     return typeof value === "object" ? value[0] : value;
+  }
+
+  requiredProperty(name: string): unknown {
+    return this.#evaluate(`m(${checkedPath(name)})`);
+  }
+
+  field(path: string): unknown {
+    return this.#evaluate(`m.${checkedPath(path)}`);
+  }
+
+  withField(path: string, value: unknown): AnyMessage {
+    return this.#assign(`m.${checkedPath(path)}`, value);
+  }
+
+  withXPath(expression: string, text: string | null): AnyMessage {
+    return this.#changed(
+      `(ref message ${this.#dotNetName} m, string p, string v) => xpath(m, p) = v`,
+      expression,
+      text,
+    );
+  }
+
+  as(type: string): AnyMessage {
+    const kind = kindNamed(type, this.#kit);
+    return new MessageValue(
+      kind.dotNet ? this.#kit.dotNet.shaped(this.#held, kind.dotNet) : this.#held,
+      kind,
+      this.#kit,
+    );
+  }
+
+  withBody(content: unknown): AnyMessage {
+    return this.withPart(this.#part.name, content);
   }
 
   xpath(expression: string): string[] | Scalar {
@@ -83,7 +121,8 @@ export class MessageValue implements AnyMessage {
 
   part(name: string, type?: string): AnyMessage | undefined {
     const part = this.#held.parts.find((each) => each.name === name);
-    const kind = type === undefined ? undefined : kindNamed(type, this.#kit);
+    const usual = this.#kind?.dotNet && "System.Xml.XmlDocument";
+    const kind = (type ?? usual) === undefined ? undefined : kindNamed((type ?? usual)!, this.#kit);
     return (
       part && new MessageValue({ context: part.context?.demoted() ?? new Context(), parts: [part] }, kind, this.#kit)
     );
@@ -93,11 +132,13 @@ export class MessageValue implements AnyMessage {
     const kit = this.#kit;
     const kind = this.#kind ?? kindNamed(rootTypeOf(bytesOf(this.#part, kit.limits), kit.limits), kit);
     const part = { ...bodyPart({ ...(this.body as object), ...fields }, kind, kit.limits), name: this.#part.name };
+    if (kind.dotNet) return this.#edited((view) => view.setXml(0, part.body));
     const context = withoutBody(this.#held.context, kind);
     return new MessageValue({ context, parts: [part, ...this.#held.parts.slice(1)] }, kind, kit);
   }
 
   withProperties(properties: Properties | AnyMessage): AnyMessage {
+    if (this.#kind?.dotNet) return this.#withDotNetProperties(properties);
     const context = this.#context.clone();
     if (properties instanceof MessageValue) {
       for (const [key, value] of withoutBody(properties.#context, this.#kind).written) context.write(key, value);
@@ -112,18 +153,73 @@ export class MessageValue implements AnyMessage {
     return new MessageValue({ context, parts: this.#held.parts }, this.#kind, this.#kit);
   }
 
-  withPart(name: string, content: AnyMessage): AnyMessage {
+  withPart(name: string, content: unknown): AnyMessage {
     const { context, parts } = this.#held;
+    const index = parts.findIndex((each) => each.name === name);
+    if (this.#kind?.dotNet && index >= 0) {
+      const value = content instanceof MessageValue ? content.#view() : content;
+      return this.#edited((view) => this.#kit.dotNet.load(view, index, value));
+    }
     const source = MessageValue.expect(content);
     const part = { ...source.#part, name, context: withoutBody(source.#held.context, source.#kind) };
-    const place = parts.findIndex((each) => each.name === name);
-    const changed = place < 0 ? [...parts, part] : parts.with(place, part);
-    if (place !== 0) return new MessageValue({ context, parts: changed }, this.#kind, this.#kit);
+    const changed = index < 0 ? [...parts, part] : parts.with(index, part);
+    if (index !== 0) return new MessageValue({ context, parts: changed }, this.#kind, this.#kit);
     return new MessageValue({ context: withoutBody(context, this.#kind), parts: changed }, source.#kind, this.#kit);
   }
 
   toJSON(): unknown {
     return this.body;
+  }
+
+  #view(held = this.#held): MessageView {
+    return this.#kit.dotNet.view(held, this.#kind?.dotNet ?? { isMultiPart: false, parts: [] }, this.#kit.limits);
+  }
+
+  #edited(edit: (view: MessageView) => void): MessageValue {
+    const view = this.#view(this.#held.copy());
+    edit(view);
+    return new MessageValue(view.message, this.#kind, this.#kit);
+  }
+
+  #withDotNetProperties(properties: Properties | AnyMessage): MessageValue {
+    if (properties instanceof MessageValue) return this.#edited((view) => view.copyContext(properties.#view()));
+    const { dotNet } = this.#kit;
+    return this.#edited((view) => {
+      for (const [name, given] of Object.entries(properties as Properties)) {
+        const property = dotNet.property(name) ?? { type: "text", ...this.#kit.property(name), builtIn: undefined };
+        if (given === undefined) view.message.editContext().remove(property.key);
+        else if (property.builtIn === undefined) view.setProperty(property, given, dotNet.typeOf(given));
+        else {
+          const { type } = view.contents.formOf(property.builtIn);
+          view.setProperty(property, dotNet.valueAs(given, type), type);
+        }
+      }
+    });
+  }
+
+  get #dotNetName(): string {
+    if (this.#kind?.dotNet) return this.#kind.name.replace("+", ".");
+    throw new TypeError("This needs a message whose type goes by its .NET name. Use `body` or `with`.");
+  }
+
+  /** These three run an expression of XLANG/s on the message `m`, so that it means just what it would in an .odx. */
+  #evaluate(expression: string): unknown {
+    return this.#kit.dotNet.adopt(this.#run(`(message ${this.#dotNetName} m) => ${expression}`, this.#held, []));
+  }
+
+  #assign(target: string, value: unknown): MessageValue {
+    const { resultType } = required(this.#kit.dotNet.function(`(message ${this.#dotNetName} m) => ${target}`));
+    const given = this.#kit.dotNet.valueAs(value, resultType!);
+    return this.#changed(`(ref message ${this.#dotNetName} m, ${resultType!.name} v) => ${target} = v`, given);
+  }
+
+  #changed(code: string, ...values: unknown[]): MessageValue {
+    return this.#edited(({ message }) => this.#run(code, message, values));
+  }
+
+  #run(code: string, message: HeldMessage, values: readonly unknown[]): unknown {
+    const env = { values: [message, ...values], run: { limits: this.#kit.limits } };
+    return required(this.#kit.dotNet.function(code)).run(env as Env);
   }
 
   get #part(): Part {
@@ -134,7 +230,7 @@ export class MessageValue implements AnyMessage {
   get #context(): Context {
     const { context } = this.#held;
     const kind = this.#kind;
-    if (!kind || context.promoted.has(typeKey)) return context;
+    if (!kind || kind.dotNet || context.promoted.has(typeKey)) return context;
     if (this.#described) return this.#described;
     const described = context.clone().promote(typeKey, kind.messageType);
     if (kind.strongName !== undefined) described.promote(strongNameKey, kind.strongName);
@@ -144,6 +240,17 @@ export class MessageValue implements AnyMessage {
     }
     return (this.#described = described);
   }
+}
+
+/** It becomes part of an expression, so it must be no more than a name. */
+function checkedPath(path: string): string {
+  if (/^[\p{L}\d_.]+$/u.test(path)) return path.replace(/(?<=^|\.)(?=\D)/g, "@");
+  throw new TypeError(`${JSON.stringify(path)} is not the name of a field or a property.`);
+}
+
+export function required<T>({ value, findings }: Compiled<T>): T {
+  if (value === undefined) throw new TypeError(findings.find(blocks)?.message);
+  return value;
 }
 
 export function kindNamed(name: string, kit: Kit): Kind {

@@ -2,6 +2,7 @@
 import type { Compiled } from "../../../base/index.ts";
 import type { MessageMap } from "../../../maps/index.ts";
 import { bodyOf, Context } from "../../../messages/index.ts";
+import { failingAs } from "../../xlang/language.ts";
 import { atHand } from "../../engine/values.ts";
 import type { Env } from "../../model.ts";
 import type { Kit } from "./kit.ts";
@@ -23,6 +24,9 @@ export interface Operation {
   /** At deployment. `from` is the file that names the artifact. */
   link(artifact: string, from: string, kit: Kit): Compiled<Linked> | Promise<Compiled<Linked>>;
 }
+
+const transformFailure = "Microsoft.XLANGs.BaseTypes.TransformationFailureException";
+const pipelineFailure = "Microsoft.XLANGs.Pipeline.XLANGPipelineManagerException";
 
 export const operations: Readonly<Record<string, Operation>> = {
   transform: {
@@ -49,10 +53,12 @@ export const operations: Readonly<Record<string, Operation>> = {
       return linked(pipelines.receive({ use: pipelines.interpret(name), from }), async (pipeline, [input], env) => {
         const { context, parts } = MessageValue.outgoing(input);
         const documents: MessageValue[] = [];
-        await pipeline.receive({ context: context.demoted(), parts }, env.run, async ({ message, error }) => {
-          if (error !== undefined) throw error;
-          documents.push(new MessageValue(await atHand(message, env.run.limits), undefined, kit));
-        });
+        await failingLike(input, pipelineFailure, () =>
+          pipeline.receive({ context: context.demoted(), parts }, env.run, async ({ message, error }) => {
+            if (error !== undefined) throw error;
+            documents.push(new MessageValue(await atHand(message, env.run.limits), undefined, kit));
+          }),
+        );
         return documents;
       });
     },
@@ -64,7 +70,10 @@ export const operations: Readonly<Record<string, Operation>> = {
       const { pipelines } = kit.surroundings;
       return linked(pipelines.send({ use: pipelines.interpret(name), from }), async (pipeline, [inputs], env) => {
         const messages = [inputs].flat().map((each) => MessageValue.outgoing(each));
-        const sent = messages.length > 0 ? await pipeline.sendAll(messages, env.run) : undefined;
+        const sent =
+          messages.length > 0
+            ? await failingLike([inputs].flat()[0], pipelineFailure, () => pipeline.sendAll(messages, env.run))
+            : undefined;
         if (!sent) throw new Error(`The pipeline ${name} ${messages.length > 0 ? "gave" : "was given"} no message.`);
         const context = sent.context.demoted().remove(typeKey);
         return new MessageValue(await atHand({ context, parts: sent.parts }, env.run.limits), undefined, kit);
@@ -72,6 +81,15 @@ export const operations: Readonly<Record<string, Operation>> = {
     },
   },
 };
+
+function isDotNet(message: unknown): boolean {
+  return MessageValue.contentsOf(MessageValue.expect(message)).kind?.dotNet !== undefined;
+}
+
+/** With a message of a .NET type, it fails with the exception that an .odx would get. */
+function failingLike<T>(message: unknown, exception: string, work: () => Promise<T>): Promise<T> {
+  return isDotNet(message) ? failingAs(exception, work) : work();
+}
 
 function linked<Artifact extends { readonly runsUserCode: boolean }>(
   { value, findings }: Compiled<Artifact>,
@@ -84,12 +102,12 @@ function linked<Artifact extends { readonly runsUserCode: boolean }>(
 }
 
 async function transform(map: MessageMap, inputs: unknown[], { run }: Env, kit: Kit): Promise<MessageValue[]> {
-  const made = await map.transform(
-    inputs.map((input) => MessageValue.expect(input).bytes),
-    run,
-  );
+  const sources = inputs.map((input) => MessageValue.expect(input).bytes);
+  const made = await failingLike(inputs[0], transformFailure, async () => map.transform(sources, run));
   return made.map((bytes, place) => {
-    const kind = kit.kind(map.targetTypes[place] ?? "");
+    const type = map.targetTypes[place] ?? "";
+    const dotNetName = isDotNet(inputs[0]) ? kit.surroundings.catalog.byMessageType(type)?.typeName : undefined;
+    const kind = kit.kind(dotNetName ?? type);
     const contentType = kind?.format === "json" ? "application/json" : "text/xml";
     return new MessageValue(
       { context: new Context(), parts: [{ name: "body", body: bodyOf(bytes), contentType }] },

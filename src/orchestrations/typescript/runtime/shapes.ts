@@ -1,11 +1,12 @@
 // Steps become shapes of the one process model.
 import { blocks } from "../../../base/index.ts";
-import { shapesIn, type Delay, type Env, type Label, type Scope, type Shape } from "../../model.ts";
-import { inputsSlot, resultSlot, type Built, type DelayStep, type Step, type StepOf } from "../blueprint.ts";
-import { timeOf } from "../durations.ts";
+import type { Delay, Env, Label, Shape } from "../../model.ts";
+import type { DelayStep, Step, StepOf } from "../blueprint.ts";
 import { linkCorrelate, linkReceive, linkSend } from "./exchanges.ts";
+import { linkCall, linkStart } from "./invocations.ts";
 import { operations, type Linked } from "./operations.ts";
-import { Site } from "./site.ts";
+import { deadline, linkCompensate, linkCompensation, linkScope, plainScope } from "./scopes.ts";
+import type { Site } from "./site.ts";
 import { linkTask } from "./tasks.ts";
 
 const usualConcurrency = 100;
@@ -70,9 +71,9 @@ export function link(step: Step, site: Site): Shape {
       return { ...label, kind: "listen", branches };
     }
     case "scope":
-      return linkScope(step, site);
+      return linkScope(step, site, link);
     case "compensation":
-      return linkCompensation(step, site);
+      return linkCompensation(step, site, link);
     case "compensate":
       return linkCompensate(step, site);
     case "task":
@@ -80,7 +81,7 @@ export function link(step: Step, site: Site): Shape {
     case "operation":
       return linkOperation(step, site);
     case "call":
-      return linkCall(step, site);
+      return linkCall(step, site, link);
     case "start":
       return linkStart(step, site);
     case "suspend":
@@ -112,71 +113,8 @@ function linkEach(step: StepOf<"each">, site: Site): Shape {
   return { ...label, kind: "each", count: (env) => items(env).length, concurrency, variables, body };
 }
 
-function deadline(slot: number, isOptional: boolean, site: Site): Delay["until"] {
-  const time = site.read(slot);
-  return (env, now) => (isOptional && time(env) === undefined ? Infinity : timeOf(time(env), now));
-}
-
 function linkDelay(step: DelayStep, site: Site): Delay {
   return { ...site.label(step), kind: "delay", until: deadline(step.time, step.isTimeout, site) };
-}
-
-/** The compiler forgets each variable after its last use, so a scope has none of its own. */
-function plainScope(label: Label, body: Shape): Scope {
-  const variables = { from: 0, to: 0 };
-  return {
-    ...label,
-    kind: "scope",
-    variables,
-    body,
-    handlers: [],
-    transaction: undefined,
-    deadline: undefined,
-    shares: undefined,
-  };
-}
-
-/** A scope that remembers the compensations inside it. */
-export function transaction(label: Label, body: Shape, site: Site, details: Partial<Scope["transaction"]> = {}): Scope {
-  const remembersInner = shapesIn(body).some((shape) => shape.kind === "scope" && shape.transaction?.compensation);
-  const outcome = site.linking.variables++;
-  return {
-    ...plainScope(label, body),
-    transaction: { outcome, compensation: undefined, atomic: undefined, remembersInner, ...details },
-  };
-}
-
-function linkScope(step: StepOf<"scope">, site: Site): Scope {
-  const atomic = step.isAtomic ? { retries: true } : undefined;
-  const scope = transaction(site.label(step), link(step.body, site), site, { atomic });
-  if (atomic && scope.transaction!.remembersInner)
-    site.report("atomic", step, "An atomic scope is undone as a whole. Call `flow.onCompensate` after it, not in it.");
-  site.linking.scopes.push(scope);
-  return {
-    ...scope,
-    deadline: step.timeout === undefined ? undefined : deadline(step.timeout, true, site),
-    shares: step.shares?.map((slot) => site.offset + slot),
-  };
-}
-
-/** A transaction that commits at once, with the values that its compensation will need. */
-function linkCompensation(step: StepOf<"compensation">, site: Site): Scope {
-  const { offset } = site;
-  const keep = site.action(step, ({ values }) => {
-    for (const { from, to } of step.kept) values[offset + to] = values[offset + from];
-  });
-  const scope = transaction(site.label(step), keep, site, { compensation: link(step.body, site) });
-  const from = offset + (step.kept[0]?.to ?? 0);
-  site.linking.scopes.push(scope);
-  return { ...scope, variables: { from, to: from + step.kept.length } };
-}
-
-function linkCompensate(step: StepOf<"compensate">, site: Site): Shape {
-  const { target } = step;
-  const scope = site.linking.scopes.findLast(({ name }) => name === target)?.id;
-  if (target !== undefined && scope === undefined)
-    site.report("missing-symbol", step, `No scope or compensation above this is named "${target}".`, target);
-  return { ...site.label(step), kind: "compensate", scope };
 }
 
 function linkOperation(step: StepOf<"operation">, site: Site): Shape {
@@ -193,41 +131,4 @@ function linkOperation(step: StepOf<"operation">, site: Site): Shape {
   const inputs = site.read<unknown[]>(step.inputs);
   const run = async (env: Env): Promise<void> => site.frame(env).set(step.result, await linked!.run(inputs(env), env));
   return { ...site.label(step), kind: "action", run };
-}
-
-function linkCall(step: StepOf<"call">, site: Site): Shape {
-  const { linking } = site;
-  const blueprint = site.resolve(step.callee, step);
-  let above: Site | undefined = site;
-  while (above && above.blueprint !== blueprint) above = above.caller;
-  if (above) site.report("recursion", step, "An orchestration cannot call itself. Write a loop, or use `flow.start`.");
-  if (above || !blueprint) return site.sequence(step, []);
-
-  const label = site.label(step);
-  const callee = new Site(linking, blueprint, () => site.built.code[step.code]!(undefined!, undefined) as Built, site);
-  const body = site.sequence(step, [
-    site.action(step, (env) => callee.frame(env).set(inputsSlot, site.frame(env).get(step.inputs))),
-    link(blueprint.body, callee),
-    site.action(step, (env) => site.frame(env).set(step.result, callee.frame(env).get(resultSlot))),
-  ]);
-  const variables = { from: callee.offset, to: callee.offset + blueprint.variables.length };
-  return { ...transaction(label, body, site), variables };
-}
-
-function linkStart(step: StepOf<"start">, site: Site): Shape {
-  const { linking } = site;
-  const blueprint = site.resolve(step.callee, step);
-  const isDefault = blueprint?.names.includes("default");
-  const orchestration = isDefault ? linking.kit.surroundings.nameOf(blueprint!.file) : undefined;
-  if (blueprint && orchestration === undefined) {
-    const message = `Only what is deployed can be started. Make it the default export of its file, and list that under \`orchestrations\` in waybill.yaml.`;
-    site.report("missing-symbol", step, message, blueprint.file);
-  } else if (blueprint?.isActivated)
-    site.report(
-      "activation",
-      step,
-      `A message starts ${orchestration}, so \`flow.start\` cannot. Send it one instead.`,
-    );
-  const inputs = site.read(step.inputs);
-  return { ...site.label(step), kind: "start", orchestration: orchestration ?? "", parameters: (env) => [inputs(env)] };
 }

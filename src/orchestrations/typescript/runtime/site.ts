@@ -1,13 +1,15 @@
 import type { Finding, Place } from "../../../base/index.ts";
 import type { CorrelationSet, Env, Label, Port, Shape } from "../../model.ts";
 import type { LogicalPort } from "../../orchestration.ts";
-import type { Blueprint, Blueprints, Built, CodeIndex, Reference, Slot, StepLabel } from "../blueprint.ts";
+import type { Blueprint, Blueprints, Built, CodeIndex, PortRef, Reference, Slot, StepLabel } from "../blueprint.ts";
 import { OffsetFrame } from "./frames.ts";
 import type { Kind, Kit } from "./kit.ts";
 import { Tools } from "./tools.ts";
 
 export interface UsedPort {
-  logical: LogicalPort;
+  readonly ref: PortRef;
+  /** Undefined until it is used. */
+  logical: LogicalPort | undefined;
   readonly port: Port;
   /** What it receives, by operation. */
   readonly requests: Map<string, Kind | undefined>;
@@ -22,6 +24,8 @@ export class Linking {
   /** Artifacts that are still being compiled. */
   readonly pending: Promise<void>[] = [];
   readonly ports = new Map<string, UsedPort>();
+  /** Those of the .odx files that it calls. */
+  readonly calledPorts: LogicalPort[] = [];
   readonly sites: Site[] = [];
   /** Those that `flow.compensate` can name. */
   readonly scopes: Label[] = [];
@@ -35,6 +39,10 @@ export class Linking {
     this.kit = kit;
     this.runsUserCode = !blueprints.isTame;
   }
+
+  deployedNameOf({ names, file }: Blueprint): string | undefined {
+    return names.includes("default") ? this.kit.surroundings.nameOf(file) : undefined;
+  }
 }
 
 /** One orchestration in a process: the one that is deployed, or one at a place where it is called. */
@@ -43,17 +51,28 @@ export class Site {
   readonly blueprint: Blueprint;
   readonly caller: Site | undefined;
   readonly offset: number;
+  /** Whose its ports are: its own if it is deployed too, and otherwise its caller's. */
+  readonly owner: string;
   /** The ids of the shapes that exits can name. */
   readonly marks = new Map<number, number>();
   readonly sets = new Map<Slot, CorrelationSet>();
+  readonly #passed: readonly (PortRef | null)[];
   readonly #find: () => Built;
   #built: Built | undefined;
 
   /** `find` may be called only once the module has been evaluated. */
-  constructor(linking: Linking, blueprint: Blueprint, find: () => Built, caller?: Site) {
+  constructor(
+    linking: Linking,
+    blueprint: Blueprint,
+    find: () => Built,
+    caller?: Site,
+    passed: readonly (PortRef | null)[] = [],
+  ) {
     this.linking = linking;
     this.blueprint = blueprint;
     this.caller = caller;
+    this.owner = caller ? (linking.deployedNameOf(blueprint) ?? caller.owner) : linking.name;
+    this.#passed = passed;
     this.#find = find;
     this.offset = linking.variables;
     linking.variables += blueprint.variables.length;
@@ -62,6 +81,12 @@ export class Site {
 
   get built(): Built {
     return (this.#built ??= this.#find());
+  }
+
+  /** The port that a caller has passed for a parameter, and where that is declared. */
+  portOf(ref: PortRef): { ref: PortRef; site: Site } {
+    const passed = ref.parameter === undefined ? undefined : this.#passed[ref.parameter];
+    return passed ? this.caller!.portOf(passed) : { ref, site: this };
   }
 
   frame(env: Env): OffsetFrame {

@@ -1,4 +1,5 @@
 // Reads what value-writer.ts writes.
+import { plainObjects } from "../../../dotnet/index.ts";
 import type { HeldMessage } from "../../engine/values.ts";
 
 export type Class = abstract new (...inputs: never[]) => object;
@@ -8,23 +9,28 @@ type MessageAt = (place: number, kind: string | undefined) => unknown;
 /** The objects of a snapshot, each with the number of its variable if it was in a `Box`. */
 export interface SavedObjects {
   readonly typescript: readonly (readonly [value: unknown, variable?: number])[];
+  readonly dotnet?: unknown;
 }
 
 /** For showing a snapshot without running its author's code. Undefined if it is of another language. */
 export function plainValues(saved: unknown, messages: readonly HeldMessage[]): unknown[] | undefined {
+  const { typescript, dotnet } = saved as Partial<SavedObjects>;
   const reader = new ValueReader(
     (place) => messages[place],
     () => new Map(),
+    dotnet === undefined ? [] : plainObjects(dotnet),
   );
-  return (saved as Partial<SavedObjects>).typescript?.map(([value]) => reader.read(value));
+  return typescript?.map(([value]) => reader.read(value));
 }
 
 export class ValueReader {
   readonly #objects: unknown[] = [];
   readonly #messageAt: MessageAt;
   readonly #classes: () => Classes;
+  readonly #dotNet: readonly unknown[];
 
-  constructor(messageAt: MessageAt, classes: () => Classes) {
+  constructor(messageAt: MessageAt, classes: () => Classes, dotNet: readonly unknown[]) {
+    this.#dotNet = dotNet;
     this.#messageAt = messageAt;
     this.#classes = classes;
   }
@@ -43,6 +49,8 @@ export class ValueReader {
         return BigInt(first);
       case "same":
         return this.#objects[first];
+      case "dotnet":
+        return known(this.#dotNet[first]);
       case "message":
         return known(this.#messageAt(first, rest[0] ?? undefined));
       case "object":

@@ -20,12 +20,16 @@ export class NotData extends Error {
 }
 
 export class ValueWriter {
+  /** The .NET objects that it has met, which are saved together by their own library. */
+  readonly dotNet: object[] = [];
+  readonly #isDotNet: (value: object) => boolean;
   readonly #ids = new Map<object, number>();
   readonly #placeOf: (message: HeldMessage) => number;
   readonly #classes: () => Classes;
   #errorsAround = 0;
 
-  constructor(placeOf: (message: HeldMessage) => number, classes: () => Classes) {
+  constructor(placeOf: (message: HeldMessage) => number, classes: () => Classes, isDotNet: (value: object) => boolean) {
+    this.#isDotNet = isDotNet;
     this.#placeOf = placeOf;
     this.#classes = classes;
   }
@@ -44,6 +48,7 @@ export class ValueWriter {
   }
 
   #object(value: object): Saved {
+    if (this.#isDotNet(value)) return ["dotnet", this.dotNet.push(value) - 1];
     if (value instanceof MessageValue) {
       const { held, kind } = MessageValue.contentsOf(value);
       return ["message", this.#placeOf(held), kind?.name ?? null];
