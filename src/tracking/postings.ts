@@ -1,10 +1,10 @@
-// The stored form of one segment's index: for each bucket of terms, a list of 32-bit postings. A posting is 20 more bits
+// The stored form of one segment's index: for each bucket of terms, a list of 32-bit postings. A posting is 16 more bits
 // of a term's hash, and the place of a message in the segment. A hit is only a candidate, which the search then reads.
 import { crc32 } from "node:zlib";
 
 export const bucketCount = 128;
-const placeBits = 12;
-const places = 2 ** placeBits;
+const placeBits = 16;
+export const places = 2 ** placeBits;
 
 export const hashOf: (term: string) => number = crc32;
 const fingerprintOf = (hash: number): number => hash >>> placeBits;
@@ -17,7 +17,7 @@ export class PostingsWriter {
   readonly #buckets = Array.from({ length: bucketCount }, (): number[] => []);
 
   add(hash: number, place: number): void {
-    this.#buckets[hash % bucketCount]!.push(fingerprintOf(hash) * places + (place % places));
+    this.#buckets[hash % bucketCount]!.push(fingerprintOf(hash) * places + place);
   }
 
   buckets(): Buffer[] {
@@ -37,9 +37,4 @@ export function placesOf(term: string, bucket: Buffer): number[] {
     if (posting >>> placeBits === wanted) found.push(posting % places);
   }
   return found;
-}
-
-/** Messages that come late may overfill a segment, and then share places. */
-export function idsAt(wanted: ReadonlySet<number>, ids: readonly string[]): string[] {
-  return ids.filter((_, place) => wanted.has(place % places));
 }

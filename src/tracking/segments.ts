@@ -2,7 +2,7 @@
 // index grows at one end, is purged at the other, and adds nothing to the commit of a message.
 import { idFloor } from "../base/index.ts";
 import { parseQueue, type Database, type Sql, type TrackingEvent } from "../messagebox/index.ts";
-import { hashOf, PostingsWriter } from "./postings.ts";
+import { hashOf, places, PostingsWriter } from "./postings.ts";
 import { forEachTerm, termOf, type Description, type TermKind } from "./terms.ts";
 
 /** The messages from after one id, up to and with another. */
@@ -21,8 +21,9 @@ export interface Segment extends Range {
 
 export const afterEveryId = "g";
 export const eventsPerSegment = 4_000;
-/** The bucket that holds a segment's message ids, with spaces between them. */
+/** The bucket that holds a segment's message ids, one after another. */
 export const idsBucket = -1;
+export const idLength = 36;
 export const inRangeSql = "message_id > $1 AND message_id <= $2";
 export const segmentColumns = `after_id AS "after", through_id AS through, described, version, indexed`;
 
@@ -68,7 +69,9 @@ export async function oldestUnindexed(sql: Sql): Promise<Segment | undefined> {
 
 /** It stays unindexed if it is marked as changed meanwhile. */
 export async function indexSegment(database: Database, segment: Segment): Promise<void> {
-  const { ids, buckets, described } = await postingsOf(database, segment);
+  const { ids, writer, described } = await postingsOf(database, segment);
+  // Only late messages by the ten thousand can overfill a segment. It then has no index, and is read by every search.
+  const buckets = ids.length > places ? [] : writer.buckets();
   const rows = [`($1, ${idsBucket}, $2)`, ...buckets.map((_, bucket) => `($1, ${bucket}, $${bucket + 3})`)];
   await database.atomically(async (sql) => {
     const current = await sql.query(
@@ -79,21 +82,24 @@ export async function indexSegment(database: Database, segment: Segment): Promis
     await sql.query("DELETE FROM tracking_terms WHERE segment = $1", [segment.after]);
     await sql.query(`INSERT INTO tracking_terms (segment, bucket, postings) VALUES ${rows.join(", ")}`, [
       segment.after,
-      Buffer.from(ids.join(" ")),
+      Buffer.from(ids.join("")),
       ...buckets,
     ]);
   });
 }
 
-async function postingsOf(sql: Sql, range: Range): Promise<{ ids: string[]; buckets: Buffer[]; described: number }> {
-  const places = new Map<string, number>();
+async function postingsOf(
+  sql: Sql,
+  range: Range,
+): Promise<{ ids: string[]; writer: PostingsWriter; described: number }> {
+  const placesById = new Map<string, number>();
   const writer = new PostingsWriter();
   const names = new Map<string, number>();
   let place = 0;
   let described = 0;
   function moveTo(id: string): void {
-    if (!places.has(id)) places.set(id, places.size);
-    place = places.get(id)!;
+    if (!placesById.has(id)) placesById.set(id, placesById.size);
+    place = placesById.get(id)!;
   }
   function add(kind: TermKind, text: string): void {
     if (kind === "key") return writer.add(hashOf(termOf(kind, text)), place);
@@ -115,7 +121,7 @@ async function postingsOf(sql: Sql, range: Range): Promise<{ ids: string[]; buck
     described++;
     forEachTerm(JSON.parse(detail) as Description, add);
   }
-  return { ids: [...places.keys()], buckets: writer.buckets(), described };
+  return { ids: [...placesById.keys()], writer, described };
 }
 
 /** As one text, since thousands of rows cost more to hand over than to read. No name and no JSON holds a tab or a line end. */

@@ -1,6 +1,8 @@
 import { deliveryStatusSql, type Sql, type SqlValue, type Tally } from "../../messagebox/index.ts";
 
-const rowsPerRange = 5_000;
+const firstRows = 5_000;
+/** Each step also waits for a commit, so many small ones would be slow. */
+const mostRows = 40_000;
 const afterEveryId = "g";
 
 /**
@@ -12,11 +14,11 @@ export async function* idRanges(
   onlySuspended: boolean,
   from = "",
 ): AsyncIterable<{ after: string; through: string }> {
-  for (let after = from; after !== afterEveryId;) {
+  for (let after = from, rows = firstRows; after !== afterEveryId; rows = Math.min(mostRows, rows * 2)) {
     const [bound] = await sql.query<{ id: string }>(
       `SELECT message_id AS id FROM deliveries WHERE message_id > $1 ${onlySuspended ? "AND reason IS NOT NULL" : ""}
        ORDER BY message_id LIMIT 1 OFFSET $2`,
-      [after, rowsPerRange],
+      [after, rows],
     );
     const through = bound?.id ?? afterEveryId;
     yield { after, through };

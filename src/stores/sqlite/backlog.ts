@@ -4,7 +4,7 @@ import { idRanges, tally } from "../sql/backlog.ts";
 const inRange = "message_id > $1 AND message_id <= $2";
 const isWaiting = "owner IS NULL AND reason IS NULL";
 /** Rows in one step. */
-const longQueue = 100;
+const longQueue = 500;
 const mostCounted = 16;
 
 /**
