@@ -134,8 +134,8 @@ alerts:
     expect.stringMatching(/^5 .*no port, location or orchestration "Wbe"/),
     expect.stringMatching(/^6 .*exactly one of/),
     expect.stringMatching(/^7 .*does not poll/),
-    expect.stringMatching(/^8 .*no BAM view "Sales"/),
     expect.stringMatching(/^8 .*need a `measure`/),
+    expect.stringMatching(/^8 .*no BAM view "Sales"/),
   ]);
 });
 

@@ -178,9 +178,9 @@ async function scan(sql: Sql, [choice]: Narrowing["terms"], range: Range): Promi
   return found.flat();
 }
 
-/** Only ASCII letters and digits are the same in JSON, in the name of a queue, and to every database's `lower`. */
+/** Only these characters are the same in JSON, in the name of a queue, and to every database's `lower`. */
 function patternOf(text: string): string {
-  return `%${text.replace(/[^a-z\d]+/gi, "%").toLowerCase()}%`;
+  return `%${text.replace(/[^\w.-]+/g, "%").toLowerCase()}%`;
 }
 
 async function withSigns(sql: Sql, signs: string | undefined, range: Range, ids: string[]): Promise<string[]> {
