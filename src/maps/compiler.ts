@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { blocks, findingOf, WaybillError, type Compiled, type Finding, type Place } from "../base/index.ts";
+import type { DotNet } from "../dotnet/index.ts";
 import type { SchemaLoader } from "../schemas/index.ts";
 import { decodeText, detectXmlEncoding } from "../xml/index.ts";
 import { drawMap, type MapDrawing } from "./btm/drawing.ts";
@@ -38,9 +39,14 @@ export class MapCompiler {
   readonly #linker: Linker;
   readonly #compiled = new Map<string, Promise<Compiled<MessageMap>>>();
 
-  constructor(options: MapCompilerOptions) {
+  constructor(options: MapCompilerOptions, dotNet?: Promise<DotNet>) {
     this.#options = options;
-    this.#linker = new Linker(options);
+    this.#linker = new Linker(options, dotNet);
+  }
+
+  /** Another compiler, whose maps see the static fields of this C#. */
+  sharing(dotNet: Promise<DotNet>): MapCompiler {
+    return new MapCompiler(this.#options, dotNet);
   }
 
   /** For other code that calls the same helper classes and stand-ins as maps do. */

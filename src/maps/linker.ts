@@ -40,8 +40,10 @@ export class Linker {
   readonly #options: LinkerOptions;
   #dotNet: Promise<DotNet> | undefined;
 
-  constructor(options: LinkerOptions) {
+  /** `dotNet` is for maps that share their statics with other code. */
+  constructor(options: LinkerOptions, dotNet?: Promise<DotNet>) {
     this.#options = options;
+    this.#dotNet = dotNet;
   }
 
   /** One for the application, so that a helper class has the same static fields in all of its maps. */

@@ -50,7 +50,7 @@ export class Maps {
   }
 
   /** By its name under `maps`, its path or its .NET name. `from` is the file that names it. */
-  async find(name: string, from: string): Promise<Compiled<MessageMap>> {
+  async find(name: string, from: string, compiler?: MapCompiler): Promise<Compiled<MessageMap>> {
     const declared = this.#declared.get(name) ?? this.#declared.get(parseTypeName(name).fullName);
     if (declared !== undefined) return { value: declared, findings: [] };
     const { sources } = this.#library;
@@ -61,7 +61,7 @@ export class Maps {
     });
     if (this.#declared.has(symbol)) return refuse("map.cannot-run", `The map ${symbol} cannot run.`);
     const path = compiledFile.test(name) ? sources.findFile(name, from) : sources.findType("map", name, from);
-    if (path !== undefined) return (await this.compiler()).compile(path);
+    if (path !== undefined) return (compiler ?? (await this.compiler())).compile(path);
 
     const files = sources.paths().filter((file) => kindOfFile(file) === "map");
     const known = [

@@ -1,4 +1,6 @@
 import { RelayedLogger, type Compiled } from "../../base/index.ts";
+import type { DotNet, TypeDefinition } from "../../dotnet/index.ts";
+import type { MapCompiler } from "../../maps/index.ts";
 import type { Orchestration, OrchestrationCompiler } from "../../orchestrations/index.ts";
 import type { Library } from "../compile/library.ts";
 import { distance } from "../sources/project-index.ts";
@@ -64,15 +66,23 @@ export class Orchestrations {
   async #openCompiler(): Promise<OrchestrationCompiler> {
     const { sources, loader, schemas, pipelines, maps, userCode } = this.#library;
     const { OrchestrationCompiler } = await import("../../orchestrations/index.ts");
+    // A common way to hand a value to a map is to leave it in a static field, so the two must see the same ones.
+    let transforms: MapCompiler | undefined;
+    const dotNet = async (types: TypeDefinition[]): Promise<DotNet> => {
+      const compiler = await maps.compiler();
+      const opened = compiler.openDotNet({ types, log: this.#log });
+      if (sources.paths().some((path) => /\.cs$/i.test(path))) transforms = compiler.sharing(opened);
+      return opened;
+    };
     return new OrchestrationCompiler({
       sources,
       loader,
       catalog: schemas.catalog,
       pipelines,
-      maps,
+      maps: { find: (name, from) => maps.find(name, from, transforms) },
       services: this.#library.services,
       standIns: userCode.standIns.keys(),
-      dotNet: async (types) => (await maps.compiler()).openDotNet({ types, log: this.#log }),
+      dotNet,
     });
   }
 }
