@@ -39,7 +39,8 @@ const subjects: Readonly<Record<string, (symbol: string) => string>> = {
   "orchestration.not-found": (symbol) => `Missing orchestration ${symbol}`,
 };
 
-const partTitle = /^([A-Z][a-z ]+ "(?:[^"\\]|\\.)*")(?:, backup)?:? /;
+const partTitle =
+  /^((?:Receive (?:port|location)|Send port(?: group)?|Orchestration) "(?:[^"\\]|\\.)*")(?:, backup)?:? /;
 
 /** A finding's message without the port that it was met on. */
 export function reasonOf({ message }: Finding): string {

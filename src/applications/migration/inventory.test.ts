@@ -92,6 +92,13 @@ test("half-merged, broken and doubled files, and an installer, still get a whole
   ]);
 });
 
+test("a blocker keeps the whole of a message that begins with a name in quotes", async () => {
+  const schema =
+    '<schema xmlns="http://www.w3.org/2001/XMLSchema" xmlns:a="urn:a"><element name="A" type="a:B"/></schema>';
+  const { blockers } = await inventoryOf({ "A.xsd": schema });
+  expect(blockers).toMatchObject([{ title: "Faults in A.xsd", message: expect.stringMatching(/^No type "B"/) }]);
+});
+
 test("no secret is in an inventory", async () => {
   const ports = {
     A: { adapter: "http", url: "https://us:barley@a.example/hooks/juniper?key=thistle" },

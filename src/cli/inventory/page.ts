@@ -47,7 +47,7 @@ function leadOf({ interfaces, artifacts, blockers }: Inventory): string {
   const first = blockers.filter((blocker) => blocker.blocks > 0).slice(0, blockersInLead);
   const gain = first.at(-1)?.freesWithThoseAbove;
   const plan = gain
-    ? ` Removing the first ${first.length === 1 ? "blocker" : `${first.length} blockers`} would make that ${free + gain}.`
+    ? ` Removing the first ${first.length === 1 ? "blocker" : `${first.length} blockers`} would bring that to ${counted(free + gain, "interface")}.`
     : "";
   return `${free} of ${counted(interfaces.length, "interface")} can move with no new code.${plan} ${files}`;
 }
