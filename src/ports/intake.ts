@@ -1,5 +1,5 @@
 import type { Outcome } from "../adapters/index.ts";
-import { backoffMs, hasCode, sleep } from "../base/index.ts";
+import { backoffMs, hasCode, sleep, WaybillError } from "../base/index.ts";
 import {
   failureOf,
   isOutage,
@@ -7,6 +7,7 @@ import {
   type Refusal,
   type Consumer,
   type Delivery,
+  type Failure,
   type Lease,
   type Staging,
   type Step,
@@ -39,6 +40,8 @@ export interface Arrival {
   readonly step: Step;
   /** The suspended delivery that it is a second try of. */
   readonly resumes?: Delivery | undefined;
+  /** What to tell whoever waits for it, if no document comes of it. */
+  readonly ifFruitless?: (failure: Failure) => Effects | undefined;
 }
 
 const resumedAtOnce = 64;
@@ -114,7 +117,14 @@ export class Intake {
     }
   }
 
-  #publishAll({ id, input, resumes }: Arrival, { documents }: Interchange): Effects {
+  #publishAll(arrival: Arrival, interchange: Interchange): Effects {
+    const { documents } = interchange;
+    const published = this.#publishEach(arrival, interchange);
+    if (!arrival.ifFruitless || documents.some(({ failure }) => !failure)) return published;
+    return together(published, arrival.ifFruitless(documents[0]?.failure ?? failureOf(noDocument())));
+  }
+
+  #publishEach({ id, input, resumes }: Arrival, { documents }: Interchange): Effects {
     const { box } = this.#services;
     const interchangeId = input.context.text("BTS.InterchangeID")!;
     // The only document of an input keeps its id.
@@ -147,10 +157,12 @@ export class Intake {
     if (!routed && onFailure === "refuse") return { status: "refused", error };
     // What could not be routed has been read, so it can be found by its keys.
     const arrived = { events: [this.#arrived(id, unroutable ? { context: unroutable } : input, resumes)] };
+    // Had anyone been waiting for it, it would have been routed.
+    const notice = unroutable ? undefined : arrival.ifFruitless?.(failed.failure);
     const refusal = await box.commit(
       resumes && !routed
         ? { settle: { delivery: resumes, as: "suspended", failure: failed.failure, progress: reportOn(box, failed) } }
-        : withEffects(step, together(arrived, routed ?? setAside(box, source, source.queue, failed))),
+        : withEffects(step, together(arrived, routed ?? setAside(box, source, source.queue, failed), notice)),
     );
     return repeatOr(refusal, { status: "failed", messageId: id, error });
   }
@@ -180,6 +192,10 @@ export class Intake {
       ? { messageId, kind: "reprocessed", service }
       : { messageId, kind: "received", service, detail: describeInput(this.#source, context) };
   }
+}
+
+function noDocument(): WaybillError {
+  return new WaybillError("pipeline.no-document", { message: "The pipeline gave no document." });
 }
 
 function withEffects(step: Step, effects: Effects): Step {

@@ -68,6 +68,14 @@ test("a reply that fails in its pipeline is suspended, and the request is not se
   ]);
 });
 
+test("a caller hears at once that the reply has failed in its pipeline", async () => {
+  const rig = await Rig.open();
+  await rig.deploy({ port: { twoWay: true }, sendPorts: [service(rig, () => messageOf({ bad: true }))] });
+  expect(await rig.request({ n: 1 })).toMatchObject({ status: "fault" });
+  await rig.clock.run(10);
+  expect(await rig.instances()).toMatchObject([{ service: "Service", status: "suspended", code: "test.bad" }]);
+});
+
 test("HOST-01 a request on one host is answered through a send on another, and waits while that one is not running", async () => {
   const rig = await Rig.open();
   await rig.deploy({

@@ -4,13 +4,14 @@ import {
   deliveryId,
   failureOf,
   type ActivityChange,
+  type Failure,
   type Lease,
   type MessageBox,
   type Step,
   type TrackingEvent,
 } from "../messagebox/index.ts";
 import type { Context } from "../messages/index.ts";
-import { derive, routeFailure, together } from "./derived-messages.ts";
+import { derive, routeFailure, together, type Effects } from "./derived-messages.ts";
 import { acknowledgement, type Scene } from "./notices.ts";
 import { addressToCaller } from "./port-properties.ts";
 
@@ -119,6 +120,20 @@ export function givenUpStep(
   if (caught) return { ...together(routed, caught), settle: { delivery, as: "ended" }, ifRefused: unheard };
   const isAwaited = message.context.flag("BTS.AckRequired") || promoted.has("BTS.RouteDirectToTP");
   return { ...unheard, ...together(unheard, isAwaited ? derive(box, nack, port.name, failed.id, "drop") : undefined) };
+}
+
+/** The NACK for a caller or an orchestration whose request was sent, but whose reply did not pass its pipeline. */
+export function unusableReply(
+  { box, port, lease, scene }: SendAttempt,
+  { code, reason }: Failure,
+): Effects | undefined {
+  const { delivery, message } = lease;
+  const sent = { id: delivery.messageId, instanceId: deliveryId(delivery), message };
+  const nack = acknowledgement(sent, scene, { code, reason: `The request was sent, but its reply failed. ${reason}` });
+  addressToCaller(nack.context, message.context);
+  const { promoted } = nack.context;
+  const isAwaited = promoted.has("BTS.CorrelationToken") || promoted.has("BTS.RouteDirectToTP");
+  return isAwaited ? derive(box, nack, port.name, sent.id, "drop") : undefined;
 }
 
 export function mayHaveBeenSent({ delivery }: Lease): boolean {

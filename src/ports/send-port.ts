@@ -18,6 +18,7 @@ import {
   givenUpStep,
   mayHaveBeenSent,
   sentStep,
+  unusableReply,
   type SendAttempt,
   type SendStep,
 } from "./send-outcomes.ts";
@@ -182,7 +183,13 @@ export class RunningSendPort implements Consumer {
     addressToCaller(context, request);
     const traceparent = request.read(traceparentKey);
     if (traceparent !== undefined) context.write(traceparentKey, traceparent);
-    await intake.accept({ id, input: reply, onFailure: "suspend", step: sentStep(attempt, id) });
+    await intake.accept({
+      id,
+      input: reply,
+      onFailure: "suspend",
+      step: sentStep(attempt, id),
+      ifFruitless: (failure) => unusableReply(attempt, failure),
+    });
   }
 
   #sceneAt(given: Transport["endpoint"]): Scene {
