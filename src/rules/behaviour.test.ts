@@ -126,6 +126,7 @@ test("BRE-13 a vocabulary names constants, sets, ranges and fields, in the versi
 test("C# runs the latest version by name, and can catch a policy's failure", () => {
   const xml = fixture("order.xml").toString();
   expect(shop.call("Shop.Caller", "Run", "Totals", xml)).toBe("1.1 large");
+  expect(() => shop.policy("Totls")).toThrow(expect.objectContaining({ hint: 'Did you mean "Totals"?' }));
   expect(shop.call("Shop.Caller", "Run", "Absent", xml)).toMatch(
     /^RuleEngineConfigurationException: No version of the policy Absent/,
   );

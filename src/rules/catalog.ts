@@ -52,7 +52,7 @@ export class Catalog {
       findVocabulary: ({ name, version }) => this.#vocabulary((one) => one.name === name && one.version === version),
       readTable: (relativePath) => {
         const file = this.#sources.findFile(relativePath, path);
-        return file === undefined ? undefined : { file, text: decodeText(this.#sources.read(file)) };
+        return file === undefined ? undefined : { file, bytes: this.#sources.read(file) };
       },
     });
   }

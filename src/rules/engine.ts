@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { defineService, hasCode, type Services, WaybillError } from "../base/index.ts";
+import { defineService, didYouMean, hasCode, type Services, WaybillError } from "../base/index.ts";
 import type { Embedding } from "../dotnet/index.ts";
 import { type Catalog, digestOf } from "./catalog.ts";
 import { DataConnection } from "./facts/data-connection.ts";
@@ -66,9 +66,11 @@ export class RuleEngine {
     if (known && !this.#hasNode) return known.policy;
     const found = this.#find({ name, version }, known?.digest);
     if (!found) {
+      const names = this.#options.catalog.contents.policies.map((one) => one.name);
+      const slip = names.includes(name) ? undefined : didYouMean(name, names);
       throw new WaybillError("rules.not-deployed", {
         message: `${version === undefined ? "No version" : `Version ${version}`} of the policy ${name} is ${version === undefined ? "" : "not "}deployed.`,
-        hint: "Add its file to the application, or use `waybill rules publish` and `waybill rules deploy`.",
+        hint: slip ?? "Add its file to the application, or use `waybill rules publish` and `waybill rules deploy`.",
         symbol: name,
       });
     }

@@ -1,4 +1,4 @@
-import { type DateTime, Regex } from "../../dotnet/index.ts";
+import { type DateTime, type Decimal, Regex } from "../../dotnet/index.ts";
 import type { ValueType } from "../model.ts";
 
 export interface BuiltIn {
@@ -20,11 +20,18 @@ function ofPattern(result: ValueType, use: (regex: Regex, input: string) => unkn
   return { parameters: ["string", "string"], result, make };
 }
 
+/** Halves go away from zero, as in a spreadsheet. */
+function round(value: Decimal, places: number): Decimal {
+  if (places < 0) throw new Error("round needs a number of places that is 0 or more.");
+  return value.round(places, "away");
+}
+
 /** By their names in the text form. BizTalk's are the same in lower case. */
 export const builtIns: ReadonlyMap<string, BuiltIn> = new Map([
   ["match", ofPattern("bool", (regex, input) => regex.match(input).text !== undefined)],
   ["findFirst", ofPattern("string", (regex, input) => regex.match(input).toString())],
   ["power", { parameters: ["double", "double"], result: "double", make: () => Math.pow }],
+  ["round", { parameters: ["decimal", "int"], result: "decimal", make: () => round }],
   ["year", ofDate("int", (date) => date.year)],
   ["month", ofDate("int", (date) => date.month)],
   ["day", ofDate("int", (date) => date.day)],

@@ -11,6 +11,11 @@ const leadingOperator = new RegExp(`^(${operatorForm})\\s*(.+)$`, "s");
 const otherSpellings: Readonly<Record<string, Comparison>> = { "=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=" };
 
 const numberForm = /^([+−-]?)\s*(\d[\d.,\s'’]*?)(?:e([+-]?\d\d?))?\s*(%?)$/i;
+/** What a spreadsheet saves for a formula that has failed, or for a column that is too narrow. */
+const failureForm = /^(#(N\/A|NV|[\p{Lu}¡¿][\p{Lu}/0]+[!?]|#{2,})|Err:\d{3})$/u;
+// A spreadsheet saves TRUE and FALSE in its own language.
+const yesForm = /^(yes|y|x|wahr|vrai|verdadero|verdadeiro|vero|waar|sant|sann|sand|tosi|prawda)$/i;
+const noForm = /^(no|n|falsch|faux|falso|onwaar|falskt|usann|falsk|epätosi|fałsz)$/i;
 
 export function comparisonOf(written: string): Comparison {
   return otherSpellings[written] ?? (written as Comparison);
@@ -27,8 +32,14 @@ export function markIn(cell: string): string | undefined {
   return undefined;
 }
 
+/** `EU, UK` is one text, as `Acme, Inc.` must be, but may have been meant as two. */
+export function looksLikeList({ type }: Field, cell: string): boolean {
+  return type === "string" && /[,;]/.test(cell) && !/["|]/.test(cell);
+}
+
 export class CellReader {
   readonly #mark: string | undefined;
+  #currency: string | undefined;
 
   /** Without a decimal mark, a number that needs one is refused. */
   constructor(decimalMark: string | undefined) {
@@ -45,11 +56,13 @@ export class CellReader {
     const [low, high, more] = field.type === "string" ? [] : text.split(/\.\.|…/);
     const choices = text.startsWith('"') ? [text] : text.split("|");
     const test =
-      high === undefined || more ? among(field, choices.map(value)) : between(field, value(low!), value(high));
+      high === undefined || more ? among(field, choices.map(value)) : this.#range(field, low!.trim(), high.trim());
     return comparison === "==" ? test : { kind: "not", operand: test };
   }
 
   value({ type }: Field, cell: string): Constant {
+    if (failureForm.test(cell))
+      throw unreadable(cell, "a value", "Mend the spreadsheet's formula, or put quotes around the text.");
     if (type === "string" || type === "object")
       return constant("string", /^".*"$/s.test(cell) ? cell.slice(1, -1) : cell);
     const text = isNumeric(type)
@@ -67,9 +80,36 @@ export class CellReader {
     return isNumeric(type) ? numberOf(text) : constant(type, text);
   }
 
+  #range(field: Field, low: string, high: string): Expression {
+    if (!low || !high) throw unreadable(`${low}..${high}`, "a range", "Give it both ends, or write >= or <=.");
+    const [from, to] = [this.value(field, low), this.value(field, high)];
+    const placeOf = ({ text }: Constant): number => (field.type === "DateTime" ? Date.parse(text!) : Number(text));
+    if (placeOf(from) > placeOf(to)) throw unreadable(`${low}..${high}`, "a range", "Write the lower end first.");
+    return between(field, from, to);
+  }
+
+  /** An amount as a currency or accounting format saves it, such as `($1,200.00)`, without that dress. */
+  #amount(cell: string): string {
+    const [sign] = /\p{Sc}/u.exec(cell) ?? [];
+    if (sign && (this.#currency ??= sign) !== sign)
+      throw unreadable(
+        cell,
+        `in ${this.#currency}, as the others are`,
+        "Leave out the currency signs if that is meant.",
+      );
+    return cell
+      .replace(/(?<!\d.*)\p{Sc}|\p{Sc}(?!.*\d)/u, "")
+      .trim()
+      .replace(/^\((.*)\)$/, "-$1")
+      .trim();
+  }
+
   #number(cell: string): string {
-    const [, sign, digits, exponent, percent] = numberForm.exec(cell.normalize("NFKC")) ?? [];
-    if (digits === undefined) throw unreadable(cell, "a number", "Leave out units and currency signs.");
+    const [, sign, digits, exponent, percent] = numberForm.exec(this.#amount(cell.normalize("NFKC"))) ?? [];
+    if (digits === undefined) {
+      const isRange = /\d\s*(-|–|to|and)\s*[<>=]*\s*\d/i.test(cell);
+      throw unreadable(cell, "a number", isRange ? "A range is written 10..20." : "Leave out units.");
+    }
     if (this.#mark === undefined && /[.,]/.test(digits))
       throw refusal(
         "ambiguous-number",
@@ -89,7 +129,7 @@ export class CellReader {
 }
 
 function truthOf(cell: string): string {
-  return /^(yes|y|x)$/i.test(cell) ? "true" : /^(no|n)$/i.test(cell) ? "false" : cell.toLowerCase();
+  return yesForm.test(cell) ? "true" : noForm.test(cell) ? "false" : cell.toLowerCase();
 }
 
 function dateOf(cell: string): string {

@@ -1,18 +1,25 @@
 // A CSV file whose rows are rules.
 import { posix } from "node:path";
 import { CsvError, parse } from "csv-parse/sync";
-import type { Finding, Place } from "../../base/index.ts";
+import { type Finding, hasCode, type Place } from "../../base/index.ts";
+import { decodeText, type TextEncoding } from "../../xml/index.ts";
 import { isNumeric } from "../compile/values.ts";
 import { attempt, refusal } from "../faults.ts";
 import { type Action, type Comparison, type Expression, type Field, joined, type Rule } from "../model.ts";
-import { CellReader, comparisonOf, markIn, operatorForm } from "./cells.ts";
+import { CellReader, comparisonOf, looksLikeList, markIn, operatorForm } from "./cells.ts";
 import { type DeclaredFact, fieldOf } from "./expression-parser.ts";
+
+export interface TableFile {
+  readonly file: string;
+  readonly bytes: Buffer;
+}
 
 export interface TableOptions {
   readonly priority: number;
   /** Every row that matches fires, and not only the first. */
   readonly firesAll: boolean;
   readonly decimalMark: string | undefined;
+  readonly encoding: TextEncoding | undefined;
 }
 
 interface Row {
@@ -29,12 +36,12 @@ const isHeader = ({ cells }: Row): boolean => cells.some((cell) => /^then\s+[^\s
 const isBlank = (cell: string): boolean => cell === "" || cell === "-" || cell === "*";
 
 export function readTable(
-  { file, text }: { readonly file: string; readonly text: string },
+  { file, bytes }: TableFile,
   facts: ReadonlyMap<string, DeclaredFact>,
   options: TableOptions,
   findings: Finding[],
 ): Rule[] {
-  const { delimiter, header, rows } = split(text, file);
+  const { delimiter, header, rows } = split(textOf({ file, bytes }, options), file);
   const columns = header.cells.map((cell) => columnOf(cell, facts, { file, line: header.line }));
   const reader = new CellReader(options.decimalMark ?? decimalMarkOf(rows, columns, delimiter));
   const table = posix.parse(file).name;
@@ -52,7 +59,12 @@ export function readTable(
     };
     for (const [place, cell] of cells.entries()) {
       const title = `Rule "${name}", column ${header.cells[place] ? `"${header.cells[place]}"` : place + 1}`;
-      if (!isBlank(cell)) attempt(findings, { title, at }, () => read(cell, columns[place]));
+      const column = columns[place];
+      if (!isBlank(cell)) attempt(findings, { title, at }, () => read(cell, column));
+      if (column?.role === "when" && looksLikeList(column.field, cell)) {
+        const message = `${title}: "${cell}" is read as one text. Write | between choices, or quotes around one text.`;
+        findings.push(...refusal("one-text", message, { ...at, kind: "warning" }).findings);
+      }
     }
     const fault = faultOfRow(cells, columns, index === rows.length - 1, options);
     if (fault) findings.push(...refusal("bad-row", `Rule "${name}" ${fault}`, at).findings);
@@ -67,6 +79,19 @@ export function readTable(
       at,
     };
   });
+}
+
+function textOf({ file, bytes }: TableFile, { encoding }: TableOptions): string {
+  const at = { file, line: 1 };
+  if (/\.(xls[xmb]?|ods|numbers)$/i.test(file))
+    throw refusal("bad-table", 'This is a workbook. Save its sheet as "CSV UTF-8".', at);
+  try {
+    return decodeText(bytes, encoding);
+  } catch (error) {
+    if (!hasCode(error, "encoding.bad-bytes")) throw error;
+    const remedy = `Save it as "CSV UTF-8", or name its encoding after the table's name in the policy: encoding "windows-1252".`;
+    throw refusal("bad-table", `The table is not in ${encoding?.name ?? "UTF-8"}. ${remedy}`, at);
+  }
 }
 
 /** Footnotes, units and totals must not pass for rules. */

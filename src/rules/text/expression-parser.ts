@@ -94,7 +94,7 @@ export class ExpressionParser {
 
   #chain(operators: readonly Operator[], operand: () => Expression): Expression {
     let left = operand();
-    for (let operator; (operator = this.#tokens.accept(...operators));)
+    for (let operator; (operator = this.#tokens.habit ? undefined : this.#tokens.accept(...operators));)
       left = { kind: "arithmetic", operator, left, right: operand() };
     return left;
   }
@@ -147,7 +147,7 @@ export class ExpressionParser {
   #named(): Expression {
     const tokens = this.#tokens;
     const { facts, vocabularies } = this.#scope;
-    const { place, next } = tokens;
+    const { place, next, habit } = tokens;
     if (vocabularies.has(next.text)) {
       const meaning = this.#definition();
       if (meaning.kind !== "value") throw refusal("type", `A ${meaning.kind} can only stand after in.`, place);
@@ -158,7 +158,10 @@ export class ExpressionParser {
     const name = tokens.take();
     if (tokens.is("(")) return { kind: "function", name, arguments: this.#list() };
     if (facts.has(name)) return { kind: "fact", fact: facts.get(name)!.variable };
-    const hint = didYouMean(name, [...facts.keys(), ...vocabularies.keys()]) ?? "Declare it above, with fact or use.";
+    const remedy = tokens.is(".")
+      ? "Declare it above, with fact or use."
+      : "Declare it above, or put a text in double quotes.";
+    const hint = habit ?? didYouMean(name, [...facts.keys(), ...vocabularies.keys()]) ?? remedy;
     throw refusal("unknown-name", `There is no fact or vocabulary called ${name}. ${hint}`, { ...place, symbol: name });
   }
 

@@ -34,6 +34,9 @@ function valueOf(expression: string): unknown {
 test.each([
   ["1 + 2 * 3 - -1", 8],
   ["a.n / 2", 3],
+  ["round(a.n / 3.0, 2)", 2.33],
+  ["round(a.price + 0.025, 2)", 0.13],
+  ["round(-2.5, 0)", -3],
   ["-a.n % 4", -3],
   ["a.n / 2.0", 3.5],
   ["a.price + 0.2", 0.3],
@@ -69,6 +72,10 @@ test.each([
 test.each([
   ["rule R when a.nam == 1 then", 'Rule "R": There is no field a.nam. Did you mean "name"?'],
   ["rule R when order.n == 1 then", 'Rule "R": There is no fact or vocabulary called order.'],
+  ["rule R when a.n > 1 && a.n < 5 then", 'Rule "R": Expected "then", but there is &. Write and.'],
+  ["rule R then a.n += 1", 'Rule "R": Expected "=" or ".", but there is +. Write it in full: x = x + 1.'],
+  ["rule R then a.n = 1 // one", 'Rule "R": Expected a value, but there is /. A comment starts with #.'],
+  ["rule R then a.n = 1 else a.n = 2", 'Rule "R": There is no fact or vocabulary called else. Write a second rule'],
   ["rule R when a.n = 1 then", 'Rule "R": Write == to compare.'],
   ['rule R when a.n == "many" then', 'Rule "R": "many" cannot be used here. Its text is not a valid int.'],
   ["rule R when a.day > 1 then", 'Rule "R": > cannot be used on a value of type DateTime and one of type int.'],

@@ -1,5 +1,6 @@
 // The text form of policies and vocabularies: a `.rules` file.
 import { blocks, type Compiled, type Finding, type Place } from "../../base/index.ts";
+import { findEncoding } from "../../xml/index.ts";
 import { typeNamed } from "../brl/types.ts";
 import { isScalar } from "../compile/values.ts";
 import { attempt, refusal, ruleSubject } from "../faults.ts";
@@ -14,7 +15,7 @@ import type {
   Versioned,
   Vocabulary,
 } from "../model.ts";
-import { readTable, type TableOptions } from "./decision-table.ts";
+import { readTable, type TableFile, type TableOptions } from "./decision-table.ts";
 import { type DeclaredFact, ExpressionParser, type Scope } from "./expression-parser.ts";
 import { fromLocalPath, withoutPrefixes } from "./paths.ts";
 import { keywords, Tokens } from "./tokens.ts";
@@ -23,7 +24,7 @@ import { keywords, Tokens } from "./tokens.ts";
 export interface Surroundings {
   findVocabulary(wanted: Versioned): Vocabulary | undefined;
   /** By its path from the file. */
-  readTable(path: string): { readonly file: string; readonly text: string } | undefined;
+  readTable(path: string): TableFile | undefined;
 }
 
 const heads = ["policy", "vocabulary"] as const;
@@ -244,6 +245,7 @@ class Section {
       priority: this.#priority(),
       firesAll: tokens.accept("all") !== undefined,
       decimalMark: tokens.accept("decimal") && (tokens.accept('","', '"."') ?? this.#badMark())[1],
+      encoding: tokens.accept("encoding") && findEncoding(tokens.string("an encoding")),
     };
     const table = this.#surroundings.readTable(path);
     if (!table) throw refusal("missing-table", `There is no file ${path}.`, { symbol: path });

@@ -21,6 +21,19 @@ const kinds = [undefined, "word", "number", "string", "symbol"] as const;
 /** A group for each kind. What matches in none is space or a comment. */
 const tokenForm = /(?:\s|#[^\r\n]*)+|([\p{L}_][\p{L}\p{N}_]*)|(\d+(?:\.\d+)?)|("(?:[^"\\\r\n]|\\.)*")|([=!<>]=|[^"])/uy;
 
+/** What other languages have, and what to write here instead. */
+const habits: ReadonlyMap<string, string> = new Map([
+  ["&", "Write and."],
+  ["|", "Write or."],
+  ["!", "Write not."],
+  ["'", "A text stands in double quotes."],
+  ["“", "A text stands in straight double quotes."],
+  [";", "Nothing ends an action."],
+  ["end", "Nothing ends a rule."],
+  ["if", "Write when."],
+  ["else", "Write a second rule, or put both in a group."],
+]);
+
 /** A cursor over the tokens of a `.rules` file. */
 export class Tokens {
   readonly #file: string;
@@ -51,6 +64,13 @@ export class Tokens {
 
   get place(): Place {
     return { file: this.#file, line: this.next.line, column: this.next.column };
+  }
+
+  /** What to write in the place of the next token, if that comes from another language. */
+  get habit(): string | undefined {
+    if (this.is("/") && this.is("/", 1)) return "A comment starts with #.";
+    if (/^[-+*/]$/.test(this.next.text) && this.is("=", 1)) return `Write it in full: x = x ${this.next.text} 1.`;
+    return habits.get(this.next.text);
   }
 
   get isAtLineStart(): boolean {
@@ -111,6 +131,6 @@ export class Tokens {
 
   expected(what: string): Refusal {
     const found = this.next.kind === "end" ? "the file ends" : `there is ${this.next.text}`;
-    return refusal("syntax", `Expected ${what}, but ${found}.`, this.place);
+    return refusal("syntax", `Expected ${what}, but ${found}. ${this.habit ?? ""}`.trim(), this.place);
   }
 }
