@@ -150,3 +150,53 @@ describeOnPostgres("a test's databases", (server) => {
     expect(await reasonWith()).toContain("sandboxUrl");
   });
 });
+
+const asking = (body: string, replyPipeline = "JSONReceive") => ({
+  "waybill.yaml": `
+messages: { Level: { format: json } }
+components: { swallow: swallow.ts }
+receivePorts:
+  In: { locations: { Folder: { adapter: file, folder: in } } }
+sendPorts:
+  Stock: { twoWay: true, adapter: http, url: "http://127.0.0.1:9/", replyPipeline: ${replyPipeline} }
+  Results: { adapter: file, folder: out }
+orchestrations:
+  Ask: { file: ask.ts }
+`,
+  "ask.ts": `import { orchestration } from "waybill";
+    export default orchestration(async (flow) => { const order = await flow.receive("In"); ${body} });`,
+  "swallow.ts": `import { defineComponent } from "waybill";
+    export default defineComponent({ async *execute() {} });`,
+});
+
+test.each([
+  ["fails in its pipeline", "JSONReceive", "where JSON was due", 1],
+  ["is consumed by its pipeline", "[swallow]", "gave no document", 0],
+])("ORC-39 a request throws at once when its reply %s", async (_, pipeline, reason, suspended) => {
+  const body = `try { await flow.request("Stock", order); }
+    catch (error) { await flow.send("Results", flow.raw(error.kind + ": " + error.message)); }`;
+  const app = await start(asking(body, pipeline));
+  app.stub("Stock", "<html>Down</html>");
+  await app.submit("In", "?");
+  expect(app.sent("Results").map(({ text }) => text)).toEqual([
+    expect.stringMatching(new RegExp(`^undelivered: .*its reply failed.*${reason}`)),
+  ]);
+  expect(await app.instances()).toHaveLength(suspended);
+});
+
+test("a misspelt port fails the test, as it would fail a deployment", async () => {
+  await expect(start(asking('await flow.send("Resuts", order);'))).rejects.toThrow('Did you mean "Results"?');
+});
+
+test("a slip in a test is told with its remedy", async () => {
+  const app = await start(asking('await flow.send("Results", order);'));
+  await app.submit("In", { id: 1 });
+  expect(() => app.sent("Resuts")).toThrow('Did you mean "Results"?');
+  expect(() => app.sent("Results")[0]!.value("/id")).toThrow("Read it with json().");
+  await expect(app.request("In", "?")).rejects.toThrow("Call submit.");
+  await expect(app.advance(new Date(0))).rejects.toThrow("can only move on");
+  await app.advance(new Date("2030-03-01"));
+  expect(app.now).toEqual(new Date("2030-03-01"));
+  await app.close();
+  await expect(app.submit("In", "?")).rejects.toThrow("has been closed");
+});

@@ -9,7 +9,7 @@ import {
   didYouMean,
   localServices,
   silentLogger,
-  WaybillError,
+  type WaybillError,
   type Logger,
   type ServiceHandler,
 } from "../base/index.ts";
@@ -18,6 +18,7 @@ import type { Message } from "../messages/index.ts";
 import { interveneByFilter, listInstances, type Instance } from "../operations/index.ts";
 import { Directory } from "../parties/index.ts";
 import { partyHandler } from "../ports/index.ts";
+import { misuse } from "./misuse.ts";
 import type { Answer } from "./partners.ts";
 import { messageOf, TestMessage, type Content, type Properties } from "./test-message.ts";
 import { TestNode } from "./test-node.ts";
@@ -77,6 +78,7 @@ export class TestApplication {
   readonly #node: TestNode;
   readonly #transforms: Transforms;
   readonly #scratch: string;
+  #isClosed = false;
 
   constructor(application: Application, node: TestNode, transforms: Transforms, scratch: string) {
     this.#application = application;
@@ -118,9 +120,7 @@ export class TestApplication {
     if (reply) return reply;
     const causes =
       "error" in outcome ? [describeError(outcome.error)] : (await this.suspended()).map(({ reason }) => reason);
-    throw new WaybillError(`test.${outcome.status}`, {
-      message: [`${to} gave no reply (${outcome.status}).`, ...causes].join(" "),
-    });
+    throw misuse(outcome.status, [`${to} gave no reply (${outcome.status}).`, ...causes].join(" "));
   }
 
   /** Says how the partner behind a send port answers from now on: with this reply, or as this function does. */
@@ -133,9 +133,11 @@ export class TestApplication {
     });
   }
 
-  /** Moves the clock on, through every delay, time-out and retry on the way. */
-  async advance(by: Duration): Promise<void> {
-    await this.#node.timeline.advance(millisecondsOf(by));
+  /** Moves the clock on by a duration or to a time, through every delay, time-out and retry on the way. */
+  async advance(by: Duration | Date): Promise<void> {
+    const forMs = by instanceof Date ? by.getTime() - this.now.getTime() : millisecondsOf(by);
+    if (!(forMs >= 0)) throw misuse("bad-time", `The clock can only move on from ${this.now.toISOString()}.`);
+    await this.#node.timeline.advance(forMs);
   }
 
   /** What the partner behind a send port has taken, after the port's map and pipeline, oldest first. */
@@ -176,8 +178,7 @@ export class TestApplication {
   async map(name: string, ...inputs: Content[]): Promise<TestMessage> {
     const results = await this.mapToMany(name, ...inputs);
     if (results.length === 1) return results[0]!;
-    const message = `The map ${name} gives ${results.length} messages.`;
-    throw new WaybillError("test.several-results", { message, hint: "Call mapToMany." });
+    throw misuse("several-results", `The map ${name} gives ${results.length} messages. Call mapToMany.`);
   }
 
   mapToMany(name: string, ...inputs: Content[]): Promise<TestMessage[]> {
@@ -190,6 +191,7 @@ export class TestApplication {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await this.#node.stop();
     await this.#node.store.close();
     await rm(this.#scratch, { recursive: true, force: true });
@@ -201,17 +203,12 @@ export class TestApplication {
     const location = locations.find((one) => one.name === name) ?? ports.find((one) => one.name === name)?.locations[0];
     if (!location) throw unknown("receive port or location", name, [...ports, ...locations]);
     const services = this.#node.partners.locations.get(location.name);
-    if (!services)
-      throw new WaybillError("test.location-closed", {
-        message: `${name} is outside its schedule, and takes nothing.`,
-      });
+    if (this.#isClosed) throw misuse("closed", "The application has been closed. Await each call before close().");
+    if (!services) throw misuse("location-closed", `${name} is outside its schedule, and takes nothing.`);
     const port = ports.find((one) => one.locations.includes(location))!;
     const takesOneWay = operationsAt(port.name, this.#application).some(({ response }) => !response);
     if (services.twoWay === twoWay || (!twoWay && takesOneWay)) return services;
-    throw new WaybillError("test.wrong-call", {
-      message: `${name} is ${twoWay ? "one-way" : "two-way"}.`,
-      hint: `Call ${twoWay ? "submit" : "request"}.`,
-    });
+    throw misuse("wrong-call", twoWay ? `${name} is one-way. Call submit.` : `${name} is two-way. Call request.`);
   }
 
   #sendPort(name: string): string {
@@ -223,14 +220,12 @@ export class TestApplication {
 
 function unknown(kind: string, name: string, known: readonly { readonly name: string }[]): WaybillError {
   const names = [...new Set(known.map((one) => one.name))];
-  return new WaybillError("test.unknown-port", {
-    message: `The application has no ${kind} "${name}".`,
-    hint: didYouMean(name, names) ?? `It has ${names.join(", ") || "none"}.`,
-  });
+  const hint = didYouMean(name, names) ?? `It has ${names.join(", ") || "none"}.`;
+  return misuse("unknown-port", `The application has no ${kind} "${name}". ${hint}`);
 }
 
 function millisecondsOf(duration: Duration): number {
   const { data, error } = field.duration("").safeParse(duration);
-  if (error) throw new WaybillError("test.bad-duration", { message: `"${duration}": ${error.issues[0]!.message}` });
+  if (error) throw misuse("bad-duration", `"${duration}": ${error.issues[0]!.message}`);
   return data;
 }

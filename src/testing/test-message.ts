@@ -1,12 +1,13 @@
-import { WaybillError } from "../base/index.ts";
 import { bodyOf, Context, mainBody, readBody, type Message, type PropertyValue } from "../messages/index.ts";
 import { compileXPath, decodeText, encodingOfMark, parseTree, toText, type XmlTree } from "../xml/index.ts";
+import { misuse } from "./misuse.ts";
 
 /** Text or bytes as they are, and anything else as JSON. */
 export type Content = string | Uint8Array | object;
 export type Properties = Readonly<Record<string, PropertyValue>>;
 
 export function bytesOf(content: Content): Buffer {
+  if (content === undefined) throw misuse("no-content", "The message is undefined. Give text, bytes or an object.");
   return Buffer.from(typeof content === "string" || content instanceof Uint8Array ? content : JSON.stringify(content));
 }
 
@@ -54,12 +55,12 @@ export class TestMessage {
   value(path: string): string {
     const values = this.values(path);
     if (values.length === 1) return values[0]!;
-    throw new WaybillError("test.not-one-value", {
-      message: `The message has ${values.length} values at ${path}: ${this.text.slice(0, 500)}`,
-    });
+    throw misuse("not-one-value", `The message has ${values.length} values at ${path}: ${this.text.slice(0, 500)}`);
   }
 
   values(path: string): string[] {
+    if (/^\s*[{[]/.test(this.bytes.toString("utf8", 0, 100)))
+      throw misuse("not-xml", "The message is JSON, and paths are for XML. Read it with json().");
     const tree = (this.#tree ??= parseTree(this.bytes));
     const byLocalName = path.replace(/(?<=\/@?)[\p{L}_][\p{L}\p{N}_.-]*(?=$|[/[])/gu, "*[local-name()='$&']");
     return compileXPath(byLocalName)

@@ -1,5 +1,6 @@
 import { setImmediate as promisesSettled } from "node:timers/promises";
-import { ManualClock, sleep, WaybillError } from "../base/index.ts";
+import { ManualClock, sleep } from "../base/index.ts";
+import { misuse } from "./misuse.ts";
 
 // More than this without the clock moving is an orchestration or a route that never rests.
 const mostTimersAtOneTime = 100_000;
@@ -44,10 +45,10 @@ export class Timeline {
       } else if (this.#underWay.size > 0) await Promise.race(this.#underWay);
       else if (!isUsingFiles()) return;
     }
-    throw new WaybillError("test.never-rests", {
-      message: "The application keeps working although the clock stands still.",
-      hint: "Look for a loop that never waits, or for a message that is routed in a circle.",
-    });
+    throw misuse(
+      "never-rests",
+      "The application keeps working although the clock stands still. Look for a loop that never waits, or for a message that is routed in a circle.",
+    );
   }
 
   /** Moves on by `forMs`, or until `isDone`. */

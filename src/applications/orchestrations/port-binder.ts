@@ -1,5 +1,5 @@
 import { adapterForTransportType } from "../../adapters/index.ts";
-import type { Place } from "../../base/index.ts";
+import { didYouMean, type Place } from "../../base/index.ts";
 import type { FixedBinding, LogicalPort } from "../../orchestrations/index.ts";
 import type { PortBinding } from "../application.ts";
 import { translateTransport } from "../bindings/transports.ts";
@@ -53,7 +53,10 @@ export class PortBinder {
 
     const inSandbox = this.#scope.sandbox !== undefined;
     if (port.binding === "role" && named === undefined && !inSandbox) return undefined;
-    if (named !== undefined && !(inSandbox && this.#kindsOf(named).length === 0)) {
+    // A sandbox makes the ports that are missing, but must not hide a slip in the name of one that is there.
+    const isMade = (name: string): boolean =>
+      inSandbox && this.#kindsOf(name).length === 0 && !(isByName && didYouMean(name, this.#namesFor(port)));
+    if (named !== undefined && !isMade(named)) {
       const fault = this.#faultOf(port, named);
       return fault ? refuse("orchestration.wrong-port", fault) : { binding: this.#bindingOf(port, named) };
     }
@@ -80,16 +83,19 @@ export class PortBinder {
     return { owner, name, boundTo, kind: kinds.find((kind) => this.#physical(kind).has(boundTo)) ?? kinds[0] };
   }
 
+  #namesFor({ direction }: LogicalPort): string[] {
+    return kindsFor[direction].flatMap((kind) => [...this.#physical(kind).keys()]);
+  }
+
   /** The end of a sentence about the logical port. */
   #faultOf(port: LogicalPort, name: string): string | undefined {
     const { kind } = this.#bindingOf(port, name);
     const setting = this.#physical(kind).get(name);
     if (setting === undefined) {
       const [other] = this.#kindsOf(name);
-      const names = kindsFor[port.direction].flatMap((each) => [...this.#physical(each).keys()]);
       return other
         ? `${port.direction}s, so it needs a ${kind}, and "${name}" is a ${other}.`
-        : `is bound to "${name}", and there is no such ${kind}.${suggestion(name, names)}`;
+        : `is bound to "${name}", and there is no such ${kind}.${suggestion(name, this.#namesFor(port))}`;
     }
     const physical = new Unit(name, name, setting);
     const ways = (twoWay: boolean): string => (twoWay ? "two-way" : "one-way");
