@@ -15,7 +15,7 @@ export interface ConvertedBindings {
   readonly findings: readonly Finding[];
 }
 
-const offByDefault = /^(twoWay|routeFailedMessages|trackBodies|ordered)$/;
+const offByDefault = /^(twoWay|routeFailedMessages|trackBodies|trackProperties|ordered|isolated|trusted)$/;
 
 /** They are laid over one another, so either all convert or none does. */
 export function convertBindings(survey: Survey): ConvertedBindings[] {
@@ -66,13 +66,14 @@ export function tidied(data: unknown, key = ""): unknown {
     const isIdle = ([name, value]: (typeof entries)[number]): boolean =>
       (offByDefault.test(name) && value === false) ||
       (name === "priority" && value === 5) ||
+      (name === "unknownSenders" && value === "accept") ||
       (/^(\w*[pP]orts|sendPortGroups|orchestrations|parties|hosts)$/.test(name) && JSON.stringify(value) === "{}");
     return Object.fromEntries(entries.filter((entry) => !isIdle(entry)));
   }
   if (typeof data !== "string") return data;
   if (/^(pipeline|replyPipeline|maps|replyMaps)$/.test(key))
     return data
-      .replace(/^Microsoft\.BizTalk\.DefaultPipelines\.(\w+).*/, "$1")
+      .replace(/^(?:.*:)?Microsoft\.BizTalk\.DefaultPipelines\.(\w+).*/, "$1")
       .replace(/, *(Culture|PublicKeyToken)=\w+/g, "");
   if (/^(enabled|routeFailedMessages)$/.test(key) && /^(true|false)$/.test(data)) return data === "true";
   return /^(count|priority)$/.test(key) && /^\d{1,9}$/.test(data) ? Number(data) : data;

@@ -94,6 +94,8 @@ function assignment(
   const local = draft.localAt(target) ?? portSettingAt(target, draft);
   if (local?.is.sort === "variable") return [draft.assign(local, value(source, draft, local.is.type))];
   if (local?.is.sort === "messages") return pipelineMessages(local, source, draft);
+  const list = source.kind === "member" && source.name === "Current" ? draft.localAt(source.target) : undefined;
+  if (local && list?.is.sort === "messages") return current(list, list.is.cursor!, local, draft);
   const other = draft.localAt(source);
   if (local && other?.is.sort === "message")
     return {
@@ -164,9 +166,20 @@ function wholeMessage(syntax: Expression | undefined, at: Expression["at"], draf
   return local;
 }
 
+function current(list: Local, cursor: Local, message: Local, draft: Draft): Edit {
+  return {
+    message,
+    start: `${draft.read(list)}[${draft.read(cursor)}]!.as(${typeConstant(message, draft)})`,
+    links: [],
+  };
+}
+
 function pipelineMessages(list: Local, source: Expression, draft: Draft): Line[] | undefined {
   const restart = list.is.sort === "messages" && list.is.cursor ? [draft.assign(list.is.cursor.hoist(), "-1")] : [];
   if (source.kind === "new" || source.kind === "literal") return [draft.assign(list, "[]"), ...restart];
+  const [owner = "", method] = (source.kind === "call" && pathOf(source.target)) || [];
+  if (method === "GetEnumerator")
+    return [draft.assign(list, `[...${draft.read(draft.locals.get(owner)!)}]`), ...restart];
   if (source.kind !== "call" || pathOf(source.target)?.join(".") !== `${manager}.ExecuteReceivePipeline`)
     return undefined;
   const [pipeline, message] = source.arguments.map((each) => each.value);
@@ -186,12 +199,7 @@ function invocation(syntax: Expression & { kind: "call" }, draft: Draft): Edit |
     if (method === "Add") return [`${draft.read(list)}.push(${draft.read(wholeMessage(first, at, draft))});`];
     if (method === "MoveNext" && cursor) return [`${draft.read(cursor.hoist())}++;`];
     if (method !== "GetCurrent" || !cursor) return undefined;
-    const message = wholeMessage(first, at, draft);
-    return {
-      message,
-      start: `${draft.read(list)}[${draft.read(cursor)}]!.as(${typeConstant(message, draft)})`,
-      links: [],
-    };
+    return current(list, cursor, wholeMessage(first, at, draft), draft);
   }
   if (name === `${manager}.ExecuteSendPipeline` && draft.localAt(second)) {
     const message = wholeMessage(third, at, draft);

@@ -1,8 +1,8 @@
 // What has no exact counterpart in TypeScript stays C#, in a call of `flow.csharp`.
 import { blocks } from "../../base/index.ts";
 import type { Expression, Type, TypeSyntax } from "../../dotnet/index.ts";
-import { pathOf } from "../xlang/syntax.ts";
-import type { Draft } from "./draft.ts";
+import { pathOf, type Statement } from "../xlang/syntax.ts";
+import { nodesIn, type Draft } from "./draft.ts";
 import type { Local } from "./locals.ts";
 import { call, quoted } from "./text.ts";
 
@@ -46,18 +46,25 @@ export function csharp(
   syntax: Expression,
   draft: Draft,
   findOutside: FindOutside,
-  { as, changed = [] }: { as?: Type | undefined; changed?: readonly Local[] } = {},
+  { as, changed }: { as?: Type | undefined; changed?: readonly Local[] } = {},
 ): string {
+  const isAssigning = (node: Statement | Expression): boolean =>
+    node.kind === "assign" || ("arguments" in node && node.arguments.some(({ passing }) => passing !== "value"));
+  if (changed === undefined && [...nodesIn(syntax)].some(isAssigning))
+    throw draft.refusal(
+      "A value is assigned inside a condition or an argument. Move that to a statement of its own.",
+      syntax.at,
+    );
   const printer = new Printer(draft, findOutside);
   const body = as ? `(${typeName(as)})${printer.operand(syntax)}` : printer.print(syntax);
-  const parameters = [...new Set([...changed, ...printer.locals])].map((local) => {
+  const parameters = [...new Set([...(changed ?? []), ...printer.locals])].map((local) => {
     const { is, name } = local;
     const type =
       is.sort === "message" ? `message ${is.typeName}` : is.sort === "variable" ? typeName(is.type) : undefined;
     if (type === undefined)
       throw draft.refusal(`${name} is used in a way that TypeScript has no form for.`, syntax.at, name);
     if (draft.blank.has(local)) return { written: `out ${type} ${name}`, input: undefined };
-    return { written: `${changed.includes(local) ? "ref " : ""}${type} ${name}`, input: draft.read(local) };
+    return { written: `${changed?.includes(local) ? "ref " : ""}${type} ${name}`, input: draft.read(local) };
   });
   const all = [...parameters, ...[...printer.outside].map(([name, input]) => ({ written: `string ${name}`, input }))];
   const code = all.length > 0 ? `(${all.map(({ written }) => written).join(", ")}) => ${body}` : body;

@@ -54,10 +54,9 @@ export function declare(syntax: Declaration, draft: Draft, isParameter = false):
 
   const type = draft.findType(syntax.type)!;
   if (type.name.startsWith(`${pipelineTypes}.`)) {
-    if (isParameter || type.name.endsWith("Enumerator"))
-      throw draft.refusal(`${name} is a ${type.shortName}, which is not converted here.`, at, name);
+    if (isParameter) throw draft.refusal(`${name} is a ${type.shortName}, which cannot be a parameter.`, at, name);
     const place = { sort: "variable", type: draft.setting.toolkit.embedding.get("int"), isNullable: false } as const;
-    const [cursor, line] = type.name.endsWith("OutputMessages")
+    const [cursor, line] = !type.name.endsWith("InputMessages")
       ? add(place, "number", "-1", `${name} place`, `${name} place`)
       : [];
     return [add({ sort: "messages", cursor }, "AnyMessage[]", "[]")[1], ...(line ? [line] : [])];

@@ -47,10 +47,19 @@ export class Draft {
   mayCompensate = true;
   /** The transactions that have become a `flow.scope` with something to undo. */
   readonly undoable = new Set<string>();
+  #overridesMessage: boolean | undefined;
 
   constructor(setting: Setting) {
     this.setting = setting;
     this.bridge = new Bridge(setting.toolkit, setting.service.file.path);
+  }
+
+  /** If some class of the application does, only C# knows what an exception's `Message` is. */
+  get overridesMessage(): boolean {
+    const { sources } = this.setting.toolkit.options;
+    const overrides = (path: string): boolean =>
+      /\.cs$/i.test(path) && /override\s+string\s+Message\b/i.test(sources.read(path).toString());
+    return (this.#overridesMessage ??= sources.paths().some(overrides));
   }
 
   refusal(message: string, at: Place, symbol?: string): Refusal {

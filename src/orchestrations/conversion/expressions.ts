@@ -167,7 +167,7 @@ function outside(syntax: Expression, draft: Draft): { name: string; code: string
 
 function isMessageOfException(syntax: Expression, draft: Draft): boolean {
   const { is } = (syntax.kind === "member" && syntax.name === "Message" && draft.localAt(syntax.target)) || {};
-  return is?.sort === "variable" && !is.type.isFromSource && is.type.ancestor("System.Exception") !== undefined;
+  return is?.sort === "variable" && is.type.ancestor("System.Exception") !== undefined && !draft.overridesMessage;
 }
 
 function member(syntax: Of<"member">, draft: Draft): Code | undefined {

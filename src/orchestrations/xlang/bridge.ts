@@ -63,7 +63,7 @@ export class Bridge {
     const { embedding } = this.#toolkit;
     new PartView(view, index).load(
       content,
-      content instanceof MessageView ? embedding.get("object") : this.typeOf(content),
+      content === null || content instanceof MessageView ? embedding.get("object") : this.typeOf(content),
     );
   }
 

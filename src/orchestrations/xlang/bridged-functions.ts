@@ -5,6 +5,7 @@ import type { Env } from "../model.ts";
 import { declare } from "./declarations.ts";
 import { compileStatement, compileValue } from "./expressions.ts";
 import { blankMessage } from "./message-view.ts";
+import { candidatesFor } from "./odx-files.ts";
 import { Refusal, refusal } from "./refusal.ts";
 import { assign, Build, type MessageSymbol, type Site, type VariableSymbol } from "./site.ts";
 import { lowerBlock } from "./statements.ts";
@@ -50,8 +51,19 @@ export function declareParameter(
   if (symbol?.sort !== "variable" && symbol?.sort !== "message") throw new Refusal(site.build.findings);
   const { passing } = syntax;
   if (passing !== "out") assign(site, symbol);
-  const type = symbol.sort === "variable" ? symbol.type : site.build.toolkit.embedding.typeText(syntax.type);
+  const type = symbol.sort === "variable" ? symbol.type : fullNameOf(syntax, site);
   return { index: symbol.index, passing, type, symbol };
+}
+
+/** TypeScript stands in no namespace. */
+function fullNameOf({ type, at }: Declaration, { build: { toolkit }, service }: Site): string {
+  const written = toolkit.embedding.typeText(type);
+  const isKnown = (name: string): boolean =>
+    name.indexOf(".") > 0 &&
+    compiling(() => toolkit.messageKind(toolkit.embedding.namedType(name, at), "")).value !== undefined;
+  const found = [written, ...candidatesFor(written, service.namespace)].find(isKnown);
+  if (found === undefined) throw refusal("missing-symbol", `Write ${written} with its .NET namespace.`, at, written);
+  return found;
 }
 
 export function compiling<T>(compile: () => T): Compiled<T> {
