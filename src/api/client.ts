@@ -13,6 +13,8 @@ export interface Problem {
 /** A browser's session may write only with this header, which no other site can make it send. */
 export const sameSiteHeader = "x-waybill-console";
 
+const notTheApi = "The API is not there. It is at the console's address, which ends the node's `ready` line.";
+
 export class ApiError extends Error {
   readonly status: number;
   readonly problem: Problem;
@@ -53,7 +55,11 @@ export async function send(route: Route, input: object, { url = "", token, signa
   const response = await fetch(url + path, { method, headers, body, signal, redirect: "error" });
   if (response.ok) return response;
   const problem = (await response.json().catch(() => undefined)) as Partial<Problem> | undefined;
-  const { code = "api.failed", message = `The server answered ${response.status}.`, hint } = problem ?? {};
+  const {
+    code = "api.failed",
+    message = `The server answered ${response.status}.`,
+    hint = response.status === 404 && problem?.code === undefined ? notTheApi : undefined,
+  } = problem ?? {};
   throw new ApiError(response.status, { code, message, hint });
 }
 

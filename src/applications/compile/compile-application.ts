@@ -6,6 +6,7 @@ import type { Application } from "../application.ts";
 import { Exhibits } from "../exhibits.ts";
 import { compileBam } from "../bam/compile-bam.ts";
 import { deployOrchestrations, type Deployed } from "../orchestrations/deploy-orchestrations.ts";
+import { wantedReferences } from "../references.ts";
 import { mergeLayers } from "../settings/layers.ts";
 import { applicationSchema, generalSchema } from "../settings/schema.ts";
 import { entriesOf, keepEntries, withoutEntriesOf, type Setting } from "../settings/setting.ts";
@@ -123,13 +124,13 @@ async function compilePorts(
   }));
   const sendPorts = sending.flatMap(({ port }) => port ?? []);
 
-  // An orchestration, or a location that is left out, might promote anything.
+  // An orchestration, a location that is left out, or an application that it refers to might promote anything.
   const pipelines = [...receivePorts.flatMap(({ locations }) => locations), ...sendPorts].map(
     (owner) => owner.pipelines.receive,
   );
   const byAdapters = receiving.listeners.flatMap(({ location }) => location.endpoint.promotes ?? []);
   const promotions =
-    receiving.complete && orchestrations.length === 0
+    receiving.complete && orchestrations.length === 0 && wantedReferences(settings).length === 0
       ? [...pipelines.map(({ promotes }) => promotes), new Set(byAdapters)]
       : ["unknown" as const];
   const advisor = new Advisor(

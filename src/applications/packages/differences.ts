@@ -1,6 +1,7 @@
 import type { Bundle } from "../bundle.ts";
 import { sourcePathOf } from "../modules/built-paths.ts";
 import { partKey, partKinds, partTitles, type Outline, type Part } from "../outline.ts";
+import { pinsFile } from "../secrets/named-secrets.ts";
 import { entriesOf, keepEntries, type Setting } from "../settings/setting.ts";
 import { spellingOf } from "../settings/spelling.ts";
 import { comparableParts, writtenSettings } from "../written-settings.ts";
@@ -42,7 +43,13 @@ export function differences(before: Compared | undefined, after: Compared): Diff
   return [
     ...parts.map(({ change, value: [{ kind, name }], details }) => ({ change, kind: partTitles[kind], name, details })),
     ...settings.map((name) => ({ change: "changed" as const, kind: "setting", name, details: [] })),
-    ...files.map(({ change, key }) => ({ change, kind: "file", name: sourcePathOf(key) ?? key, details: [] })),
+    ...files.map(({ change, key }) => ({
+      change,
+      ...(key === pinsFile
+        ? { kind: "setting", name: "typed passwords" }
+        : { kind: "file", name: sourcePathOf(key) ?? key }),
+      details: [],
+    })),
   ];
 }
 

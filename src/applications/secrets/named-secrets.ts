@@ -7,7 +7,7 @@ import { maySniff } from "../sources/sniff.ts";
 import { bundleTree } from "../sources/file-tree.ts";
 import { Workspace } from "../workspace.ts";
 
-const pinsFile = ".secrets.json";
+export const pinsFile = ".secrets.json";
 
 /** Reads those of the names that have a value. */
 export type FindSecrets = (names: readonly string[]) => Promise<ReadonlyMap<string, string>>;

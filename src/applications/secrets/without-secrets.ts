@@ -94,7 +94,8 @@ function cleanYaml(saved: string, file: string, adapters: readonly Adapter[], na
       if (name === undefined) return;
       const lineEnds = text.slice(start, end).replace(/[^\n]/g, "");
       pieces.push(text.slice(copied, start), JSON.stringify(secretReference(name)), lineEnds);
-      copied = end;
+      // A comment beside a password is apt to hold the one before it.
+      copied = end + (lineEnds === "" ? (/^[ \t]+#.*/.exec(text.slice(end))?.[0].length ?? 0) : 0);
     },
   });
   return { text: [...pieces, text.slice(copied)].join("").replace(commentedSecret, `$1${mask}`), typed };
