@@ -188,3 +188,98 @@ test(
     );
   },
 );
+
+test("a node runs without an application that it cannot load, whose messages wait", { timeout }, async () => {
+  const orders = `
+name: orders
+messages:
+  Order: { type: "urn:o#Order", promote: { Id: /Order/Id } }
+receivePorts:
+  Orders: { locations: { Web: { adapter: http, route: /orders, pipeline: XMLReceive } } }
+sendPorts:
+  Out: { adapter: file, folder: out, filter: Id exists }`;
+  const copies = `
+name: copies
+references: { orders: { folder: ../orders } }
+receivePorts:
+  Extra: { locations: { ExtraWeb: { adapter: http, route: /extra } } }
+sendPorts:
+  Copies: { adapter: file, folder: "\${COPIES}", filter: Id == "1" }
+  Notes: { adapter: file, folder: notes }
+orchestrations:
+  Note: { file: note.ts }`;
+  const note = `import { orchestration } from "waybill";
+export default orchestration(async (flow) => {
+  await flow.receive("Orders", "Order");
+  await flow.send("Notes", flow.raw("noted"));
+});`;
+  const other = "name: other\nsendPorts:\n  Other: { adapter: file, folder: out }";
+  const { where, run } = workplace(
+    {
+      orders: { "waybill.yaml": orders },
+      copies: { "waybill.yaml": copies, "note.ts": note },
+      other: { "waybill.yaml": other },
+    },
+    { COPIES: "copied" },
+  );
+  await run("deploy orders");
+  await run("deploy copies");
+  const node = await startServer(["host"], { cwd: where.cwd });
+  await eventually(() => expect(node.log()).toMatch(/cannot run copies.*COPIES/));
+  const order = '<o:Order xmlns:o="urn:o"><Id>1</Id></o:Order>';
+  expect([(await node.post("/orders", order)).status, (await node.post("/extra", "x")).status]).toEqual([202, 503]);
+  await eventually(() => expect(textsIn(join(where.cwd, "orders/out"))).toEqual([order]));
+  expect(await (await fetch(`${node.adminUrl}/readyz`)).json()).toMatchObject({
+    locations: [{ name: "Web" }, { name: "ExtraWeb", state: "failing", code: "application.cannot-run" }],
+  });
+  await run("deploy other");
+  await node.stop();
+
+  await startServer(["host"], where);
+  await eventually(() =>
+    expect(["copied", "notes"].map((folder) => textsIn(join(where.cwd, "copies", folder)))).toEqual([
+      [order],
+      ["noted"],
+    ]),
+  );
+});
+
+test("a node does not start without an application whose filter it cannot know", { timeout }, async () => {
+  const port = (name: string, wanted: string) => ({
+    "waybill.yaml": `sendPorts:\n  ${name}: { adapter: file, folder: out, filter: 'BTS.ReceivePortName == "${wanted}"' }`,
+  });
+  const { where, run } = workplace({ a: port("A", "In"), b: port("B", "${WANTED}") }, { WANTED: "In" });
+  await run("deploy a");
+  await run("deploy b");
+  await expect(startServer(["host"], { cwd: where.cwd })).rejects.toThrow("WANTED");
+});
+
+test("a deployment names what a user knows, and a wrong --url says where the API is", { timeout }, async () => {
+  const { where, run, fails } = workplace({
+    orders: {
+      "waybill.yaml": `
+name: orders
+messages:
+  Order: { type: "urn:o#Order", promote: { Id: /Order/Id } }
+receivePorts:
+  Orders:
+    locations:
+      Web:
+        adapter: http
+        route: /orders
+        pipeline: XMLReceive
+        users:
+          ann: planted-now # was planted-before`,
+    },
+    copies: {
+      "waybill.yaml":
+        "references: { orders: {} }\nsendPorts:\n  Copies: { adapter: file, folder: out, filter: Id exists }",
+    },
+  });
+  expect(await run("deploy orders --dry-run")).toMatch(/\+ setting +typed passwords/);
+  await run("deploy orders");
+  expect(JSON.parse(await run("deploy copies --json"))).toMatchObject({ warnings: [] });
+  expect(readFileSync(join(where.cwd, ".waybill/store.db"), "latin1")).not.toContain("planted");
+  const node = await startServer(["host"], where);
+  expect(await fails(`status --url ${node.url} --token any`)).toContain("console's address");
+});

@@ -7,6 +7,7 @@ export { importsIn, withImport } from "./bundle-layers.ts";
 export type { Changes } from "./changes.ts";
 export type { CodeHost } from "./compile/user-code.ts";
 export type { Exhibits, Trial, TrialResult } from "./exhibits.ts";
+export type { Footprint, SubscribingPort } from "./footprint.ts";
 export type { FolderOptions } from "./folder.ts";
 export * from "./load.ts";
 export * from "./open-library.ts";

@@ -3,6 +3,7 @@ import type { Sources } from "../base/index.ts";
 import type { Filter } from "../messages/index.ts";
 import type { Application, Host, PortState } from "./application.ts";
 import { kindByName } from "./check/checkers.ts";
+import { footprintOf, type Footprint } from "./footprint.ts";
 import { wantedReferences } from "./references.ts";
 import { isSettingsFile } from "./settings/files.ts";
 import { childOf, entriesOf, textOf, type Setting } from "./settings/setting.ts";
@@ -59,6 +60,7 @@ export interface Outline {
   readonly hosts: readonly Host[];
   readonly parts: readonly Part[];
   readonly artifacts: readonly OutlinedArtifact[];
+  readonly footprint?: Footprint | undefined;
 }
 
 /** What an application was compiled from. */
@@ -131,6 +133,7 @@ export function outlineOf(application: Application, written?: Written): Outline 
       source: source && { place: hide(source.place), mask: source.mask && hide(source.mask) },
     })),
     artifacts: written ? artifactsIn(written.files, written.sources) : [],
+    footprint: footprintOf(application, settings, hide),
   };
 }
 

@@ -57,7 +57,7 @@ export class EarlierVersions {
     const owners = all.filter(({ outline }) =>
       outline.parts.some(({ kind, name }) => kind === "orchestration" && name === orchestration),
     );
-    return this.#applications.open(all, owners);
+    return this.#applications.open(all, { wanted: owners });
   }
 
   async #close(key: string): Promise<void> {

@@ -3,7 +3,7 @@ import { backoffMs, describeError, sleep, WaybillError, within } from "../base/i
 import type { Session } from "../messagebox/index.ts";
 import type { LocationStatus } from "../ports/index.ts";
 import { Activity, type Count } from "./activity.ts";
-import { applicationsOf, LoadedApplications } from "./loaded-applications.ts";
+import { LoadedApplications } from "./loaded-applications.ts";
 import type { NodeOptions } from "./node-options.ts";
 import { Shift } from "./shift.ts";
 
@@ -77,7 +77,7 @@ export class WaybillNode {
       notReady: shift && !this.#stopping.signal.aborted ? shift.pressure() : this.#absence,
       deployment: shift?.current.deployment.version,
       uncommitted: shift?.box.uncommitted ?? 0,
-      locations: shift?.current.ports.locations.map(({ name, status }) => ({ name, ...status })) ?? [],
+      locations: shift?.locations() ?? [],
       counts: this.#activity.counts(),
     };
   }
@@ -119,7 +119,7 @@ export class WaybillNode {
       });
     }
     const applications = (this.#applications = new LoadedApplications(load));
-    const runnable = await applications.open(applicationsOf(deployment));
+    const runnable = await applications.openMost(deployment);
     try {
       this.#session = await store.openSession(newId(), this.#options);
     } catch (error) {

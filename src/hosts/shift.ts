@@ -12,14 +12,22 @@ import {
   type Routes,
   type Session,
 } from "../messagebox/index.ts";
-import { compileRoutes, Replies, RunningPorts, strayConsumer, type PortServices } from "../ports/index.ts";
+import {
+  compileRoutes,
+  Replies,
+  RunningPorts,
+  strayConsumer,
+  type LocationStatus,
+  type PortServices,
+} from "../ports/index.ts";
 import { Indexer } from "../tracking/index.ts";
+import { describeAbsence, failingLocations, subscribersOf } from "./absences.ts";
 import type { Activity } from "./activity.ts";
 import { watchAlerts } from "./alerting.ts";
 import { EarlierVersions } from "./earlier-versions.ts";
 import { keepHouse } from "./housekeeping.ts";
-import { applicationsOf, type LoadedApplications } from "./loaded-applications.ts";
-import type { NodeOptions, Runnable } from "./node-options.ts";
+import type { LoadedApplications, Opened } from "./loaded-applications.ts";
+import type { NodeOptions } from "./node-options.ts";
 import { StoreClock } from "./store-clock.ts";
 import { Throttle } from "./throttle.ts";
 import { Trials } from "./trials.ts";
@@ -28,7 +36,7 @@ const beatMs = 1_000;
 
 interface Generation {
   readonly deployment: Deployment;
-  readonly runnable: Runnable;
+  readonly runnable: Opened;
   readonly ports: RunningPorts;
 }
 
@@ -58,6 +66,8 @@ export class Shift {
   readonly #retiring = new Map<Generation, Promise<void>>();
   readonly #stopConsumers: (() => Promise<void>)[] = [];
   readonly #keepMs = (): number => this.current.runnable.application.tracking.keepMs;
+  readonly #runsHost = (name: string): boolean =>
+    this.#options.hosts.length === 0 || this.#options.hosts.includes(name);
   #loops: Promise<unknown> = Promise.resolve();
   #adopting: Promise<void> | undefined;
   #unreachable: string | undefined;
@@ -114,6 +124,14 @@ export class Shift {
       this.#unreachable ??
       this.#throttle.reason(box.uncommitted, current.runnable.application.throttling)
     );
+  }
+
+  locations(): (LocationStatus & { readonly name: string })[] {
+    const { ports, runnable } = this.current;
+    return [
+      ...ports.locations.map(({ name, status }) => ({ name, ...status })),
+      ...runnable.absent.flatMap((one) => failingLocations(one, this.#runsHost)),
+    ];
   }
 
   /** Resolves once the locations are receiving. */
@@ -181,12 +199,16 @@ export class Shift {
     );
   }
 
-  #generation(deployment: Deployment, runnable: Runnable): Generation {
-    const { routing, spoolFolder, hosts } = this.#options;
-    const { application } = runnable;
-    const runsHost = (name: string): boolean => hosts.length === 0 || hosts.includes(name);
+  #generation(deployment: Deployment, runnable: Opened): Generation {
+    const { routing, spoolFolder, log } = this.#options;
+    const { application, absent } = runnable;
+    for (const one of absent) log.error({ code: one.cause.code }, describeAbsence(one));
+    const runsHost = this.#runsHost;
     const locations = application.receivePorts.flatMap((port) => port.locations).filter(({ host }) => runsHost(host));
-    routing.expectRoutes(locations.flatMap(({ endpoint }) => endpoint.route ?? []));
+    routing.expectRoutes([
+      ...locations.flatMap(({ endpoint }) => endpoint.route ?? []),
+      ...absent.flatMap(({ footprint }) => footprint.routes),
+    ]);
     const services: PortServices = {
       application,
       box: this.box,
@@ -208,7 +230,7 @@ export class Shift {
     const { store, log } = this.#options;
     const deployment = (await store.deployments.current())!;
     if (deployment.version === this.current.deployment.version) return;
-    const runnable = await this.#applications.open(applicationsOf(deployment));
+    const runnable = await this.#applications.openMost(deployment);
     this.box.routes = routesOf(runnable, deployment);
     if (this.#draining) return runnable.close();
 
@@ -261,7 +283,7 @@ export class Shift {
     this.#clock.observe(askedAt, pulse.now);
     if (pulse.version > this.box.routes.version) this.adopt().catch(this.#lose);
     if (!this.#draining) this.#serveOrphans(pulse);
-    this.#trials.beat();
+    this.#trials.beat(this.current.runnable.absent);
     this.box.wake(pulse.due);
     this.#throttle.update(
       await this.#options.measure(),
@@ -282,7 +304,8 @@ export class Shift {
   }
 }
 
-function routesOf({ application }: Runnable, { version, manifest }: Deployment): Routes {
+function routesOf({ application, absent }: Opened, { version, manifest }: Deployment): Routes {
   const { followers } = JSON.parse(manifest) as { followers: Followers };
-  return compileRoutes(application, version, compileInstanceRoutes(application, followers));
+  const subscribers = subscribersOf(application, absent);
+  return compileRoutes(subscribers, version, compileInstanceRoutes(subscribers, followers));
 }

@@ -1,3 +1,4 @@
+import type { Installed } from "../applications/index.ts";
 import { describeError } from "../base/index.ts";
 import { giveVerdict, openTrials, type Database, type Trial } from "../messagebox/index.ts";
 import { applicationsOf, type LoadedApplications } from "./loaded-applications.ts";
@@ -20,10 +21,11 @@ export class Trials {
     this.#applications = applications;
   }
 
-  beat(): void {
+  /** A release that is `absent` already is no reason to refuse a change to another application. */
+  beat(absent: readonly Installed[]): void {
     if (this.#ready && this.#ready.beats++ > keepForBeats) void this.#keep(undefined);
     // The beat itself reports a store that is away.
-    this.#attending ??= this.#attend()
+    this.#attending ??= this.#attend(absent)
       .catch(() => {})
       .finally(() => (this.#attending = undefined));
   }
@@ -33,16 +35,18 @@ export class Trials {
     await this.#keep(undefined);
   }
 
-  async #attend(): Promise<void> {
+  async #attend(absent: readonly Installed[]): Promise<void> {
     for (const trial of await openTrials(this.#database, this.#session)) {
       await giveVerdict(this.#database, trial.id, this.#session, null);
-      await giveVerdict(this.#database, trial.id, this.#session, await this.#problemWith(trial));
+      await giveVerdict(this.#database, trial.id, this.#session, await this.#problemWith(trial, absent));
     }
   }
 
-  async #problemWith(trial: Trial): Promise<string> {
+  async #problemWith(trial: Trial, absent: readonly Installed[]): Promise<string> {
+    const mayBeAbsent = ({ release }: Installed): boolean =>
+      absent.some((one) => one.release.version === release.version);
     try {
-      await this.#keep(await this.#applications.open(applicationsOf(trial)));
+      await this.#keep(await this.#applications.open(applicationsOf(trial), { mayBeAbsent }));
       return "";
     } catch (error) {
       return describeError(error);

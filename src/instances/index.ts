@@ -6,6 +6,7 @@ export {
   interfacesOf,
   type Followers,
   type Interfaces,
+  type Subscribers,
 } from "./instance-routes.ts";
 export { snapshotOf } from "./snapshots.ts";
 export { instanceConsumers, type InstanceServices } from "./running-orchestration.ts";

@@ -1,4 +1,4 @@
-import type { Application, PortBinding } from "../applications/index.ts";
+import type { Application, PortBinding, PortState } from "../applications/index.ts";
 import { SubscriptionIndex, type InstanceTarget, type Routes, type Subscription } from "../messagebox/index.ts";
 import type { Context, Filter } from "../messages/index.ts";
 import {
@@ -67,9 +67,16 @@ export function followersOf(current: readonly Interfaces[], earlier: Followers |
   return { slots: [...slots.values()], portBindings: [...byPort.values()] };
 }
 
+export interface Subscribers {
+  readonly orchestrations: readonly {
+    readonly orchestration: Pick<Contract, "name" | "slots" | "activations">;
+    readonly state: PortState;
+  }[];
+}
+
 /** Only the current version activates, but the instances of every version get what they subscribe to. */
-export function compileInstanceRoutes(application: Application, followers: Followers): Routes["match"] {
-  if (application.orchestrations.length === 0) return () => [];
+export function compileInstanceRoutes({ orchestrations }: Subscribers, followers: Followers): Routes["match"] {
+  if (orchestrations.length === 0) return () => [];
   const bindings = followers.portBindings;
   const subscriptions: Subscription<Taker>[] = followers.slots.map((subscriber) => ({
     filter: filterOfIntake(subscriber.slot, bindings),
@@ -78,7 +85,7 @@ export function compileInstanceRoutes(application: Application, followers: Follo
   for (const {
     orchestration: { name, slots, activations },
     state,
-  } of application.orchestrations) {
+  } of orchestrations) {
     for (const activation of state === "unenlisted" ? [] : activations) {
       const subscriber = {
         orchestration: name,

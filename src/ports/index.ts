@@ -4,7 +4,7 @@ export { guidOf, sendPortAddress, traceparentKey } from "./port-properties.ts";
 export { atHome, pipelineRun, type PortServices } from "./port-services.ts";
 export type { LocationStatus } from "./receive-location.ts";
 export { Replies } from "./replies.ts";
-export { compileRoutes, queuesOf } from "./routes.ts";
+export { compileRoutes, queuesOf, type Subscribers } from "./routes.ts";
 export { RunningPorts } from "./running-ports.ts";
 export { withoutIdentity } from "./sender-identity.ts";
 export { strayConsumer } from "./strays.ts";

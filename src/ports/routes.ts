@@ -1,13 +1,17 @@
-import type { Application, SendPort } from "../applications/index.ts";
+import type { Application, SubscribingPort } from "../applications/index.ts";
 import { keyOf, queueOf, SubscriptionIndex, type Routes, type Subscription, type Target } from "../messagebox/index.ts";
 import { comparable, type Context, type Filter } from "../messages/index.ts";
 import { answeredToken, guidOf, sessionOfToken } from "./port-properties.ts";
+
+export interface Subscribers extends Pick<Application, "sendPortGroups"> {
+  readonly sendPorts: readonly SubscribingPort[];
+}
 
 type Subscriber = readonly ((context: Context) => Target)[];
 
 /** Adds, to those of orchestrations, the subscriptions of send ports, of groups and of callers that wait for replies. */
 export function compileRoutes(
-  { sendPorts, sendPortGroups }: Application,
+  { sendPorts, sendPortGroups }: Subscribers,
   version: number,
   matchInstances: Routes["match"],
 ): Routes {
@@ -43,7 +47,7 @@ function orAddressed(filter: Filter, property: string, value: string): Filter {
   return [...filter, [{ property, operator: "==", type: "text", value }]];
 }
 
-function targetFor({ name, ordering, trackBodies: keep }: SendPort, queue: string): Subscriber[number] {
+function targetFor({ name, ordering, trackBodies: keep }: SubscribingPort, queue: string): Subscriber[number] {
   const by = ordering?.by;
   if (by === undefined) {
     const target = { queue, keep, key: ordering && keyOf("order", name) };
