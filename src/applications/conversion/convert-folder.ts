@@ -66,6 +66,7 @@ export async function convertFolder({ out, ...options }: ConvertOptions): Promis
     ];
     const yaml = yamlOf(layers, converted, survey);
     cpSync(options.folder, out, { recursive: true, filter: (path) => !notCopied.test(basename(path)) });
+    copyReferenced(survey, out);
     writeBindings(bindings, yaml, survey, out);
     await writeOrchestrations(converted, survey, out);
 
@@ -147,6 +148,14 @@ function yamlOf(
     files: new Map([[settingsFile, Buffer.from(text)]]),
   });
   return withoutSecrets(bundle, library.adapters).files.get(settingsFile)!.toString();
+}
+
+/** The projects outside the folder come along, unless the copy stands where it reaches them too. */
+function copyReferenced({ folder }: Survey, out: string): void {
+  const { sources } = folder.workspace;
+  for (const path of new Set([...sources.paths(), ...sources.usedFiles().keys()]))
+    if (path.startsWith("../") && !existsSync(join(out, path)) && existsSync(folder.fileOf(path)))
+      cpSync(folder.fileOf(path), join(out, "referenced", path.replace(/^(\.\.\/)+/, "")));
 }
 
 /** With `--bindings`, the other binding files go too, as nothing would keep them from being loaded. */

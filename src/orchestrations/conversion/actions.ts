@@ -53,7 +53,7 @@ export function action(syntax: Expression, draft: Draft, endChain: () => void): 
 export function assignAll(locals: readonly Local[], code: string, draft: Draft): Line[] {
   if (locals.length <= 1) return [locals[0] ? draft.assign(locals[0], code) : `${code};`];
   for (const local of locals) draft.blank.delete(local);
-  return [`[${locals.map((local) => draft.read(local)).join(", ")}] = ${code};`];
+  return [`[${locals.map((local) => draft.read(local.hoist())).join(", ")}] = ${code};`];
 }
 
 /** What a statement may give a value to. A helper can change a message that is being constructed, if it is handed it. */
