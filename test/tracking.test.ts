@@ -200,6 +200,13 @@ alerts:
     await eventually(() => expect(told()).toContain("Few cleared"));
     expect(notices()).toHaveLength(3);
     expect(notices().find(({ alert }) => alert === "Large").values).toMatchObject({ Value: 500 });
+    expect(notices().map(({ text }) => text)).toContain(
+      "Large. The view Manager has a row with the id s1, where Value > 400.",
+    );
+    const { items } = await reader("GET /incidents", {});
+    expect(items.map(({ alert, isOnce }) => `${alert} ${isOnce}`)).toEqual(
+      expect.arrayContaining(["Large true", "Few false"]),
+    );
 
     await eventually(() => expect(mail().mailOf("sales")).toHaveLength(1));
     const letter = await PostalMime.parse(mail().mailOf("sales")[0]!);

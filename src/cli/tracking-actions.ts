@@ -60,7 +60,7 @@ export function incidents(alert: string | undefined, options: IncidentOptions): 
       options,
       {
         headings: ["ALERT", "RAISED", "CLEARED", "SUMMARY"],
-        cells: (one) => [one.alert, one.raisedAt, one.clearedAt ?? "", one.summary],
+        cells: (one) => [one.alert, one.raisedAt, one.isOnce ? "" : (one.clearedAt ?? ""), one.summary],
         ifEmpty: "There is no such incident.",
       },
     ),

@@ -53,6 +53,7 @@ export const listIncidents = defineOperation({
       kind,
       subject: z.string().describe("The port, location, orchestration or BAM row."),
       summary: z.string().describe("As it was when it was raised."),
+      isOnce: z.boolean().describe("A BAM row is told of once. Its `clearedAt` is only when it was last looked at."),
       raisedAt: instant,
       clearedAt: instant.nullable(),
     }),
@@ -68,7 +69,11 @@ export const listIncidents = defineOperation({
     // A BAM view may be closed to the caller's role.
     const veiled = { subject: "", summary: "Its BAM condition is met." };
     return {
-      items: found.map((one) => (one.kind === "bam" && !seesContent(caller) ? { ...one, ...veiled } : one)),
+      items: found.map((one) => ({
+        ...one,
+        ...(one.kind === "bam" && !seesContent(caller) && veiled),
+        isOnce: one.items !== null,
+      })),
       next: found.length === limit ? found.at(-1)!.id : null,
     };
   },

@@ -13,6 +13,7 @@ export * from "./orchestration-operations.ts";
 export * from "./overview-operations.ts";
 export * from "./perform.ts";
 export * from "./recent.ts";
+export * from "./repair-limit.ts";
 export * from "./repair.ts";
 export * from "./secret-operations.ts";
 export * from "./sso-operations.ts";

@@ -39,7 +39,7 @@ export async function authorize({ name, roles, audit }: Operation, context: Oper
   if (audit) await new Access(context).trail.record(caller, name, "refused");
   throw new WaybillError("access.forbidden", {
     message: `${caller.name} has the role ${caller.role}, which may not call ${name}.`,
-    hint: `It needs the role ${roles.join(" or ")}.`,
+    hint: `It needs the role ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(roles)}.`,
   });
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { audiences } from "../access/index.ts";
-import { MiB, WaybillError } from "../base/index.ts";
+import { WaybillError } from "../base/index.ts";
 import { parseQueue, queueOf, substitute, type Delivery } from "../messagebox/index.ts";
 import { bodyOf, withBodyPart } from "../messages/index.ts";
 import { markRepaired } from "../pipelines/index.ts";
@@ -8,9 +8,8 @@ import { deliveriesOf } from "./instances.ts";
 import { currentManifest } from "./manifest.ts";
 import { noBody, storedMessage } from "./message-details.ts";
 import { defineOperation } from "./operation.ts";
+import { largestRepairBytes } from "./repair-limit.ts";
 import { label } from "./shapes.ts";
-
-export const largestRepairBytes = 16 * MiB;
 
 export const repairMessage = defineOperation({
   name: "instances.repair",

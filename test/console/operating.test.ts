@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { outage } from "../../console/demo/demo.ts";
 import { order, parcel } from "../../console/demo/documents.ts";
+import { scratchFolder } from "../../src/base/test-support/scratch.ts";
 import { eventually } from "../support/waybill.ts";
 import { button, describeInBrowser, retype, row, rowsOf } from "./browser.ts";
 
@@ -66,7 +68,12 @@ describeInBrowser("operating in the console", (rig) => {
     await button(page, "Resubmit").click();
     await events(page).getByText("Sent by AirFreight").waitFor();
     expect(page.url()).not.toContain(messageId);
-    expect(await events(page).textContent()).toContain("Repaired at DepotDrop by administrator");
+    expect(await events(page).textContent()).toMatch(
+      /Repaired at DepotDrop by administrator.*Resubmitted at DepotDrop/,
+    );
+
+    await page.goto(`/messages/${messageId}`);
+    await page.getByRole("textbox", { name: "Body" }).getByText("Rail").waitFor();
   });
 
   test("an order that is done itself shows that its invoice is suspended, and resumes that", async () => {
@@ -118,6 +125,12 @@ describeInBrowser("operating in the console", (rig) => {
     const read = page.waitForResponse(/preview.*offset=65536/);
     await button(page, "Later").click();
     expect((await (await read).body()).length).toBeLessThan(100_000);
+
+    await button(page, "Repair").click();
+    const file = join(scratchFolder({ "mended.xml": "x".repeat(17 * 1024 * 1024) }), "mended.xml");
+    await page.getByLabel("The new body").setInputFiles(file);
+    await button(page, "Resubmit").click();
+    await page.getByText("This file has 17 MB. A new body may have at most 16 MB.").waitFor();
   });
 
   test("a port is stopped in the diagram, where its messages are then seen to wait", async () => {

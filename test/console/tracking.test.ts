@@ -59,7 +59,11 @@ describeInBrowser("tracking in the console", (rig) => {
         ([, way, , keys]) => `${way!.trim()} ${/Carrier \w+/.exec(keys!)?.[0]}`,
       );
       expect(new Set(seen)).toEqual(new Set([`To you Carrier ${carrier}`]));
+      const asked = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
+      expect(asked.join()).toContain("/api/portal");
+      expect(asked.join()).not.toContain("/api/overview");
       await page.goto("/search");
+      await page.getByText("It needs the role administrator, operator or reader.").waitFor();
       await page.getByText("Your role cannot see this").waitFor();
     }
   });

@@ -1,7 +1,15 @@
 import "./shell.css";
-import { Link, Navigate, Outlet, useLocation, type ErrorComponentProps } from "@tanstack/react-router";
+import {
+  Link,
+  Navigate,
+  Outlet,
+  useLocation,
+  useMatch,
+  useNavigate,
+  type ErrorComponentProps,
+} from "@tanstack/react-router";
 import { Compass, RotateCw, Search, TriangleAlert } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 import { hasStatus, useApi } from "../api.ts";
 import { SessionContext } from "../session.ts";
 import { Button, Empty, Loaded, Page } from "../ui/index.ts";
@@ -33,7 +41,12 @@ function Frame(): ReactNode {
   const sections = [...new Set(destinations.map(({ section }) => section))];
   const [isFinding, setFinding] = useState(false);
   const home = destinations[0]?.to ?? "/";
-  const isAstray = useLocation({ select: ({ pathname }) => pathname === "/" && home !== "/" });
+  // The address changes before the page does, so this goes by the page.
+  const isAstray = useMatch({ from: "/shell/", shouldThrow: false }) !== undefined && home !== "/";
+  const navigate = useNavigate();
+  useEffect(() => {
+    if (isAstray) void navigate({ to: home, replace: true });
+  }, [isAstray, home, navigate]);
   useShortcuts(() => setFinding(true));
 
   return (
@@ -65,7 +78,7 @@ function Frame(): ReactNode {
         </nav>
         <Account />
       </aside>
-      <main>{isAstray ? <Navigate to={home} replace /> : <Outlet />}</main>
+      <main>{!isAstray && <Outlet />}</main>
       {isFinding && <Palette onClose={() => setFinding(false)} />}
     </div>
   );

@@ -133,7 +133,7 @@ async function bamSymptoms({ question, threshold }: Of<"bam">, { gauges, now, me
   if (!threshold)
     return rows.map(({ id, values }) => ({
       subject: id,
-      summary: `${id} in the view ${question.view} meets the condition.`,
+      summary: `The view ${question.view} has a row with the id ${id}${question.where ? `, where ${question.where}` : ""}.`,
       values,
     }));
   if (value === null || !comparisons[threshold.operator](value, threshold.value)) return [];

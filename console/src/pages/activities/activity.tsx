@@ -16,7 +16,8 @@ import {
   useFilters,
 } from "../../ui/index.ts";
 import { Totals } from "./totals.tsx";
-import { blank, ExportLink, formatItem, InstanceLink, InstanceStatus, titleOf, type View } from "./values.tsx";
+import { formatItem } from "./figures.ts";
+import { blank, ExportLink, InstanceLink, InstanceStatus, titleOf, type View } from "./values.tsx";
 
 export type Selection = Input<"GET /bam/activities/:activity/instances.csv">;
 

@@ -15,7 +15,8 @@ import {
   useFilters,
 } from "../../ui/index.ts";
 import { MessageLink } from "../message/links.tsx";
-import { blank, formatItem, InstanceStatus, isSameView, MixedInstances, type View } from "./values.tsx";
+import { formatItem } from "./figures.ts";
+import { blank, InstanceStatus, isSameView, MixedInstances, type View } from "./values.tsx";
 
 type Details = Output<"GET /bam/activities/:activity/instance">;
 

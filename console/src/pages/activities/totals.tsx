@@ -16,7 +16,8 @@ import {
   useFilters,
 } from "../../ui/index.ts";
 import type { Selection } from "./activity.tsx";
-import { blank, ExportLink, formatFigure, type Value, type View } from "./values.tsx";
+import { formatFigure } from "./figures.ts";
+import { blank, ExportLink, type Value, type View } from "./values.tsx";
 
 type Pivot = Output<"GET /bam/activities/:activity/pivot">;
 type Cell = Pivot["cells"][number];

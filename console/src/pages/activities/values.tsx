@@ -2,15 +2,12 @@ import { Link } from "@tanstack/react-router";
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Item } from "../../api.ts";
-import { Ago, formatDuration, formatTime, Note, Status, Table } from "../../ui/index.ts";
+import { Ago, Note, Status, Table } from "../../ui/index.ts";
+import { formatItem } from "./figures.ts";
 
 export type View = Item<"GET /bam/views">;
 export type Instance = Item<"GET /bam/search">;
 export type Value = Instance["values"][string];
-
-const figure = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
-const money = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
-const unitMs: Readonly<Record<string, number>> = { second: 1_000, minute: 60_000, hour: 3_600_000, day: 86_400_000 };
 
 export const blank = <span className="faint">–</span>;
 
@@ -18,23 +15,6 @@ export const titleOf = ({ view, activity }: Pick<View, "view" | "activity">): st
 
 export const isSameView = (a: Pick<View, "view" | "activity">, b: Pick<View, "view" | "activity">): boolean =>
   a.activity === b.activity && a.view === b.view;
-
-/** A whole number has no separators, as it is often a key. */
-export function formatItem(value: NonNullable<Value>, column: View["columns"][number] | undefined): string {
-  if (column?.type === "milestone") return formatTime(value);
-  if (typeof value === "string" || column?.type === "integer") return String(value);
-  return formatFigure(value, column);
-}
-
-export function formatFigure(value: number, column: View["columns"][number] | undefined): string {
-  if (column?.unit) return `${value < 0 ? "-" : ""}${formatDuration(Math.abs(value) * unitMs[column.unit]!)}`;
-  const hasCents = column?.type === "decimal" && Math.abs(value) >= 1;
-  return hasCents
-    ? money.format(value)
-    : Math.abs(value) < 1
-      ? String(Number(value.toPrecision(4)))
-      : figure.format(value);
-}
 
 export function InstanceLink({ activity, view, id }: Pick<Instance, "activity" | "view" | "id">): ReactNode {
   return (

@@ -126,7 +126,8 @@ function Incidents(): ReactNode {
   );
 }
 
-function Course({ incident: { raisedAt, clearedAt } }: { incident: Incident }): ReactNode {
+function Course({ incident: { raisedAt, clearedAt, isOnce } }: { incident: Incident }): ReactNode {
+  if (isOnce) return <Status state="reported" tone="info" />;
   if (clearedAt === null) return <Status state="open" tone="bad" />;
   return (
     <>
@@ -139,6 +140,7 @@ function Course({ incident: { raisedAt, clearedAt } }: { incident: Incident }): 
 /** Where an operator goes on from it. */
 function placeOf({ kind, subject }: Incident): LinkProps {
   if (kind === "suspended") return { to: "/suspended" };
+  if (kind === "bam") return { to: "/activities" };
   if (kind === "backlog") return { to: "/search", search: { port: subject, status: "waiting" } };
   return kind === "silence" ? { to: "/search", search: { port: subject } } : { to: "/" };
 }

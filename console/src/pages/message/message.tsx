@@ -50,7 +50,7 @@ export default function MessagePage(): ReactNode {
 }
 
 function Details({ message, held }: { message: Message; held: number | undefined }): ReactNode {
-  const { messageId: id, instances, parts, context } = message;
+  const { messageId: id, instances, parts } = message;
   const seesContent = useIsAmong("administrators");
   const isUnrouted = instances.some(({ code }) => code?.startsWith("routing."));
   // What is stored of an orchestration is its state, which says nothing to a person.
@@ -73,15 +73,24 @@ function Details({ message, held }: { message: Message; held: number | undefined
             </Empty>
           </Card>
         )}
-        {hasContent && seesContent && (
-          <div className="stack">
-            <Body id={id} held={held} parts={parts} />
-            {context && <Context {...context} />}
-          </div>
-        )}
+        {hasContent && seesContent && <Content message={message} held={held} />}
       </Columns>
     </>
   );
+}
+
+/** A repair ends a message, and leaves its content in a copy. */
+function Content({ message, held }: { message: Message; held: number | undefined }): ReactNode {
+  const copyId = message.events.find(({ detail }) => detail?.original)?.detail?.original as string | undefined;
+  const isCopied = message.parts.length === 0 && copyId !== undefined;
+  const copy = useApi("GET /messages/:id", isCopied ? { id: copyId } : undefined, { once: true });
+  const cards = ({ messageId, parts, context }: Message): ReactNode => (
+    <>
+      <Body id={messageId} held={held} parts={parts} />
+      {context && <Context {...context} />}
+    </>
+  );
+  return <div className="stack">{isCopied ? <Loaded query={copy}>{cards}</Loaded> : cards(message)}</div>;
 }
 
 function Context({ promoted, written }: NonNullable<Message["context"]>): ReactNode {

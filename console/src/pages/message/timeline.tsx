@@ -68,6 +68,7 @@ const kinds: Record<string, readonly [words: string, icon: LucideIcon, tone?: To
   suspended: ["Suspended at", Pause, "bad"],
   resumed: ["Resumed at", Play, "info"],
   repaired: ["Repaired at", Wrench, "info"],
+  resubmitted: ["Resubmitted at", CornerDownRight],
   reprocessed: ["Processed again at", Play],
   terminated: ["Terminated at", Ban, "bad"],
 };
@@ -75,6 +76,7 @@ const kinds: Record<string, readonly [words: string, icon: LucideIcon, tone?: To
 export function Timeline({ id }: { id: string }): ReactNode {
   const timeline = useApi("GET /messages/:id/timeline", { id }, { live: true });
   const first = timeline.data?.events[0];
+  const isAlone = timeline.data?.events.every(({ messageId }) => messageId === id);
   return (
     <Card title="Path" note={first && `From ${formatTime(first.at)}`}>
       <Loaded query={timeline}>
@@ -83,7 +85,7 @@ export function Timeline({ id }: { id: string }): ReactNode {
             {!first && <Empty title="Nothing is tracked of this message" />}
             <ol className="timeline" aria-label="Events">
               {events.map((event, place) => (
-                <Step key={place} event={event} start={first!.at} isOwn={event.messageId === id} />
+                <Step key={place} event={event} start={first!.at} ownId={isAlone ? undefined : id} />
               ))}
             </ol>
             {!isWhole && (
@@ -96,7 +98,8 @@ export function Timeline({ id }: { id: string }): ReactNode {
   );
 }
 
-function Step({ event, start, isOwn }: { event: Event; start: string; isOwn: boolean }): ReactNode {
+/** With `ownId`, the path has several messages, and the step says which of them it is about. */
+function Step({ event, start, ownId }: { event: Event; start: string; ownId: string | undefined }): ReactNode {
   const { at, kind, service, messageId } = event;
   const {
     type,
@@ -110,7 +113,7 @@ function Step({ event, start, isOwn }: { event: Event; start: string; isOwn: boo
     promoted = {},
     policies = [],
   }: Detail = event.detail ?? {};
-  const [words, Icon, tone = "neutral"] = kinds[kind] ?? [kind, Dot];
+  const [words, Icon, tone = "neutral"] = kinds[kind === "published" && by ? "resubmitted" : kind] ?? [kind, Dot];
   const facts = [
     typeName(type),
     file?.split(/[\\/]/).at(-1),
@@ -151,7 +154,7 @@ function Step({ event, start, isOwn }: { event: Event; start: string; isOwn: boo
           ))}
         </div>
       </div>
-      <span className="faint">{isOwn ? "this one" : <MessageLink id={messageId} />}</span>
+      {ownId && <span className="faint">{messageId === ownId ? "this one" : <MessageLink id={messageId} />}</span>}
       <time className="faint" dateTime={at} title={formatTime(at)}>
         +{formatDuration(Date.parse(at) - Date.parse(start))}
       </time>
