@@ -62,3 +62,24 @@ sendPorts: { One: { filter: A == 1, adapter: file, folder: one } }`,
   const { stdout } = await waybill(["compare", "app", "app", "in", "out", "--json"], { cwd });
   expect(JSON.parse(stdout)).toMatchObject({ same: 1, different: 0, missing: 0, extra: 0, failed: 1 });
 }, 60_000);
+
+test("a replay waits for an orchestration whose first step is slow, and for what that sends", async () => {
+  const cwd = scratchFolder({
+    "app/waybill.yaml": `name: a
+messages: { S: { type: S } }
+receivePorts: { In: { locations: { Folder: { adapter: file, folder: in, pipeline: XMLReceive } } } }
+sendPorts: { One: { adapter: file, folder: one } }
+orchestrations: { Slow: { file: slow.ts } }`,
+    "app/slow.ts": `import { orchestration } from "waybill";
+const work = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);
+export default orchestration(async (flow) => {
+  const message = await flow.receive("In", "S");
+  work();
+  await flow.send("One", message);
+  await flow.delay("1d");
+});`,
+    "in/a.xml": source("1"),
+    "out/One/123.xml": source("1"),
+  });
+  expect(await waybill(["compare", "app", "app", "in", "out"], { cwd })).toMatchObject({ stdout: "1 the same.\n" });
+}, 60_000);

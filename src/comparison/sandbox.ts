@@ -104,6 +104,10 @@ async function drop(file: string, inbox: string, pause: () => Promise<void>): Pr
 }
 
 async function isBusy(store: Store): Promise<boolean> {
-  for await (const page of listInstances(store, { status: "active" }, Date.now())) if (page.length > 0) return true;
+  // A list of instances leaves out an orchestration until its first step has ended.
+  if ((await store.reports.deliveries({ status: "active", limit: 1 })).length > 0) return true;
+  const awaitsItsTurn = ({ reason, isOrchestration }: Instance): boolean => reason === null && !isOrchestration;
+  for await (const page of listInstances(store, { status: "waiting" }, Date.now()))
+    if (page.some(awaitsItsTurn)) return true;
   return false;
 }
