@@ -66,6 +66,11 @@ test.each([
   ["n = order(Shop.Absent);", "System.Int32 n;", "Shop.Absent"],
   ["send (Out.Any, gone);", "message Shop.Gone gone;", "Shop.Gone"],
   ["call Shop.Nobody ();", "", "Shop.Nobody"],
+  [
+    'construct reply { transform (reply) = Shop.Accept (gone); xpath(reply, "/*") = xpath(reply, "string(/*)"); }',
+    "message Shop.Gone gone;",
+    "Shop.Gone",
+  ],
   ["construct reply { transform (reply) = Shop.NoMap (order); }", "", "Shop.NoMap"],
   ["send (Link[Documents].Order, order);", "servicelink uses Buying.Seller Link;", "Buying.Seller"],
 ])("what is missing is named once, with its shape and line: %s", async (body, declared, symbol) => {

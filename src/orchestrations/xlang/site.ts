@@ -149,6 +149,8 @@ export function isAssigned({ flow }: Site, symbol: Symbol): boolean {
 export function use(site: Site, symbol: VariableSymbol | MessageSymbol, at: Place): void {
   site.build.used.push(symbol.index);
   if (isAssigned(site, symbol)) return;
+  // The statement that constructs it may be one that was refused.
+  if (site.build.findings.length > 0 && site.constructing?.some((each) => each === symbol)) return;
   const remedy = symbol.sort === "message" ? "Receive or construct it" : "Give it a value";
   throw refusal(
     "unassigned",
