@@ -216,7 +216,8 @@ function idleness(
   // BizTalk often exports its locations disabled.
   const locations = application?.receivePorts.flatMap((port) => port.locations) ?? [];
   if (locations.length === 0 || locations.some(({ enabled }) => enabled)) return [];
-  const message = "Every receive location is disabled, so nothing comes in. Give one `enabled: true` in waybill.yaml.";
+  const message =
+    "Every receive location is disabled, so nothing comes in until `waybill ports enable` or `enabled: true` switches one on.";
   return [{ code: "application.no-input", kind: "warning", message }];
 }
 
