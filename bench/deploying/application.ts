@@ -10,10 +10,13 @@ export function application(interfaces: number, version: string): Record<string,
   const settings = { name: "large", receivePorts: {}, sendPorts: {}, orchestrations: {} };
   for (let index = 0; index < interfaces; index++) {
     const name = `I${index}`;
-    const outline = (root: string) => `${root}{Head{${fields.join(" ")}} Line*{${fields.join(" ")}}}`;
+    const outline = (root: string): string => `${root}{Head{${fields.join(" ")}} Line*{${fields.join(" ")}}}`;
     const links = fields.flatMap((field, at) => [
       [`/Out/Line/${field}`, `/In/Line/${field}`],
-      [`/Out/Head/${field}`, at % 4 ? `/In/Head/${field}` : functoid("String Concatenate", `/In/Head/${field}`, version)],
+      [
+        `/Out/Head/${field}`,
+        at % 4 ? `/In/Head/${field}` : functoid("String Concatenate", `/In/Head/${field}`, version),
+      ],
     ]);
     const own = {
       "source.xsd": schemaText(outline("In"), `urn:${name}`),

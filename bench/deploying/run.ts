@@ -14,9 +14,9 @@ const cwd = mkdtempSync(join(tmpdir(), "waybill-deploying-"));
 const options = { cwd, env: { ...process.env, WAYBILL_STORE: store } };
 process.on("exit", () => rmSync(cwd, { recursive: true, force: true }));
 
-const waybill = (...args: string[]) => promisify(execFile)(process.execPath, [cli, ...args], options);
+const waybill = (...args: string[]): Promise<unknown> => promisify(execFile)(process.execPath, [cli, ...args], options);
 
-function write(version: string) {
+function write(version: string): void {
   for (const [path, content] of Object.entries(application(Number(artifacts) / 5, version))) {
     mkdirSync(dirname(join(cwd, "app", path)), { recursive: true });
     writeFileSync(join(cwd, "app", path), content);
@@ -30,7 +30,7 @@ async function timed<T>(what: string, work: () => Promise<T>): Promise<T> {
   return result;
 }
 
-async function start(...args: string[]) {
+async function start(...args: string[]): Promise<{ url: string; stop: () => Promise<unknown> }> {
   const child = spawn(process.execPath, [cli, ...args, "--port", "0", "--admin-port", "0"], options);
   process.on("exit", () => child.kill("SIGKILL"));
   child.stderr.resume();
@@ -40,9 +40,9 @@ async function start(...args: string[]) {
   return { url: String(line).split(" ")[1], stop: () => (child.kill(), ended) };
 }
 
-async function passOne(url: string) {
+async function passOne(url: string): Promise<void> {
   const out = join(cwd, "app/out");
-  const sent = () => (existsSync(out) ? readdirSync(out).filter((name) => name.endsWith(".xml")).length : 0);
+  const sent = (): number => (existsSync(out) ? readdirSync(out).filter((name) => name.endsWith(".xml")).length : 0);
   const before = sent();
   const { status } = await fetch(`${url}/I0`, { method: "POST", body: message });
   if (status !== 202) throw new Error(`The message was answered with ${status}.`);
@@ -55,7 +55,9 @@ await timed("deploy the folder", () => waybill("deploy", "app"));
 const node = await timed("restart with `host`, until ready", () => start("host"));
 await timed("  then the first message, through an orchestration", () => passOne(node.url));
 write("2");
-await timed("upgrade beside the node, until it runs a message", () => waybill("deploy", "app").then(() => passOne(node.url)));
+await timed("upgrade beside the node, until it runs a message", () =>
+  waybill("deploy", "app").then(() => passOne(node.url)),
+);
 await timed("stop one port", () => waybill("ports", "stop", "I1Out"));
 await node.stop();
 await (await timed("restart with `run`, until ready", () => start("run", "app"))).stop();
