@@ -6,5 +6,9 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,
+    // Loading the source afresh for each file would take minutes.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
   },
 });

@@ -3,11 +3,12 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
 import { entryPath } from "../../src/base/index.ts";
-import type { Instance } from "../../src/operations/index.ts";
+import { listInstances, type Instance } from "../../src/operations/index.ts";
+import { isPostgresAddress, openStore } from "../../src/stores/index.ts";
 
 export interface Where {
   readonly cwd: string;
@@ -30,8 +31,18 @@ export function waybill(args: readonly string[], where: Where) {
   });
 }
 
+/** Tests poll for the plain list, so that is read from the store: starting the command each time would slow the node. */
 export async function instances(where: Where, ...args: string[]): Promise<Instance[]> {
-  return JSON.parse((await waybill(["instances", "list", "--json", ...args], where)).stdout);
+  if (args.length > 0) return JSON.parse((await waybill(["instances", "list", "--json", ...args], where)).stdout);
+  const address = where.env?.WAYBILL_STORE || ".waybill/store.db";
+  const store = await openStore(isPostgresAddress(address) ? address : resolve(where.cwd, address), "inspect");
+  try {
+    const all: Instance[] = [];
+    for await (const page of listInstances(store, {}, Date.now())) all.push(...page);
+    return all;
+  } finally {
+    await store.close();
+  }
 }
 
 /** Starts `run`, `dev` or `host` on free ports, and resolves when it is ready. It is killed when the test ends. */
