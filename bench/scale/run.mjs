@@ -98,9 +98,7 @@ const scenarios = {
     };
     const both = {
       ...files,
-      "Idle.odx": files["ApproveOrder.odx"]
-        .replace("module Bench", "module Idle")
-        ,
+      "Idle.odx": files["ApproveOrder.odx"].replace("module Bench", "module Idle"),
       "Process.btproj": files["Process.btproj"].replace("<XLang ", '<XLang Include="Idle.odx" /><XLang '),
       "waybill.yaml": stringify(settings),
     };
