@@ -42,7 +42,7 @@ test("check reports on every artifact, whatever is wrong with the others", () =>
   });
   expect(status).toBe(1);
   expect(summary).toEqual([
-    "Activities.xml bam unsupported",
+    "Activities.xml bam runs",
     "Flow.odx orchestration needs-code",
     "Ports.xml bindings runs",
     "Props.xsd schema runs",

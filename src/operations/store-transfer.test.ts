@@ -158,7 +158,7 @@ test("a file that is not a whole backup is refused by its name", async () => {
   }
 });
 
-test("every column of the store is copied, but for those that end with a session", async () => {
+test("every column of the store is copied, but for those that end with a session or are built again", async () => {
   const address = aFile();
   await open(address);
   const database = new Sqlite(address);
@@ -171,7 +171,7 @@ test("every column of the store is copied, but for those that end with a session
   const left = columns.filter(
     (column) =>
       !copied.has(column) &&
-      !/^(trials|trial_verdicts|login_guesses|node_reports|heartbeats|roles|books|tracking_segments|tracking_terms)\./.test(
+      !/^(trials|trial_verdicts|login_guesses|node_reports|heartbeats|roles|books|tracking_segments|tracking_terms|bam_objects)\./.test(
         column,
       ),
   );
