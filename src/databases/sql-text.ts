@@ -6,7 +6,8 @@ export interface SqlToken {
 const tokenForm = new RegExp(
   [
     String.raw`(?<space>\s+|--.*|/\*[^]*?(?:\*/|$))`,
-    String.raw`(?<text>[Ee]'(?:[^'\\]|\\[^]|'')*'|[Nn]?'(?:[^']|'')*'|(?<tag>\$(?:[A-Za-z_]\w*)?\$)[^]*?(?:\k<tag>|$))`,
+    // A lazy loop needs no stack for each character, so a text of megabytes is read too.
+    String.raw`(?<text>[Ee]'(?:[^'\\]|\\[^]|'')*'|[Nn]?(?:'[^]*?')+|(?<tag>\$(?:[A-Za-z_]\w*)?\$)[^]*?(?:\k<tag>|$))`,
     // A bracket after a name or another bracket is one of PostgreSQL's subscripts.
     String.raw`(?<name>"(?:[^"]|"")*"|(?<![\w)\]])\[[\p{L}_#](?:[^\]]|\]\])*\])`,
     String.raw`(?<parameter>(?<!@)@[\p{L}_][\p{L}\d_]*)`,
