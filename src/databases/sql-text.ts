@@ -3,19 +3,20 @@ export interface SqlToken {
   readonly written: string;
 }
 
+// With the flag `u`, or with greedy loops over alternatives, a text of megabytes would exhaust the stack.
+const letters = String.raw`A-Za-z\u00c0-\uffff`;
 const tokenForm = new RegExp(
   [
     String.raw`(?<space>\s+|--.*|/\*[^]*?(?:\*/|$))`,
-    // A lazy loop needs no stack for each character, so a text of megabytes is read too.
     String.raw`(?<text>[Ee]'(?:[^'\\]|\\[^]|'')*'|[Nn]?(?:'[^]*?')+|(?<tag>\$(?:[A-Za-z_]\w*)?\$)[^]*?(?:\k<tag>|$))`,
     // A bracket after a name or another bracket is one of PostgreSQL's subscripts.
-    String.raw`(?<name>"(?:[^"]|"")*"|(?<![\w)\]])\[[\p{L}_#](?:[^\]]|\]\])*\])`,
-    String.raw`(?<parameter>(?<!@)@[\p{L}_][\p{L}\d_]*)`,
-    String.raw`(?<word>[\p{L}_][\p{L}\d_$]*)`,
+    String.raw`(?<name>"(?:[^"]|"")*"|(?<![\w)\]])\[[${letters}_#](?:[^\]]|\]\])*\])`,
+    String.raw`(?<parameter>(?<!@)@[${letters}_][${letters}\d_]*)`,
+    String.raw`(?<word>[${letters}_][${letters}\d_$]*)`,
     String.raw`(?<number>\d+(?:\.\d+)?)`,
     String.raw`(?<sign><>|<=|>=|!=|\|\||[^])`,
   ].join("|"),
-  "gu",
+  "g",
 );
 
 const kinds = ["space", "text", "name", "parameter", "word", "number", "sign"] as const;
