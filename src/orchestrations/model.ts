@@ -242,6 +242,20 @@ export type Shape =
 
 export type ShapeOf<Kind extends Shape["kind"]> = Extract<Shape, { readonly kind: Kind }>;
 
+/** A scope with no handler, transaction or deadline. */
+export function bareScope(label: Label, variables: Scope["variables"], body: Shape): Scope {
+  return {
+    ...label,
+    kind: "scope",
+    variables,
+    body,
+    handlers: [],
+    transaction: undefined,
+    deadline: undefined,
+    shares: undefined,
+  };
+}
+
 export function childrenOf(shape: Shape): readonly Shape[] {
   switch (shape.kind) {
     case "sequence":

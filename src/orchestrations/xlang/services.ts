@@ -1,7 +1,7 @@
 import type { Expression } from "../../dotnet/index.ts";
 import { settingsOf } from "../engine/ports.ts";
 import { Data } from "../engine/values.ts";
-import type { Env, Expression as Evaluate, Label, Scope, Shape } from "../model.ts";
+import { bareScope, type Env, type Expression as Evaluate, type Label, type Scope, type Shape } from "../model.ts";
 import { declare, define } from "./declarations.ts";
 import { compileValue } from "./expressions.ts";
 import type { Defined } from "./odx-files.ts";
@@ -27,17 +27,7 @@ function siteOf(build: Build, service: Service, callers: readonly string[]): Sit
 
 function plainScope(label: Label, from: number, shapes: readonly Shape[], site: Site): Scope {
   const body: Shape = shapes.length === 1 ? shapes[0]! : { ...labelFor(site, label.at), kind: "sequence", shapes };
-  const variables = { from, to: site.build.variables };
-  return {
-    ...label,
-    kind: "scope",
-    variables,
-    body,
-    handlers: [],
-    transaction: undefined,
-    deadline: undefined,
-    shares: undefined,
-  };
+  return bareScope(label, { from, to: site.build.variables }, body);
 }
 
 /** An orchestration that is activated or started. */

@@ -1,5 +1,5 @@
 // Scopes, with their handlers and compensations.
-import { shapesIn, type Delay, type Handler, type Label, type Scope, type Shape } from "../../model.ts";
+import { bareScope, shapesIn, type Delay, type Handler, type Label, type Scope, type Shape } from "../../model.ts";
 import type { Step, StepLabel, StepOf, Undoing } from "../blueprint.ts";
 import { timeOf } from "../durations.ts";
 import { exceptionOf } from "./dotnet.ts";
@@ -19,17 +19,7 @@ export function deadline(slot: number, isOptional: boolean, site: Site): Delay["
 
 /** The compiler forgets each variable after its last use, so a scope has none of its own. */
 export function plainScope(label: Label, body: Shape): Scope {
-  const variables = { from: 0, to: 0 };
-  return {
-    ...label,
-    kind: "scope",
-    variables,
-    body,
-    handlers: [],
-    transaction: undefined,
-    deadline: undefined,
-    shares: undefined,
-  };
+  return bareScope(label, { from: 0, to: 0 }, body);
 }
 
 /** A scope that remembers the compensations inside it. */
