@@ -12,6 +12,7 @@ import {
   type Routes,
   type Session,
 } from "../messagebox/index.ts";
+import { recordTenures } from "../parties/index.ts";
 import {
   compileRoutes,
   Replies,
@@ -138,6 +139,7 @@ export class Shift {
   async start(): Promise<void> {
     const { store, log } = this.#options;
     const { signal } = this.#ended;
+    await recordTenures(store.database, this.current.runnable.application.parties ?? []);
     // Before any input, so that it cannot overtake the work that is waiting.
     await this.#beat();
     this.#session.listen((queues) => this.box.wake(queues.map((queue) => ({ queue, dueAt: 0 }))));
@@ -231,6 +233,10 @@ export class Shift {
     const deployment = (await store.deployments.current())!;
     if (deployment.version === this.current.deployment.version) return;
     const runnable = await this.#applications.openMost(deployment);
+    await recordTenures(store.database, runnable.application.parties ?? []).catch(async (error: unknown) => {
+      await runnable.close();
+      throw error;
+    });
     this.box.routes = routesOf(runnable, deployment);
     if (this.#draining) return runnable.close();
 

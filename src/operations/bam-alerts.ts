@@ -22,7 +22,7 @@ export async function evaluateBamCondition(
   { view, activity, where, measure, windowMs }: Condition,
   { now, since }: { readonly now: number; readonly since: number },
 ): Promise<BamFinding> {
-  const sights = sightsOf(await bamDefinitions(store), { role: "administrator", name: "", party: null });
+  const sights = await sightsOf(store, { role: "administrator", name: "", party: null });
   const named = sights.map((one) => ({ ...one, name: one.view.name }));
   const instances = await instancesIn(store, findSight(named, activity, view));
   const selection = { where, now, since: windowMs === undefined ? undefined : now - windowMs };

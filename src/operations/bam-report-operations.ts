@@ -3,7 +3,7 @@ import { audiences, seesContent } from "../access/index.ts";
 import { csvLine, csvStart, dimensionLevels, Instances, linkTypes, pivotOf } from "../bam/index.ts";
 import type { Instance, Pivot, Position, Selection } from "../bam/index.ts";
 import { hasCode, WaybillError } from "../base/index.ts";
-import { bamDefinitions, findSight, instancesIn, sightsOf, type NamedSight } from "./bam-sights.ts";
+import { findSight, instancesIn, sightsOf, type NamedSight } from "./bam-sights.ts";
 import { defineOperation, download, type OperationContext } from "./operation.ts";
 import { instant, label, pageOf, paging } from "./shapes.ts";
 
@@ -44,8 +44,8 @@ const rowsPerChunk = 1_000;
 const matchesPerActivity = 20;
 const mostRelated = 100;
 
-async function sightsFor({ store, caller }: OperationContext): Promise<NamedSight[]> {
-  return sightsOf(await bamDefinitions(store), caller);
+function sightsFor({ store, caller }: OperationContext): Promise<NamedSight[]> {
+  return sightsOf(store, caller);
 }
 
 async function open(input: Selected, context: OperationContext): Promise<[Instances, Selection, NamedSight]> {

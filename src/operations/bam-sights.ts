@@ -11,6 +11,7 @@ import {
 import type { Definitions, Sight } from "../bam/index.ts";
 import { didYouMean, WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
+import { Tenures } from "../parties/index.ts";
 import { deployedApplications, type DeployedApplication } from "./manifest.ts";
 
 /** A sight, and the name by which a caller asks for it. That is null for a whole activity, which has no view. */
@@ -34,13 +35,13 @@ export async function bamDefinitions(
 }
 
 /** All that a caller may read. */
-export function sightsOf(
-  { activities, views }: Definitions,
-  { role, name, party }: Pick<Caller, "role" | "name" | "party">,
-): NamedSight[] {
+export async function sightsOf(store: Store, caller: Pick<Caller, "role" | "name" | "party">): Promise<NamedSight[]> {
+  const { role, name } = caller;
+  const { activities, views } = await bamDefinitions(store);
+  const party = caller.party && { name: caller.party, since: (await Tenures.of(store.database, caller.party)).since };
   const throughViews = views.flatMap((view): NamedSight[] => {
     const sight = { name: view.name, view, activity: byName(activities, view.activity)! };
-    if (role === "partner") return view.party === undefined || party === null ? [] : [{ ...sight, party }];
+    if (role === "partner") return view.party === undefined || !party ? [] : [{ ...sight, party }];
     const isGranted = view.roles.includes(role) || view.accounts.some((account) => isSameName(account, name));
     return role === "administrator" || isGranted ? [sight] : [];
   });

@@ -13,6 +13,7 @@ import { describeOnPostgres } from "../stores/test-support/postgres-server.ts";
 import { bamDefinitions } from "./bam-sights.ts";
 import { operations } from "./catalogue.ts";
 import { bamAlerts, copyStore, deploy, evaluateBamCondition, perform } from "./index.ts";
+import { removeParty, setParty } from "./party-operations.ts";
 
 const yaml = `name: shop
 bam:
@@ -162,6 +163,25 @@ function onAStore(address: () => Promise<string | undefined>) {
     await expect(partner("instance", { activity, id: "s0" })).rejects.toMatchObject({ code: "bam.instance.unknown" });
     await expect(partner("instances", { activity, view: "Manager" })).rejects.toMatchObject({
       code: "bam.view.unknown",
+    });
+  });
+
+  test("a party that is given the name of one that was removed sees none of its instances", async () => {
+    const { store, as, sell, record } = await open(await address());
+    const caller = { name: "tester", role: "administrator", party: null, via: "local" } as const;
+    const context = { store, clock: systemClock, newId: createIds(systemClock), caller };
+    const partner = as("partner", "dealer", "dk");
+    const seen = async () => (await partner("instances", { activity: "Sale" })).items.map(({ id }) => id);
+    await sell();
+    await perform(setParty, { name: "DK" }, context);
+    expect(await seen()).toEqual(["s3"]);
+    await perform(removeParty, { name: "DK" }, context);
+    await perform(setParty, { name: "dk" }, context);
+    await record({ id: "new", begin: true, set: { Country: "DK" } });
+    expect(await seen()).toEqual(["new"]);
+    expect((await partner("pivot", { activity: "Sale" })).total).toEqual([1]);
+    await expect(partner("instance", { activity: "Sale", id: "s3" })).rejects.toMatchObject({
+      code: "bam.instance.unknown",
     });
   });
 

@@ -78,7 +78,7 @@ export const setParty = defineOperation({
     const party = { ...input, certificates };
     await requireSendPorts(store, party);
     const declared = await declaredParties(store);
-    await store.database.exclusively(async (sql) => {
+    await parties.changeParties(store.database, declared, async (sql) => {
       const others = (await parties.storedParties(sql)).filter((other) => !isNamed(other, party.name));
       const { clashes } = new parties.Directory([...declared, ...others, party]);
       const clash = clashes.find((one) => one.parties.some((name) => isNamed(party, name)));
@@ -101,7 +101,8 @@ export const removeParty = defineOperation({
   output: z.object({}),
   audit: ["name"],
   async run({ name }, { store }) {
-    if (await parties.removeStoredParty(store.database, name)) return {};
+    const declared = await declaredParties(store);
+    if (await parties.changeParties(store.database, declared, (sql) => parties.removeStoredParty(sql, name))) return {};
     const message = `Party "${(await findParty(store, name)).name}" is declared by an application.`;
     throw new WaybillError("party.declared", { message, hint: "Remove it from that one's files, and deploy them." });
   },

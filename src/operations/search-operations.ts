@@ -3,7 +3,7 @@ import { audiences, seesContent } from "../access/index.ts";
 import { WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import { systemProperties } from "../messages/index.ts";
-import { Directory } from "../parties/index.ts";
+import { Directory, Tenures } from "../parties/index.ts";
 import * as tracking from "../tracking/index.ts";
 import { propertyFilter } from "./discretion.ts";
 import { idWithin } from "./instances.ts";
@@ -121,19 +121,15 @@ export const searchPortal = defineOperation({
 
 export const searchOperations = [searchMessages, searchPortal];
 
-async function portalOf(
-  { store, caller, node }: OperationContext,
-  asked: string | undefined,
-): Promise<tracking.Portal> {
+async function portalOf({ store, caller }: OperationContext, asked: string | undefined): Promise<tracking.Portal> {
   const name = caller.role === "partner" ? caller.party! : asked;
   if (name === undefined) throw new WaybillError("operation.bad-input", { message: "party: Name the party." });
-  // Only a node knows the whole of a party that takes something from the environment.
-  const directory = new Directory([...(node?.application?.parties ?? []), ...(await allParties(store))]);
+  const directory = new Directory(await allParties(store));
   const party = directory.named(name);
   // The same for a party that exists and one that does not, and with no hint at the names of others.
   if (!party || directory.named(asked ?? name) !== party)
     throw new WaybillError("party.unknown", { message: `There is no party "${asked ?? name}" for you to see.` });
-  return new tracking.Portal(party, directory);
+  return new tracking.Portal(party.name, await Tenures.of(store.database, party.name));
 }
 
 function searchOf({

@@ -14,7 +14,11 @@ export interface RoleOperation {
   readonly operation: string;
 }
 
-const keyOf = (qualifier: string, value: string): string => `${qualifier}\n${value}`.toLowerCase();
+export const aliasKey = (qualifier: string, value: string): string => `${qualifier}\n${value}`.toLowerCase();
+
+export function aliasesOf({ name, aliases, certificates }: Party): [qualifier: string, values: string[]][] {
+  return [[organizationName, [name]], ...Object.entries(aliases), [certificate, certificates]];
+}
 
 /** Parties by their aliases and certificates, in any letter case. */
 export class Directory {
@@ -32,10 +36,9 @@ export class Directory {
     this.parties = [...this.#byName.values()];
     const owners = new Map<string, Party>();
     for (const party of this.parties) {
-      const aliases = [[organizationName, [party.name]] as const, ...Object.entries(party.aliases)];
-      for (const [qualifier, values] of [...aliases, [certificate, party.certificates] as const]) {
+      for (const [qualifier, values] of aliasesOf(party)) {
         for (const value of values) {
-          const key = keyOf(qualifier, value);
+          const key = aliasKey(qualifier, value);
           const owner = owners.get(key) ?? party;
           if (owner !== party)
             this.clashes.push({ alias: `${qualifier} "${value}"`, parties: [owner.name, party.name] });
@@ -51,7 +54,7 @@ export class Directory {
   }
 
   withAlias(qualifier: string, value: string | undefined): Party | undefined {
-    return value === undefined ? undefined : this.#byAlias.get(keyOf(qualifier, value));
+    return value === undefined ? undefined : this.#byAlias.get(aliasKey(qualifier, value));
   }
 
   withCertificate(thumbprint: string | undefined): Party | undefined {

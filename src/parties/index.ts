@@ -1,3 +1,4 @@
 export * from "./directory.ts";
 export * from "./party.ts";
 export * from "./stored-parties.ts";
+export * from "./tenures.ts";

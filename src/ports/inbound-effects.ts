@@ -33,10 +33,11 @@ export interface Source {
   readonly trackAllBut: ReadonlySet<string> | undefined;
 }
 
-export function describeInput({ trackAllBut }: Source, context: Context): Record<string, unknown> {
+export function describeInput({ trackAllBut, scene }: Source, context: Context): Record<string, unknown> {
   const detail = describe(context);
   const sender = context.written.get(senderKey);
   if (sender !== undefined) detail.sender = sender;
+  if (scene.direction === "outbound") detail.isReply = true;
   if (trackAllBut) detail.tracked = trackedProperties(context, trackAllBut);
   return detail;
 }

@@ -1,8 +1,8 @@
 // What a partner is shown of tracking: its own messages, and nothing of how they are handled inside.
-import { organizationName, sendPortsOf, type Directory, type Party } from "../parties/index.ts";
+import { organizationName, type Tenures } from "../parties/index.ts";
 import type { Term } from "./candidates.ts";
 import type { Sight } from "./search.ts";
-import { portsOf, type TrackedMessage } from "./tracked-messages.ts";
+import { portsOf, type Holder, type Hop, type TrackedMessage } from "./tracked-messages.ts";
 
 export const directions = ["sent", "received"] as const;
 export const exchangeStatuses = ["accepted", "delivered", "pending", "held", "failed"] as const;
@@ -19,24 +19,19 @@ export interface Exchange {
 /** Those of an adapter or of the engine, which name servers, folders and errors. */
 export type IsInternal = (property: string) => boolean;
 
+/** Ports and aliases count as they were assigned at the time, so one that changes hands takes no history along. */
 export class Portal {
-  readonly #party: Party;
-  readonly #directory: Directory;
-  readonly #ports: readonly string[];
-  /** Its send ports that no other party has. */
-  readonly #ownPorts: readonly string[];
+  readonly #party: string;
+  readonly #tenures: Tenures;
 
-  constructor(party: Party, directory: Directory) {
-    const others = new Set(directory.parties.filter(({ name }) => name !== party.name).flatMap(sendPortsOf));
+  constructor(party: string, tenures: Tenures) {
     this.#party = party;
-    this.#directory = directory;
-    this.#ports = sendPortsOf(party);
-    this.#ownPorts = this.#ports.filter((port) => !others.has(port));
+    this.#tenures = tenures;
   }
 
   sight(direction: Direction | undefined, isInternal: IsInternal): Sight {
     return {
-      terms: [["sender", this.#party.name], ...this.#ports.map((port): Term => ["port", port])],
+      terms: [["sender", this.#party], ...this.#tenures.ports.map((port): Term => ["port", port])],
       see: (message) => {
         const exchange = this.exchangeOf(message);
         if (!exchange || (direction ?? exchange.direction) !== exchange.direction) return undefined;
@@ -49,35 +44,40 @@ export class Portal {
 
   /** Undefined if the message is none of the party's business. */
   exchangeOf(message: TrackedMessage): Exchange | undefined {
-    const { origin, sender, hops } = message;
-    const isReply = origin.kind === "received" && this.#ownPorts.includes(origin.service);
-    if (isReply || (sender !== undefined && this.#isParty(this.#directory.named(sender))))
-      return { direction: "sent", status: statusAt([origin.service], message) ?? "accepted", deliveredAt: null };
+    const { origin, sender, isReply, hops, deliveries } = message;
+    const isOwnReply =
+      isReply && origin.kind === "received" && this.#tenures.hadPort(origin.service, origin.at) === "alone";
+    if (isOwnReply || this.#tenures.isNamed(sender, origin.at)) {
+      const isAtOrigin = ({ service }: Hop | Holder): boolean => service === origin.service;
+      const status = troubleIn(hops.filter(isAtOrigin), deliveries.filter(isAtOrigin)) ?? "accepted";
+      return { direction: "sent", status, deliveredAt: null };
+    }
 
-    // A port also publishes notices of its own, such as that it has failed.
-    const ports = this.#portsTo(message).filter((port) => port !== origin.service);
-    const sent = hops.findLast(({ kind, service }) => kind === "sent" && ports.includes(service));
-    const status = statusAt(ports, message) ?? (sent && "delivered");
+    const ports = portsOf(message).filter((port) => this.#goesTo(message, port));
+    const own = hops.filter(({ service }) => ports.includes(service));
+    const unfinished = deliveries.filter(({ service, isSending }) => isSending && ports.includes(service));
+    const sent = own.findLast(({ kind }) => kind === "sent");
+    const status = troubleIn(own, unfinished) ?? (sent && "delivered");
     return status && { direction: "received", status, deliveredAt: sent?.at ?? null };
   }
 
-  /** On a port that several parties have, only the message's destination party tells whose it is. */
-  #portsTo(message: TrackedMessage): string[] {
-    const [alias, qualifier] = message.addressee ?? [];
-    const addressee = this.#directory.withAlias(qualifier ?? organizationName, alias);
-    const ports = this.#isParty(addressee) ? this.#ports : this.#ownPorts;
-    return portsOf(message).filter((port) => ports.includes(port));
-  }
-
-  #isParty(party: Party | undefined): boolean {
-    return party?.name === this.#party.name;
+  /** A message that waits while its port changes hands was made for one party and goes to another, so neither sees it. */
+  #goesTo({ origin, addressee, hops, deliveries }: TrackedMessage, port: string): boolean {
+    // A port also publishes notices of its own, such as that it has failed.
+    if (port === origin.service) return false;
+    const isThere = ({ service }: Hop | Holder): boolean => service === port;
+    const endedAt = deliveries.some(isThere) ? Infinity : hops.findLast(isThere)!.at;
+    const shares = [origin.at, endedAt].map((at) => this.#tenures.hadPort(port, at));
+    if (shares.includes(undefined)) return false;
+    // On a port that several parties have, only the message's destination party tells whose it is.
+    if (!shares.includes("shared")) return true;
+    return addressee !== undefined && this.#tenures.hadAlias(addressee[1] ?? organizationName, addressee[0], origin.at);
   }
 }
 
-/** Undefined if nothing is unfinished at those places, and nothing has gone wrong. */
-function statusAt(services: readonly string[], { hops, deliveries }: TrackedMessage): Exchange["status"] | undefined {
-  const unfinished = deliveries.filter(({ service }) => services.includes(service));
+/** Undefined if nothing is unfinished, and nothing has gone wrong. */
+function troubleIn(hops: readonly Hop[], unfinished: readonly Holder[]): Exchange["status"] | undefined {
   if (unfinished.length > 0) return unfinished.some(({ status }) => status === "suspended") ? "held" : "pending";
-  const last = hops.findLast(({ service }) => services.includes(service));
+  const last = hops.at(-1);
   return last && ["terminated", "failure-routed", "send-failed"].includes(last.kind) ? "failed" : undefined;
 }

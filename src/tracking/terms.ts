@@ -10,6 +10,8 @@ export interface Description {
   readonly tracked?: Readonly<Record<string, PropertyValue>> | undefined;
   /** The party that sent it. */
   readonly sender?: string | undefined;
+  /** It came back on a two-way send port. A receive location may have the same name as that. */
+  readonly isReply?: boolean | undefined;
   /** Its `BTS.DestinationParty`. */
   readonly addressee?: readonly [alias: string, qualifier: string | null] | undefined;
 }

@@ -1,6 +1,7 @@
 import { groupBy } from "../base/index.ts";
 import {
   deliveryStatusSql,
+  isSendQueue,
   parseQueue,
   type Database,
   type DeliveryStatus,
@@ -25,6 +26,7 @@ export type MessageStatus = (typeof messageStatuses)[number];
 export interface Holder {
   readonly service: string;
   readonly status: DeliveryStatus;
+  readonly isSending: boolean;
 }
 
 export interface Hop {
@@ -79,9 +81,9 @@ function readerOf({ kind, detail }: EventRow): string[] {
 
 function descriptionOf(origin: EventRow, hops: readonly EventRow[]): Description {
   const read = ({ detail }: EventRow): Description => JSON.parse(detail ?? "{}") as Description;
-  const { type, file, promoted, tracked, sender, addressee } = read(origin);
+  const { type, file, promoted, tracked, sender, isReply, addressee } = read(origin);
   const whenSent = hops.flatMap((hop) => (hop.kind === "sent" ? Object.entries(read(hop).tracked ?? {}) : []));
-  return { type, file, promoted, sender, addressee, tracked: { ...Object.fromEntries(whenSent), ...tracked } };
+  return { type, file, promoted, sender, isReply, addressee, tracked: { ...Object.fromEntries(whenSent), ...tracked } };
 }
 
 function statusOf({
@@ -102,6 +104,9 @@ async function holdersOf(database: Database, ids: readonly string[]): Promise<Ma
     `SELECT message_id AS id, queue, ${deliveryStatusSql} AS status FROM deliveries WHERE ${database.isAmongSql("message_id", "$1")}`,
     [JSON.stringify(ids)],
   );
-  const holders = rows.map(({ id, queue, status }) => ({ id, status, service: parseQueue(queue).service }));
+  const holders = rows.map(({ id, queue, status }) => {
+    const name = parseQueue(queue);
+    return { id, status, service: name.service, isSending: isSendQueue(name) };
+  });
   return groupBy(holders, ({ id }) => id);
 }

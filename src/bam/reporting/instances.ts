@@ -9,8 +9,8 @@ import { Fields } from "./fields.ts";
 export interface Sight {
   readonly activity: Activity;
   readonly view: View;
-  /** Only the instances of this party. */
-  readonly party?: string | undefined;
+  /** Only the instances that name this party, and that began since another party last had its name. */
+  readonly party?: { readonly name: string; readonly since: number } | undefined;
 }
 
 export interface Selection {
@@ -185,7 +185,7 @@ export class Instances {
     if (status) tests.push(`completed_at + 0 IS ${status === "active" ? "" : "NOT "}NULL`);
     if (party !== undefined) {
       const owner = this.#dialect.item({ name: view.party!, type: "text" });
-      tests.push(`lower(${owner}) || '' = lower($${parameters.push(party)})`);
+      tests.push(`lower(${owner}) || '' = lower($${parameters.push(party.name)})`, `begun_at + 0 >= ${party.since}`);
     }
     return tests.join(" AND ");
   }

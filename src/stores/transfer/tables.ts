@@ -39,6 +39,7 @@ export const tables: readonly Table[] = [
   table("vault_key", "only_row", "key_id"),
   table("vault", "kind owner name", "key_id sealed"),
   table("parties", "name", "definition"),
+  table("party_tenures", "claim party since", "until"),
   table(
     "bam_instances",
     "activity id",

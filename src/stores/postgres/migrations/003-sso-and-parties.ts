@@ -17,4 +17,12 @@ export const ssoAndParties = `
     name text COLLATE "C" NOT NULL PRIMARY KEY,
     definition text COLLATE "C" NOT NULL
   );
+
+  CREATE TABLE party_tenures (
+    claim text COLLATE "C" NOT NULL,
+    party text COLLATE "C" NOT NULL,
+    since bigint NOT NULL,
+    until bigint,
+    PRIMARY KEY (claim, party, since)
+  );
 `;

@@ -17,4 +17,12 @@ export const ssoAndParties = `
     name TEXT NOT NULL PRIMARY KEY,
     definition TEXT NOT NULL
   ) STRICT;
+
+  CREATE TABLE party_tenures (
+    claim TEXT NOT NULL,
+    party TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER,
+    PRIMARY KEY (claim, party, since)
+  ) STRICT, WITHOUT ROWID;
 `;
