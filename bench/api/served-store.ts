@@ -1,4 +1,5 @@
-// A node on a store that has been filled beforehand: a new SQLite file, or the empty PostgreSQL database in WAYBILL_STORE.
+// A node on a store that has been filled beforehand: a new SQLite file, or the file or PostgreSQL database in WAYBILL_STORE.
+// Filling takes long, so a store that is filled already is used as it is, and FILL_ONLY=1 stops after filling.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -23,15 +24,19 @@ export async function servedStore(yaml: string, fill: (driver: Driver, store: St
   const waybill = (...args: string[]): string =>
     execFileSync(process.execPath, [cli, ...args], { cwd, env }).toString();
 
-  writeFileSync(join(cwd, "waybill.yaml"), yaml);
+  writeFileSync(join(cwd, "waybill.yaml"), `name: bench\n${yaml}`);
   waybill("deploy");
-  const token = waybill("tokens", "create", "bench", "--role", "administrator").trim();
+  const token = waybill("tokens", "create", `bench-${Date.now()}`, "--role", "administrator").trim();
 
   const store = await openStore(env.WAYBILL_STORE, "inspect");
   const driver = await Driver.open(store);
-  await fill(driver, store);
+  if ((await store.reports.deliveries({ limit: 1 })).length === 0) await fill(driver, store);
   await driver.session.close();
   await store.close();
+  if (process.env.FILL_ONLY) {
+    rmSync(cwd, { recursive: true });
+    process.exit(0);
+  }
 
   const node = spawn(process.execPath, [cli, "run", "--port", "0", "--admin-port", "0"], { cwd, env });
   process.on("exit", () => (node.kill("SIGKILL"), rmSync(cwd, { recursive: true, force: true, maxRetries: 5 })));

@@ -1,4 +1,4 @@
-// How long BAM's reports take over many instances: node bench/run.mjs bench/bam/reports.ts [count] [postgres://…]
+// How long BAM's reports take over many instances: node bench/run.mjs bench/bam/reports.ts [count] [store]
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -39,7 +39,8 @@ async function timed(title: string, name: string, input: object): Promise<void> 
 
 try {
   await deploy(store, application!, bundle, { sandbox: false, onStart: false });
-  for (let done = 0; done < Number(count); done += perRequest) {
+  const [stored] = await store.database.query<{ count: number }>("SELECT count(*) AS count FROM bam_instances");
+  for (let done = stored!.count; done < Number(count); done += perRequest) {
     const events = Array.from({ length: perRequest }, (_, at) => {
       const number = done + at;
       const Received = new Date(Date.UTC(2026, 0, 1) + number * 10_000).toISOString();

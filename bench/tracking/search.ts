@@ -1,6 +1,7 @@
 // Searches of a large store, while messages flow: node bench/run.mjs bench/tracking/search.ts [tracked] [unindexed]
 import { createIds, systemClock } from "../../src/base/index.ts";
 import type { Step } from "../../src/messagebox/index.ts";
+import { partySchema, recordTenures } from "../../src/parties/index.ts";
 import { aMessage } from "../../src/stores/test-support/driver.ts";
 import { cutSegment, indexSegment, oldestUnindexed } from "../../src/tracking/segments.ts";
 import { servedStore } from "../api/served-store.ts";
@@ -13,7 +14,7 @@ const failure = { code: "http.status", reason: "The partner answered 500." };
 
 const yaml = `receivePorts: { In: { locations: { Web: { adapter: http, route: /in } } } }
 sendPorts:
-  Billing: { filter: BTS.ReceivePortName == "In", adapter: file, folder: billing, state: stopped }
+  Invoicing: { filter: BTS.ReceivePortName == "In", adapter: file, folder: invoicing, state: stopped }
   ToAcme: { filter: BTS.ReceivePortName == "None", adapter: file, folder: acme }
 parties: { Acme: { sendPorts: [ToAcme] } }`;
 
@@ -32,11 +33,14 @@ function order(n: number): Step {
   const detail = { type: "urn:shop#Order", promoted, file: `/srv/in/order-${n}.xml` };
   const received = { messageId, kind: "received", service: "Web", detail } as const;
   if (n % 10_000 === 7)
-    return { events: [received], publish: [{ ...aMessage("", { queue: "send:Billing", failure }), id: messageId }] };
-  return { events: [received, { messageId, kind: "sent", service: n % 5_000 ? "Billing" : "ToAcme" }] };
+    return { events: [received], publish: [{ ...aMessage("", { queue: "send:Invoicing", failure }), id: messageId }] };
+  return { events: [received, { messageId, kind: "sent", service: n % 5_000 ? "Invoicing" : "ToAcme" }] };
 }
 
 const time = await servedStore(yaml, async (driver, { database }) => {
+  // The partner has had its port all day.
+  await recordTenures(database, [{ name: "Acme", ...partySchema.parse({ sendPorts: ["ToAcme"] }) }]);
+  await database.query("UPDATE party_tenures SET since = 0");
   for (let made = 0; made < tracked; made += 2_000) {
     const steps = Array.from({ length: Math.min(2_000, tracked - made) }, (_, at) => order(made + at));
     await driver.commit(steps, { version: 1, now: Math.floor(now) });
