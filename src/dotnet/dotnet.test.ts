@@ -7,6 +7,51 @@ const evaluate = async (expression, options?) =>
   call(await script(`object F() { return ${expression}; }`, options), "F");
 const findingsOf = (type, name = "F") => type.methods(name)[0].compile().findings;
 
+describe("XmlSerializer", () => {
+  const classes = (member: string, use: string) => ({
+    "A.cs": `using System; using System.Collections.Generic; using System.Xml.Serialization;
+      public class Order { public List<Line> Lines = new List<Line>(); }
+      [XmlInclude(typeof(Gift))] public class Line { public Line Next; }
+      public class Gift : Line {
+        ${member}
+      }
+      public class A {
+        static object Of<T>(T value) { return new XmlSerializer(value.GetType()); }
+        public static object F() { return ${use}; }
+      }`,
+  });
+
+  test.each([
+    ["public Gift() { Vendor.Audit.Note(); }", "new XmlSerializer(typeof(Order))", "csharp.missing-type"],
+    ["public int Tax { get { return 1; } set { Vendor.Audit.Note(); } }", "Of(new Order())", "csharp.missing-type"],
+    ["public Vendor.Money Price;", "new XmlSerializer(typeof(Order[]))", "csharp.missing-type"],
+    ["public Uri Link;", "new XmlSerializer(typeof(Order))", "csharp.unsupported"],
+  ])("what a serialized class lacks is found before it runs: %s", async (member, use, code) => {
+    expect(findingsOf(await helper(classes(member, use), "A"))).toMatchObject([{ code, file: "A.cs", line: 5 }]);
+  });
+
+  test("what it leaves out may lack anything", async () => {
+    const members = "[XmlIgnore] public Uri Link; public int Tax { get { return Vendor.Tax.Rate; } }";
+    expect(findingsOf(await helper(classes(members, "Of(new Order())"), "A"))).toEqual([]);
+  });
+});
+
+test("a project's embedded files are its assembly's resources", async () => {
+  const files = {
+    "A.csproj": `<Project><PropertyGroup><RootNamespace>Acme</RootNamespace></PropertyGroup>
+      <ItemGroup><EmbeddedResource Include="2 blanks\\New-%28order%29.xml"/></ItemGroup></Project>`,
+    "2 blanks/New-(order).xml": "<Order/>",
+    "A.cs": `class A { public static string F(string name) {
+      var stream = System.Reflection.Assembly.GetExecutingAssembly().GetManifestResourceStream(name);
+      var frame = new System.Diagnostics.StackTrace(true).GetFrame(0);
+      return stream == null ? "none" + frame : new System.IO.StreamReader(stream).ReadToEnd(); } }`,
+  };
+  const sources = { ...sourcesOf(files), findFile: (path: string) => path.replaceAll("\\", "/") };
+  const type = await helper(files, "A", { sources });
+  expect(call(type, "F", "Acme._2_blanks.New-(order).xml")).toBe("<Order/>");
+  expect(call(type, "F", "Acme.Other.xml")).toBe("none");
+});
+
 describe("scripts", () => {
   test("F11 trims and upper-cases with no edit", async () => {
     expect(call(await script("public string F(string s) { return s.Trim().ToUpper(); }"), "F", " ab12 ")).toBe("AB12");

@@ -18,9 +18,7 @@ import { tableTypes } from "./data/table-types.ts";
 import { Embedding } from "./embedding/embedding.ts";
 import { counterTypes } from "./library/counters.ts";
 import { library } from "./library/library.ts";
-import { Reflection } from "./serialization/reflection.ts";
 import { serializerTypes } from "./serialization/serializer-types.ts";
-import { XmlObjects } from "./serialization/xml-serializer.ts";
 import { checkedDefinition } from "./stand-ins.ts";
 import { parseScript } from "./syntax/parser.ts";
 import { namedType, type TypeDeclaration } from "./syntax/tree.ts";
@@ -77,12 +75,10 @@ export class DotNet {
     services = localServices([]),
   }: DotNetOptions) {
     const valueOf = (member: Member): number => this.program.fields.constantOf(member) as number;
-    let xml: XmlObjects | undefined;
-    const serializer = serializerTypes(() => (xml ??= new XmlObjects(new Reflection(this.program))));
     const definitions = [
       ...library,
       ...counterTypes(),
-      ...serializer,
+      ...serializerTypes(() => this.program.xml),
       ...tableTypes,
       ...sqlClientTypes(),
       ...types.map(checkedDefinition),

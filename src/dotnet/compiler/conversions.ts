@@ -128,7 +128,8 @@ export function convert(operand: Operand, to: Type, scope: Scope): Value {
   if (operand.kind === "untyped") return operand.as(to);
   const conversion = implicitConversion(operand, to);
   if (!conversion) throw mismatch(`${operand.type.display} does not convert to ${to.display}.`, operand.type, to);
-  return conversion(operand, scope);
+  const converted = conversion(operand, scope);
+  return to.keyword === "object" && operand.type.isFromSource ? { ...converted, standsFor: operand.type } : converted;
 }
 
 export function cast(operand: Operand, to: Type, scope: Scope): Value {

@@ -102,8 +102,10 @@ function dispatch(syntax: Expression, scope: Scope, isCalled: boolean): Meaning 
       return arrayInitializer(syntax.items, scope);
     case "lambda":
       return lambda(syntax, scope);
-    case "typeof":
-      return value(registry.get("System.Type"), scope.refer(scope.type(syntax.type)), true);
+    case "typeof": {
+      const standsFor = scope.type(syntax.type);
+      return { ...value(registry.get("System.Type"), scope.refer(standsFor), true), standsFor };
+    }
     case "default":
       return syntax.type ? defaultOf(scope.type(syntax.type), scope) : ofAnyType((type) => defaultOf(type, scope));
     case "checked":

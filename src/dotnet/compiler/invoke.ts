@@ -26,9 +26,11 @@ export function invoke(member: Member, receiver: Receiver | undefined, values: r
 }
 
 export function argumentCodes(member: Member, values: readonly Value[], scope: Scope): string[] {
-  return values.map(({ code, isNotNull, constant }, index) => {
+  return values.map(({ code, isNotNull, constant, standsFor }, index) => {
     const { refusesNull, name } = member.parameters[index]!;
-    const lacking = constant === undefined ? undefined : member.owner.parts.definition?.unsupportedIn?.(name, constant);
+    const { definition } = member.owner.parts;
+    if (standsFor && definition?.serializes?.includes(name)) scope.unit.use(scope.compiler.serialized(standsFor));
+    const lacking = constant === undefined ? undefined : definition?.unsupportedIn?.(name, constant);
     if (lacking) throw unsupported(lacking);
     return refusesNull && !isNotNull ? scope.call(argumentNotNull, code, scope.refer(name)) : code;
   });

@@ -25,7 +25,8 @@ export function invokeOn(
   const mustConvert =
     type !== member.owner &&
     (type.isValueType || type.keyword === "string" || (type.kind === "array" && member.owner.keyword === "object"));
-  return invoke(member, mustConvert ? convert(receiver, member.owner, scope) : receiver, values, scope);
+  const result = invoke(member, mustConvert ? convert(receiver, member.owner, scope) : receiver, values, scope);
+  return member.name === "GetType" && member.native ? { ...result, standsFor: type } : result;
 }
 
 export function simpleName(

@@ -1,4 +1,7 @@
 import type { Compiled, Place } from "../../base/index.ts";
+import { Reflection } from "../serialization/reflection.ts";
+import { reachSerialized } from "../serialization/serializer-needs.ts";
+import { XmlObjects } from "../serialization/xml-serializer.ts";
 import type { Implementation } from "../types/definition.ts";
 import { Names } from "../types/names.ts";
 import type { Registry } from "../types/registry.ts";
@@ -19,6 +22,7 @@ export class Program implements Compiler {
   readonly linker = new Linker();
   readonly fields = new Fields(this);
   private readonly classes = new Classes(this, this.fields);
+  readonly xml: XmlObjects;
   readonly meaning = meaningOf;
   readonly operand = operandOf;
   readonly statement = statementOf;
@@ -26,6 +30,7 @@ export class Program implements Compiler {
 
   constructor(registry: Registry) {
     this.registry = registry;
+    this.xml = new XmlObjects(new Reflection(this));
   }
 
   readonly method = remembered((member: Member): Unit =>
@@ -33,6 +38,13 @@ export class Program implements Compiler {
       const scope = scopeOf(member, this, unit);
       const isEntry = member.isStatic || member.name === ".ctor";
       return methodCode(member, scope, isEntry ? this.fields.prologue(member.owner, scope) : "");
+    }),
+  );
+
+  readonly serialized = remembered((type: Type): Unit =>
+    this.linker.newUnit(type.parts.declarations?.[0]?.at ?? {}, (unit) => {
+      reachSerialized(type, this.xml.mapping, this.outerScope(unit));
+      return "";
     }),
   );
 
@@ -55,15 +67,15 @@ export class Program implements Compiler {
     compile: (values: Value[], scope: Scope) => Value,
   ): Compiled<Implementation> {
     const root = this.linker.newUnit(at, (unit) => {
-      const scope = new Scope(
-        this,
-        unit,
-        new Names(this.registry, { name: "", usings: [] }, at.file),
-        newFrame(undefined, false),
-      );
+      const scope = this.outerScope(unit);
       const values = parameters.map((type) => value(type, this.linker.newName("v")));
       return `function ${unit.name}(${values.map(({ code }) => code).join()})${scope.finish(`return ${compile(values, scope).code};`)}`;
     });
     return this.linker.link(root, (isPresent) => this.classes.overrides(isPresent));
+  }
+
+  private outerScope(unit: Unit): Scope {
+    const names = new Names(this.registry, { name: "", usings: [] }, unit.at.file);
+    return new Scope(this, unit, names, newFrame(undefined, false));
   }
 }

@@ -21,6 +21,8 @@ export interface Compiler {
   field(member: Member, receiver: Value | undefined, scope: Scope): Storage | Value;
   /** The JavaScript class of a type written in C#. */
   allocator(type: Type): Unit;
+  /** Has no code of its own, and uses all that `XmlSerializer` would call for a type. */
+  serialized(type: Type): Unit;
   /** The property by which an object finds its own version of a virtual member, if it is one. */
   slot(member: Member, user: Unit): string | undefined;
 }

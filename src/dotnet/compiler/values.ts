@@ -10,6 +10,8 @@ export interface Value {
   /** Undefined unless it is a constant. */
   readonly constant?: unknown;
   readonly isNotNull?: boolean;
+  /** The type that a `Type` or an `object` is known to stand for. */
+  readonly standsFor?: Type;
 }
 
 /** An expression that takes its type from where it is used: a lambda, a method's name, `default`, `throw`, `{ 1, 2 }`. */

@@ -1,8 +1,8 @@
+import type { Finding, Place } from "../../base/index.ts";
+import { value as compiled } from "../compiler/values.ts";
 import type { Program } from "../compiler/program.ts";
 import { dispatched, MemoryStream, Stream } from "../runtime/streams.ts";
-import { Reflection } from "../serialization/reflection.ts";
 import { ObjectSaver, type SavedObjects } from "../serialization/saved-objects.ts";
-import { XmlObjects } from "../serialization/xml-serializer.ts";
 import type { Type } from "../types/type.ts";
 import { nodeTypes } from "../xml/node-types.ts";
 import { bytesOfXml, nodeListOf, XmlDocument, XmlNode, XmlNodeList } from "../xml/nodes.ts";
@@ -24,6 +24,8 @@ export interface Objects {
   /** As `XmlSerializer` would. */
   toXml(value: unknown, type: Type): Buffer;
   fromXml(bytes: Buffer, type: Type): unknown;
+  /** What would stop those two. */
+  faultsIn(type: Type, at: Place): readonly Finding[];
   rootOf(type: Type): { readonly name: string; readonly namespace: string } | undefined;
   /** A `MemoryStream`. */
   streamOf(bytes: Buffer): unknown;
@@ -35,9 +37,8 @@ export interface Objects {
 }
 
 export function objectsOf(program: Program): Objects {
-  const reflection = new Reflection(program);
-  const saver = new ObjectSaver(reflection);
-  const xml = new XmlObjects(reflection);
+  const { xml } = program;
+  const saver = new ObjectSaver(xml.reflection);
   const { rootOf } = xml.mapping;
   // A loop that takes one record after another from a message must not parse it each time.
   const read = new WeakMap<Buffer, XmlDocument>();
@@ -67,6 +68,8 @@ export function objectsOf(program: Program): Objects {
       const document = Object.assign(new XmlDocument(bytes), { preservesWhitespace: true });
       return xml.read(() => document.root, rootOf(type));
     },
+    faultsIn: (type, at) =>
+      program.entry(at, [], (_, { unit }) => (unit.use(program.serialized(type)), compiled(type, "null"))).findings,
     rootOf(type) {
       if (!type.isFromSource && !type.keyword) return undefined;
       const { name, namespace = "" } = rootOf(type);

@@ -1,5 +1,6 @@
 // What code asks about its own assembly: its resources, and the method that is running.
 import { DotNetException } from "../runtime/exceptions.ts";
+import { MemoryStream } from "../runtime/streams.ts";
 import { bound, type TypeDefinition } from "../types/definition.ts";
 import type { Type } from "../types/type.ts";
 import { nothing, optional, overloads } from "./members.ts";
@@ -18,14 +19,39 @@ const getString = bound(({ registry }) => {
   };
 });
 
+const getStream = bound(({ registry }) => {
+  const files = registry.sources.embeddedFiles();
+  return (_: unknown, name: string) => (files.has(name) ? new MemoryStream(new Uint8Array(files.get(name)!)) : null);
+});
+
 /** The compiler puts this in place of a call of `MethodBase.GetCurrentMethod`. */
 export interface CurrentMethod {
   readonly name: string;
   readonly owner: Type | undefined;
 }
 
+const blank = (): object => ({ format: () => "" });
+
 export const resourceTypes: readonly TypeDefinition[] = [
-  { name: "System.Reflection.Assembly", members: { "static Assembly GetExecutingAssembly()": () => ({}) } },
+  {
+    name: "System.Reflection.Assembly",
+    members: {
+      ...overloads(["static Assembly GetExecutingAssembly()", "static Assembly GetAssembly(Type! type)"], () => ({})),
+      "System.IO.Stream GetManifestResourceStream(string! name)": getStream,
+    },
+  },
+  // There are no frames to show. What asks for a frame's method stays a finding, as no answer would be right.
+  {
+    name: "System.Diagnostics.StackTrace",
+    members: {
+      ...optional("new", [], ["bool fNeedFileInfo"], blank),
+      "StackFrame GetFrame(int index)": blank,
+    },
+  },
+  {
+    name: "System.Diagnostics.StackFrame",
+    members: { "string GetFileName()": () => null, "int GetFileLineNumber()": () => 0 },
+  },
   { name: "System.Type", members: { "Assembly Assembly": () => ({}) } },
   {
     name: "System.Reflection.MethodBase",

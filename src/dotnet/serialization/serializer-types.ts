@@ -33,6 +33,7 @@ export function serializerTypes(objects: () => XmlObjects): TypeDefinition[] {
   return [
     {
       name: "System.Xml.Serialization.XmlSerializer",
+      serializes: ["type"],
       members: {
         ...optional("new", ["Type! type"], ["string defaultNamespace"], (type: Type, given?: string | null) => ({
           type,

@@ -20,6 +20,8 @@ export interface Accessor {
   readonly get: (self: object) => unknown;
   /** A collection that has none is added to. */
   readonly set: ((self: object, value: unknown) => void) | undefined;
+  /** The fields and methods that it goes through. */
+  readonly members: readonly Member[];
 }
 
 export interface Mapped extends Accessor {
@@ -163,11 +165,19 @@ export class XmlMapping {
       const key = reflection.keyOf(field);
       const set = (self: object, value: unknown): unknown => Reflect.set(self, key, value);
       const get = (self: object): unknown => Reflect.get(self, key);
-      return { type: field.result, get, set: field.modifiers.has("readonly") ? undefined : set };
+      return { type: field.result, get, set: field.modifiers.has("readonly") ? undefined : set, members: [field] };
     }
     const [getter] = owner.members(`get_${name}`);
     const [setter] = owner.members(`set_${name}`);
-    return getter && { type: getter.result, get: reflection.caller(getter), set: setter && reflection.caller(setter) };
+    // They are linked on first use, as a mapping is also made while other code is being compiled.
+    return (
+      getter && {
+        type: getter.result,
+        get: (self) => reflection.caller(getter)(self),
+        set: setter && ((self, value) => reflection.caller(setter)(self, value)),
+        members: setter ? [getter, setter] : [getter],
+      }
+    );
   }
 
   private mapped(member: Member): Mapped | undefined {
@@ -189,16 +199,19 @@ export class XmlMapping {
       : [{ ...this.formOf(all("XmlArray")[0], name, type, inherited), items: this.itemsOf(type, all("XmlArrayItem")) }];
 
     const specified = this.accessor(owner, `${name}Specified`);
-    const choice = nameOf(all("XmlChoiceIdentifier")[0], "MemberName");
+    const chooser = nameOf(all("XmlChoiceIdentifier")[0], "MemberName");
+    const choice = chooser === undefined ? undefined : this.accessor(owner, chooser);
+    const own = this.accessor(owner, name)!;
     const [condition] = owner.members(`ShouldSerialize${name}`);
     const usual = all("DefaultValue")[0]?.positional;
     return {
-      ...this.accessor(owner, name)!,
+      ...own,
+      members: [own.members, specified?.members, choice?.members, condition].flatMap((each) => each ?? []),
       place: place as Mapped["place"],
       forms,
       isRepeated: item !== undefined && attribute !== undefined,
       specified,
-      choice: choice === undefined ? undefined : this.accessor(owner, choice),
+      choice,
       isWritten: (self, value) =>
         specified?.get(self) !== false &&
         (usual?.length !== 1 || usual[0] !== value) &&

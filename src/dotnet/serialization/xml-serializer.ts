@@ -28,7 +28,7 @@ const usualPrefixes = new Map(Object.entries({ xsi, xsd }));
 /** Objects to XML and back, as .NET's XmlSerializer does it. */
 export class XmlObjects {
   readonly mapping: XmlMapping;
-  private readonly reflection: Reflection;
+  readonly reflection: Reflection;
 
   constructor(reflection: Reflection) {
     this.reflection = reflection;

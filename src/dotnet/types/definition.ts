@@ -63,6 +63,8 @@ export interface TypeDefinition {
   readonly members?: Members;
   /** Names what is unsupported in a constant argument, such as a pattern, so that it is found before it runs. */
   readonly unsupportedIn?: (parameter: string, constant: unknown) => string | undefined;
+  /** The parameters whose `Type`, or whose object's class, goes through `XmlSerializer`. */
+  readonly serializes?: readonly string[];
   /**
    * It is used in place of the application's own source for a class of this name, or of this name in any namespace: for
    * code that projects copy, and that needs Windows.

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
+import { unescape } from "node:querystring";
 import { nearestTo, type Sources, WaybillError } from "../../base/index.ts";
 import { parseElement } from "../../xml/index.ts";
 import { Encoding } from "../runtime/encoding.ts";
@@ -52,6 +53,26 @@ export class SourceIndex {
     };
     const files = this.sources?.paths().filter((path) => /\.resx$/i.test(path)) ?? [];
     return (this.texts ??= new Map(files.flatMap((file) => readable(() => [[file, textsIn(file)] as const]))));
+  }
+
+  /** The files that projects embed in their assemblies, by the names that those give them. */
+  embeddedFiles(): Map<string, Buffer> {
+    const { sources } = this;
+    const filesIn = (file: string): [string, Buffer][] => {
+      const project = parseElement(sources!.read(file), { file });
+      const root = project.descendants("RootNamespace")[0]?.text.trim();
+      return project.descendants("EmbeddedResource").flatMap((item): [string, Buffer][] => {
+        const written = unescape(item.attribute("Include") ?? "");
+        const path = /\.resx$/i.test(written) ? undefined : sources!.findFile(written, file);
+        const steps = (item.child("Link")?.text ?? written).split(/[\\/]/);
+        // A folder's name becomes an identifier, and a file's does not.
+        const folders = steps.slice(0, -1).map((step) => step.replace(/[^\p{L}\w.]|(?<=^|\.)(?=\d)/gu, "_"));
+        const name = item.child("LogicalName")?.text ?? [root || [], folders, steps.at(-1)].flat().join(".");
+        return path === undefined ? [] : [[name, sources!.read(path)]];
+      });
+    };
+    const projects = sources?.paths().filter((path) => /\.(cs|bt)proj$/i.test(path)) ?? [];
+    return new Map(projects.flatMap((file) => readable(() => filesIn(file))));
   }
 
   isNamespace(name: string): boolean {

@@ -126,6 +126,7 @@ function messageTypes(properties: ContextProperties, contents: () => Contents): 
       name: xlangPart,
       class: PartView,
       supertypes: ["IDisposable"],
+      serializes: ["type", "source"],
       members: {
         "string Name": (self: PartView) => self.part.name,
         "object RetrieveAs(Type! type)": retrieve,

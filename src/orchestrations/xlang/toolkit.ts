@@ -9,7 +9,7 @@ import { XlangLanguage } from "./language.ts";
 import { libraryTypes } from "./library.ts";
 import type { MessageKind, PartKind } from "./message-view.ts";
 import { candidatesFor, OdxFiles } from "./odx-files.ts";
-import { missing, unusable } from "./refusal.ts";
+import { missing, Refusal, unusable } from "./refusal.ts";
 
 export interface OrchestrationCompilerOptions {
   readonly sources: Sources;
@@ -105,6 +105,8 @@ export class Toolkit {
     if (documents) return { type: undefined, documents, messageTypes: documents.map(({ messageType }) => messageType) };
     const { value: type } = this.embedding.findType(syntax, namespace);
     if (!type) throw missing("schema, message type or class", name, syntax.at);
+    const faults = this.embedding.objects.faultsIn(type, syntax.at);
+    if (faults.length > 0) throw new Refusal(faults);
     const root = type.name === xmlDocument || elementOf(type) ? undefined : this.embedding.objects.rootOf(type);
     const messageType = root ? messageTypeOf(root.namespace, root.name) : elementOf(type);
     return { type, documents: [], messageTypes: messageType === undefined ? [] : [messageType] };
