@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { audiences } from "../access/index.ts";
-import { applicationNamed, loadPackaging, withImport } from "../applications/index.ts";
-import { MiB, WaybillError } from "../base/index.ts";
+import { applicationNamed, cannotRun, loadPackaging, withImport } from "../applications/index.ts";
+import { describePlace, didYouMean, MiB, WaybillError, type Place } from "../base/index.ts";
 import { deploymentResult, dryRun } from "./application-shapes.ts";
 import { amend, bundleOf, type DeploymentResult } from "./deploy-bundle.ts";
 import {
@@ -14,6 +14,9 @@ import {
 import { defineOperation, download } from "./operation.ts";
 import { allParties } from "./party-operations.ts";
 import { label } from "./shapes.ts";
+
+/** Every BizTalk group is made with these. */
+const standardHosts = ["BizTalkServerApplication", "BizTalkServerIsolatedHost"];
 
 const parties = z.enum(["with", "without", "only"]).describe("Whether the parties go with the ports, or alone.");
 
@@ -37,13 +40,14 @@ export const importBindings = defineOperation({
     const all = await deployedApplications(context.store);
     const ownerOf = (orchestration: string): string | undefined =>
       all.find(({ outline }) => outline.artifacts.some((one) => one.name === orchestration))?.name;
-    const { bindingsByApplication, selectParties } = await loadPackaging();
+    const { bindingsByApplication, hostsNamedIn, selectParties } = await loadPackaging();
     const whole = Buffer.from(file, "base64");
     const wanted = options.parties === "with" ? whole : selectParties(whole, fileName, options.parties);
     const shares = bindingsByApplication(wanted, fileName, ownerOf);
     const imports = groupLevel
       ? [...shares].map(([owner, bytes]) => ({ name: findApplication(all, owner).name, bytes }))
       : [shareOf(findApplication(all, name), shares, fileName)];
+    for (const { bytes } of imports) requireHosts(hostsNamedIn(bytes, fileName), all);
 
     async function importAll(isTrial: boolean): Promise<DeploymentResult[]> {
       const results = [];
@@ -59,6 +63,16 @@ export const importBindings = defineOperation({
     return { items: await importAll(options.dryRun) };
   },
 });
+
+/** A port on a host that no node has been told to run would stand still, and nothing would say so. */
+function requireHosts(named: ReadonlyMap<string, Place>, all: readonly DeployedApplication[]): void {
+  const known = [...standardHosts, ...all.flatMap(({ outline }) => outline.hosts.map(({ name }) => name))];
+  const missing = [...named].flatMap(([name, place]) => {
+    const hint = didYouMean(name, known) ?? "Name it under `hosts` in a waybill.yaml, and deploy that first.";
+    return known.includes(name) ? [] : `${describePlace(place)}: No application has the host "${name}". ${hint}`;
+  });
+  if (missing.length > 0) throw cannotRun(missing, "The bindings have");
+}
 
 /** A file that names one application is taken whole, whichever that is. */
 function shareOf(

@@ -39,6 +39,7 @@ test.each([
     { sendPorts: [sending("P", "out").replace("Microsoft.BizTalk.DefaultPipelines.PassThruTransmit", "Acme.Gone")] },
   ],
   ["a map", { sendPorts: [sending("P", "out", '<Transforms><Transform FullName="Acme.Gone"/></Transforms>')] }],
+  ["a host", { sendPorts: [sendPort("P", transport({ rest: '<SendHandler Name="Acme.Gone"/>' }))] }],
   [
     "an orchestration, even if that is unenlisted",
     {

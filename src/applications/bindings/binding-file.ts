@@ -1,4 +1,4 @@
-import { WaybillError, type Finding } from "../../base/index.ts";
+import { type Place, WaybillError, type Finding } from "../../base/index.ts";
 import { parseElement, type XmlElement } from "../../xml/index.ts";
 import { Placed, settingOf, type Setting } from "../settings/setting.ts";
 import { isTrue, part, parts, refusal, text, value } from "./elements.ts";
@@ -46,6 +46,13 @@ export function checkIsBindings(root: XmlElement): void {
   if (root.is("BindingInfo")) return;
   const message = `This is not a binding file: its root is ${root.local}, not BindingInfo.`;
   throw new WaybillError("bindings.not-bindings", { message, ...root.place });
+}
+
+/** Where a binding file names a host, by its name. */
+export function hostsNamedIn(bytes: Buffer, file: string): Map<string, Place> {
+  const root = parseElement(bytes, { file });
+  const uses = ["ReceiveHandler", "SendHandler", "Host"].flatMap((name) => root.descendants(name));
+  return new Map(uses.flatMap((use) => (use.attribute("Name") ? [[use.attribute("Name")!, use.place]] : [])));
 }
 
 class BindingReader {

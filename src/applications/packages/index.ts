@@ -1,3 +1,4 @@
+export { hostsNamedIn } from "../bindings/binding-file.ts";
 export { bindingsByApplication, selectParties } from "../bindings/divide.ts";
 export { assemblyOf, writeBindings, type ExportedApplication } from "../bindings/write-bindings.ts";
 export * from "./differences.ts";
