@@ -74,6 +74,8 @@ test(
     const partner = await startPartner();
     const { where, run, fails } = workplace({ orders: promoted }, { PARTNER: partner.url });
     const [, digest] = /digest (\w+)/.exec(await run("export orders"));
+    expect(await run("deploy orders.waybill --env test --dry-run")).toContain("can be deployed");
+    expect(await fails("deployments list")).toContain("There is no store");
     await run("deploy orders.waybill --env test");
     const node = await startServer(["host"], where);
     expect(await run("deploy orders.waybill --env prod --dry-run")).toMatch(

@@ -83,7 +83,8 @@ export async function deploy(source: string, options: DeployOptions): Promise<vo
     overwrite,
     dryRun,
   };
-  await report(await withCalls(options, (callOne) => callOne(deployPackage, input), "deploy"), options);
+  const purpose = dryRun ? "preview" : "deploy";
+  await report(await withCalls(options, (callOne) => callOne(deployPackage, input), purpose), options);
 }
 
 type Source = Package & { readonly bindings: string | undefined; readonly typed?: Bundle["typed"] };
