@@ -60,13 +60,18 @@ export class RuleEngine {
     this.#embedding = embedding;
   }
 
+  /** The names of those in the application's files. Others may be published apart from it. */
+  get ownPolicies(): string[] {
+    return this.#options.catalog.contents.policies.map(({ name }) => name);
+  }
+
   policy({ name, version }: PolicyName): Policy {
     const key = `${version ?? "latest"} ${name}`;
     const known = this.#compiled.get(key);
     if (known && !this.#hasNode) return known.policy;
     const found = this.#find({ name, version }, known?.digest);
     if (!found) {
-      const names = this.#options.catalog.contents.policies.map((one) => one.name);
+      const names = this.ownPolicies;
       const slip = names.includes(name) ? undefined : didYouMean(name, names);
       throw new WaybillError("rules.not-deployed", {
         message: `${version === undefined ? "No version" : `Version ${version}`} of the policy ${name} is ${version === undefined ? "" : "not "}deployed.`,
