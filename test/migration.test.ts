@@ -68,6 +68,7 @@ test("F26 the overlay lists each Windows path, address and secret, and shows no 
       sendPorts: [
         sendPort("Web", transport({ type: "HTTP", address: "https://a.example/in?key=juniper", options: login })),
       ],
+      rest: '<ModuleRefCollection><ModuleRef><Services><Service Name="Acme.Idle" State="Unenlisted"/></Services></ModuleRef></ModuleRefCollection>',
     }),
   });
   await waybill(["stubs", "--env", "prod"], { cwd });
@@ -75,6 +76,7 @@ test("F26 the overlay lists each Windows path, address and secret, and shows no 
   expect(overlay).toContain("folder: ${IN_LOCATION_FOLDER} # was C:\\Orders\\In");
   expect(overlay).toContain("password: ${secret:sendPorts.Web.password}");
   expect(overlay).toMatch(/adapter: amqp.*\n.*BROKER_URL.*\n.*queue: orders/);
+  expect(overlay).toMatch(/Acme\.Idle:\s+# To add here, state: started.* exported unenlisted/);
   expect(overlay).not.toMatch(/barley|juniper/);
   const { artifacts } = await check(cwd, "--env", "prod");
   const unset = artifacts.flatMap(({ findings }) => findings).filter(({ code }) => code === "settings.unset-variable");

@@ -27,7 +27,7 @@ export async function convert(folder: string, { out, bindings, json }: Options):
     `${counted(files.length - staying, "file")} converted${staying > 0 ? `, and ${counted(staying, "stays as it is", "stay as they are")}` : ""}.`,
     failing.length > 0
       ? `${counted(failing.length, "file")} in ${out} cannot run: see \`waybill check\`.`
-      : `All in ${out} runs.`,
+      : `The copy in ${out} passes \`waybill check\`.`,
   ];
   await print(`${lines.map(printable).join("\n")}\n`);
 }

@@ -3,6 +3,7 @@ import type { Adapter } from "../../../adapters/index.ts";
 import type { Assembly } from "../../assemble.ts";
 import { writtenParts } from "../../outline.ts";
 import { isMarkedSecret, looksSecret, type Path } from "../../secrets/secret-settings.ts";
+import { isSettingsFile } from "../../settings/files.ts";
 import { childOf, leavesOf, textOf, type Setting } from "../../settings/setting.ts";
 import { secretNameOf, secretReference, type Variables } from "../../settings/variables.ts";
 import { reasonOf } from "../blockers.ts";
@@ -27,8 +28,9 @@ export class Overlay {
     this.#variables = variables;
     const { settings } = assembly.review!;
     for (const [{ kind, name, port }, setting] of writtenParts(settings)) {
+      const path = port === undefined ? [`${kind}s`, name] : ["receivePorts", port, "locations", name];
+      this.#listState(path, childOf(setting, "state"));
       if (kind !== "receiveLocation" && kind !== "sendPort") continue;
-      const path = port === undefined ? ["sendPorts", name] : ["receivePorts", port, "locations", name];
       this.#listTransport(path, name, setting);
       for (const finding of findingsOfPart(assembly, kind, name).filter(isChange)) {
         const { key } = finding;
@@ -56,6 +58,12 @@ export class Overlay {
     this.#document.commentBefore = ` What differs in the environment "${remark(env)}". Write each value in, or set its environment variable.
  \`waybill secrets set\` supplies the secrets, and \`waybill check --env ${remark(env)}\` lists what is still missing.`;
     return this.#document.toString({ lineWidth: 0 });
+  }
+
+  /** It is left to the user, as a port may have been off on purpose. */
+  #listState(path: Path, state: Setting | undefined): void {
+    if ((state?.value === "unenlisted" || state?.value === "stopped") && !isSettingsFile(state.place.file ?? ""))
+      this.#note(path, `state: started, if it should run. It was exported ${state.value}.`);
   }
 
   #listTransport(path: Path, name: string, transport: Setting): void {
