@@ -87,5 +87,7 @@ export function createQueryClient(): QueryClient {
       mutations: { networkMode: "always" },
     },
   });
+  // Every page needs it, so it is asked for while the page is being fetched.
+  void client.prefetchQuery({ queryKey: ["GET /session", {}, undefined], queryFn: () => callApi("GET /session", {}) });
   return client;
 }

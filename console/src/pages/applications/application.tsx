@@ -1,15 +1,15 @@
 import { useParams } from "@tanstack/react-router";
 import { Play, Square } from "lucide-react";
-import { lazy, Suspense, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { callApi, useApi } from "../../api.ts";
 import { useIsAmong } from "../../session.ts";
-import { Choice, counted, DialogButton, Loaded, Loading, Page, Status, Tabs, useFilters } from "../../ui/index.ts";
+import { Choice, counted, DialogButton, fetched, Loaded, Page, Status, Tabs, useFilters } from "../../ui/index.ts";
 import { Artifacts } from "./artifacts.tsx";
 import { Deployments, Releases } from "./deployments.tsx";
 import { Parts, type Application } from "./parts.tsx";
 import { Subscriptions } from "./subscriptions.tsx";
 
-const Flow = lazy(() => import("./flow.tsx"));
+const Flow = fetched("flow", () => import("./flow.tsx"));
 
 const tabs = [
   { title: "Flow" },
@@ -50,11 +50,7 @@ function View({ tab, application }: { tab: string | undefined; application: Appl
         <Deployments application={application.name} />
       </>
     );
-  return (
-    <Suspense fallback={<Loading />}>
-      <Flow application={application} />
-    </Suspense>
-  );
+  return <Flow application={application} />;
 }
 
 const ways = [
