@@ -8,7 +8,7 @@ import { deployedApplications, findApplication } from "./manifest.ts";
 import { defineOperation } from "./operation.ts";
 import { label } from "./shapes.ts";
 
-const end = z.string().describe("A part as `kind:name`, or `box` for the message box as a whole.");
+const end = z.string().describe("A part as `kind:name`, `box` for the message box as a whole, or `alerts`.");
 const way = z.object({ from: end, to: end });
 
 type Way = z.output<typeof way>;
@@ -39,7 +39,7 @@ export const showFlow = defineOperation({
 const key = (kind: PartKind, name: string): string => partKey({ kind, name });
 
 function waysIn(application: Application): Way[] {
-  const { receivePorts, sendPortGroups, portBindings } = application;
+  const { receivePorts, sendPortGroups, portBindings, alerts = [], alertSubscribers } = application;
   const ways = [
     ...receivePorts.flatMap(({ name, locations }) =>
       locations.map((one) => ({ from: key("receiveLocation", one.name), to: key("receivePort", name) })),
@@ -60,6 +60,10 @@ function waysIn(application: Application): Way[] {
     ...sendPortGroups.flatMap(({ name, members }) =>
       members.map((member) => ({ from: key("sendPortGroup", name), to: key("sendPort", member) })),
     ),
+    ...[...alerts.flatMap(({ notify }) => notify), ...(alertSubscribers ? [alertSubscribers] : [])].map(({ port }) => ({
+      from: "alerts",
+      to: key("sendPort", port),
+    })),
   ];
   const intoBox = [
     ...application.orchestrations

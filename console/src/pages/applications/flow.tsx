@@ -11,7 +11,7 @@ import {
   type Node,
   type NodeProps,
 } from "@xyflow/react";
-import { Inbox, Waypoints, X } from "lucide-react";
+import { Bell, Inbox, Waypoints, X } from "lucide-react";
 import { createContext, use, useMemo, type ReactNode } from "react";
 import { useApi, type Output } from "../../api.ts";
 import {
@@ -161,17 +161,23 @@ function OwnNode({ part }: { part: Part }): ReactNode {
   );
 }
 
-/** The message box, or a port of another application. */
+const sources = new Map([
+  ["box", { icon: Inbox, name: "Message box", note: "Routed by filter" }],
+  ["alerts", { icon: Bell, name: "Alerts", note: "Notices of incidents" }],
+]);
+
+/** The message box, the alerts, or a port of another application. */
 function OuterNode({ id }: { id: string }): ReactNode {
-  const isBox = id === "box";
+  const foreign = { icon: Inbox, name: id.slice(id.indexOf(":") + 1), note: "Not in this application" };
+  const { icon: Icon, name, note } = sources.get(id) ?? foreign;
   return (
     <div className="flow-node outer">
       <span className="tile">
-        <Inbox />
+        <Icon />
       </span>
       <span className="grow">
-        <strong className="clipped">{isBox ? "Message box" : id.slice(id.indexOf(":") + 1)}</strong>
-        <small className="faint clipped">{isBox ? "Routed by filter" : "Not in this application"}</small>
+        <strong className="clipped">{name}</strong>
+        <small className="faint clipped">{note}</small>
       </span>
     </div>
   );
