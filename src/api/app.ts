@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import fastifyCookie from "@fastify/cookie";
 import fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
 import { Access, guessWindowMs, type OidcSettings } from "../access/index.ts";
@@ -21,7 +22,10 @@ export interface ApiOptions {
   readonly trustedProxies?: string | undefined;
 }
 
-/** The REST API and the console's pages. It listens on nothing: `routing` takes the requests. */
+/**
+ * The REST API and the console's pages. It listens on nothing: `routing` takes the requests. It is made while messages
+ * flow, so it gives way between its steps.
+ */
 export async function createApp(options: ApiOptions): Promise<FastifyInstance> {
   const { context, log, consoleUrl } = options;
   const access = new Access(context);
@@ -32,7 +36,10 @@ export async function createApp(options: ApiOptions): Promise<FastifyInstance> {
     // A HEAD would use up a login link, and be audited as the reading of a body.
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: 2_048 },
+    // Operations check their own input. Without these, fastify would load compilers of JSON Schema that no route uses.
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
   });
+  await nextTurn();
   app.removeContentTypeParser("text/plain");
   await app.register(fastifyCookie);
   app.addHook("onRequest", async (_request, reply) => void reply.headers(headers));
@@ -54,6 +61,7 @@ export async function createApp(options: ApiOptions): Promise<FastifyInstance> {
     caller: await sessions.callerOf(request),
   });
   for (const operation of operations) addOperationRoute(app, operation, contextOf);
+  await nextTurn();
   addLoginRoutes(app, access, sessions, options);
 
   const afterLogin = { onRequest: (request: FastifyRequest) => sessions.callerOf(request) };
@@ -63,6 +71,10 @@ export async function createApp(options: ApiOptions): Promise<FastifyInstance> {
   await addConsolePages(app, options.consoleFolder);
   await app.ready();
   return app;
+}
+
+function noCompiler(): never {
+  throw new Error("No route has a JSON Schema.");
 }
 
 function unknownRoute(): never {

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import fastifyStatic from "@fastify/static";
 import type { FastifyInstance } from "fastify";
 import { hasCode } from "../base/index.ts";
 
@@ -39,7 +38,7 @@ export function securityHeaders(consoleUrl: string): Record<string, string> {
 export async function addConsolePages(app: FastifyInstance, folder: string): Promise<void> {
   // Their names hold a hash of their content.
   const assets = { root: join(folder, "assets"), prefix: "/assets/", immutable: true, maxAge: "1y" };
-  await app.register(fastifyStatic, { ...assets, index: false });
+  await app.register(import("@fastify/static"), { ...assets, index: false });
   app.get("/*", async (_request, reply) => {
     const page = await readFile(join(folder, "index.html"), "utf8").catch((error: unknown) => {
       if (!hasCode(error, "ENOENT")) throw error;
