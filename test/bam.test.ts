@@ -98,6 +98,20 @@ test("BAM-12 BAM-13 a profile that is applied to a running node follows a messag
   expect(await rows(cwd, "SELECT id FROM bam_instances")).toHaveLength(2);
 });
 
+test("BAM-12 an instance that an operator terminates ends the activity that a profile keeps for it", async () => {
+  const cwd = scratchFolder({
+    "waybill.yaml": bound,
+    "Sell.odx": odx('suspend "Look at this.";'),
+    "Sale.btt": profile("Sale", ["Taken", "DATETIME", atShape("aaaa-1", 'SourceTypeSelected="Orchestration Shape"')]),
+  });
+  const server = await startServer(["run"], { cwd });
+  await server.post("/sales", sale("4711"));
+  const states = () => rows(cwd, "SELECT IsComplete FROM bam_Sale_AllInstances");
+  await eventually(async () => expect(await states()).toEqual([{ IsComplete: 0 }]));
+  await waybill(["instances", "terminate", "--status", "suspended", "--yes"], { cwd });
+  expect(await states()).toEqual([{ IsComplete: 1 }]);
+});
+
 test("C# reports through event streams, and an atomic scope that fails takes its reports back", async () => {
   const bam = "Microsoft.BizTalk.Bam.EventObservation";
   const helper = `using ${bam};

@@ -187,7 +187,7 @@ alertSubscribers: { port: Subscribers }
 alerts:
   Large: { bam: { view: Manager, where: Value > 400 }, notify: Chat }
   Few: { bam: { view: Manager, measure: Sales, below: 2 }, notify: Chat }
-  Typo: { bam: { view: Manager, measure: Sails, below: 2 } }`,
+  Typo: { bam: { view: Elsewhere, measure: Sales, below: 2 } }`,
     });
     const [admin, reader] = await Promise.all([as("administrator"), as("reader")]);
     const sell = (id: string, Amount: number) =>
@@ -212,6 +212,6 @@ alerts:
     const letter = await PostalMime.parse(mail().mailOf("sales")[0]!);
     expect(letter).toMatchObject({ subject: "BigSale", text: expect.stringContaining("A large sale has come.") });
     expect(JSON.stringify(await reader("GET /incidents", {}))).not.toContain("s1");
-    expect((await waybill(["alerts"], { cwd })).stdout).toMatch(/Typo +failing .*Sails/);
+    expect((await waybill(["alerts"], { cwd })).stdout).toMatch(/Typo +failing .*Elsewhere/);
   }, 90_000);
 });

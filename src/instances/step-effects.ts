@@ -1,5 +1,5 @@
 import type { PortBinding } from "../applications/index.ts";
-import type { Monitoring } from "../bam/index.ts";
+import { endsOf, type Monitoring } from "../bam/index.ts";
 import {
   never,
   storable,
@@ -107,6 +107,7 @@ export function stepOf(turn: Turn, { result, sends, state, starts }: Staged): St
             keys: [...result.subscriptions, ...progress.keys.filter((key) => key === turn.liveKey)],
             waitsFor,
             held,
+            ifTerminated: result.notes && turn.bam?.changes(endsOf(result.notes), []),
             reason: result.status === "waiting" ? result.reason : undefined,
           },
           state,

@@ -119,7 +119,8 @@ function apply(draft: Draft, delivery: Delivery, { action, by, urgent }: Interve
     return "done";
   } else draft.release(delivery, urgent && isSendQueue(queue) ? queueOf("urgent", queue.service) : delivery.queue);
   const kind = action === "terminate" ? "terminated" : "resumed";
-  draft.events.push({ messageId: delivery.messageId, kind, service: queue.service, detail: { by } });
+  const activities = action === "terminate" ? delivery.progress?.instance?.ifTerminated : undefined;
+  draft.events.push({ messageId: delivery.messageId, kind, service: queue.service, activities, detail: { by } });
   return "done";
 }
 

@@ -1,3 +1,5 @@
+import type { ActivityChange } from "./activities.ts";
+
 /** A message as a store holds it. See `encodeMessage`. */
 export interface MessageRecord {
   readonly id: string;
@@ -71,6 +73,8 @@ export interface InstanceProgress {
   /** Unread messages that an open atomic scope has taken: how many, and under which keys. */
   readonly held?: { readonly count: number; readonly keys: readonly string[] } | undefined;
   readonly traceparent?: string | undefined;
+  /** Ends the activities that tracking profiles keep open for it, as no step runs when an operator terminates it. */
+  readonly ifTerminated?: readonly ActivityChange[] | undefined;
 }
 
 export interface ArrivalProgress {

@@ -49,7 +49,7 @@ function takeOut(files: Files, application: DeployedApplication, { activities, v
     ...activities.map(({ name }) => ["Activity", name] as const),
   ];
   for (const path of pathsOf(application, "bam")) {
-    const has = readDefinitionXml(files.get(path)!, path).value;
+    const has = readDefinitionXml(files.get(path)!, path);
     const own = unwanted.filter(([kind, name]) =>
       byName<{ name: string }>(kind === "View" ? has.views : has.activities, name),
     );
@@ -112,7 +112,7 @@ export const applyBamDefinition = defineOperation({
   async run({ file, content, action, application: chosen }, context) {
     if (isWorkbook(file)) throw workbookRefusal(file);
     const bytes = Buffer.from(content, "base64");
-    const given = readDefinitionXml(bytes, file).value;
+    const given = readDefinitionXml(bytes, file);
     const all = await deployedApplications(context.store);
     const existing = counterparts(definitionsIn(all), given);
     const [first] = [...existing.activities, ...existing.views];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { audiences, seesContent } from "../access/index.ts";
-import { csvLine, csvStart, dimensionLevels, Instances, linkTypes, pivotOf } from "../bam/index.ts";
+import { csvLine, csvStart, dimensionLevels, Instances, levelTitles, linkTypes, pivotOf } from "../bam/index.ts";
 import type { Instance, Pivot, Position, Selection } from "../bam/index.ts";
 import { hasCode, WaybillError } from "../base/index.ts";
 import { findSight, instancesIn, sightsOf, type NamedSight } from "./bam-sights.ts";
@@ -69,7 +69,9 @@ const listViews = defineOperation({
         columns: z.array(z.object({ name: z.string(), type: z.string(), unit: z.string().optional() })),
         keys: z.array(z.string()),
         measures: z.array(z.object({ name: z.string(), aggregate: z.string(), column: z.string().optional() })),
-        dimensions: z.array(z.object({ name: z.string(), kind: z.string(), levels: z.array(z.string()) })),
+        dimensions: z.array(
+          z.object({ name: z.string(), kind: z.string(), levels: z.array(z.string()), titles: z.array(z.string()) }),
+        ),
       }),
     ),
   }),
@@ -81,7 +83,11 @@ const listViews = defineOperation({
       columns: one.view.columns,
       keys: new Instances(context.store.database, one).keys,
       measures: one.view.measures,
-      dimensions: one.view.dimensions.map((dimension) => ({ ...dimension, levels: dimensionLevels(dimension) })),
+      dimensions: one.view.dimensions.map((dimension) => ({
+        ...dimension,
+        levels: dimensionLevels(dimension),
+        titles: levelTitles(dimension),
+      })),
     })),
   }),
 });
@@ -179,7 +185,7 @@ function ifUnknown(error: unknown): undefined {
 async function pivot(
   input: z.output<z.ZodObject<typeof layout>>,
   context: OperationContext,
-): Promise<Pivot & Record<"rows" | "columns" | "measures", string[]>> {
+): Promise<Pivot & Record<"rows" | "columns" | "measures" | "titles", string[]>> {
   const [instances, selected, { view }] = await open(input, context);
   const namesIn = (list: string): string[] => list.split(",").flatMap((name) => name.trim() || []);
   const choices = [namesIn(input.measures), view.measures.map(({ name }) => name), ["Count"]];
@@ -188,7 +194,12 @@ async function pivot(
     columns: namesIn(input.columns),
     measures: choices.find((one) => one.length > 0)!,
   };
-  return { ...chosen, ...(await pivotOf(instances, chosen, selected)) };
+  const levels = [...chosen.rows, ...chosen.columns].map((name) => instances.fields.field(name));
+  const titles = [
+    ...levels.map(({ title, name }) => title ?? name),
+    ...chosen.measures.map((name) => instances.fields.measure(name).name),
+  ];
+  return { ...chosen, titles, ...(await pivotOf(instances, chosen, selected)) };
 }
 
 const showPivot = defineOperation({
@@ -220,8 +231,8 @@ const exportPivot = defineOperation({
   output: download,
   audit: ["activity", "view"],
   async run(input, context) {
-    const { rows, columns, measures, cells } = await pivot(input, context);
-    const lines = [[...rows, ...columns, ...measures], ...cells.map(({ members, values }) => [...members, ...values])];
+    const { titles, cells } = await pivot(input, context);
+    const lines = [titles, ...cells.map(({ members, values }) => [...members, ...values])];
     const text = csvStart + lines.map(csvLine).join("");
     return { fileName: `${input.view ?? input.activity} totals.csv`, chunks: [Buffer.from(text)] };
   },

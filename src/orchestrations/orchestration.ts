@@ -2,7 +2,7 @@ import type { ActivityEvent, ActivityLog, Limits, Logger } from "../base/index.t
 import type { Filter, Message, Spool } from "../messages/index.ts";
 import type { Figure } from "./drawing.ts";
 import type { PolicyTrace } from "../rules/index.ts";
-import type { Watcher } from "./watcher.ts";
+import type { Notes, Watcher } from "./watcher.ts";
 import type { Process } from "./model.ts";
 
 /**
@@ -198,5 +198,7 @@ export type StepResult = {
       readonly held?: { readonly count: number; readonly keys: readonly string[] } | undefined;
       /** Every key that a receive waits on or may yet wait on, those of its activation's convoy included. */
       readonly subscriptions: readonly string[];
+      /** Those of its watcher. */
+      readonly notes?: Notes | undefined;
     })
 );

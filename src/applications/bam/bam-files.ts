@@ -8,7 +8,7 @@ import {
   readDefinitionXml,
   readProfile,
 } from "../../bam/index.ts";
-import { ShapeTracker, type Definitions, type Point, type Profile } from "../../bam/index.ts";
+import { ShapeTracker, type Alert, type Definitions, type Point, type Profile, type View } from "../../bam/index.ts";
 import { blocks, findingOf, WaybillError, type Compiled, type Finding } from "../../base/index.ts";
 import type { Orchestration } from "../../orchestrations/index.ts";
 import type { ReceivePipeline, SendPipeline } from "../../pipelines/index.ts";
@@ -43,20 +43,15 @@ export class BamFiles {
 
   definitions(path: string): Compiled<Definitions> {
     return attempt(() => {
-      const { value, findings } = readDefinitionXml(this.#library.sources.read(path), path);
-      findings.push(...value.activities.flatMap(checkActivity));
-      findings.push(...value.views.flatMap((view) => checkView(view, byName(value.activities, view.activity)!)));
-      if (findings.some(blocks)) return { value: undefined, findings };
-      const alerts = value.alerts.filter((alert) => {
-        const { view, activity } = alert.condition;
-        const faults = checkAlert(
-          alert,
-          value.views.find((one) => one.name === view && one.activity === activity)!,
-        );
-        findings.push(...faults);
-        return faults.length === 0;
-      });
-      return { value: { ...value, alerts }, findings };
+      const value = readDefinitionXml(this.#library.sources.read(path), path);
+      const findings = [
+        ...value.activities.flatMap(checkActivity),
+        ...value.views.flatMap((view) => checkView(view, byName(value.activities, view.activity)!)),
+      ];
+      const viewOf = ({ condition: { view, activity } }: Alert): View =>
+        value.views.find((one) => one.name === view && one.activity === activity)!;
+      if (!findings.some(blocks)) findings.push(...value.alerts.flatMap((alert) => checkAlert(alert, viewOf(alert))));
+      return { value: findings.some(blocks) ? undefined : value, findings };
     });
   }
 

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { byName } from "../../bam/index.ts";
+import { checkCondition, isSameName, wholeView } from "../../bam/index.ts";
 import type { Alert, Condition, Watched } from "../../tracking/index.ts";
 import type { Application } from "../application.ts";
 import { alertSchema, conditionSchemas } from "../settings/alert-schema.ts";
@@ -106,7 +106,7 @@ class AlertCompiler {
       return { kind: "noPolls", at, forMs: noPolls.for };
     }
     if (!silence) {
-      this.#checkView(unit, bam!.view);
+      this.#checkQuestion(unit, bam!);
       return bamCondition(unit, bam!);
     }
     const schedule = compileSchedule(unit, silence.schedule, this.#scope);
@@ -122,10 +122,17 @@ class AlertCompiler {
     return { name, services: [...new Set(services)] };
   }
 
-  #checkView(unit: Unit, name: string): void {
+  #checkQuestion(unit: Unit, question: NonNullable<Written["bam"]>): void {
+    const { view: name, activity } = question;
     const { views = [], activities = [] } = this.#parts.bam?.definitions ?? {};
-    const known = [...views, ...activities];
-    if (byName(known, name)) return;
+    const known = [...views, ...activities.map(wholeView)];
+    const named = known.filter((one) => isSameName(one.name, name));
+    const view = named.find((one) => activity === undefined || isSameName(one.activity, activity));
+    if (view) return unit.attempt(["bam"], () => checkCondition(question, view));
+    if (named.length > 0) {
+      const message = `The view "${name}" has no activity "${activity}". It has ${named.map((one) => one.activity).join(", ")}.`;
+      return unit.report("invalid", "alert.view", message, "bam", "activity");
+    }
     const hint =
       suggestion(
         name,

@@ -1,6 +1,6 @@
-import { describeError, didYouMean, WaybillError, type Finding, type Place } from "../../base/index.ts";
+import { didYouMean, findingOf, WaybillError, type Finding, type Place } from "../../base/index.ts";
 import { byName, isSameName } from "../model.ts";
-import type { Activity, Alert, Column, Definitions, Dimension, Stage, View } from "../model.ts";
+import type { Activity, Alert, Column, Condition, Definitions, Dimension, Stage, View } from "../model.ts";
 import { dialects } from "../reporting/dialects.ts";
 import { Fields } from "../reporting/fields.ts";
 
@@ -106,17 +106,28 @@ function checkDimension(dimension: Dimension, columns: readonly Column[], faults
   }
 }
 
+/** Throws if an alert's condition cannot be asked of its view. */
+export function checkCondition({ where, measure }: Pick<Condition, "where" | "measure">, view: View): void {
+  const fields = new Fields(view, dialects.sqlite);
+  fields.filter(where, 0, []);
+  if (measure !== undefined) fields.measure(measure);
+}
+
+/** For a view that has no faults. */
 export function checkAlert({ name, at, condition }: Alert, view: View): Finding[] {
   try {
-    const fields = new Fields(view, dialects.sqlite);
-    fields.filter(condition.where, 0, []);
-    if (condition.measure !== undefined) fields.measure(condition.measure);
+    checkCondition(condition, view);
     return [];
   } catch (error) {
-    if (!(error instanceof WaybillError)) throw error;
-    const message = `The alert ${name} will never fire. ${describeError(error)}`;
-    return [{ code: error.code, kind: "warning", message, symbol: name, ...at }];
+    return [findingOf(alertRefusal(error, name, at))];
   }
+}
+
+export function alertRefusal(error: unknown, name: string, at: Place): WaybillError {
+  if (!(error instanceof WaybillError)) throw error;
+  const message = `The alert ${name} could never fire. ${error.message}`;
+  const hint = error.hint ?? "Correct it, or take its AlertInstance out of the file.";
+  return new WaybillError(error.code, { message, hint, symbol: name, ...at });
 }
 
 /** What an update would lose: it may add items and views, but never drop, rename or retype an item. */

@@ -29,9 +29,25 @@ test.each([
   ]);
 });
 
-test("an alert that cannot be read is named, and stops nothing", async () => {
-  expect(await check({ "Sales.xml": salesXml.replace('Field="Value"', 'Field="Worth"') })).toEqual([
-    ["bam", "runs", expect.stringMatching(/BigSale will never fire.*no column or dimension Worth/)],
+test.each([
+  ['Field="Value"', 'Field="Worth"', /BigSale could never fire.*no column or dimension Worth/],
+  [/(<Filter [^>]*Condition=")[^"]*/, "$1like", /BigSale could never fire.*cannot be "like"/],
+])("an alert that cannot be read is refused by name: %s", async (old, changed, message) => {
+  expect(await check({ "Sales.xml": salesXml.replace(old, changed) })).toEqual([
+    ["bam", "invalid", expect.stringMatching(message)],
+  ]);
+});
+
+test.each([
+  ["measure: Sails, below: 2", /Few.*no measure Sails.*Sales/],
+  ["where: Worth > 1", /Few.*no column or dimension Worth/],
+  ["activity: Sail", /Few.*no activity "Sail"/],
+])("an alert in waybill.yaml with %s is refused by name", async (condition, message) => {
+  const yaml = `alerts: { Few: { bam: { view: Manager, ${condition} } } }`;
+  expect(await check({ "Sales.xml": salesXml, "waybill.yaml": yaml })).toContainEqual([
+    expect.any(String),
+    "invalid",
+    expect.stringMatching(message),
   ]);
 });
 

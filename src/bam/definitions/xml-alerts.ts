@@ -1,7 +1,7 @@
-import { findingOf, WaybillError, type Finding } from "../../base/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import { byName, durationUnits, type Alert, type Comparison, type View } from "../model.ts";
 import { dimensionLevels, filterName, filterText } from "../reporting/fields.ts";
+import { alertRefusal } from "./checks.ts";
 import { faultIn, meaningOf, numberIn, required } from "./elements.ts";
 
 const comparisons: Readonly<Record<string, Comparison>> = {
@@ -15,24 +15,14 @@ const comparisons: Readonly<Record<string, Comparison>> = {
 };
 const windowUnits = { ...durationUnits, week: 7 * durationUnits.day };
 
-/** An alert that cannot be read is named in a warning, as the activities that it watches do not depend on it. */
-export function readAlerts(
-  root: XmlElement,
-  viewOf: (viewAlert: XmlElement) => View,
-): { alerts: Alert[]; findings: Finding[] } {
-  const findings: Finding[] = [];
-  const alerts = (root.child("Alerts")?.descendants("AlertInstance") ?? []).flatMap((element) => {
+export function readAlerts(root: XmlElement, viewOf: (viewAlert: XmlElement) => View): Alert[] {
+  return (root.child("Alerts")?.descendants("AlertInstance") ?? []).map((element) => {
     try {
-      return [alertOf(element, viewOf(element.parent!))];
+      return alertOf(element, viewOf(element.parent!));
     } catch (error) {
-      if (!(error instanceof WaybillError)) throw error;
-      const finding = findingOf(error, "warning");
-      const symbol = element.attribute("Name");
-      findings.push({ ...finding, symbol, message: `The alert ${symbol} will never fire. ${finding.message}` });
-      return [];
+      throw alertRefusal(error, required(element, "Name"), element.place);
     }
   });
-  return { alerts, findings };
 }
 
 function alertOf(element: XmlElement, view: View): Alert {

@@ -1,4 +1,3 @@
-import type { Finding } from "../../base/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import { defaultKeepMs, durationUnits, timeUnits } from "../model.ts";
 import type { Activity, Column, Definitions, Dimension, ItemType, Measure, Stage, View } from "../model.ts";
@@ -22,15 +21,15 @@ const sameWords = <T extends string>(words: readonly T[]): Record<string, T> =>
   Object.fromEntries(words.map((word) => [word, word]));
 
 /** Reads the XML that BizTalk's Excel add-in exports. It throws at the first fault. */
-export function readDefinitionXml(bytes: Buffer, file: string): { value: Definitions; findings: Finding[] } {
+export function readDefinitionXml(bytes: Buffer, file: string): Definitions {
   const root = rootOf(bytes, file, "BAMDefinition");
   const reader = new DefinitionReader(root);
   const activities = root.childrenNamed("Activity").map((element) => reader.activity(element));
   const parts = root.childrenNamed("View").flatMap((view) => view.childrenNamed("ActivityView"));
   const views = new Map(parts.map((part) => [part, reader.view(part)]));
   for (const cube of root.childrenNamed("Cube")) reader.partOf(cube);
-  const { alerts, findings } = readAlerts(root, (element) => views.get(reader.partOf(element))!);
-  return { value: { activities, views: [...views.values()], alerts }, findings };
+  const alerts = readAlerts(root, (element) => views.get(reader.partOf(element))!);
+  return { activities, views: [...views.values()], alerts };
 }
 
 /** The file refers by id, and the model by name. */

@@ -14,6 +14,11 @@ interface Watched {
   readonly isIdentified: boolean;
 }
 
+/** What an instance reports when it ends. */
+export function endsOf(notes: Notes): ActivityEvent[] {
+  return Object.entries(notes).map(([activity, id]) => ({ activity, id, end: true }));
+}
+
 /** Feeds activities from the shapes that an instance passes. Its notes hold the id under which it reports to each. */
 export class ShapeTracker implements Watcher {
   readonly #byShape: Map<string, Watched[]>;
@@ -50,7 +55,7 @@ export class ShapeTracker implements Watcher {
   }
 
   ended({ run }: Env, notes: Notes): void {
-    for (const [activity, id] of Object.entries(notes)) (run.activities ??= []).push({ activity, id, end: true });
+    (run.activities ??= []).push(...endsOf(notes));
   }
 
   #passageOf({ messages }: Designed, { service, reader }: Watched, { values, instanceId, now, run }: Env): Passage {

@@ -8,6 +8,8 @@ import { literal, type Dialect } from "./dialects.ts";
 /** Something that a view can be filtered or grouped by: a column, or a level of a dimension. */
 export interface Field {
   readonly name: string;
+  /** For people, where that is not its name. */
+  readonly title?: string;
   readonly type: Column["type"];
   readonly sql: string;
   /** The order of its values, where that is not the alphabet's. */
@@ -48,6 +50,15 @@ export function dimensionLevels(dimension: Dimension): string[] {
   return parts.map((part) => `${dimension.name}.${part}`);
 }
 
+/** The same levels, as people are shown them. */
+export function levelTitles(dimension: Dimension): string[] {
+  const { name, kind } = dimension;
+  return dimensionLevels(dimension).map((level, _, all) => {
+    const own = level.slice(name.length + 1);
+    return all.length === 1 ? name : kind === "progress" ? `${name}, level ${own}` : `${name} by ${own}`;
+  });
+}
+
 function depthOf(stages: readonly Stage[]): number {
   return Math.max(0, ...stages.map((stage) => 1 + depthOf(stage.stages)));
 }
@@ -83,7 +94,8 @@ export class Fields {
 
   levels(dimension: Dimension): Field[] {
     const fields = this.#levelsOf(dimension);
-    return dimensionLevels(dimension).map((name, index) => ({ ...fields[index]!, name }));
+    const titles = levelTitles(dimension);
+    return dimensionLevels(dimension).map((name, index) => ({ ...fields[index]!, name, title: titles[index]! }));
   }
 
   /** A condition for a filter such as `Total > 100 and Received < now-3d`. Its constants are added to `parameters`. */

@@ -61,7 +61,12 @@ async function step(plan: Plan, input: StepInput, run: StepRun): Promise<StepRes
     return Object.assign(effects, halt);
   }
   state.waitedFor = halt ? undefined : waitsFor;
-  const kept = { snapshot: save(state, language), subscriptions: subscriptionsOf(turn), held: turn.inbox.held };
+  const kept = {
+    snapshot: save(state, language),
+    subscriptions: subscriptionsOf(turn),
+    held: turn.inbox.held,
+    notes: state.notes,
+  };
   if (halt) return Object.assign(effects, kept, halt);
   const reason = `Waiting at ${turn.waitingAt.map(({ name }) => `"${name}"`).join(", ")}.`;
   return Object.assign(effects, kept, { status: "waiting", waitsFor, wakeAt, reason } as const);

@@ -40,12 +40,10 @@ function levelsOf({ dimensions, columns }: View): Level[] {
     return columns
       .filter(({ type }) => type === "text")
       .map(({ name }) => ({ path: name, title: name, isTime: false }));
-  return dimensions.flatMap(({ name, kind, levels }) =>
+  return dimensions.flatMap(({ kind, levels, titles }) =>
     levels.map((level, depth) => {
-      const own = level.slice(name.length + 1);
       const path = kind === "data" ? levels.slice(0, depth + 1).join() : level;
-      const title = levels.length === 1 ? name : kind === "progress" ? `${name}, level ${own}` : `${name} by ${own}`;
-      return { path, title, isTime: kind === "time" };
+      return { path, title: titles[depth]!, isTime: kind === "time" };
     }),
   );
 }
