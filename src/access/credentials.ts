@@ -1,5 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
-import { WaybillError, type Clock } from "../base/index.ts";
+import { hourMs, WaybillError, type Clock } from "../base/index.ts";
 import type { Sql } from "../messagebox/index.ts";
 import type { Caller, Role } from "./roles.ts";
 
@@ -26,7 +26,7 @@ export interface Token {
   readonly usedAt: number | null;
 }
 
-export const sessionMs = 12 * 3_600_000;
+export const sessionMs = 12 * hourMs;
 export const linkMs = 10 * 60_000;
 const noteUseEveryMs = 60_000;
 

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { GiB, KiB, MiB } from "../base/index.ts";
+import { GiB, KiB, MiB, millisecondsPer } from "../base/index.ts";
 
-const millisecondsPer = { ms: 1, s: 1_000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const bytesPer = { B: 1, KB: KiB, MB: MiB, GB: GiB, KiB, MiB, GiB };
 
 type Quantity = z.ZodType<number, string | number>;

@@ -1,4 +1,4 @@
-import { WaybillError, type ErrorDetails } from "../base/index.ts";
+import { isBadInput, WaybillError, type ErrorDetails } from "../base/index.ts";
 
 export interface RetryAdvice {
   /** No retry on this transport can succeed. */
@@ -19,7 +19,7 @@ export class SendFailure extends WaybillError {
 
 /** Throws an error about a message itself as a failure that no retry can mend, and any other as it is. */
 export function refuseMessage(error: unknown, hint?: string): never {
-  if (!(error instanceof WaybillError) || error.blame !== "input") throw error;
+  if (!isBadInput(error)) throw error;
   const { code, message, line, column } = error;
   throw new SendFailure(code, { message, hint: hint ?? error.hint, line, column, blame: "input", permanent: true });
 }

@@ -1,4 +1,4 @@
-import { describePlace, type Finding, type FindingKind } from "../base/index.ts";
+import type { Finding, FindingKind } from "../base/index.ts";
 
 export type Status = "runs" | Exclude<FindingKind, "warning">;
 
@@ -28,9 +28,4 @@ export function inOrder(findings: readonly Finding[]): Finding[] {
       line - (other.line ?? 0) ||
       column - (other.column ?? 0),
   );
-}
-
-/** One line for a person: the place, what is wrong and the remedy. */
-export function describeFinding(finding: Finding): string {
-  return [describePlace(finding), finding.message].filter(Boolean).join(": ");
 }

@@ -1,9 +1,8 @@
-import { blocks, didYouMean, WaybillError } from "../base/index.ts";
+import { blocks, describeFinding, didYouMean, WaybillError } from "../base/index.ts";
 import type { MapDrawing, MapRun } from "../maps/index.ts";
 import { loadSchemaTools } from "../schemas/index.ts";
 import type { PolicyDefinition, TextFact, TextTrial } from "../rules/index.ts";
 import { decodeText, detectXmlEncoding } from "../xml/index.ts";
-import { describeFinding } from "./artifacts.ts";
 import type { Library } from "./compile/library.ts";
 import { settingsFile } from "./settings/files.ts";
 

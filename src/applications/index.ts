@@ -1,5 +1,5 @@
 export * from "./application.ts";
-export { describeFinding, type Artifact, type Status } from "./artifacts.ts";
+export type { Artifact, Status } from "./artifacts.ts";
 export { checkFolder } from "./check/check-folder.ts";
 export { editorSchema } from "./settings/editor-schema.ts";
 export { createBundle, type Bundle } from "./bundle.ts";

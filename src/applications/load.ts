@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { Adapter } from "../adapters/index.ts";
-import { blocks, WaybillError, type Finding } from "../base/index.ts";
+import { blocks, counted, describeFinding, WaybillError, type Finding } from "../base/index.ts";
 import type { Application } from "./application.ts";
-import { artifactOf, describeFinding, inOrder, type Artifact } from "./artifacts.ts";
+import { artifactOf, inOrder, type Artifact } from "./artifacts.ts";
 import { assemble } from "./assemble.ts";
 import { conflictsAmong } from "./bindings/conflicts.ts";
 import { layersOfBundle } from "./bundle-layers.ts";
@@ -154,7 +154,7 @@ export function runnableOf<T extends Loaded>(loaded: T, subject?: string): T & {
 export function cannotRun(problems: readonly string[], subject = "The application has"): WaybillError {
   const list = problems.map((problem) => `\n  ${problem}`).join("");
   return new WaybillError("application.cannot-run", {
-    message: `${subject} ${problems.length} problem${problems.length === 1 ? "" : "s"}:${list}`,
+    message: `${subject} ${counted(problems.length, "problem")}:${list}`,
   });
 }
 

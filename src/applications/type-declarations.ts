@@ -1,6 +1,5 @@
-import { blocks, WaybillError } from "../base/index.ts";
+import { blocks, describeFinding, WaybillError } from "../base/index.ts";
 import { loadSchemaTools } from "../schemas/index.ts";
-import { describeFinding } from "./artifacts.ts";
 import { openLibrary } from "./open-library.ts";
 import { settingsFile } from "./settings/files.ts";
 import { childOf, entriesOf, textOf } from "./settings/setting.ts";

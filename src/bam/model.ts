@@ -1,4 +1,4 @@
-import type { Place } from "../base/index.ts";
+import { dayMs, hourMs, type Place } from "../base/index.ts";
 
 /** The activities, views and alerts of an application, from BizTalk's XML and from YAML alike. It is plain data. */
 export interface Definitions {
@@ -37,7 +37,7 @@ export interface Activity extends Defined {
   readonly isImplied?: boolean;
 }
 
-export const durationUnits = { second: 1_000, minute: 60_000, hour: 3_600_000, day: 86_400_000 } as const;
+export const durationUnits = { second: 1_000, minute: 60_000, hour: hourMs, day: dayMs } as const;
 
 export const defaultKeepMs = 180 * durationUnits.day;
 

@@ -1,3 +1,4 @@
+import { dayMs } from "../base/index.ts";
 import type { Database } from "../messagebox/index.ts";
 import { byName, defaultKeepMs, type Definitions } from "./model.ts";
 import { settleContinuations } from "./recording/continuations.ts";
@@ -6,7 +7,7 @@ import { purgeActivity, purgeRejections, storedActivities } from "./retention.ts
 import { adjusted } from "./settings.ts";
 
 const purgeEveryMs = 60_000;
-const rejectionsKeptMs = 30 * 24 * 3_600_000;
+const rejectionsKeptMs = 30 * dayMs;
 
 /** What the node that keeps house does for BAM, in small steps between commits. */
 export class BamUpkeep {

@@ -9,6 +9,12 @@ export interface Clock {
   soon(action: () => void): void;
 }
 
+export const hourMs = 3_600_000;
+export const dayMs = 24 * hourMs;
+
+/** The units in which users write a duration. */
+export const millisecondsPer = { ms: 1, s: 1_000, m: 60_000, h: hourMs, d: dayMs } as const;
+
 // Node fires a longer timer after 1 ms.
 const longestTimerMs = 2 ** 31 - 1;
 

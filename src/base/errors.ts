@@ -50,6 +50,26 @@ export class WaybillError extends Error implements Place {
   }
 }
 
+/** For a `catch` that knows where it is: one of our errors gains the place, and anything else stays as it is. */
+export function errorAt(error: unknown, place: Place): unknown {
+  return error instanceof WaybillError ? error.at(place) : error;
+}
+
+/** Whether the message or file is at fault, so that trying again would not help. */
+export function isBadInput(error: unknown): error is WaybillError {
+  return error instanceof WaybillError && error.blame === "input";
+}
+
+/** Undefined if `read` throws one of our errors. A bug is still thrown. */
+export function unlessRefused<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof WaybillError) return undefined;
+    throw error;
+  }
+}
+
 export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
   return codes.includes(codeOf(error));
 }

@@ -1,4 +1,4 @@
-import type { Place, WaybillError } from "./errors.ts";
+import { describePlace, WaybillError, type Place } from "./errors.ts";
 
 /**
  * Why an artifact cannot run: it is `invalid`, uses something `unsupported`, or `needs-code` that the user can
@@ -38,6 +38,21 @@ export function findingOf(error: WaybillError, kind: FindingKind = "invalid"): F
     column,
     symbol,
   };
+}
+
+/** One line for a person: the place, what is wrong and the remedy. */
+export function describeFinding(finding: Finding): string {
+  return [describePlace(finding), finding.message].filter(Boolean).join(": ");
+}
+
+/** Turns one of our errors, if `compile` throws it, into the only finding. */
+export function compiledOrRefused<T>(compile: () => Compiled<T>): Compiled<T> {
+  try {
+    return compile();
+  } catch (error) {
+    if (!(error instanceof WaybillError)) throw error;
+    return { value: undefined, findings: [findingOf(error)] };
+  }
 }
 
 /** Stops the compiling of one part of an artifact. With no findings, its cause has been reported already. */

@@ -13,6 +13,8 @@ export * from "./logger.ts";
 export * from "./manual-clock.ts";
 export * from "./nearest.ts";
 export * from "./not-written.ts";
+export * from "./processes.ts";
 export * from "./services.ts";
 export * from "./sources.ts";
+export * from "./text.ts";
 export * from "./time-zones.ts";

@@ -16,10 +16,6 @@ export function printable(text: string): string {
   return text.replace(/[\r\n\t]+/g, " ").replace(/\p{Cc}/gu, "\uFFFD");
 }
 
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString("en-US")} ${count === 1 ? one : many}`;
-}
-
 /** Lines of cells, with each column but the last padded to its widest. */
 export function columns(rows: readonly (readonly string[])[], indent = ""): string {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]!.length))) ?? [];

@@ -2,8 +2,15 @@
 import { createWriteStream, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pipeline as pipe } from "node:stream/promises";
-import { describeFinding, openLibrary } from "../applications/index.ts";
-import { blocks, defaultLimits as limits, silentLogger as log, WaybillError, type Compiled } from "../base/index.ts";
+import { openLibrary } from "../applications/index.ts";
+import {
+  blocks,
+  defaultLimits as limits,
+  describeFinding,
+  silentLogger as log,
+  WaybillError,
+  type Compiled,
+} from "../base/index.ts";
 import type { GivenDatabases } from "../databases/index.ts";
 import { bodyOf, Context, FileBody, inlineBodyBytes, mainBody, Spool, type Message } from "../messages/index.ts";
 import { readWhole } from "./files.ts";

@@ -1,7 +1,7 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { hasCode } from "../base/index.ts";
+import { processHasEnded } from "../base/index.ts";
 
 const prefix = ".waybill-spool-";
 
@@ -13,7 +13,7 @@ export async function createSpoolFolder(storeFolder: string | undefined): Promis
   const parent = storeFolder ?? tmpdir();
   for (const name of await readdir(parent)) {
     const pid = name.startsWith(prefix) ? Number(name.slice(prefix.length)) : NaN;
-    if (pid === process.pid || (pid > 0 && hasEnded(pid))) await removeFolder(join(parent, name));
+    if (pid === process.pid || (pid > 0 && processHasEnded(pid))) await removeFolder(join(parent, name));
   }
   const folder = join(parent, `${prefix}${process.pid}`);
   await mkdir(folder, { mode: 0o700 });
@@ -23,12 +23,4 @@ export async function createSpoolFolder(storeFolder: string | undefined): Promis
 /** Another user's folder may be out of reach, and is not ours to worry about. */
 export function removeFolder(folder: string): Promise<void> {
   return rm(folder, { recursive: true, force: true }).catch(() => {});
-}
-
-function hasEnded(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, "ESRCH");
-  }
 }

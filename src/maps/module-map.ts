@@ -1,4 +1,5 @@
 import { configurationTools, describeError, localServices, WaybillError } from "../base/index.ts";
+import { splitMessageType } from "../messages/index.ts";
 import type { Element } from "../schemas/index.ts";
 import { decodeText } from "../xml/index.ts";
 import type { MapFunction, MapRun, MessageMap } from "./map.ts";
@@ -81,7 +82,6 @@ function read(input: Buffer, { messageType, root, format }: MessageShape, map: s
 function write(value: unknown, { messageType, root, format }: MessageShape, { limits }: MapRun): Buffer {
   if (value === undefined) throw new Error("it returned nothing.");
   if (format === "json") return Buffer.from(jsonFromObject(value));
-  const cut = messageType.lastIndexOf("#");
-  const name = { namespace: messageType.slice(0, Math.max(cut, 0)), name: messageType.slice(cut + 1) };
-  return xmlFromObject(value, root ?? name, limits);
+  const { namespace, local: name } = splitMessageType(messageType);
+  return xmlFromObject(value, root ?? { namespace, name }, limits);
 }

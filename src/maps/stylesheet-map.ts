@@ -1,4 +1,4 @@
-import { WaybillError } from "../base/index.ts";
+import { counted, WaybillError } from "../base/index.ts";
 import type { MapRun, MessageMap } from "./map.ts";
 import { expectType, joinParts, partsType, rootTypeOf, splitParts } from "./parts.ts";
 import type { OutputSettings, Stylesheet } from "./xslt/index.ts";
@@ -85,7 +85,7 @@ function inputOf(
 export function expectCount(inputs: readonly Buffer[], count: number, map: string): void {
   if (inputs.length === count) return;
   throw new WaybillError("map.input-count", {
-    message: `The map ${map} takes ${count} message${count === 1 ? "" : "s"}, and was given ${inputs.length}.`,
+    message: `The map ${map} takes ${counted(count, "message")}, and was given ${inputs.length}.`,
     hint: "Give one for each of its sources, in order.",
   });
 }

@@ -1,4 +1,4 @@
-import { WaybillError } from "../base/index.ts";
+import { errorAt, WaybillError } from "../base/index.ts";
 import type { Filter, Operator, Test } from "./filter.ts";
 import type { PropertyDefinition, PropertyType } from "./property-keys.ts";
 import { parseScalar } from "./scalars.ts";
@@ -149,7 +149,7 @@ class FilterParser {
     try {
       return filterTest(this.#findProperty(name.text), operator, constant);
     } catch (error) {
-      throw error instanceof WaybillError ? error.at({ column: name.offset + 1 }) : error;
+      throw errorAt(error, { column: name.offset + 1 });
     }
   }
 

@@ -44,3 +44,9 @@ export async function mapBodies(message: Message, change: (body: Body) => Body |
 export function messageTypeOf(namespace: string, rootName: string): string {
   return namespace === "" ? rootName : `${namespace}#${rootName}`;
 }
+
+/** The root element that a message type names. */
+export function splitMessageType(messageType: string): { readonly namespace: string; readonly local: string } {
+  const hash = messageType.lastIndexOf("#");
+  return { namespace: messageType.slice(0, Math.max(hash, 0)), local: messageType.slice(hash + 1) };
+}

@@ -10,12 +10,10 @@ import {
   type Grant,
   type Role,
 } from "../access/index.ts";
-import { WaybillError } from "../base/index.ts";
+import { dayMs, WaybillError } from "../base/index.ts";
 import { defineOperation, type OperationContext } from "./operation.ts";
 import { findParty } from "./party-operations.ts";
 import { instant, label, pageOf, paging } from "./shapes.ts";
-
-const dayMs = 86_400_000;
 
 const name = z
   .string()

@@ -1,4 +1,5 @@
 import { linkedRelease } from "../applications/index.ts";
+import { hourMs } from "../base/index.ts";
 import { parseQueue, type Store } from "../messagebox/index.ts";
 import { manifestOf } from "./manifest.ts";
 
@@ -8,7 +9,7 @@ export interface Collected {
 }
 
 /** A step that began under a deployment may commit a while after that has been replaced, and so make an instance of it. */
-const graceMs = 3_600_000;
+const graceMs = hourMs;
 
 /**
  * Drops the deployments that no instance runs on, but for their line in the history, and the bundles that nothing runs

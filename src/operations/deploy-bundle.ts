@@ -2,7 +2,6 @@ import type { z } from "zod";
 import {
   cannotRun,
   createBundle,
-  describeFinding,
   importsIn,
   linkedRelease,
   loadBundle,
@@ -11,6 +10,7 @@ import {
   withoutSecrets,
   type Bundle,
 } from "../applications/index.ts";
+import { describeFinding } from "../base/index.ts";
 import { settled, type deploymentResult } from "./application-shapes.ts";
 import { withStoredSecrets } from "./bundle-secrets.ts";
 import { deploy, referencesAmong, storedBundle, type DeployOptions } from "./deployment.ts";

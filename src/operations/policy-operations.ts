@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { audiences } from "../access/index.ts";
-import { type Bundle, describeFinding, libraryOfBundle, linkedRelease } from "../applications/index.ts";
-import { blocks, type Finding, MiB, WaybillError } from "../base/index.ts";
+import { type Bundle, libraryOfBundle, linkedRelease } from "../applications/index.ts";
+import { blocks, describeFinding, MiB, WaybillError, type Finding } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
 import type { PolicyDefinition, RulesFile, Vocabulary } from "../rules/index.ts";
 import { storedBundle } from "./deployment.ts";

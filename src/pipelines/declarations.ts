@@ -1,5 +1,5 @@
 import { WaybillError, type Place, type Sources } from "../base/index.ts";
-import { systemProperties, type PropertyDefinition, type PropertyType } from "../messages/index.ts";
+import { splitMessageType, systemProperties, type PropertyDefinition, type PropertyType } from "../messages/index.ts";
 import { locate, parseSteps, propertyTypeOf, textTypeOf } from "../schemas/index.ts";
 import type { DocumentType, Promotion } from "../schemas/index.ts";
 import { readJsonSchema } from "./json/json-schema.ts";
@@ -33,7 +33,7 @@ function declareXml(entry: MessageDeclaration, placeOf: PlaceOf, types: MessageT
   if (twin) throw badDeclaration(`${name} and ${twin[0]} are both of the type ${messageType}.`, "Declare it once.");
 
   const root = (document ?? types.catalog.byMessageType(messageType))?.root;
-  const rootName = messageType.slice(messageType.lastIndexOf("#") + 1);
+  const rootName = splitMessageType(messageType).local;
   const properties: PropertyDefinition[] = [];
   const promotions = eachPromotion(entry, placeOf, types, (path, key, declaredType): Promotion => {
     const steps = parseSteps(path);

@@ -1,5 +1,5 @@
 import { blocks, didYouMean, nearest, WaybillError } from "../base/index.ts";
-import type { Context } from "../messages/index.ts";
+import { splitMessageType, type Context } from "../messages/index.ts";
 import type { DocumentType, SchemaCatalog, SchemaLoader } from "../schemas/index.ts";
 import type { JsonType } from "./json/json-type.ts";
 import type { PipelineEnvironment } from "./request.ts";
@@ -79,7 +79,7 @@ export class MessageTypes {
 
   unknown(messageType: string, listed: readonly DocumentType[]): WaybillError {
     const known = (listed.length > 0 ? listed : this.catalog.documents).map((document) => document.messageType);
-    const rootOf = (type: string): string => type.slice(type.lastIndexOf("#") + 1);
+    const rootOf = (type: string): string => splitMessageType(type).local;
     const shown = messageType.slice(0, 300);
     const near = known.find((type) => rootOf(type) === rootOf(messageType)) ?? nearest(shown, known);
     const fault = listed.length > 0 ? "is not among the schemas that the pipeline lists" : "has no deployed schema";

@@ -1,7 +1,7 @@
-import { WaybillError } from "../base/index.ts";
+import { isBadInput, WaybillError } from "../base/index.ts";
 import type { Context, Message } from "../messages/index.ts";
 import type { Disassembled, Emit, PipelineRun, GatheringPipeline, ReceivePipeline } from "./pipeline.ts";
-import { isBadInput, type Pending, type Step } from "./step.ts";
+import { type Pending, type Step } from "./step.ts";
 
 /** On a document that failed by itself: the label of the step at which it enters the pipeline again. */
 export const resumeAtKey = "Waybill.ResumeAt";

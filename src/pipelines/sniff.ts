@@ -1,9 +1,8 @@
-import { KiB, WaybillError } from "../base/index.ts";
+import { isBadInput, KiB, WaybillError } from "../base/index.ts";
 import type { Body } from "../messages/index.ts";
 import { encodingOfMark } from "../xml/index.ts";
 import { headOf } from "./bodies.ts";
 import type { Direction } from "./component.ts";
-import { isBadInput } from "./step.ts";
 
 export const sniffedBytes = 64 * KiB;
 

@@ -1,4 +1,3 @@
-import { WaybillError } from "../base/index.ts";
 import type { Message } from "../messages/index.ts";
 import type { Emit, PipelineRun } from "./pipeline.ts";
 
@@ -40,9 +39,4 @@ export function untilDone(work: () => Pending): Pending {
 
 async function keepWorking(first: Promise<void>, work: () => Pending): Promise<void> {
   for (let pending: Pending = first; pending; pending = work()) await pending;
-}
-
-/** The message is at fault, so the others of its batch can go on. */
-export function isBadInput(error: unknown): error is WaybillError {
-  return error instanceof WaybillError && error.blame === "input";
 }

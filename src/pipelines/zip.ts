@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { crc32 } from "node:zlib";
 import type { Entry, ZipFile } from "yauzl";
-import { describeError, KiB, WaybillError } from "../base/index.ts";
+import { describeError, isBadInput, KiB, WaybillError } from "../base/index.ts";
 import {
   FileBody,
   mainBody,
@@ -16,7 +16,7 @@ import { standardComponent } from "./component.ts";
 import type { PipelineRun } from "./pipeline.ts";
 import { choice, text } from "./settings.ts";
 import { explainFormat } from "./sniff.ts";
-import { converter, isBadInput } from "./step.ts";
+import { converter } from "./step.ts";
 
 const entryNameKey = "ZIP.EntryName";
 const fileNameKey = "FILE.ReceivedFileName";

@@ -1,5 +1,5 @@
 // Microsoft.RuleEngine, as XLANG/s and C# call it.
-import { hasCode, WaybillError } from "../base/index.ts";
+import { hasCode, isBadInput } from "../base/index.ts";
 import {
   bound,
   DotNetException,
@@ -97,7 +97,7 @@ function catchable<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
-    if (!(error instanceof WaybillError) || error.blame !== "input" || !error.code.startsWith("rules.")) throw error;
+    if (!isBadInput(error) || !error.code.startsWith("rules.")) throw error;
     const type = hasCode(error, "rules.not-deployed") ? "RuleEngineConfigurationException" : "PolicyExecutionException";
     const inner = error.cause instanceof DotNetException ? error.cause : null;
     throw new DotNetException(`${namespace}.${type}`, [error.message, error.hint].filter(Boolean).join(" "), inner);

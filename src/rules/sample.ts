@@ -1,5 +1,5 @@
 // Trying a policy on samples, for `waybill rules test` and the console.
-import { type Finding, WaybillError } from "../base/index.ts";
+import { errorAt, WaybillError, type Finding } from "../base/index.ts";
 import { describeFailure, type Embedding } from "../dotnet/index.ts";
 import { jsonFromObject, objectFromJson } from "../maps/index.ts";
 import { parseJson } from "../schemas/index.ts";
@@ -74,7 +74,7 @@ export function factsOf({ content, type, file }: Sample, policy: Policy): Sample
   try {
     return startsLikeJson(content) ? jsonFacts(content, type, policy) : xmlFacts(content, type);
   } catch (error) {
-    throw error instanceof WaybillError ? error.at({ file }) : error;
+    throw errorAt(error, { file });
   }
 }
 

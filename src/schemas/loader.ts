@@ -1,4 +1,4 @@
-import { blocks, findingOf, WaybillError } from "../base/index.ts";
+import { blocks, compiledOrRefused, findingOf, WaybillError } from "../base/index.ts";
 import type { Compiled, DotNetType, Finding, Sources } from "../base/index.ts";
 import type { XmlElement } from "../xml/index.ts";
 import { RootAnnotations } from "./annotations.ts";
@@ -29,7 +29,7 @@ export class SchemaLoader {
       this.#compiled.set(path, { value: undefined, findings: [] });
       const builtIn = { fullName: path, assembly: undefined, version: undefined };
       const dotNet = builtInSchemas.has(path) ? builtIn : this.#sources.typeOf(path);
-      compiled = attempt(() => this.#compile(this.#files.open(path), dotNet));
+      compiled = compiledOrRefused(() => this.#compile(this.#files.open(path), dotNet));
       this.#compiled.set(path, compiled);
     }
     return compiled;
@@ -44,7 +44,7 @@ export class SchemaLoader {
 
   /** A schema that stands as an element inside the file `from`. */
   inline(node: XmlElement, from: string): Compiled<Schema> {
-    return attempt(() => this.#compile(this.#files.adopt(node, from), undefined));
+    return compiledOrRefused(() => this.#compile(this.#files.adopt(node, from), undefined));
   }
 
   #compile(file: SchemaFile, dotNet: DotNetType | undefined): Compiled<Schema> {
@@ -84,15 +84,6 @@ export class SchemaLoader {
 
   #properties(location: string, from: string): readonly SchemaProperty[] | undefined {
     return this.resolve(location, from).value?.properties;
-  }
-}
-
-function attempt(compile: () => Compiled<Schema>): Compiled<Schema> {
-  try {
-    return compile();
-  } catch (error) {
-    if (!(error instanceof WaybillError)) throw error;
-    return { value: undefined, findings: [findingOf(error)] };
   }
 }
 

@@ -1,5 +1,5 @@
-import { describeFinding, openLibrary, type CodeHost, type OpenLibrary } from "../applications/index.ts";
-import { blocks, defaultLimits as limits, silentLogger as log, WaybillError } from "../base/index.ts";
+import { openLibrary, type CodeHost, type OpenLibrary } from "../applications/index.ts";
+import { blocks, defaultLimits as limits, describeFinding, silentLogger as log, WaybillError } from "../base/index.ts";
 import type { Clock, Compiled, Finding } from "../base/index.ts";
 import { Spool, type Message } from "../messages/index.ts";
 import { bytesOf, messageOf, TestMessage, type Content, type Properties } from "./test-message.ts";

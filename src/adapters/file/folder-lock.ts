@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readFile, utimes, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
-import { hasCode, sleep, type Clock } from "../../base/index.ts";
+import { hasCode, processHasEnded, sleep, type Clock } from "../../base/index.ts";
 import { SendFailure } from "../send-failure.ts";
 import { disk, ifMissing } from "./disk.ts";
 
@@ -56,13 +56,7 @@ function holderOf(path: string): Promise<string | undefined> {
 
 function hasEnded(holder: string): boolean {
   const [host, pid] = holder.split(" ");
-  try {
-    // Signal 0 only asks whether the process exists.
-    if (host === hostname()) process.kill(Number(pid), 0);
-    return false;
-  } catch (error) {
-    return hasCode(error, "ESRCH");
-  }
+  return host === hostname() && processHasEnded(Number(pid));
 }
 
 function locked(path: string): SendFailure {

@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
+import { dayMs } from "../../base/index.ts";
 import type { Receipt } from "../adapter.ts";
 import type { FileFacts } from "./folder.ts";
 
@@ -20,7 +21,7 @@ export interface Claim {
 }
 
 const claimForm = /^(.+)\.([0-9a-f]{6})([-+])([0-9a-f]{20})\.BTS-WIP$/s;
-const receiptKeepMs = 365 * 86_400_000;
+const receiptKeepMs = 365 * dayMs;
 
 export function ownerOf(locationName: string): string {
   return createHash("sha256").update(locationName).digest("hex").slice(0, 6);

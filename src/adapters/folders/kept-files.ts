@@ -1,3 +1,4 @@
+import { dayMs } from "../../base/index.ts";
 import type { Receipt, ReceiveServices } from "../adapter.ts";
 import type { FileFacts } from "./folder.ts";
 
@@ -8,7 +9,7 @@ export interface KeepingRules {
   readonly againEveryMs: number | undefined;
 }
 
-const centuryMs = 36_500 * 86_400_000;
+const centuryMs = 36_500 * dayMs;
 
 /** Knows which of the files that stay in a folder have been taken. After a restart their receipts tell. */
 export class KeptFiles {

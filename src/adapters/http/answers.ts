@@ -1,6 +1,6 @@
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
-import { codeOf, describeError, WaybillError } from "../../base/index.ts";
+import { codeOf, describeError, isBadInput, WaybillError } from "../../base/index.ts";
 import type { Body } from "../../messages/index.ts";
 import type { AdapterServices } from "../adapter.ts";
 import { answer } from "./listener.ts";
@@ -42,7 +42,7 @@ export function explain(
   const { error } = outcome;
   const code = codeOf(error);
   const withoutReason = "The request could not be processed, and was not stored.";
-  if (!(error instanceof WaybillError) || error.blame !== "input") {
+  if (!isBadInput(error)) {
     services.log.error({ code }, `A request failed and was not stored: ${describeError(error)}`);
     return { status: 500, text: withoutReason, headers: {} };
   }

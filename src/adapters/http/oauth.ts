@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { jsonIn } from "../../base/index.ts";
 import { bodyOf } from "../../messages/index.ts";
 import { SendFailure } from "../send-failure.ts";
 import { basicLogin, type Authorizer } from "./authorizers.ts";
@@ -58,7 +59,7 @@ export class ClientCredentials implements Authorizer {
     const askedAt = services.clock.now();
     const body = bodyOf(form.toString());
     const reply = await this.#server.exchange({ method: "POST", path, headers, body, wantsBody: () => true });
-    const answer = jsonOf(reply.body?.bytes);
+    const answer = jsonIn(reply.body?.bytes?.toString() ?? "");
     const { data } = granted.safeParse(answer);
     if (reply.status >= 300 || !data) throw this.#failure(reply.status, refused.safeParse(answer).data?.error);
     const lifeMs = (data.expires_in || Infinity) * 1000;
@@ -72,13 +73,5 @@ export class ClientCredentials implements Authorizer {
       message: `The token endpoint ${this.#server.address} answered ${status}${code ? ` (${code})` : ""} with no access token.`,
       hint: "Check oauth.tokenUrl, the client's id, secret and scope, and oauth.credentialsIn.",
     });
-  }
-}
-
-function jsonOf(bytes: Buffer | undefined): unknown {
-  try {
-    return JSON.parse(bytes?.toString() ?? "");
-  } catch {
-    return undefined;
   }
 }

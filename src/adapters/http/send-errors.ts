@@ -1,10 +1,10 @@
 import { STATUS_CODES, type IncomingHttpHeaders } from "node:http";
-import { codeOf, describeError } from "../../base/index.ts";
+import { codeOf, describeError, hourMs } from "../../base/index.ts";
 import { SendFailure } from "../send-failure.ts";
 import type { HttpReply } from "./exchange.ts";
 import { shownUrl } from "./secrets.ts";
 
-const longestRetryAfterMs = 3_600_000;
+const longestRetryAfterMs = hourMs;
 
 const statusHints: Readonly<Record<number, string>> = {
   401: "Check the port's user and password, or its token.",

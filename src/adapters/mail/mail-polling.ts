@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { backoffMs, codeOf, describeError, MiB, sleep } from "../../base/index.ts";
+import { backoffMs, codeOf, dayMs, describeError, MiB, sleep } from "../../base/index.ts";
 import { tooLarge, type Body } from "../../messages/index.ts";
 import type { ReceiveEndpoint, ReceiveServices, Submission } from "../adapter.ts";
 import type { Source } from "../definition.ts";
@@ -14,7 +14,7 @@ import type { MailboxSettings } from "./settings.ts";
 /** A cut connection undoes the deletions of one round, whose mail is then read again. */
 const lettersPerRound = 500;
 const bytesPerRound = 16 * MiB;
-const receiptKeepMs = 365 * 86_400_000;
+const receiptKeepMs = 365 * dayMs;
 const lookAgainMs = 500;
 
 export function mailboxSource(server: Server, folder = ""): Source {

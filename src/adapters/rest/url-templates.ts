@@ -1,8 +1,7 @@
 import { unescape } from "node:querystring";
-import { WaybillError } from "../../base/index.ts";
+import { escapeRegExp, WaybillError } from "../../base/index.ts";
 
 const variable = /\{(\*?)([^{}=]+)(?:=([^{}]*))?\}/g;
-const escaped = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 
 /** A path and query with `{variables}`, as WCF's UriTemplate has them: `{name=default}`, and `{*rest}` or `*` at the end. */
 export class UrlTemplate {
@@ -94,10 +93,10 @@ function patternOf(segment: string): string {
   const [first = "", ...literals] = encodeLiterals(segment).split(/\{[^}]*\}/);
   const rest = literals.map((literal, at) =>
     at === literals.length - 1
-      ? `([^/]+)${escaped(literal)}`
-      : `([^/${escaped(literal.slice(0, 1))}]+)${escaped(literal)}`,
+      ? `([^/]+)${escapeRegExp(literal)}`
+      : `([^/${escapeRegExp(literal.slice(0, 1))}]+)${escapeRegExp(literal)}`,
   );
-  return `/${escaped(first)}${rest.join("")}`;
+  return `/${escapeRegExp(first)}${rest.join("")}`;
 }
 
 function badValue(name: string, why: string): WaybillError {

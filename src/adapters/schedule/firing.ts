@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { Cron } from "croner";
-import { ianaZoneOf, sleep } from "../../base/index.ts";
+import { dayMs, ianaZoneOf, sleep } from "../../base/index.ts";
 import { bodyOf, Context } from "../../messages/index.ts";
 import type { Receipt, ReceiveServices, Submission } from "../adapter.ts";
 import { submitUntilStored } from "../submitting.ts";
@@ -16,7 +16,6 @@ export interface Ticking extends Timing {
   readonly catchUpFor: number;
 }
 
-const dayMs = 86_400_000;
 /** A timer does not notice that the clock has been set, or that the machine has slept. */
 const longestSleepMs = 60_000;
 const pressureWaitMs = 100;

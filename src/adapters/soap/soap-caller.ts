@@ -1,4 +1,4 @@
-import { codeOf, describeError, WaybillError } from "../../base/index.ts";
+import { codeOf, describeError, isBadInput, WaybillError } from "../../base/index.ts";
 import { Context, type Body, type Message } from "../../messages/index.ts";
 import type { Outgoing } from "../adapter.ts";
 import { bodyPart } from "../http/bodies.ts";
@@ -121,7 +121,7 @@ export class SoapCaller {
     if (!reply.body) throw client.refusal(reply);
     const whole = bodyPart(reply.body, headerOf(reply, "content-type"));
     const opened = await openEnvelope(whole, reading).catch((error: unknown) => {
-      throw error instanceof WaybillError && error.blame === "input" ? this.#notSoap(reply, error) : error;
+      throw isBadInput(error) ? this.#notSoap(reply, error) : error;
     });
     if (opened.root && !opened.version) throw this.#notSoap(reply, undefined);
     const fault = versionOf(opened.root, "Fault") && readFault(await elementOf({ body: opened.content }, limits));

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { describeError, WaybillError } from "../../base/index.ts";
+import { describeError, isBadInput } from "../../base/index.ts";
 import { bodyOf, readBody, type Body, type Message, type Part } from "../../messages/index.ts";
 import type { ReceiveServices } from "../adapter.ts";
 import { answerAccepted, explain, idHeader, logRefusal, refuse, refuseMethod, writeAnswer } from "../http/answers.ts";
@@ -63,7 +63,7 @@ export class SoapService implements Protocol {
     try {
       return await this.#read(arrival, asked);
     } catch (error) {
-      const isCallers = error instanceof WaybillError && error.blame === "input";
+      const isCallers = isBadInput(error);
       if (!isCallers && !(error instanceof FaultError)) throw error;
       const fault =
         error instanceof FaultError ? error.fault : ({ code: "Sender", reason: describeError(error) } as const);

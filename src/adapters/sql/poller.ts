@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { hasCode, sleep, WaybillError } from "../../base/index.ts";
+import { dayMs, hasCode, sleep, WaybillError } from "../../base/index.ts";
 import type { Database, Session } from "../../databases/index.ts";
 import { bodyOf, Context } from "../../messages/index.ts";
 import type { ReceiveServices, Submission } from "../adapter.ts";
@@ -9,7 +9,7 @@ import { narrowing, type Narrow } from "./placing.ts";
 import { polledMessages, pollingActions, type Polled } from "./polled-messages.ts";
 import type { SqlReceiveSettings } from "./settings.ts";
 
-const receiptMs = 90 * 86_400_000;
+const receiptMs = 90 * dayMs;
 const mostAtOnce = 1_000;
 const afterLostRaceMs = 10;
 /** Not a procedure's call, as that may keep a log of its own and give a result only when it has found something. */

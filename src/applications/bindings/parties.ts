@@ -1,3 +1,4 @@
+import { addToGroup } from "../../base/index.ts";
 import { organizationName } from "../../parties/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import { Placed } from "../settings/setting.ts";
@@ -24,7 +25,7 @@ export function partiesOf(root: XmlElement, services: readonly XmlElement[]): Ma
     for (const alias of parts(element, "Aliases", "PartyAlias")) {
       const [qualifier, value] = [alias.attribute("Qualifier"), alias.attribute("Value")];
       if (qualifier && value && !(qualifier === organizationName && value === element.attribute("Name")))
-        aliases.set(qualifier, [...(aliases.get(qualifier) ?? []), value]);
+        addToGroup(aliases, qualifier, value);
     }
     const thumbprint = part(element, "SignatureCert")?.attribute("ThumbPrint");
     if (thumbprint) certificates.push(thumbprint);

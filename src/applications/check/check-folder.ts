@@ -1,5 +1,5 @@
-import { blocks, findingOf, groupBy, WaybillError, type Finding } from "../../base/index.ts";
-import { artifactOf, describeFinding, type Artifact } from "../artifacts.ts";
+import { blocks, describeFinding, findingOf, groupBy, WaybillError, type Finding } from "../../base/index.ts";
+import { artifactOf, type Artifact } from "../artifacts.ts";
 import { assemble, type Assembly } from "../assemble.ts";
 import { workbookRefusal } from "../bam/bam-files.ts";
 import { conflictsAmong } from "../bindings/conflicts.ts";

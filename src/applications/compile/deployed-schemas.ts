@@ -1,4 +1,4 @@
-import { blocks, type Finding, type Sources } from "../../base/index.ts";
+import { addToGroup, blocks, type Finding, type Sources } from "../../base/index.ts";
 import { SchemaCatalog, type Schema, type SchemaLoader, type SchemaProperty } from "../../schemas/index.ts";
 import { mountOf } from "../sources/mounted-tree.ts";
 import { kindOfFile } from "../sources/project-file.ts";
@@ -43,7 +43,7 @@ export function deploySchemas(sources: Sources, loader: SchemaLoader): DeployedS
   for (const { properties, path } of schemas) {
     for (const property of properties) {
       for (const name of new Set([property.key, property.name, property.dotNetName ?? property.key]))
-        propertiesByName.set(name, [...(propertiesByName.get(name) ?? []), { property, path }]);
+        addToGroup(propertiesByName, name, { property, path });
     }
   }
   return { catalog: new SchemaCatalog(schemas, sources), propertiesByName, warnings };

@@ -1,5 +1,5 @@
 import { rivalry, sandboxReceive, type Source } from "../../adapters/index.ts";
-import { groupBy } from "../../base/index.ts";
+import { addToGroup, groupBy } from "../../base/index.ts";
 import type { Application, ReceiveLocation, ReceivePort } from "../application.ts";
 import { withRecognition } from "../orchestrations/bpel-processes.ts";
 import { defaultHost, locationSchema, receivePortSchema } from "../settings/schema.ts";
@@ -118,7 +118,7 @@ export class ReceivePortCompiler {
       waitMs: twoWay && typeof timeout === "number" ? timeout : undefined,
     };
     if (enabled) this.listeners.push(listener);
-    if (source) this.#bySource.set(source.place, [...(this.#bySource.get(source.place) ?? []), listener]);
+    if (source) addToGroup(this.#bySource, source.place, listener);
     return location;
   }
 

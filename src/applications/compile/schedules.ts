@@ -1,6 +1,7 @@
+import { dayMs } from "../../base/index.ts";
 import type { Schedule } from "../application.ts";
 import { createSchedule } from "../schedules/schedule.ts";
-import { dayMs, TimeZone } from "../schedules/time-zone.ts";
+import { TimeZone } from "../schedules/time-zone.ts";
 import { months, weekdays, type ScheduleSettings } from "../settings/schedule-schema.ts";
 import type { Scope } from "./scope.ts";
 import type { Unit } from "./unit.ts";

@@ -1,7 +1,14 @@
 import type { z } from "zod";
 import { field } from "../../adapters/index.ts";
-import { blocks, findingOf, WaybillError, type Compiled, type FindingKind, type Place } from "../../base/index.ts";
-import { describeFinding } from "../artifacts.ts";
+import {
+  blocks,
+  describeFinding,
+  findingOf,
+  WaybillError,
+  type Compiled,
+  type FindingKind,
+  type Place,
+} from "../../base/index.ts";
 import { isSettingsFile } from "../settings/files.ts";
 import { childOf, entriesOf, placeOf, type Setting, type SettingFinding } from "../settings/setting.ts";
 import { validate } from "../settings/validate.ts";

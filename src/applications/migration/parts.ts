@@ -1,4 +1,4 @@
-import { blocks, groupBy, type Finding, type Place } from "../../base/index.ts";
+import { addToGroup, blocks, groupBy, type Finding, type Place } from "../../base/index.ts";
 import type { Assembly } from "../assemble.ts";
 import type { Survey } from "../check/check-folder.ts";
 import { titleOf } from "../compile/unit.ts";
@@ -100,7 +100,7 @@ export function partsIn(assembly: Assembly, survey: Survey): Part[] {
     };
     parts.set(`${kind} ${name.toLowerCase()}`, part);
     settingsOf.set(part, setting);
-    if (port !== undefined) locations.set(port.toLowerCase(), [...(locations.get(port.toLowerCase()) ?? []), part]);
+    if (port !== undefined) addToGroup(locations, port.toLowerCase(), part);
     return part;
   };
   const named = (kind: StepKind, name: string): Part[] => [parts.get(`${kind} ${name.toLowerCase()}`) ?? []].flat();

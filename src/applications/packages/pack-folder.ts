@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
-import type { Finding } from "../../base/index.ts";
-import { describeFinding } from "../artifacts.ts";
+import { describeFinding, type Finding } from "../../base/index.ts";
 import type { FolderOptions } from "../folder.ts";
 import { cannotRun, loadFolder } from "../load.ts";
 import { environmentOf } from "../settings/files.ts";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { unzipSync, zipSync } from "fflate";
 import { z } from "zod";
-import { MiB, WaybillError } from "../../base/index.ts";
+import { jsonIn, MiB, WaybillError } from "../../base/index.ts";
 import { hashOf } from "../bundle.ts";
 import { roomAbove } from "../sources/mounted-tree.ts";
 
@@ -54,7 +54,7 @@ export function writePackage({ name, files }: Package): Buffer {
 /** Nothing is ever unpacked to disk. `file` names it in errors. */
 export function readPackage(archive: Buffer, file = "The bundle"): Package {
   const entries = unpack(archive, file);
-  const index = indexSchema.safeParse(jsonOf(entries.get(indexFile))).data;
+  const index = indexSchema.safeParse(jsonIn(entries.get(indexFile)?.toString() ?? "")).data;
   if (index === undefined) throw notABundle(file, `it has no ${indexFile} that this version of Waybill can read`);
   entries.delete(indexFile);
   const listed = new Map(Object.entries(index.sha256));
@@ -107,14 +107,6 @@ function checkEntry(entry: string, subject: string): void {
 
 function checksumOf(bytes: Buffer): string {
   return createHash("sha256").update(bytes).digest("hex");
-}
-
-function jsonOf(bytes: Buffer | undefined): unknown {
-  try {
-    return JSON.parse(String(bytes));
-  } catch {
-    return undefined;
-  }
 }
 
 function notABundle(file: string, reason: string): WaybillError {

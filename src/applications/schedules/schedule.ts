@@ -1,5 +1,6 @@
+import { dayMs } from "../../base/index.ts";
 import type { Schedule } from "../application.ts";
-import { dayMs, type TimeZone } from "./time-zone.ts";
+import { type TimeZone } from "./time-zone.ts";
 
 /** All times are wall times of `zone`. */
 export interface ScheduleRules {

@@ -1,6 +1,4 @@
-import { ianaZoneOf } from "../../base/index.ts";
-
-export const dayMs = 86_400_000;
+import { dayMs, ianaZoneOf } from "../../base/index.ts";
 
 /** A "wall" time is what a clock in the zone shows, counted in milliseconds as if it were UTC. */
 export class TimeZone {

@@ -1,5 +1,4 @@
-import { blocks, WaybillError } from "../../base/index.ts";
-import { describeFinding } from "../artifacts.ts";
+import { blocks, describeFinding, WaybillError } from "../../base/index.ts";
 import { Library } from "../compile/library.ts";
 import { Unit } from "../compile/unit.ts";
 import { Verdicts } from "../compile/verdicts.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { MiB, WaybillError } from "../../base/index.ts";
+import { jsonIn, MiB, unlessRefused, WaybillError } from "../../base/index.ts";
 import { decodeText } from "../../xml/index.ts";
 import { sniff } from "../sources/sniff.ts";
 
@@ -68,7 +68,7 @@ export function readSeed(bytes: Buffer, file: string): SeedPackage {
   if (bytes.length > mostSeedBytes) throw badSeed(`It is over ${mostSeedBytes / MiB} MB.`, file);
   const { data } = z
     .object({ format: z.literal(format), fingerprint: z.string(), seed: z.unknown() })
-    .safeParse(jsonIn(bytes));
+    .safeParse(jsonIn(unlessRefused(() => decodeText(bytes)) ?? ""));
   if (!data) throw badSeed(`It is not a whole package in the format ${format}.`, file);
   const seed = checked(data.seed, file);
   if (fingerprintOf(seed) !== data.fingerprint) throw badSeed("It has been changed since it was exported.", file);
@@ -89,14 +89,6 @@ function fingerprintOf(seed: Seed): string {
     .digest("hex")
     .slice(0, 32)
     .replace(/(?<=\w)(?=(\w{4})+$)/g, "-");
-}
-
-function jsonIn(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(decodeText(bytes));
-  } catch {
-    return undefined;
-  }
 }
 
 function badSeed(message: string, file: string | undefined): WaybillError {

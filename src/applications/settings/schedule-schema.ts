@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { field } from "../../adapters/index.ts";
-import { dayMs } from "../schedules/time-zone.ts";
+import { dayMs } from "../../base/index.ts";
 
 /** In the order of `Date.getUTCDay` and `Date.getUTCMonth`. */
 export const weekdays = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"] as const;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { WaybillError, type TypeKind } from "../../base/index.ts";
+import { unlessRefused, type TypeKind } from "../../base/index.ts";
 import { parseElement, type XmlElement } from "../../xml/index.ts";
 import { joinPath, type FileTree } from "./file-tree.ts";
 
@@ -47,13 +47,8 @@ export function canBeReferenced(path: string): boolean {
 
 /** Undefined if it is malformed, which `check` reports. */
 export function readProject(tree: FileTree, path: string): Project | undefined {
-  let root: XmlElement;
-  try {
-    root = parseElement(tree.read(path), { file: path });
-  } catch (error) {
-    if (error instanceof WaybillError) return undefined;
-    throw error;
-  }
+  const root = unlessRefused(() => parseElement(tree.read(path), { file: path }));
+  if (root === undefined) return undefined;
   const locate = (written: string | undefined): string | undefined =>
     written === undefined ? undefined : tree.locate(joinPath(path, unescapePath(written)));
   const settings = [

@@ -1,4 +1,4 @@
-import { describeFinding } from "../artifacts.ts";
+import { describeFinding } from "../../base/index.ts";
 import { loadFolder } from "../load.ts";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
 

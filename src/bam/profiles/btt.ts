@@ -1,4 +1,4 @@
-import { groupBy, WaybillError } from "../../base/index.ts";
+import { errorAt, groupBy } from "../../base/index.ts";
 import { propertyKey } from "../../messages/index.ts";
 import { parseSteps, type Step } from "../../schemas/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
@@ -96,6 +96,6 @@ function stepsAt(level: XmlElement): Step[] {
   try {
     return parseSteps(required(level, "XPath"));
   } catch (error) {
-    throw error instanceof WaybillError ? error.at(level.place) : error;
+    throw errorAt(error, level.place);
   }
 }

@@ -1,3 +1,4 @@
+import { addToGroup } from "../../base/index.ts";
 import { badArgument } from "./exceptions.ts";
 
 export const regexOptions = {
@@ -228,7 +229,7 @@ class Translator {
     // An atomic group is a lookahead, which never backtracks, and then the text that it matched.
     if (this.take(/\?>/y)) return ["(?:(?=(", `))\\${++this.groupCount})`];
     const name = this.take(/\?[<']([\p{L}\w]+)[>']/uy)?.[1];
-    if (name) this.named.set(name, [...(this.named.get(name) ?? []), ++this.groupCount]);
+    if (name) addToGroup(this.named, name, ++this.groupCount);
     else if (this.pattern[this.at] === "?") throw badPattern(this.pattern, "Unrecognized grouping construct.");
     else if (this.has(regexOptions.ExplicitCapture)) return ["(?:", ")"];
     else this.unnamed.push(++this.groupCount);

@@ -1,8 +1,8 @@
+import { dayMs } from "../../base/index.ts";
 import { Decimal } from "../runtime/decimal.ts";
 import { TimeSpan } from "../runtime/time-span.ts";
 import type { Cell, SavedObjects } from "./saved-objects.ts";
 
-const dayMs = 86_400_000;
 const ticksPerMs = 10_000;
 const yearOne = Date.parse("0001-01-01T00:00:00Z");
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { unescape } from "node:querystring";
-import { nearestTo, type Sources, WaybillError } from "../../base/index.ts";
+import { nearestTo, unlessRefused, WaybillError, type Sources } from "../../base/index.ts";
 import { parseElement } from "../../xml/index.ts";
 import { Encoding } from "../runtime/encoding.ts";
 import { parseFile } from "../syntax/parser.ts";
@@ -52,7 +52,10 @@ export class SourceIndex {
       return new Map(texts.map((entry) => [entry.attribute("name") ?? "", entry.child("value")?.text ?? ""]));
     };
     const files = this.sources?.paths().filter((path) => /\.resx$/i.test(path)) ?? [];
-    return (this.texts ??= new Map(files.flatMap((file) => readable(() => [[file, textsIn(file)] as const]))));
+    // A broken file of another project must not stop this one.
+    return (this.texts ??= new Map(
+      files.flatMap((file) => unlessRefused(() => [[file, textsIn(file)] as const]) ?? []),
+    ));
   }
 
   /** The files that projects embed in their assemblies, by the names that those give them. */
@@ -72,7 +75,7 @@ export class SourceIndex {
       });
     };
     const projects = sources?.paths().filter((path) => /\.(cs|bt)proj$/i.test(path)) ?? [];
-    return new Map(projects.flatMap((file) => readable(() => filesIn(file))));
+    return new Map(projects.flatMap((file) => unlessRefused(() => filesIn(file)) ?? []));
   }
 
   isNamespace(name: string): boolean {
@@ -133,16 +136,6 @@ export class SourceIndex {
   private text(path: string): string {
     const bytes = this.sources!.read(path);
     return new Encoding(isUtf8(bytes) ? "utf-8" : "windows-1252").decodeMarked(bytes);
-  }
-}
-
-/** A broken file of another project must not stop this one. */
-function readable<T>(read: () => T[]): T[] {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof WaybillError) return [];
-    throw error;
   }
 }
 

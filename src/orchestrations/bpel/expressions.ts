@@ -1,4 +1,4 @@
-import { WaybillError } from "../../base/index.ts";
+import { errorAt } from "../../base/index.ts";
 import { compileXPath, isNodeSet, parseXPath, toBoolean, toText } from "../../xml/index.ts";
 import type { Expression as Syntax, XmlElement, XmlName, XmlNode, XmlTree, XPathValue } from "../../xml/index.ts";
 import type { Env, Expression } from "../model.ts";
@@ -182,7 +182,7 @@ export function compileAlias(
     const { evaluate } = compileXPath(written.text, { namespaces: written.at.namespaces() });
     return { part, select: (tree, root) => faulting("subLanguageExecutionFault", () => evaluate(tree, root)) };
   } catch (error) {
-    throw error instanceof WaybillError ? error.at(written.at.place) : error;
+    throw errorAt(error, written.at.place);
   }
 }
 

@@ -1,10 +1,10 @@
-const millisecondsPer: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 60e3, h: 3_600e3, d: 86_400e3 };
+import { millisecondsPer } from "../../base/index.ts";
 
 export const durationHint = 'Write a number and a unit (ms, s, m, h or d), such as "5m".';
 
 export function parseDuration(text: string): number | undefined {
   const [, amount, unit] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/.exec(text) ?? [];
-  return unit === undefined ? undefined : Number(amount) * millisecondsPer[unit]!;
+  return unit === undefined ? undefined : Number(amount) * millisecondsPer[unit as keyof typeof millisecondsPer];
 }
 
 export function millisecondsOf(duration: unknown): number {

@@ -1,4 +1,4 @@
-import { findingOf, WaybillError, type Finding, type Sources } from "../../base/index.ts";
+import { addToGroup, findingOf, unlessRefused, WaybillError, type Finding, type Sources } from "../../base/index.ts";
 import type { Embedding } from "../../dotnet/index.ts";
 import { decodeText, encodingOfMark, parseElement, type XmlElement } from "../../xml/index.ts";
 import { Parser } from "./parser.ts";
@@ -73,7 +73,7 @@ export class OdxFiles {
       for (const [, name] of code.matchAll(
         /\b(?:porttype|messagetype|correlationtype|service|transaction)\s+@?([^\s{]+)/g,
       ))
-        index.set(name!, [...(index.get(name!) ?? []), path]);
+        addToGroup(index, name!, path);
     }
     return index;
   }
@@ -83,7 +83,8 @@ export class OdxFiles {
       const bytes = this.#sources.read(path);
       const encoding = encodingOfMark(bytes);
       // A stray byte in a comment does not stop BizTalk, so UTF-8 is read leniently.
-      const text = encoding && encoding.codePage !== 65001 ? safely(() => decodeText(bytes, encoding)) : undefined;
+      const text =
+        encoding && encoding.codePage !== 65001 ? unlessRefused(() => decodeText(bytes, encoding)) : undefined;
       this.#texts.set(path, (text ?? bytes.toString()).replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"));
     }
     return this.#texts.get(path)!;
@@ -108,15 +109,6 @@ export class OdxFiles {
       if (findings.length === 0) findings.push({ ...fault, code: "xlang.syntax", kind: "invalid", message });
     }
     return file;
-  }
-}
-
-function safely<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof WaybillError) return undefined;
-    throw error;
   }
 }
 
@@ -146,6 +138,6 @@ function shapeNamesIn(text: string): Map<string, string> {
     if (name) names.set(element.attribute("OID") ?? "", name);
     element.children.forEach(visit);
   };
-  if (xml) safely(() => visit(parseElement(xml)));
+  if (xml) unlessRefused(() => visit(parseElement(xml)));
   return names;
 }

@@ -1,9 +1,9 @@
-import { describeError } from "../../base/index.ts";
+import { describeError, isBadInput } from "../../base/index.ts";
 import { DotNetException } from "../../dotnet/index.ts";
 import type { DocumentType, SchemaCatalog } from "../../schemas/index.ts";
 import type { MessageTypes } from "../message-types.ts";
 import type { PipelineRun } from "../pipeline.ts";
-import { isBadInput, type Step } from "../step.ts";
+import { type Step } from "../step.ts";
 import type { PropertyValues } from "./properties.ts";
 
 export const componentNamespace = "Microsoft.BizTalk.Component";

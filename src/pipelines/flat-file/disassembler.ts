@@ -1,4 +1,4 @@
-import { WaybillError, type Limits } from "../../base/index.ts";
+import { isBadInput, WaybillError, type Limits } from "../../base/index.ts";
 import {
   bodyOf,
   mainBody,
@@ -23,7 +23,7 @@ import { badSettings, standardComponent } from "../component.ts";
 import type { Emit, PipelineRun } from "../pipeline.ts";
 import { flag, schema } from "../settings.ts";
 import { sniffedBytes, wrongFormat } from "../sniff.ts";
-import { isBadInput, type Pending } from "../step.ts";
+import { type Pending } from "../step.ts";
 import { FieldReader, fieldsOf, promotedBy, promoteType } from "../xml/fields.ts";
 import { asXml } from "../xml/reading.ts";
 import { requireValidatable, validateDocument } from "../xml/validator.ts";

@@ -1,4 +1,4 @@
-import { didYouMean, hasCode, WaybillError, type Limits } from "../../base/index.ts";
+import { didYouMean, hasCode, isBadInput, WaybillError, type Limits } from "../../base/index.ts";
 import { bodyOf, mainBody, withBodyPart, type Context, type Message } from "../../messages/index.ts";
 import { headOf, textOf, wholeText } from "../bodies.ts";
 import { badSettings, standardComponent } from "../component.ts";
@@ -7,7 +7,6 @@ import type { Disassembled, Emit, PipelineRun } from "../pipeline.ts";
 import { promoteField } from "../promotion.ts";
 import { flag, list, text } from "../settings.ts";
 import { explainFormat, formatOf, sniffedBytes } from "../sniff.ts";
-import { isBadInput } from "../step.ts";
 import { isAt, parseJsonPath, type JsonPath, type JsonPromotion, type JsonType } from "./json-type.ts";
 import { JsonScanner, scalarText, type ScalarKind } from "./scanner.ts";
 

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { posix } from "node:path";
 import type { Ajv, ErrorObject, MissingRefError, Options, SchemaObject, ValidateFunction } from "ajv";
-import { defaultLimits, WaybillError, type Sources } from "../../base/index.ts";
+import { defaultLimits, errorAt, WaybillError, type Sources } from "../../base/index.ts";
 import { decodeText } from "../../xml/index.ts";
 import { isRecord } from "../plan.ts";
 import { JsonScanner } from "./scanner.ts";
@@ -65,7 +65,7 @@ function parseFile(text: string, file: string): SchemaObject {
   try {
     new JsonScanner({}, defaultLimits).finish(text);
   } catch (error) {
-    throw error instanceof WaybillError ? error.at({ file }) : error;
+    throw errorAt(error, { file });
   }
   const schema: unknown = JSON.parse(text);
   if (!isRecord(schema)) throw badSchema("A JSON Schema must be an object.", "Correct it.", file);

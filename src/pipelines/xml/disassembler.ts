@@ -1,4 +1,4 @@
-import { hasCode, WaybillError } from "../../base/index.ts";
+import { hasCode, isBadInput, WaybillError } from "../../base/index.ts";
 import { mainBody, type Context, type Message } from "../../messages/index.ts";
 import type { DocumentType } from "../../schemas/index.ts";
 import { headOf } from "../bodies.ts";
@@ -7,7 +7,7 @@ import type { MessageTypes } from "../message-types.ts";
 import type { Emit, PipelineRun } from "../pipeline.ts";
 import { choice, flag, schemas } from "../settings.ts";
 import { formatOf, sniffedBytes } from "../sniff.ts";
-import { isBadInput, type Pending } from "../step.ts";
+import { type Pending } from "../step.ts";
 import { Disassembly, type DisassemblyRules } from "./disassembly.ts";
 import { promotedBy } from "./fields.ts";
 import { rootTypeOf } from "./reading.ts";

@@ -1,3 +1,4 @@
+import { isBadInput } from "../../base/index.ts";
 import { mainBody, tooLarge, type Body, type Context, type Message } from "../../messages/index.ts";
 import type { DocumentType } from "../../schemas/index.ts";
 import { utf8, XmlReader, type DtdProcessing } from "../../xml/index.ts";
@@ -5,7 +6,7 @@ import { between, sliceOf } from "../bodies.ts";
 import { BodyBuilder } from "../body-builder.ts";
 import type { Emit, PipelineRun } from "../pipeline.ts";
 import { explainFormat } from "../sniff.ts";
-import { isBadInput, untilDone, type Pending } from "../step.ts";
+import { untilDone, type Pending } from "../step.ts";
 import type { Envelope } from "./envelope.ts";
 import { promoteType, type FieldReader } from "./fields.ts";
 import { asXml, feed } from "./reading.ts";

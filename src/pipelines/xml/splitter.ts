@@ -1,8 +1,7 @@
-import { WaybillError } from "../../base/index.ts";
+import { isBadInput, WaybillError } from "../../base/index.ts";
 import { messageTypeOf } from "../../messages/index.ts";
 import type { DocumentType } from "../../schemas/index.ts";
 import { isBlank, Token, utf8, type XmlName, type XmlReader } from "../../xml/index.ts";
-import { isBadInput } from "../step.ts";
 import { Envelope } from "./envelope.ts";
 import { FieldReader, fieldsOf } from "./fields.ts";
 

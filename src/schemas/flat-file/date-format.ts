@@ -1,4 +1,4 @@
-import { WaybillError, type Place } from "../../base/index.ts";
+import { escapeRegExp, WaybillError, type Place } from "../../base/index.ts";
 
 interface Moment {
   year: number;
@@ -90,7 +90,7 @@ function partOf(token: string): Part {
       };
     default: {
       const literal = token.replace(/^\\|^(['"])(.*)\1$/, "$2");
-      return { pattern: literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), write: () => literal };
+      return { pattern: escapeRegExp(literal), write: () => literal };
     }
   }
 }

@@ -1,4 +1,4 @@
-import { WaybillError } from "../../base/index.ts";
+import { escapeRegExp, WaybillError } from "../../base/index.ts";
 import { describeCodePoint, type TextEncoding } from "../../xml/index.ts";
 import { describeDelimiter, positionalStops, spellingsOf } from "./layout.ts";
 import type { FlatField, FlatFile, FlatRecord } from "./layout.ts";
@@ -8,7 +8,7 @@ export function readValue(text: string, field: FlatField, escape: string, wrappe
   const doubled = wrapped && field.wrap + field.wrap;
   let value = text;
   if (escape !== "" && escape !== field.wrap) {
-    const special = new RegExp(`${quoted(escape)}([^]?)${doubled ? `|${quoted(doubled)}` : ""}`, "g");
+    const special = new RegExp(`${escapeRegExp(escape)}([^]?)${doubled ? `|${escapeRegExp(doubled)}` : ""}`, "g");
     value = text.replace(special, (_, escaped?: string) => escaped ?? field.wrap);
   } else if (doubled) value = text.replaceAll(doubled, () => field.wrap);
   checkRestricted(value, file);
@@ -98,7 +98,7 @@ function cut(value: string, field: FlatField, settings: WriteSettings): string {
 function protector({ wrap }: FlatField, record: FlatRecord, stops: readonly string[]): (value: string) => string {
   const { escape, suppressesTrailing, preservesEmpty } = record;
   const anyOf = (characters: readonly string[]): RegExp =>
-    new RegExp(characters.filter(Boolean).map(quoted).join("|") || "[]", "g");
+    new RegExp(characters.filter(Boolean).map(escapeRegExp).join("|") || "[]", "g");
   const starts = stops.map((stop) => String.fromCodePoint(stop.codePointAt(0)!));
   if (wrap !== "" || escape !== "") {
     const special = anyOf(wrap === "" ? [escape, ...starts] : [escape, wrap]);
@@ -139,8 +139,4 @@ export function inField(error: unknown, field: FlatField, record: FlatRecord): W
 
 function refuse(code: string, message: string, hint: string): never {
   throw new WaybillError(`flat-file.${code}`, { message, hint });
-}
-
-function quoted(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

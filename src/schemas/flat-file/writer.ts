@@ -1,4 +1,4 @@
-import { KiB, WaybillError, type Limits } from "../../base/index.ts";
+import { errorAt, KiB, WaybillError, type Limits } from "../../base/index.ts";
 import { isBlank, Token, utf8, XmlReader, type TextEncoding } from "../../xml/index.ts";
 import { messageTypeOf, xsiNamespace } from "../model.ts";
 import { widthIn, type FlatFile } from "./layout.ts";
@@ -69,7 +69,7 @@ class DocumentWriter {
       }
       return true;
     } catch (error) {
-      throw error instanceof WaybillError ? error.at(reader.place()) : error;
+      throw errorAt(error, reader.place());
     }
   }
 

@@ -1,5 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { WaybillError } from "../../base/index.ts";
+import { unlessRefused, WaybillError } from "../../base/index.ts";
 import { looksLikeHeader, type Row, type Table, type TableOptions } from "./table.ts";
 
 const candidates = ["\t", ";", "|", ","];
@@ -12,7 +12,7 @@ export function detectDelimiter(text: string): string | undefined {
   const declared = /^"?sep=(.)"?\r?\n/i.exec(text)?.[1];
   if (declared !== undefined) return declared;
   const scores = candidates.map((delimiter) => {
-    const rows = attempt(() => rowsOf(text, delimiter, rowsToJudgeBy)).filter(hasData);
+    const rows = unlessRefused(() => rowsOf(text, delimiter, rowsToJudgeBy))?.filter(hasData) ?? [];
     const columns = usualWidth(rows);
     const table = rows.slice(rows.findIndex(({ cells }) => cells.length > 1));
     const share = columns < 2 ? 0 : rows.filter(({ cells }) => cells.length === columns).length / rows.length;
@@ -93,15 +93,6 @@ function rowsOf(text: string, delimiter: string, most?: number): Row[] {
       line: Number(cause.lines),
       cause,
     });
-  }
-}
-
-function attempt(read: () => Row[]): Row[] {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof WaybillError) return [];
-    throw error;
   }
 }
 

@@ -1,8 +1,8 @@
+import { dayMs } from "../../base/index.ts";
 import type { Facets, SimpleType } from "../model.ts";
 import type { Random } from "./random.ts";
 import { SamplePattern } from "./sample-pattern.ts";
 
-const dayMs = 86_400_000;
 const mostTries = 300;
 
 /** Which part of `2024-05-17T08:30:00` each type takes, and what goes before it. */

@@ -1,4 +1,4 @@
-import { WaybillError } from "../../base/index.ts";
+import { errorAt, WaybillError } from "../../base/index.ts";
 import { xmlNamespace, XmlWriter, type XmlElement } from "../../xml/index.ts";
 import { Definitions, type Definition } from "../definitions.ts";
 import { sameName, xsdNamespace } from "../model.ts";
@@ -124,7 +124,7 @@ function patternsOf(node: XmlElement): string[] {
   try {
     return strictPatterns(node.attribute("value") ?? "");
   } catch (error) {
-    throw error instanceof WaybillError ? error.at(node.place) : error;
+    throw errorAt(error, node.place);
   }
 }
 

@@ -1,3 +1,5 @@
+import { dayMs, hourMs } from "../../base/index.ts";
+
 /** A measure of a BAM view, or else its rows. */
 export interface BamQuestion {
   readonly view: string;
@@ -44,7 +46,7 @@ export interface Alert {
   readonly problem?: string | undefined;
 }
 
-const units = Object.entries({ d: 86_400_000, h: 3_600_000, min: 60_000, s: 1_000 });
+const units = Object.entries({ d: dayMs, h: hourMs, min: 60_000, s: 1_000 });
 
 /** In the largest unit of which it has two, or that it is a whole number of. */
 export function durationText(ms: number): string {

@@ -1,4 +1,4 @@
-import { describeError } from "../../base/index.ts";
+import { dayMs, describeError } from "../../base/index.ts";
 import { isOutage, keyOf, type MessageBox } from "../../messagebox/index.ts";
 import { conditionText, type Alert, type Recipient } from "./alert.ts";
 import { symptomsOf, type Gauges, type Symptom } from "./conditions.ts";
@@ -12,7 +12,7 @@ export interface Watch {
   readonly addressOf: (port: string) => readonly (readonly [key: string, value: string])[];
 }
 
-const keptMs = 30 * 86_400_000;
+const keptMs = 30 * dayMs;
 
 /** Looks at every alert once, raises and clears its incidents, and publishes their notices. */
 export async function checkAlerts(alerts: readonly Alert[], watch: Watch): Promise<void> {

@@ -1,4 +1,4 @@
-import { type Limits, type Place, WaybillError } from "../../base/index.ts";
+import { errorAt, WaybillError, type Limits, type Place } from "../../base/index.ts";
 import { type TextEncoding, utf8 } from "../encodings.ts";
 import { Position } from "./position.ts";
 import { Transcoder } from "./transcoder.ts";
@@ -175,7 +175,7 @@ export class XmlInput {
       this.queuedBytes += bytes.length;
       return this;
     } catch (error) {
-      throw error instanceof WaybillError ? error.at({ file: this.file }) : error;
+      throw errorAt(error, { file: this.file });
     }
   }
 }

@@ -1,4 +1,4 @@
-import { defaultLimits, type Limits, WaybillError } from "../../base/index.ts";
+import { defaultLimits, errorAt, WaybillError, type Limits } from "../../base/index.ts";
 import { isSpace } from "../characters.ts";
 import { escapeAttribute } from "../escape.ts";
 import type { XmlName } from "../names.ts";
@@ -66,7 +66,7 @@ export class XmlReader extends MarkupScanner {
         if (token !== undefined) return (this.token = token);
         if (!this.final && this.start === this.length && !this.refill(this.limits)) break;
       } catch (error) {
-        if (error !== starved) throw error instanceof WaybillError ? error.at(this.place()) : error;
+        if (error !== starved) throw errorAt(error, this.place());
         if (!this.refill(this.limits)) break;
       }
     }

@@ -1,10 +1,10 @@
-import { describeError, WaybillError } from "../../../base/index.ts";
-import { messageTypeOf } from "../../../messages/index.ts";
+import { describeError, unlessRefused, WaybillError } from "../../../base/index.ts";
+import { messageTypeOf, splitMessageType } from "../../../messages/index.ts";
 import type { OperationPart, PortOperation } from "../../../orchestrations/index.ts";
 import type { Schema } from "../../../schemas/index.ts";
 import { parseElement, type XmlElement } from "../../../xml/index.ts";
 import type { Surroundings } from "../../surroundings.ts";
-import { soapVersions, type QName } from "../envelopes.ts";
+import { soapVersions } from "../envelopes.ts";
 import type { Operation, Parameter, Payload } from "../operations.ts";
 import type { SoapReceiveSettings, SoapSendSettings } from "../settings.ts";
 import { filesIn, WsdlDocuments } from "./documents.ts";
@@ -79,25 +79,16 @@ function openWsdl(name: string, { sources, file }: Surroundings): { documents: W
   }
 }
 
-/** What is found by searching may be another project's, so a fault in it is no fault of the port. */
-function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof WaybillError) return undefined;
-    throw error;
-  }
-}
-
 function everyPort({ sources }: Surroundings): WsdlPort[] {
   const paths = sources.paths().filter((path) => /\.wsdl$/i.test(path));
-  return paths.flatMap((path) => orNothing(() => soapPortsOf(new WsdlDocuments(path, filesIn(sources)))) ?? []);
+  // What is found by searching may be another project's, so a fault in it is no fault of the port.
+  return paths.flatMap((path) => unlessRefused(() => soapPortsOf(new WsdlDocuments(path, filesIn(sources)))) ?? []);
 }
 
 function listedOffers(operations: NonNullable<SoapReceiveSettings["operations"]>, surroundings: Surroundings): Offer[] {
   const partsOf = (type: string): OperationPart[] => {
     const { messageType } = surroundings.document(type);
-    return [{ name: nameOf(messageType).local, messageType, schemaType: type }];
+    return [{ name: splitMessageType(messageType).local, messageType, schemaType: type }];
   };
   return Object.entries(operations).map(([name, { action, request, response, faults }]) => ({
     name,
@@ -116,7 +107,7 @@ function wizardDescription(
   const service = sources
     .paths()
     .filter((path) => /(^|\/)ServiceDescription\.xml$/i.test(path))
-    .flatMap((path) => orNothing(() => parseElement(sources.read(path)))?.childrenNamed("Service") ?? [])
+    .flatMap((path) => unlessRefused(() => parseElement(sources.read(path)))?.childrenNamed("Service") ?? [])
     .find((each) => each.attribute("Name")?.toLowerCase() === name.toLowerCase());
   if (!service) return undefined;
   const description = service.parent!;
@@ -137,11 +128,6 @@ function wizardDescription(
   return { namespace: description.attribute("TargetNamespace"), offers };
 }
 
-function nameOf(messageType: string): QName {
-  const hash = messageType.lastIndexOf("#");
-  return { namespace: messageType.slice(0, Math.max(hash, 0)), local: messageType.slice(hash + 1) };
-}
-
 /** Turns the parts of messages into what a SOAP body holds, and gathers the schemas that define them. */
 class PayloadTypes {
   readonly schemas = new Map<string, Schema["file"]>();
@@ -156,9 +142,9 @@ class PayloadTypes {
   bare([part]: readonly OperationPart[]): Payload {
     if (part?.messageType === undefined) return { element: undefined };
     const { messageType, schemaType } = part;
-    const file = schemaType && orNothing(() => this.#surroundings.document(schemaType))?.schema?.file;
+    const file = schemaType && unlessRefused(() => this.#surroundings.document(schemaType))?.schema?.file;
     if (file) this.schemas.set(messageType, file);
-    return { element: nameOf(messageType) };
+    return { element: splitMessageType(messageType) };
   }
 
   wrapped(parts: readonly OperationPart[], local: string): Payload {

@@ -1,7 +1,6 @@
 import { isMap, parseDocument } from "yaml";
-import { blocks, WaybillError, type Finding } from "../../../base/index.ts";
+import { blocks, describeFinding, WaybillError, type Finding } from "../../../base/index.ts";
 import { decodeText } from "../../../xml/index.ts";
-import { describeFinding } from "../../artifacts.ts";
 import { surveyFolder, type CheckOptions, type Survey } from "../../check/check-folder.ts";
 import { ApplicationFolder } from "../../folder.ts";
 import { findSettingsFile, settingsFile } from "../../settings/files.ts";

@@ -1,4 +1,4 @@
-import { type Compiled, type FindingKind, WaybillError } from "../../../base/index.ts";
+import { counted, WaybillError, type Compiled, type FindingKind } from "../../../base/index.ts";
 import type { DotNetClass, DotNetMethod, PlainType } from "../../../dotnet/index.ts";
 import {
   type CodeType,
@@ -69,7 +69,7 @@ export function extensionOfClass(type: DotNetClass): ExtensionObject {
     has: (name) => type.methods(name).length > 0,
     compile(name, argumentCount) {
       const [method, rival] = type.methods(name).filter(({ parameters }) => parameters.length === argumentCount);
-      const taking = `${argumentCount} argument${argumentCount === 1 ? "" : "s"}`;
+      const taking = counted(argumentCount, "argument");
       if (!method) return refuse("invalid", name, `No function ${name} takes ${taking}. Correct the call.`);
       if (rival) return refuse("invalid", name, `More than one function ${name} takes ${taking}. Rename one.`);
       const foreign = [...method.parameters, method.result].find(

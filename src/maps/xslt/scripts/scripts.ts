@@ -1,4 +1,4 @@
-import type { Finding } from "../../../base/index.ts";
+import { addToGroup, type Finding } from "../../../base/index.ts";
 import type { DotNet } from "../../../dotnet/index.ts";
 import type { XmlElement } from "../../../xml/index.ts";
 import { type Findings, msxslNamespace, namespaceOfPrefix, required } from "../compiler/grammar.ts";
@@ -24,7 +24,7 @@ export async function compileScripts(
     const namespace = findings.within(element, () =>
       namespaceOfPrefix(element, required(element, "implements-prefix")),
     );
-    if (namespace) blocksByNamespace.set(namespace, [...(blocksByNamespace.get(namespace) ?? []), element]);
+    if (namespace) addToGroup(blocksByNamespace, namespace, element);
   }
   let wereCalled = false;
   const noticing = (object: ExtensionObject): ExtensionObject => ({

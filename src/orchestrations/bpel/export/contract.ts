@@ -1,5 +1,5 @@
 import { groupBy } from "../../../base/index.ts";
-import { splitPropertyKey } from "../../../messages/index.ts";
+import { splitMessageType, splitPropertyKey } from "../../../messages/index.ts";
 import { flatten, xsdNamespace, type DocumentType, type Schema } from "../../../schemas/index.ts";
 import type { CorrelationSet, Label, Process, Receive, Send } from "../../model.ts";
 import { namespaces } from "../names.ts";
@@ -172,7 +172,7 @@ export class ExportedContract {
 
   #message(shape: Send | Receive): string {
     const type = shape.carries?.messageType;
-    const { namespace, local } = rootOf(type ?? "Any");
+    const { namespace, local } = splitMessageType(type ?? "Any");
     const name = this.#names.messages.of(type ?? "", `${local}Message`);
     const schema = type === undefined ? undefined : this.#findDocument(type)?.schema;
     if (schema) this.#schemas.add(schema);
@@ -210,9 +210,4 @@ export class ExportedContract {
     this.#sets.set(name, tag("correlationSet", { name, properties: properties.join(" ") }));
     return name;
   }
-}
-
-function rootOf(messageType: string): { namespace: string; local: string } {
-  const hash = messageType.lastIndexOf("#");
-  return { namespace: messageType.slice(0, Math.max(hash, 0)), local: messageType.slice(hash + 1) };
 }

@@ -2,7 +2,15 @@
 import { readFileSync } from "node:fs";
 import type { Limits } from "../../../base/index.ts";
 import { jsonFromObject, objectFromJson, objectFromXml, xmlFromObject } from "../../../maps/index.ts";
-import { bodyOf, parseScalar, tooLarge, type FileBody, type Part, type Scalar } from "../../../messages/index.ts";
+import {
+  bodyOf,
+  parseScalar,
+  splitMessageType,
+  tooLarge,
+  type FileBody,
+  type Part,
+  type Scalar,
+} from "../../../messages/index.ts";
 import type { PropertyType } from "../../../messages/index.ts";
 import { textKey } from "../../../schemas/index.ts";
 import { decodeText, findEncoding } from "../../../xml/index.ts";
@@ -40,9 +48,9 @@ export function bodyPart(content: unknown, kind: Kind, limits: Limits): Part {
   if (typeof content === "string" || content instanceof Uint8Array) return rawPart(content, contentType);
   if (content === undefined) throw new TypeError(`The body of the ${kind.name} is undefined.`);
   const { messageType, root } = kind;
-  const cut = messageType.lastIndexOf("#");
-  const name = { namespace: messageType.slice(0, Math.max(cut, 0)), name: messageType.slice(cut + 1) };
-  const written = kind.format === "json" ? jsonFromObject(content) : xmlFromObject(content, root ?? name, limits);
+  const { namespace, local: name } = splitMessageType(messageType);
+  const written =
+    kind.format === "json" ? jsonFromObject(content) : xmlFromObject(content, root ?? { namespace, name }, limits);
   return { name: "body", body: bodyOf(written), contentType };
 }
 

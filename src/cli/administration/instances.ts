@@ -1,0 +1,147 @@
+import { readFile, stat } from "node:fs/promises";
+import { counted, MiB, WaybillError } from "../../base/index.ts";
+import {
+  downloadBody,
+  findInstances,
+  idWithin,
+  interventions,
+  largestRepairBytes,
+  listCauses,
+  repairMessage,
+  showMessage,
+  type Instance,
+  type InstanceFilter,
+  type OutputOf,
+} from "../../operations/index.ts";
+import { call, pagesOf, withCalls, type Call } from "../call.ts";
+import { printList, type ListFormat } from "../print-list.ts";
+import type { TargetOptions } from "../store-option.ts";
+import { columns, print, printable } from "../terminal.ts";
+
+export interface ListOptions extends TargetOptions, InstanceFilter, ListFormat {}
+
+export interface ShowOptions extends TargetOptions {
+  readonly json?: boolean;
+  readonly body?: boolean;
+}
+
+export interface BulkOptions extends TargetOptions, InstanceFilter {
+  readonly all?: boolean;
+  readonly yes?: boolean;
+}
+
+const pastTenses = { resume: "Resumed", suspend: "Suspended", terminate: "Terminated" };
+
+export function list(options: ListOptions): Promise<void> {
+  return withCalls(options, (callOne) =>
+    printList(matching(callOne, options), options, {
+      headings: ["ID", "STATUS", "SERVICE", "REASON"],
+      cells: cellsOf,
+      ifEmpty: isFiltered(options) ? "No instance matches." : "Nothing is suspended, waiting or in progress.",
+    }),
+  );
+}
+
+export async function causes(options: TargetOptions & ListFormat): Promise<void> {
+  await printList([(await call(options, listCauses, {})).items], options, {
+    headings: ["COUNT", "SERVICE", "CODE", "FOR EXAMPLE"],
+    cells: ({ count, service, code, reason }) => [String(count), service, code, reason],
+    ifEmpty: "Nothing is suspended.",
+  });
+}
+
+export function show(idOrFileName: string, options: ShowOptions): Promise<void> {
+  const id = idWithin(idOrFileName);
+  return withCalls(options, async (callOne) => {
+    if (options.body) {
+      for await (const chunk of (await callOne(downloadBody, { id })).chunks) await print(chunk);
+      return;
+    }
+    const details = await callOne(showMessage, { id });
+    await print(options.json ? `${JSON.stringify(details, undefined, 2)}\n` : describeDetails(details));
+  });
+}
+
+export function resume(ids: readonly string[], options: BulkOptions): Promise<void> {
+  if (ids.length > 0 === Boolean(options.all || isFiltered(options)))
+    throw usage("Give the ids to resume, or --all, or a filter.");
+  return act("resume", ids, { status: "suspended", ...options });
+}
+
+export function suspend(ids: readonly string[], options: BulkOptions): Promise<void> {
+  if (ids.length > 0 === isFiltered(options))
+    throw usage("Give the ids to suspend, or a filter (--status, --service).");
+  return act("suspend", ids, options);
+}
+
+export async function terminate(ids: readonly string[], options: BulkOptions): Promise<void> {
+  if (ids.length > 0 === isFiltered(options))
+    throw usage("Give the ids to terminate, or a filter (--status, --service, --code) and --yes.");
+  if (ids.length > 0 || options.yes) return act("terminate", ids, options);
+  let count = 0;
+  await withCalls(options, async (callOne) => {
+    for await (const page of matching(callOne, options)) count += page.length;
+  });
+  throw usage(`This would drop ${counted(count, "instance")} for good. Add --yes to do it.`);
+}
+
+export async function repair(id: string, file: string, options: TargetOptions): Promise<void> {
+  const found = await stat(file).catch(() => undefined);
+  if (!found?.isFile() || found.size > largestRepairBytes) {
+    const message = `A repaired body must be a file of at most ${largestRepairBytes / MiB} MB.`;
+    throw new WaybillError("instance.bad-body", { file, message });
+  }
+  const { messageId } = await call(options, repairMessage, { id, body: await readFile(file, "base64") });
+  await print(`Resubmitted as ${messageId}.\n`);
+}
+
+async function act(action: keyof typeof interventions, ids: readonly string[], options: BulkOptions): Promise<void> {
+  const input = ids.length > 0 ? { ids } : { filter: filterOf(options) };
+  const { done, notDone, refused } = await call(options, interventions[action], input);
+  await print(`${pastTenses[action]} ${counted(done, "instance")}.\n`);
+  for (const { id, reason } of refused) console.error(`error: ${id}: ${printable(reason)}`);
+  if (notDone > refused.length) console.error(`error: ${notDone - refused.length} more were left as they are.`);
+  if (notDone > 0) process.exitCode = 1;
+}
+
+function matching(callOne: Call, options: InstanceFilter): AsyncIterable<Instance[]> {
+  return pagesOf((page) => callOne(findInstances, { ...filterOf(options), ...page }));
+}
+
+function cellsOf({ id, status, service, reason }: Instance): string[] {
+  return [id, status, service, reason ?? ""];
+}
+
+function describeDetails({ messageId, instances, context, parts, events }: OutputOf<typeof showMessage>): string {
+  const pairs = (values: object | undefined): string[][] =>
+    Object.entries(values ?? {}).map(([key, value]) => [key, String(value)]);
+  const facts = (detail: object | undefined): string =>
+    Object.entries(detail ?? {})
+      .flatMap(([key, value]) => (key === "promoted" ? pairs(value as object) : [[key, String(value)]]))
+      .map((pair) => pair.join("="))
+      .join(" ");
+  const sections: Record<string, string[][]> = {
+    Instances: instances.map(cellsOf),
+    "What the subscriptions saw": instances.flatMap(({ routingFailureReport }) =>
+      pairs(routingFailureReport?.promoted),
+    ),
+    Promoted: pairs(context?.promoted),
+    Written: pairs(context?.written),
+    Parts: parts.map(({ name, size, contentType }) => [name, counted(size, "byte"), contentType ?? ""]),
+    History: events.map(({ at, kind, service, detail }) => [at, kind, service, facts(detail)]),
+  };
+  const filled = Object.entries(sections).filter(([, rows]) => rows.length > 0);
+  return [`Message ${messageId}\n`, ...filled.map(([title, rows]) => `${title}\n${columns(rows, "  ")}`)].join("\n");
+}
+
+function isFiltered({ status, service, code }: InstanceFilter): boolean {
+  return (status ?? service ?? code) !== undefined;
+}
+
+function filterOf({ status, service, code }: InstanceFilter): InstanceFilter {
+  return { status, service, code };
+}
+
+function usage(message: string): WaybillError {
+  return new WaybillError("usage.instances", { message, blame: "usage" });
+}

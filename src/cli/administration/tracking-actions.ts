@@ -1,0 +1,84 @@
+import { field } from "../../adapters/index.ts";
+import { WaybillError } from "../../base/index.ts";
+import { listAlerts, listIncidents, searchMessages, type InputOf } from "../../operations/index.ts";
+import { shortName } from "../../tracking/index.ts";
+import { call, pagesOf, withCalls } from "../call.ts";
+import { printList, type ListFormat } from "../print-list.ts";
+import type { TargetOptions } from "../store-option.ts";
+
+interface ListOptions extends TargetOptions, ListFormat {
+  readonly limit: string;
+}
+
+export type SearchOptions = ListOptions & Omit<InputOf<typeof searchMessages>, "limit">;
+export type IncidentOptions = ListOptions & Pick<InputOf<typeof listIncidents>, "status">;
+
+export function search(key: string | undefined, options: SearchOptions): Promise<void> {
+  const { property, port, type, status } = options;
+  const wanted = { key, property, port, type, status, from: timeOf(options.from), to: timeOf(options.to) };
+  const most = countOf(options);
+  return withCalls(options, (callOne) =>
+    printList(
+      pagesOf((page) => callOne(searchMessages, { ...wanted, ...page }), most),
+      options,
+      {
+        headings: ["ID", "TIME", "STATUS", "TYPE", "PATH", "KEYS"],
+        cells: ({ id, at, status: its, type: kind, origin, destinations, keys }) => [
+          id,
+          at,
+          its,
+          shortName(kind ?? ""),
+          [origin, destinations.join(", ")].filter(Boolean).join(" > "),
+          keys.map(({ name, value }) => `${shortName(name)}=${value}`).join(" "),
+        ],
+        ifEmpty:
+          "No tracked message matches. A key is the whole value of a promoted or tracked property, or a file name.",
+      },
+    ),
+  );
+}
+
+export async function alerts(options: TargetOptions & ListFormat): Promise<void> {
+  await printList([(await call(options, listAlerts, {})).items], options, {
+    headings: ["NAME", "STATUS", "CHECKED", "NOTIFIES", "CONDITION"],
+    cells: ({ name, status, checkedAt, notify, condition, problem }) => [
+      name,
+      status,
+      checkedAt,
+      notify.join(", "),
+      problem ?? condition,
+    ],
+    ifEmpty: "No node has checked an alert. Define them under `alerts` in waybill.yaml.",
+  });
+}
+
+export function incidents(alert: string | undefined, options: IncidentOptions): Promise<void> {
+  const most = countOf(options);
+  return withCalls(options, (callOne) =>
+    printList(
+      pagesOf((page) => callOne(listIncidents, { alert, status: options.status, ...page }), most),
+      options,
+      {
+        headings: ["ALERT", "RAISED", "CLEARED", "SUMMARY"],
+        cells: (one) => [one.alert, one.raisedAt, one.isOnce ? "" : (one.clearedAt ?? ""), one.summary],
+        ifEmpty: "There is no such incident.",
+      },
+    ),
+  );
+}
+
+/** A time without a zone is this machine's, and so is a date, which `Date` would take for UTC. */
+function timeOf(written: string | undefined): string | undefined {
+  if (written === undefined) return undefined;
+  const agoMs = field.duration("").safeParse(written).data;
+  const isDate = /^\d{4}-\d\d-\d\d/.test(written);
+  const time = new Date(agoMs === undefined ? written.replace(/^.{10}$/, "$&T00:00") : Date.now() - agoMs);
+  if ((isDate || agoMs !== undefined) && !Number.isNaN(time.getTime())) return time.toISOString();
+  const hint = "Write 2027-01-31, 2027-01-31T08:00, or how long ago, such as 90m, 2h or 3d.";
+  throw new WaybillError("usage.bad-time", { message: `"${written}" is not a time.`, hint, blame: "usage" });
+}
+
+function countOf({ limit }: ListOptions): number {
+  if (/^[1-9]\d*$/.test(limit)) return Number(limit);
+  throw new WaybillError("usage.bad-limit", { message: "--limit needs a whole number above 0.", blame: "usage" });
+}
