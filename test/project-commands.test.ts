@@ -26,6 +26,21 @@ test("init makes a project that checks cleanly, and overwrites nothing", () => {
   expect(waybill("init", folder)).toMatchObject({ status: 1, stderr: expect.stringContaining("already here") });
 });
 
+test("init completes the package.json that npm install has made, and keeps any other", () => {
+  const manifestAfter = (text: string) => {
+    const folder = scratchFolder({ "package.json": text });
+    waybill("init", folder);
+    return readFileSync(join(folder, "package.json"), "utf8");
+  };
+  const dependencies = { waybill: "git+https://example.com/waybill.git" };
+  expect(JSON.parse(manifestAfter(JSON.stringify({ dependencies })))).toMatchObject({
+    type: "module",
+    scripts: { test: "node --test" },
+    dependencies,
+  });
+  expect(manifestAfter('{"name":"mine"}')).toBe('{"name":"mine"}');
+});
+
 test("check reports on every artifact, whatever is wrong with the others", () => {
   const { status, artifacts, summary } = check({
     ...Object.fromEntries(

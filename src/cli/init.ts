@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { declarationsFile, editorSchema, typeDeclarations } from "../applications/index.ts";
 import { entryPath, WaybillError } from "../base/index.ts";
 
@@ -20,6 +20,7 @@ export async function init(folder: string): Promise<void> {
     if (!exists) writeFileSync(file, text, { flag: "wx" });
     console.log(`${exists ? "kept   " : "created"} ${file}`);
   }
+  writeManifest(join(folder, "package.json"));
   mkdirSync(join(folder, "in"), { recursive: true });
   linkLibrary(folder);
   const enter = resolve(folder) === process.cwd() ? "" : `  cd ${/^[\w./-]+$/.test(folder) ? folder : `"${folder}"`}\n`;
@@ -34,29 +35,45 @@ async function filesFor(folder: string): Promise<Map<string, string>> {
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
   const files = new Map(copied.sort().map((path) => [relative(template, path), readFileSync(path, "utf8")]));
-  const json = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
   return files
     .set("waybill.yaml", files.get("waybill.yaml")!.replace(/^name: .*/m, `name: ${JSON.stringify(name)}`))
     .set("waybill.schema.json", json(editorSchema()))
     .set(declarationsFile, await typeDeclarations(template))
-    .set("package.json", json(manifest()))
     .set(".gitignore", "node_modules/\n.waybill/\n/in/\n/out/\n");
 }
 
-function manifest(): object {
-  const own = JSON.parse(readFileSync(join(home, "package.json"), "utf8")) as {
-    version: string;
-    devDependencies: Record<string, string>;
-  };
-  const { typescript, "@types/node": nodeTypes } = own.devDependencies;
-  const isCheckout = !home.split(sep).includes("node_modules");
-  return {
+interface Manifest {
+  readonly dependencies?: Record<string, string>;
+  readonly devDependencies?: Record<string, string>;
+}
+
+/** One that `npm install` has made, with nothing but dependencies, is completed. Any other is the user's own. */
+function writeManifest(file: string): void {
+  const found = existsSync(file) ? readManifest(file) : undefined;
+  if (found && Object.keys(found).join() !== "dependencies") return console.log(`kept    ${file}`);
+  const { typescript, "@types/node": nodeTypes } = readManifest(join(home, "package.json")).devDependencies!;
+  const manifest = {
     private: true,
     type: "module",
     scripts: { dev: "waybill dev", test: "node --test", typecheck: "waybill types && tsc" },
-    dependencies: { waybill: isCheckout ? `file:${home}` : `^${own.version}` },
+    // A version would send npm to the registry, for whatever has this name there.
+    dependencies: { waybill: `file:${home}`, ...found?.dependencies },
     devDependencies: { "@types/node": nodeTypes, typescript },
   };
+  writeFileSync(file, json(manifest));
+  console.log(`${found ? "changed" : "created"} ${file}`);
+}
+
+function readManifest(file: string): Manifest {
+  try {
+    return JSON.parse(readFileSync(file, "utf8")) as Manifest;
+  } catch {
+    return {};
+  }
+}
+
+function json(value: unknown): string {
+  return `${JSON.stringify(value, undefined, 2)}\n`;
 }
 
 /** So that the tests and the editor find the library before anything has been installed. */
