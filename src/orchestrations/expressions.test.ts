@@ -89,6 +89,15 @@ test("a multi-part message has its body part first", async () => {
   ]);
 });
 
+test("CTX-08 each part has its own value of a part's property", async () => {
+  const body = `construct pair { pair.first = order; transform (pair.second) = Shop.Accept (order);
+      pair.second(Shop.Pages) = 2; pair.second(MIME.FileName) = "a.txt"; }
+    say("" + (Shop.Pages exists pair.first) + (Shop.Pages exists pair.second) + (MIME.FileName exists pair.second));
+    construct again { again = pair; again.first(Shop.Pages) = 10; }
+    say("" + (again.first(Shop.Pages) + again.second(Shop.Pages)));`;
+  expect(await saying(body, "message Pair pair; message Pair again;")).toEqual(["FalseTrueTrue", "12"]);
+});
+
 test("a message can be a class or an XmlDocument, and a helper can take it as either or as an XLANGMessage", async () => {
   const body = `${activate} construct tally, any { tally = new Tally(); tally.Count = 4; tally.Add(1); any = new System.Xml.XmlDocument(); any.LoadXml("<a/>"); }
     say(tally.Count + Peek.Root(any) + Peek.Root(order) + Peek.Id(order)); send (Out.Any, tally);`;

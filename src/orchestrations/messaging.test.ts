@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { guidOf } from "../ports/index.ts";
 import { activate, base, direct, document, later, scope, service } from "./test-support/project.ts";
 import { deployed, messageOf, started, textOf } from "./test-support/world.ts";
 
@@ -47,6 +48,15 @@ test("ORC-17 a sent message promotes its type, its fields and its sets, and noth
     seen('BTS.ReceivePortName == "In" && BTS.Operation exists', "Stale"),
   ]);
   expect(world.said()).toEqual(["Promoted"]);
+});
+
+test("CTX-13 a send through a bound port promotes that port's ids, and the operation", async () => {
+  const [{ context }] = (await started(service(`${activate} send (Out.Order, order);`))).sent();
+  expect(["BTS.SPID", "BTS.SPTransportID", "BTS.Operation"].map((key) => context.promoted.get(key))).toEqual([
+    guidOf("send port", "Out"),
+    guidOf("transport", "Out"),
+    "Order",
+  ]);
 });
 
 const pairs = service(`${opening} receive (In.Order, other, byId); say(order.Note + other.Note);`);

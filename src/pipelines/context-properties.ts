@@ -1,10 +1,11 @@
 import { propertyKey, systemProperties, type PropertyDefinition, type PropertyType } from "../messages/index.ts";
-import type { SchemaCatalog } from "../schemas/index.ts";
+import type { SchemaCatalog, SchemaProperty } from "../schemas/index.ts";
 
 /** A context property, as .NET code names it. */
 export interface Property extends PropertyDefinition {
   /** Its XSD type. Undefined for an adapter's property whose type we do not know, which takes any and reads as text. */
   readonly builtIn: string | undefined;
+  readonly base?: SchemaProperty["base"];
 }
 
 const biztalk = "http://schemas.microsoft.com/BizTalk";

@@ -76,6 +76,14 @@ test("a caller hears at once that the reply has failed in its pipeline", async (
   expect(await rig.instances()).toMatchObject([{ service: "Service", status: "suspended", code: "test.bad" }]);
 });
 
+test("ADP-17 a loop-back request is its own reply, and is not published", async () => {
+  const rig = await Rig.open();
+  await rig.deploy({ port: { twoWay: true }, sendPorts: [rig.port("Out")] });
+  expect(await rig.request({ n: 1 }, 1_000, { loopBack: true })).toMatchObject({ status: "replied", reply: { n: 1 } });
+  await rig.clock.run(10);
+  expect([rig.numbers("Out"), await rig.instances()]).toEqual([[], []]);
+});
+
 test("HOST-01 a request on one host is answered through a send on another, and waits while that one is not running", async () => {
   const rig = await Rig.open();
   await rig.deploy({

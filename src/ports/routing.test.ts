@@ -41,11 +41,14 @@ test("CTX-12 the engine promotes the port and the transport, and only writes the
   expect(traceparent).toBe("00-abc-def-01");
 });
 
-test("MB-08 a port with no filter gets only what is addressed to it", async () => {
+test("MB-08 a port gets what is addressed to it whatever its filter, and without one nothing else", async () => {
   const rig = await Rig.open();
-  await rig.deploy({ sendPorts: [rig.port("Bound", { filter: [] })] });
-  await rig.submitEach({ n: 1 }, { n: 2, "BTS.SPTransportID": guidOf("transport", "Bound") });
-  expect(rig.numbers("Bound")).toEqual([2]);
+  await rig.deploy({
+    sendPorts: [rig.port("Bound", { filter: [] }), rig.port("Picky", { filter: where({ Region: "EU" }) })],
+  });
+  const to = (port: string, n: number) => ({ n, "BTS.SPTransportID": guidOf("transport", port) });
+  await rig.submitEach({ n: 1 }, to("Bound", 2), to("Picky", 3));
+  expect(["Bound", "Picky"].map(rig.numbers)).toEqual([[2], [3]]);
 });
 
 test("MB-09 a message that matches nothing is suspended with a report, and is routed afresh when resumed", async () => {

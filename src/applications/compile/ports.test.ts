@@ -49,6 +49,18 @@ sendPorts: { A: { ${partner} }, B: { ${partner}, runOn: secure }, C: { ${outbox}
   expect(hosts).toContainEqual({ name: "secure", isolated: false, trusted: true });
 });
 
+test("HOST-02 the default host always exists, and runs whatever names no other", async () => {
+  const text = `hosts: { first: {} }\n${location(inbox)}${port(outbox)}`;
+  const { hosts, receivePorts, sendPorts } = await applicationOf(text);
+  expect(hosts.map(({ name }) => name).sort()).toEqual(["default", "first"]);
+  expect([receivePorts[0].locations[0].host, sendPorts[0].host]).toEqual(["default", "default"]);
+});
+
+test("PORT-13 an ordered dynamic port that names no key keeps one order across its addresses", async () => {
+  const { sendPorts } = await applicationOf(port("dynamic: true, ordered: true"));
+  expect(sendPorts[0].ordering).toEqual({ by: undefined, stopOnFailure: true });
+});
+
 test.each([
   [
     "HOST-03 a send port in an isolated host",
@@ -61,6 +73,7 @@ test.each([
     "is isolated",
   ],
   ["HOST-03 an isolated default host", "hosts: { default: { isolated: true } }", "cannot be isolated"],
+  ["PORT-08 over 1,000 retries", port(`${outbox}, retry: { count: 1001 }`), "count"],
   ["an unknown host", port(`${outbox}, runOn: defualt`), 'Did you mean "default"'],
   ["an unknown member", `${port(outbox)}sendPortGroups: { G: { members: [Q] } }`, 'no send port "Q"'],
   ["an adapter that Waybill lacks", port("adapter: pigeon"), "pigeon adapter is not supported"],

@@ -124,10 +124,10 @@ export class Rig {
     for (const content of contents) await this.submit(content);
   }
 
-  async request(content: unknown, timeoutMs = 30_000) {
+  async request(content: unknown, timeoutMs = 30_000, { loopBack = false } = {}) {
     let reply: unknown;
     const respond = async (message: Message) => void (reply = await parts.contentOf(message));
-    const options = { timeoutMs, signal: new AbortController().signal, respond };
+    const options = { timeoutMs, signal: new AbortController().signal, respond, loopBack };
     const outcome = await this.clock.until(
       this.inbox.request({ message: parts.messageOf(content), onFailure: "refuse" }, options),
     );

@@ -4,7 +4,7 @@ import { blocks } from "../../base/index.ts";
 import { openDotNet } from "../../dotnet/index.ts";
 import { MapCompiler } from "../../maps/index.ts";
 import { PipelineCompiler } from "../../pipelines/index.ts";
-import { btp, field, imports, record, shop, xpath, xsd } from "../../pipelines/test-support/artifacts.ts";
+import { appinfo, btp, field, imports, record, shop, xpath, xsd } from "../../pipelines/test-support/artifacts.ts";
 import { SchemaCatalog, SchemaLoader } from "../../schemas/index.ts";
 import { OrchestrationCompiler } from "../index.ts";
 
@@ -27,6 +27,11 @@ const stylesheet = (note: string) => `<xsl:stylesheet version="1.0" xmlns:xsl="h
 
 const files = {
   "Properties.xsd": shop["Properties.xsd"],
+  "PartProperties.xsd": xsd(
+    "urn:parts",
+    `<xs:element name="Pages" type="xs:int">${appinfo('<b:fieldInfo propSchFieldBase="PartContextPropertyBase"/>')}</xs:element>`,
+    '<b:schemaInfo schema_type="property"/>',
+  ),
   "Box.xsd": shop["Box.xsd"],
   "Order.xsd": schema("Order", { Id: "string", Note: "string", Count: "int", Total: "decimal", Due: "dateTime" }),
   "Reply.xsd": schema("Reply", { Id: "string", Note: "string" }),

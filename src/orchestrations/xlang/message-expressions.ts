@@ -156,15 +156,19 @@ export function contextExpression(syntax: Expression, isAssigned: boolean, { sit
     return { type, read: view, writeFrom: (given) => (given === type ? copy : undefined) };
   }
   const isOfPart = name.startsWith(`${baseTypes}.`) || (owner.kind === "member" && name.startsWith("MIME."));
-  if (isOfPart && !isTest)
-    return partProperty(name, (env) => new PartView(view(env), found?.part.index ?? 0), isAssigned, syntax.at, site);
+  const index = found?.part.index ?? 0;
+  const part = (env: Env): PartView => new PartView(view(env), index);
+  if (isOfPart && !isTest) return partProperty(name, part, isAssigned, syntax.at, site);
 
   const property = toolkit.property(name, site.service.namespace, named.at);
-  if (isTest)
-    return { type: embedding.get("bool"), read: (env: Env) => view(env).property(property.key) !== undefined };
+  const valueIn =
+    isOfPart || property.base === "PartContextPropertyBase"
+      ? (env: Env) => part(env).property(property.key) ?? undefined
+      : (env: Env) => view(env).property(property.key);
+  if (isTest) return { type: embedding.get("bool"), read: (env: Env) => valueIn(env) !== undefined };
   const { type, parse } = contents.formOf(property.builtIn);
   const read = (env: Env): unknown => {
-    const value = view(env).property(property.key);
+    const value = valueIn(env);
     if (value !== undefined) return parse(String(value));
     throw xlangException(
       "MissingPropertyException",
@@ -174,7 +178,7 @@ export function contextExpression(syntax: Expression, isAssigned: boolean, { sit
   const writeFrom =
     (given: Type): Operation =>
     (env: Env, value: unknown) =>
-      view(env).setProperty(property, value, given);
+      view(env).setProperty(property, value, given, index);
   if (!isAssigned) return { type, read };
   return property.builtIn === undefined
     ? { type, read, writeFrom, prefers: [type] }

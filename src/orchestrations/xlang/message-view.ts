@@ -143,10 +143,12 @@ export class MessageView {
     return typeof value === "object" ? value[0] : value;
   }
 
-  setProperty({ key, type, builtIn }: Property, value: unknown, given: Type): void {
+  /** `part` counts only for a property that its schema gives to parts. */
+  setProperty({ key, type, builtIn, base }: Property, value: unknown, given: Type, part = 0): void {
     const { contents } = this;
     const form = builtIn === undefined ? contents.embedding.textFormOf(given) : contents.formOf(builtIn);
     const text = form ? form.format(value) : String(value);
+    if (base === "PartContextPropertyBase") return new PartView(this, part).setProperty(key, text);
     const promotion = this.#promotionOf(key);
     if (promotion && this.replace(0, contents.pathOf(promotion), text)) return;
     const isPlain = builtIn === undefined && (typeof value === "number" || typeof value === "boolean");

@@ -54,6 +54,12 @@ describe("a single document", () => {
     expect(promoted).toEqual({ "BTS.MessageType": "Doc", First: "B", Second: "2", Size: 3 });
   });
 
+  test("CTX-06 a promoted time with no zone is the server's local time", async () => {
+    vi.stubEnv("TZ", "Asia/Tokyo");
+    const { promoted } = await one(order("<Due>2024-08-26T00:00:00</Due>"));
+    expect(promoted[property("Due")]).toBe("2024-08-25T15:00:00.0000000Z");
+  });
+
   test("PIPE-04 PIPE-21 XMLReceive gives the anonymous party", async () => {
     expect((await one(order())).written["BTS.SourcePartyID"]).toBe("s-1-5-7");
   });
