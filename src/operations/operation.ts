@@ -3,7 +3,7 @@ import type { Caller, Role } from "../access/index.ts";
 import type { Clock, NewId } from "../base/index.ts";
 import type { WaybillNode } from "../hosts/index.ts";
 import type { Store } from "../messagebox/index.ts";
-import type { RecentAnswers } from "./recent.ts";
+import type { RecentAnswers } from "./monitoring/recent.ts";
 
 /** What an operation acts on, and for whom. */
 export interface OperationContext {

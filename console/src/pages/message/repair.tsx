@@ -1,7 +1,7 @@
 import { useNavigate } from "@tanstack/react-router";
 import { Wrench } from "lucide-react";
 import { useMemo, useState, type ReactNode } from "react";
-import { largestRepairBytes } from "../../../../src/operations/repair-limit.ts";
+import { largestRepairBytes } from "../../../../src/operations/messages/repair-limit.ts";
 import { callApi, useApi } from "../../api.ts";
 import { base64Of, bytesOf } from "../../bytes.ts";
 import { useIsAmong } from "../../session.ts";
