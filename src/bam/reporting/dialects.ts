@@ -25,7 +25,14 @@ export function quoted(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
 
-const sqlitePeriods = { year: "%Y", month: "%Y-%m", week: "%G-W%V", day: "%F", hour: "%F %H:00", minute: "%F %R" };
+// Reporting tools read the views with their own SQLite, which before 3.46 gives null for %F, %R, %G or %V.
+const sqlitePeriods = {
+  year: "%Y",
+  month: "%Y-%m",
+  day: "%Y-%m-%d",
+  hour: "%Y-%m-%d %H:00",
+  minute: "%Y-%m-%d %H:%M",
+};
 
 const postgresPeriods: Readonly<Record<TimeUnit, string>> = {
   year: "YYYY",
@@ -37,7 +44,16 @@ const postgresPeriods: Readonly<Record<TimeUnit, string>> = {
   minute: "YYYY-MM-DD HH24:MI",
 };
 
-const strftime = (format: string, time: string): string => `strftime('${format}', ${time} / 1000.0, 'unixepoch')`;
+const strftime = (format: string, time: string, modifiers = ""): string =>
+  `strftime('${format}', ${time} / 1000.0, 'unixepoch'${modifiers})`;
+
+function sqlitePeriod(time: string, unit: TimeUnit): string {
+  if (unit === "quarter") return `(${strftime("%Y", time)} || '-Q' || ((${strftime("%m", time)} + 2) / 3))`;
+  if (unit !== "week") return strftime(sqlitePeriods[unit], time);
+  // An ISO week belongs to the year of its Thursday.
+  const ofThursday = (format: string): string => strftime(format, time, ", '-3 days', 'weekday 4'");
+  return `(${ofThursday("%Y")} || '-W' || printf('%02d', (${ofThursday("%j")} + 6) / 7))`;
+}
 
 export const dialects: Readonly<Record<Database["dialect"], Dialect>> = {
   sqlite: {
@@ -45,10 +61,7 @@ export const dialects: Readonly<Record<Database["dialect"], Dialect>> = {
       const value = `json_extract(data, ${literal(`$."${storedKey({ name, type })}"`)})`;
       return type === "text" ? value : `CAST(${value} AS ${type === "decimal" ? "REAL" : "INTEGER"})`;
     },
-    period: (time, unit) =>
-      unit === "quarter"
-        ? `(${strftime("%Y", time)} || '-Q' || ((${strftime("%m", time)} + 2) / 3))`
-        : strftime(sqlitePeriods[unit], time),
+    period: sqlitePeriod,
     timestamp: (time) => strftime("%Y-%m-%d %H:%M:%f", time),
     now: "(strftime('%s', 'now') * 1000)",
     json: (text) => text,
