@@ -40,6 +40,10 @@ function partyOf(unit: Unit, portNames: readonly string[], { library }: Scope): 
   if (written === undefined) return undefined;
   const certificates = written.certificates.flatMap((one, index) => {
     const path = library.sources.findFile(one, settingsFile);
+    if (path === undefined && /\.\w+$/.test(one)) {
+      unit.report("invalid", "file.missing", `There is no file ${one}.`, "certificates", index);
+      return [];
+    }
     const read = (): string => asThumbprint(one) ?? thumbprintOf(path === undefined ? one : library.sources.read(path));
     return unit.attempt(["certificates", index], read) ?? [];
   });

@@ -61,7 +61,7 @@ export function incidents(alert: string | undefined, options: IncidentOptions): 
       {
         headings: ["ALERT", "RAISED", "CLEARED", "SUMMARY"],
         cells: (one) => [one.alert, one.raisedAt, one.isOnce ? "" : (one.clearedAt ?? ""), one.summary],
-        ifEmpty: "There is no such incident.",
+        ifEmpty: "There are no incidents.",
       },
     ),
   );

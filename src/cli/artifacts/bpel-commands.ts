@@ -4,9 +4,9 @@ import { lazily } from "../lazily.ts";
 export function addBpelCommands(program: Command): void {
   program
     .command("bpel")
-    .description("Exchange processes with other BPEL tools")
+    .description("exchange processes with other BPEL tools")
     .command("export")
-    .description("Write an orchestration as WS-BPEL 2.0 with its WSDL, and list what that loses")
+    .description("write an orchestration as WS-BPEL 2.0 with its WSDL, and list what that loses")
     .argument("<orchestration>", "its name")
     .argument("[folder]", "the application", ".")
     .requiredOption("--out <folder>", "where to write the files; keep it outside the application")

@@ -6,29 +6,29 @@ import { addPair } from "./pipeline-settings.ts";
 const actions = lazily(() => import("./compare-actions.ts"));
 
 export function addCompareCommands(program: Command): void {
-  const compare = program.command("compare").description("Replay archived inputs, and compare with BizTalk's outputs");
+  const compare = program.command("compare").description("replay archived inputs, and compare with BizTalk's outputs");
 
   replaying(compare.command("map").argument("<map>", "a .btm, a stylesheet, or a map that waybill.yaml lists"))
-    .description("Replay through a map")
+    .description("replay through a map")
     .addOption(databaseOption())
     .action(actions.throughMap);
 
   replaying(compare.command("pipeline").argument("<pipeline>", "as for `pipeline run`"))
-    .description("Replay through a receive or send pipeline")
+    .description("replay through a receive or send pipeline")
     .option("--app <dir>", "the application whose schemas and components to use (default: around the .btp, or here)")
     .option("--set <name=value>", "override a setting, as a port can", addPair, {})
     .addOption(databaseOption())
     .action(actions.throughPipeline);
 
   replaying(compare.command("app").argument("<dir>", "the application"))
-    .description("Replay through a whole application in a sandbox, from <inputs>/<location>/ to <expected>/<port>/")
+    .description("replay through a whole application in a sandbox, from <inputs>/<location>/ to <expected>/<port>/")
     .option("--bindings <file>", "use this binding file in place of any in the folder")
     .option("--env <name>", "lay waybill.<name>.yaml over the settings")
     .option("--replies <folder>", "holds a folder for each two-way send port, with the reply that it gets")
     .action(actions.throughApplication);
 
   comparing(compare.command("folders").argument("<actual>", "the folder of Waybill's outputs"))
-    .description("Compare outputs that have been captured already")
+    .description("compare outputs that have been captured already")
     .action((actual, expected, options) => actions.run(undefined, actual, expected, options));
 }
 

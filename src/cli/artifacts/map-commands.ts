@@ -5,11 +5,11 @@ import { lazily } from "../lazily.ts";
 const actions = lazily(() => import("./map-actions.ts"));
 
 export function addMapCommands(program: Command): void {
-  const map = program.command("map").description("Run a map, or print its XSLT");
+  const map = program.command("map").description("run a map, or print its XSLT");
 
   map
     .command("run")
-    .description("Run a map and print the result")
+    .description("run a map and print the result")
     .argument("<map>", "a .btm, a stylesheet, or a map in TypeScript that waybill.yaml lists")
     .argument(
       "<inputs...>",
@@ -22,7 +22,7 @@ export function addMapCommands(program: Command): void {
 
   map
     .command("xslt")
-    .description("Print the XSLT 1.0 that a map compiles to")
+    .description("print the XSLT 1.0 that a map compiles to")
     .argument("<map>", "a .btm file")
     .action(actions.xslt);
 }

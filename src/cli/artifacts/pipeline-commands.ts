@@ -5,9 +5,9 @@ import { addPair } from "./pipeline-settings.ts";
 export function addPipelineCommands(program: Command): void {
   program
     .command("pipeline")
-    .description("Try a pipeline")
+    .description("try a pipeline")
     .command("run")
-    .description("Run a file through a pipeline, and show what comes out")
+    .description("run a file through a pipeline, and show what comes out")
     .argument("<pipeline>", "a default pipeline, a .btp by path or .NET name, or components with commas between them")
     .argument("<file>", "the input, or - for standard input")
     .option("--app <dir>", "the application whose schemas and components to use (default: around the .btp, or here)")

@@ -4,7 +4,7 @@ import { lazily } from "../lazily.ts";
 const actions = lazily(() => import("./schema-actions.ts"));
 
 export function addSchemaCommands(program: Command): void {
-  const schema = program.command("schema").description("Parse, write, validate, sample and infer with a schema");
+  const schema = program.command("schema").description("parse, write, validate, sample and infer with a schema");
   const withSchema = (name: string, description: string, kinds = "an .xsd file"): Command =>
     schema
       .command(name)
@@ -14,36 +14,36 @@ export function addSchemaCommands(program: Command): void {
   const charset = "--charset <name>";
   const eitherKind = "an .xsd file, or a JSON Schema in a .json file";
 
-  withSchema("parse", "Print a flat file as XML")
+  withSchema("parse", "print a flat file as XML")
     .argument("<file>", "the flat file, or - for standard input")
     .option(charset, "the file's encoding, instead of the schema's code page")
     .action(actions.parse);
 
-  withSchema("write", "Print an XML document as a flat file")
+  withSchema("write", "print an XML document as a flat file")
     .argument("<file>", "the XML document, or - for standard input")
     .option(charset, "the encoding to write, instead of the schema's code page")
     .option("--truncate", "cut a value that is too long for its field, rather than fail")
     .action(actions.write);
 
-  withSchema("validate", "Check XML, flat files or JSON against a schema", eitherKind)
+  withSchema("validate", "check XML, flat files or JSON against a schema", eitherKind)
     .argument("<files...>", "the files, or - for standard input")
     .option(charset, "a flat file's encoding, instead of the schema's code page")
     .action(actions.validate);
 
-  withSchema("sample", "Print a valid instance of a schema")
+  withSchema("sample", "print a valid instance of a schema")
     .option("--seed <number>", "another number gives another instance", parseSeed, 1)
     .action(actions.sample);
 
   schema
     .command("types")
-    .description("Print TypeScript types for a schema")
+    .description("print TypeScript types for a schema")
     .argument("<schema>", eitherKind)
     .option("--root <name>", "only this root of an .xsd file, or the name for a JSON Schema's type")
     .action(actions.types);
 
   schema
     .command("infer")
-    .description("Print a schema for a sample CSV, fixed-width, XML or JSON file")
+    .description("print a schema for a sample CSV, fixed-width, XML or JSON file")
     .argument("<file>", "the sample, or - for standard input")
     .option("--root <name>", "the name of the root; the default comes from the file's name")
     .option("--namespace <uri>", "the target namespace of a flat-file schema")

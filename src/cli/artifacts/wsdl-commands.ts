@@ -4,9 +4,9 @@ import { lazily } from "../lazily.ts";
 export function addWsdlCommands(program: Command): void {
   program
     .command("wsdl")
-    .description("Work with the descriptions of SOAP services")
+    .description("work with the descriptions of SOAP services")
     .command("import")
-    .description("Save a WSDL's schemas in an application, and add a port for its service to waybill.yaml")
+    .description("save a WSDL's schemas in an application, and add a port for its service to waybill.yaml")
     .argument("<wsdl>", "a file, or an http or https address")
     .argument("[folder]", "the application", ".")
     .option("--name <name>", "the name of the port and of its folder under services/; the default is the service's")

@@ -34,7 +34,7 @@ export function addProjectCommands(program: Command): void {
 
   program
     .command("convert")
-    .description("Copy an application, with its .odx files as TypeScript and its bindings as waybill.yaml")
+    .description("copy an application, with its .odx files as TypeScript and its bindings as waybill.yaml")
     .argument("[dir]", "the application", ".")
     .requiredOption("--out <folder>", "a new folder for the result")
     .option("--bindings <file>", "convert this binding file in place of any in the folder")
