@@ -2,7 +2,7 @@
 // Filling takes long, so a store that is filled already is used as it is, and FILL_ONLY=1 stops after filling.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { callApi, type Calls } from "../../src/api/client.ts";
@@ -17,7 +17,10 @@ export type Time = <R extends keyof Calls>(
   input: Calls[R]["input"],
 ) => Promise<Calls[R]["output"]>;
 
-export async function servedStore(yaml: string, fill: (driver: Driver, store: Store) => Promise<void>): Promise<Time> {
+export async function servedStore(
+  yaml: string,
+  fill: (driver: Driver, store: Store) => Promise<void>,
+): Promise<Time & { peakMiB(): number }> {
   const cwd = mkdtempSync(join(tmpdir(), "waybill-api-"));
   const env = { ...process.env, WAYBILL_STORE: process.env.WAYBILL_STORE || join(cwd, "store.db") };
   const cli = resolve("dist/cli.js");
@@ -65,5 +68,6 @@ export async function servedStore(yaml: string, fill: (driver: Driver, store: St
     return answer;
   };
   await time("The first request, which loads the API", "GET /session", {});
-  return time;
+  const status = (): string => readFileSync(`/proc/${node.pid}/status`, "utf8");
+  return Object.assign(time, { peakMiB: () => Math.round(Number(/VmHWM:\s*(\d+)/.exec(status())![1]) / 1_024) });
 }

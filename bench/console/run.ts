@@ -1,5 +1,6 @@
 // How long the console's pages take, and a bulk resume, beside suspended work:
 // npm run build && node bench/run.mjs bench/console/run.ts [suspended]
+// WAYBILL_STORE may name a store that bench/tracking/search.ts has filled with FILL_ONLY=1.
 import { launchChromium } from "../../console/demo/chromium.ts";
 import { outage, seed, startDemo } from "../../console/demo/demo.ts";
 
@@ -7,7 +8,7 @@ const count = Number(process.argv[2] ?? 10_000);
 const rounds = 2;
 
 const browser = await launchChromium();
-const demo = await startDemo();
+const demo = await startDemo(process.env.WAYBILL_STORE);
 try {
   await seed(demo);
   await outage(demo, count);
@@ -19,6 +20,8 @@ try {
     ["Overview", "/", ".recharts-area-curve"],
     ["Suspended", "/suspended", "tbody tr"],
     ["Instances", "/instances?status=suspended", "tbody tr"],
+    ["Search", "/search?key=4711", "tbody tr"],
+    ["Activities", "/activities", "tbody tr"],
     ["Message", `/messages/${failed!.messageId}`, ".cm-line"],
     ["Flow", "/applications/Orders", ".flow-node"],
     ["Orchestration", "/orchestrations/Shop.FulfilOrder", ".shape"],

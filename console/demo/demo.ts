@@ -31,8 +31,8 @@ export interface Demo {
 
 const cli = resolve("dist/cli.js");
 
-/** Starts it with nothing in its store but the applications. */
-export async function startDemo(): Promise<Demo> {
+/** Starts it on the given store, or on a new one that has nothing but the applications. */
+export async function startDemo(store?: string): Promise<Demo> {
   const folder = await mkdtemp(join(tmpdir(), "waybill-demo-"));
   for (const name of ["orders", "shipping"])
     await cp(join("console/demo", name), join(folder, name), { recursive: true });
@@ -47,7 +47,7 @@ export async function startDemo(): Promise<Demo> {
   });
   await once(partner.listen(0, "127.0.0.1").unref(), "listening");
   const PARTNER_URL = `http://127.0.0.1:${(partner.address() as AddressInfo).port}`;
-  const where = { cwd: folder, env: { ...process.env, WAYBILL_STORE: join(folder, "store.db"), PARTNER_URL } };
+  const where = { cwd: folder, env: { ...process.env, WAYBILL_STORE: store ?? join(folder, "store.db"), PARTNER_URL } };
   const waybill = async (...args: string[]): Promise<string> =>
     (await promisify(execFile)(process.execPath, [cli, ...args], where)).stdout.trim();
 

@@ -2,7 +2,7 @@ import { didYouMean, WaybillError } from "../../base/index.ts";
 import type { SqlValue } from "../../messagebox/index.ts";
 import { parseFilter, type PropertyType, type Test } from "../../messages/index.ts";
 import { byName, distinct, durationUnits } from "../model.ts";
-import type { Column, Dimension, Measure, Range, Stage, View } from "../model.ts";
+import type { Column, Dimension, Measure, Range, Stage, TimeUnit, View } from "../model.ts";
 import { literal, type Dialect } from "./dialects.ts";
 
 /** Something that a view can be filtered or grouped by: a column, or a level of a dimension. */
@@ -14,6 +14,8 @@ export interface Field {
   readonly sql: string;
   /** The order of its values, where that is not the alphabet's. */
   readonly members?: readonly string[];
+  /** A number that is cheaper to group by, and its value for the rows that have that number. */
+  readonly shortcut?: { readonly sql: string; readonly valueSql: (number: string) => string };
 }
 
 export const outOfRange = "Out of range";
@@ -27,6 +29,7 @@ const filterTypes: Readonly<Record<Column["type"], PropertyType>> = {
 };
 const relativeTime = /("(?:[^"]|"")*"|'(?:[^']|'')*')|(?<=[<>=]\s*)now\b(?:\s*-\s*(\d{1,9})([smhd])\b)?/gi;
 const { second: s, minute: m, hour: h, day: d } = durationUnits;
+const msBefore1970 = 719_162 * d;
 
 /** A filter has no spaces in its names. */
 export function filterName(name: string): string {
@@ -133,15 +136,20 @@ export class Fields {
       case "data":
         return dimension.columns.map((name) => byName(this.columns, name)!);
       case "time":
-        return dimension.units.map((unit) => ({
-          type: "text",
-          sql: this.#dialect.period(this.#columnSql(dimension.column), unit),
-        }));
+        return dimension.units.map((unit) => this.#timeLevel(this.#columnSql(dimension.column), unit));
       case "range":
         return [rangeLevel(this.#columnSql(dimension.column), dimension.ranges)];
       case "progress":
         return dimensionLevels(dimension).map((_, depth) => this.#progressLevel(dimension.stages, depth));
     }
+  }
+
+  #timeLevel(time: string, unit: TimeUnit): Omit<Field, "name"> {
+    const ms = unit === "minute" ? m : unit === "hour" ? h : d;
+    // Counted from the year 1, as division rounds a time before 1970 the wrong way.
+    const valueSql = (count: string): string => this.#dialect.period(`(${count} * ${ms} - ${msBefore1970})`, unit);
+    const shortcut = { sql: `(${time} + ${msBefore1970}) / ${ms}`, valueSql };
+    return { type: "text", sql: this.#dialect.period(time, unit), shortcut };
   }
 
   /** A row is at the last stage that it has reached, in the order in which they are written. */

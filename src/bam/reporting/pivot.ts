@@ -39,13 +39,7 @@ const combiners = { sum: (a: number, b: number) => a + b, min: Math.min, max: Ma
 export async function pivotOf(instances: Instances, layout: Layout, selection: Selection): Promise<Pivot> {
   const levels = [...layout.rows, ...layout.columns].map((name) => instances.fields.field(name));
   const measures = layout.measures.map((name) => instances.fields.measure(name));
-  const selected = [
-    ...levels.map(({ sql }, at) => `${sql} AS g${at}`),
-    "count(*) AS count",
-    ...measures.map(({ sql, aggregate }, at) => `count(${sql}) AS n${at}, ${gatherers[aggregate]}(${sql}) AS v${at}`),
-  ];
-  const grouping = levels.length > 0 ? `GROUP BY ${levels.map((_, at) => at + 1).join(", ")}` : "";
-  const query = (rowsSql: string): string => `SELECT ${selected.join(", ")} ${rowsSql} ${grouping}`;
+  const query = talliesSql(levels, measures);
 
   const split = layout.rows.length;
   const spans = [
@@ -72,6 +66,25 @@ export async function pivotOf(instances: Instances, layout: Layout, selection: S
   ];
   const total = all[0]?.values ?? measures.map((measure) => resultOf(measure, { count: 0, value: 0 }));
   return { cells, rowTotals, columnTotals, total, count };
+}
+
+/** The inner query reads each value out of its row once. Its LIMIT keeps the database from merging the two. */
+function talliesSql(
+  levels: readonly Field[],
+  measures: readonly (Measure & { readonly sql: string })[],
+): (rowsSql: string) => string {
+  const inner = [
+    "1 AS one",
+    ...levels.map(({ sql, shortcut }, at) => `${shortcut?.sql ?? sql} AS k${at}`),
+    ...measures.map(({ sql }, at) => `${sql} AS m${at}`),
+  ].join(", ");
+  const outer = [
+    "count(*) AS count",
+    ...levels.map(({ shortcut }, at) => `${shortcut?.valueSql(`k${at}`) ?? `k${at}`} AS g${at}`),
+    ...measures.map(({ aggregate }, at) => `count(m${at}) AS n${at}, ${gatherers[aggregate]}(m${at}) AS v${at}`),
+  ].join(", ");
+  const grouping = levels.length > 0 ? `GROUP BY ${levels.map((_, at) => `k${at}`).join(", ")}` : "";
+  return (rowsSql) => `SELECT ${outer} FROM (SELECT ${inner} ${rowsSql} LIMIT ${2 ** 31}) AS picked ${grouping}`;
 }
 
 class Groups {

@@ -200,6 +200,11 @@ function onAStore(address: () => Promise<string | undefined>) {
     expect(await pivot(times.join(), "Sales", { where: "Value < 1" })).toEqual([
       ["2025", "2025-Q4", "2025-12", "2026-W01", "2025-12-29", "2025-12-29 10:00", "2025-12-29 10:00", 1],
     ]);
+    await record({ id: "old", begin: true, set: { Town: "Then", Taken: "1969-12-31T23:59:30Z" } });
+    expect(await pivot("When.day,When.minute", "Sales", { where: 'Home_Town == "Then"' })).toEqual([
+      ["1969-12-31", "1969-12-31 23:59", 1],
+    ]);
+    await query("DELETE FROM bam_instances WHERE id = 'old'");
     expect(await pivot("Size", "Sales")).toEqual([
       ["Small", 1],
       ["Large", 2],
