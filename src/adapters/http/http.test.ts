@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { buffer } from "node:stream/consumers";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { defaultLimits, MiB, silentLogger, WaybillError } from "../../base/index.ts";
 import { Context, mainBody, readBody } from "../../messages/index.ts";
 import { receiveChecks, sendChecks } from "../conformance/checks.ts";
@@ -213,4 +213,12 @@ test.each([
   ["Note", "who?", "who?"],
 ])("%s %j is shown without credentials", (key, text, shown) => {
   expect(shownProperty(key, text)).toBe(shown);
+});
+
+test("a node that is starting answers 503, and 404 only once it knows its routes", async () => {
+  const listener = await HttpListener.open({ port: 0, log: silentLogger });
+  onTestFinished(() => listener.close());
+  expect(await statusOf({ listener })).toBe(503);
+  listener.expectRoutes([]);
+  expect(await statusOf({ listener })).toBe(404);
 });

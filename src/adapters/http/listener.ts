@@ -69,8 +69,12 @@ export class HttpListener {
   readonly #scheme: string;
   readonly #log: Logger;
   readonly #handlers = new Map<string, HttpHandler>();
-  #expected: ReadonlySet<string> = new Set();
-  #others: HttpHandler = (_, response) => answer(response, 404, "No receive location has this path.");
+  #expected: ReadonlySet<string> | undefined;
+  // A caller does not try again after 404, so that is not said before the routes are known.
+  #others: HttpHandler = (_, response) =>
+    this.#expected
+      ? answer(response, 404, "No receive location has this path.")
+      : answerBusy(response, "The node is starting.");
 
   static async open({ host = "127.0.0.1", port, log, tls }: ListenerOptions): Promise<HttpListener> {
     const server = tls ? (await import("node:https")).createServer(tls) : createServer();
@@ -154,7 +158,7 @@ export class HttpListener {
     for (const key of keysFor(url)) {
       const handler = this.#handlers.get(key);
       if (handler) return handler;
-      if (this.#expected.has(key))
+      if (this.#expected?.has(key))
         return (_, response) => answerBusy(response, "This location is not taking input now.");
     }
     return this.#others;
