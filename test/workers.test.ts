@@ -5,13 +5,14 @@ import { scratchFolder } from "../src/base/test-support/scratch.ts";
 import { drop, eventually, filesIn, instances, startServer, textsIn } from "./support/waybill.ts";
 
 const component = `
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { defineComponent } from "waybill";
 
 export default defineComponent({
   async execute(_message, { text, withBody, log }) {
     const said = await text();
     if (said === "announce") for (writeFileSync("looping", ""); ; );
+    if (said === "unlucky" && !existsSync("killed")) writeFileSync("killed", ""), process.kill(process.pid, "SIGKILL");
     if (said === "loop") for (;;);
     if (said === "hang") await new Promise(() => {});
     if (said === "exit") process.exit(7);
@@ -79,6 +80,14 @@ test("while one message loops, long before its limit, others flow on, and the no
   for (const text of good) app.send(text);
   await eventually(() => expect(filesIn(app.out)).toHaveLength(41));
   expect(await server.stop()).toBe(0);
+});
+
+test("a message is not blamed when its worker is killed once", async () => {
+  const app = appWith("1h");
+  app.send("unlucky");
+  await startServer(["run"], app);
+  await eventually(() => expect(textsIn(app.out)).toEqual(["UNLUCKY"]));
+  expect(existsSync(join(app.cwd, "killed"))).toBe(true);
 });
 
 test.runIf(process.platform === "linux")("a message that takes memory without end is suspended", async () => {

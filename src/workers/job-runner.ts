@@ -171,6 +171,10 @@ export class JobRunner {
   }
 
   #writeSlot(): void {
-    writeSync(this.#slot, `${[...this.#running.keys()].join(" ")}\n`, 0);
+    try {
+      writeSync(this.#slot, `${[...this.#running.keys()].join(" ")}\n`, 0);
+    } catch {
+      // The disk is full, which is no job's fault. Without a name here, the pool finds a culprit by running each alone.
+    }
   }
 }

@@ -225,11 +225,15 @@ export class WorkerPool {
     const isSolved = suspects.some(({ verdict }) => verdict);
     for (const ticket of seat.tickets.values()) {
       const isSuspect = !isSolved && (suspects.length === 0 || suspects.includes(ticket));
+      // The cause may lie outside it, such as a system that is short of memory, so it gets a second try if it can.
+      const isToBlame =
+        suspects.length === 1
+          ? ticket.alone || ticket.hasOutput || seat.isKilled
+          : suspects.length === 0 && ticket.alone;
       if (this.#closed || !seat.worker.isReady)
         ticket.reject(outage(`A worker process ended before its work did (${how}).`));
       else if (ticket.verdict) ticket.reject(ticket.verdict);
-      else if (isSuspect && (suspects.length === 1 || (suspects.length === 0 && ticket.alone)))
-        ticket.reject(crashed(ticket.job, how));
+      else if (isSuspect && isToBlame) ticket.reject(crashed(ticket.job, how));
       // Some of its documents have been taken, so it must start again from its source.
       else if (ticket.hasOutput)
         ticket.reject(outage("Another message ended the worker process that this one was in."));

@@ -9,7 +9,8 @@ const signOfLifeMs = 100;
 
 // A signal to the whole process group is for the node, which ends its workers when it has drained.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
-process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
+// A send fails only when the node has gone.
+for (const event of ["disconnect", "error"]) process.on(event, () => process.kill(process.pid, "SIGKILL"));
 new Worker(entryPath("orphan-watch"), { workerData: process.ppid, execArgv: [] }).unref();
 
 keepHeapSmall();
