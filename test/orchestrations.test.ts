@@ -94,6 +94,17 @@ test.each([
   await eventually(() => expect(app.sent().sort()).toEqual(["<Item>loop</Item>", "<Item>tea</Item>"]));
 });
 
+test("an instance that is held up in its first step is listed as active", async () => {
+  const app = application({ body: "activate receive (In.Take, input); Acme.Tools.Spin(); send (Out.Take, input);" });
+  await startServer(["run"], app);
+  app.put("1.xml", "<Item>tea</Item>");
+  await eventually(async () =>
+    expect(await instances(app)).toContainEqual(
+      expect.objectContaining({ status: "active", service: "Acme.Flow", isOrchestration: true }),
+    ),
+  );
+});
+
 test("an unhandled exception suspends the instance, which is listed and can be resumed", async () => {
   const gate = `import { existsSync } from "node:fs";
     export default { name: "Acme.Gate", members: { "static bool IsOpen(string path)": existsSync } };`;

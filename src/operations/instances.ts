@@ -70,9 +70,11 @@ export function instancesAmong(
   manifest: Manifest | undefined,
   now: number,
 ): Instance[] {
-  // Until it has started, an instance of an orchestration is only its first message.
+  // Until its first step runs, an instance of an orchestration is only its first message.
   return deliveries
-    .filter(({ progress, reason }) => !progress?.instance || progress.instance.version !== undefined || reason !== null)
+    .filter(
+      (one) => !one.progress?.instance || one.progress.instance.version !== undefined || statusOf(one) !== "waiting",
+    )
     .map((delivery) => instanceOf(delivery, manifest, now));
 }
 
