@@ -1,6 +1,7 @@
 import pg from "pg";
 import { systemClock, type Cancel, type WaybillError } from "../../base/index.ts";
 import type { Sql, SqlValue } from "../../messagebox/index.ts";
+import { rolledBack } from "../sql/sessions.ts";
 import { storeError, type Server } from "./server.ts";
 
 export interface Statement {
@@ -68,9 +69,12 @@ export class Connection implements Sql {
   }
 
   async query<Row>(text: string, parameters: readonly SqlValue[] = []): Promise<Row[]> {
-    const [outcome] = await this.send([{ text, values: [...parameters] }]);
-    if (outcome!.status === "rejected") throw this.errorFor(outcome!.reason);
-    return outcome!.value.rows as Row[];
+    return (await this.#run({ text, values: [...parameters] })).rows as Row[];
+  }
+
+  /** After a failed statement, COMMIT succeeds and answers ROLLBACK. */
+  async commit(): Promise<void> {
+    if ((await this.#run({ text: "COMMIT" })).command !== "COMMIT") throw rolledBack();
   }
 
   /** Sends the statements together, and gives the outcome of each. */
@@ -105,6 +109,12 @@ export class Connection implements Sql {
     const cancel = systemClock.after(goodbyeMs, () => this.destroy("the store was closed"));
     await this.#client.end();
     cancel();
+  }
+
+  async #run(statement: Statement): Promise<pg.QueryResult> {
+    const [outcome] = await this.send([statement]);
+    if (outcome!.status === "rejected") throw this.errorFor(outcome!.reason);
+    return outcome!.value;
   }
 
   #setDeadline(): Cancel {

@@ -35,7 +35,7 @@ export class Pool implements Sql {
       connection.patienceMs = patienceMs ?? connection.patienceMs;
       await connection.query(beginSql);
       const result = await work(connection);
-      await connection.query("COMMIT");
+      await connection.commit();
       return result;
     });
   }

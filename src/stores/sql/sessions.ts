@@ -7,6 +7,11 @@ export function fenced(): WaybillError {
   return new WaybillError("store.fenced", { message, blame: "environment" });
 }
 
+export function rolledBack(): WaybillError {
+  const message = "An earlier statement of this transaction failed, so none of it is stored.";
+  return new WaybillError("store.failed", { message, blame: "environment" });
+}
+
 export function moved(): WaybillError {
   return new WaybillError("store.moved", { message: "Another deployment is now current.", blame: "environment" });
 }

@@ -11,7 +11,7 @@ import type {
 import { activityColumns, linkColumns, mergeActivitySql } from "../sql/activities.ts";
 import { deliveryColumns, keyColumns, lockedLaneColumns, type DeliveryRow } from "../sql/delivery-rows.ts";
 import { currentVersionSql } from "../sql/deployments.ts";
-import { fenced, moved } from "../sql/sessions.ts";
+import { fenced, moved, rolledBack } from "../sql/sessions.ts";
 import { lockForServer, openFile } from "./open-file.ts";
 import type { PackedChanges } from "./packed-changes.ts";
 
@@ -31,6 +31,9 @@ export type ClaimedRow = DeliveryRow & {
   readonly header: string;
   readonly bytes: Uint8Array;
 };
+
+/** Searches and reports make SQL of ever new shapes. */
+const mostStatements = 500;
 
 const deliveryFields = "queue, owner, due_at, key, lane, position, interruptions, progress, cause, reason";
 const leasedRowsSql = `
@@ -61,6 +64,12 @@ export class SqliteConnection {
     if (statement.reader) return statement.all(named);
     statement.run(named);
     return [];
+  }
+
+  /** A failure ends the transaction, and SQLite would then commit each later statement by itself. */
+  queryInTransaction(text: string, parameters: readonly SqlValue[]): unknown[] {
+    if (!this.#database.inTransaction) throw rolledBack();
+    return this.query(text, parameters);
   }
 
   /** Begins a batch. SQLite has one write lock, which covers all of `locks`. */
@@ -225,7 +234,10 @@ export class SqliteConnection {
 
   #prepare<Row = unknown>(text: string): Sqlite.Statement<unknown[], Row> {
     let statement = this.#statements.get(text);
-    if (!statement) this.#statements.set(text, (statement = this.#database.prepare(text)));
+    if (!statement) {
+      if (this.#statements.size === mostStatements) this.#statements.clear();
+      this.#statements.set(text, (statement = this.#database.prepare(text)));
+    }
     return statement as Sqlite.Statement<unknown[], Row>;
   }
 }

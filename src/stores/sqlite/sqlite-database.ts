@@ -6,15 +6,10 @@ export class SqliteDatabase implements Database {
   readonly dialect = "sqlite";
   readonly nowSql = "now_ms()";
   readonly #link: Link;
-  readonly #unguarded: Sql;
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(link: Link) {
     this.#link = link;
-    this.#unguarded = {
-      query: async <Row>(text: string, parameters: readonly SqlValue[] = []) =>
-        (await link("query", [text, parameters])).map(withBuffer) as Row[],
-    };
   }
 
   isAmongSql(column: string, parameter: string): string {
@@ -29,7 +24,7 @@ export class SqliteDatabase implements Database {
   }
 
   query<Row>(text: string, parameters?: readonly SqlValue[]): Promise<Row[]> {
-    return this.inTurn(() => this.#unguarded.query<Row>(text, parameters));
+    return this.inTurn((link) => sqlBy(link, "query").query<Row>(text, parameters));
   }
 
   snapshot<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
@@ -46,8 +41,8 @@ export class SqliteDatabase implements Database {
 
   #transaction<T>(begin: string, work: (sql: Sql) => Promise<T>): Promise<T> {
     return this.inTurn(async (link) => {
-      const sql = this.#unguarded;
-      await sql.query(begin);
+      const sql = sqlBy(link, "queryInTransaction");
+      await link("query", [begin, []]);
       try {
         const result = await work(sql);
         await sql.query("COMMIT");
@@ -58,6 +53,13 @@ export class SqliteDatabase implements Database {
       }
     });
   }
+}
+
+function sqlBy(link: Link, method: "query" | "queryInTransaction"): Sql {
+  return {
+    query: async <Row>(text: string, parameters: readonly SqlValue[] = []) =>
+      (await link(method, [text, parameters])).map(withBuffer) as Row[],
+  };
 }
 
 /** A Buffer that crosses between threads arrives as a plain Uint8Array. */

@@ -500,6 +500,15 @@ export function storeContract(open: () => Promise<Store>): void {
     });
   });
 
+  test("a transaction in which a statement failed stores nothing, whatever is tried after it", async () => {
+    const insert = "INSERT INTO parties (name, definition) VALUES ($1, '{}')";
+    const work = store.database.atomically((sql) =>
+      Promise.allSettled(["first", "first", "last"].map((name) => sql.query(insert, [name]))),
+    );
+    await expect(work).rejects.toThrow("none of it is stored");
+    expect(await store.database.query("SELECT name FROM parties")).toEqual([]);
+  });
+
   test("deliveries are listed by status and message, in pages", async () => {
     const both = aMessage("a", port, { queue: "send:Other", failure });
     await node.publish(both, aMessage("b", port));
