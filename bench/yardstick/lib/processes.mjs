@@ -12,15 +12,16 @@ export async function freePort() {
   return port;
 }
 
-export function start(command, args, options = {}) {
-  const spawned = spawn(command, args, { ...options, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+/** `log` is the descriptor of a file that is to take its standard error. */
+export function start(command, args, { log = "pipe", ...options } = {}) {
+  const spawned = spawn(command, args, { ...options, detached: true, stdio: ["ignore", "pipe", log] });
   const child = { pid: spawned.pid, stdout: "", output: "", ended: false };
   running.add(child);
   const keep = (text) => (child.output = (child.output + text).slice(-8000));
   spawned.stdout.on("data", keep).on("data", (text) => child.stdout.length < 1e6 && (child.stdout += text));
-  spawned.stderr.on("data", keep);
+  spawned.stderr?.on("data", keep);
   spawned.on("error", (error) => keep(error.message));
-  const closed = new Promise((resolve) => spawned.on("close", resolve)).then(() => {
+  child.closed = new Promise((resolve) => spawned.on("close", resolve)).then(() => {
     child.ended = true;
     running.delete(child);
   });
@@ -35,7 +36,7 @@ export function start(command, args, options = {}) {
   child.stop = async (signal = "SIGTERM") => {
     child.signal(signal);
     const timer = setTimeout(() => child.signal("SIGKILL"), 15_000);
-    await closed;
+    await child.closed;
     clearTimeout(timer);
   };
   child.until = async (isReady) => {

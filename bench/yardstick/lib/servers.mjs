@@ -28,7 +28,7 @@ export async function file(dir) {
   return { store: join(dir, "store.db"), stop() {} };
 }
 
-export async function postgres(dir) {
+export async function postgres(dir, overrides = {}) {
   const [bin, data, port] = [postgresBin(), join(dir, "postgres"), await freePort()];
   const options = { cwd: data, env: { PATH } };
   mkdirSync(data, { mode: 0o700 });
@@ -52,10 +52,20 @@ export async function postgres(dir) {
     max_connections: 200,
     jit: "off",
     default_toast_compression: "lz4",
+    ...overrides,
   };
   const args = ["-D", data, ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`)];
-  const child = await start(join(bin, "postgres"), args, options).until(says(/ready to accept connections/));
-  return { store: `postgres://postgres@${HOST}:${port}/postgres`, pid: child.pid, stop: () => child.stop("SIGQUIT") };
+  const launch = () => start(join(bin, "postgres"), args, options).until(says(/ready to accept connections/));
+  let child = await launch();
+  return {
+    store: `postgres://postgres@${HOST}:${port}/postgres`,
+    pid: child.pid,
+    stop: (signal = "SIGQUIT") => child.stop(signal),
+    /** Starts it again if it has ended. */
+    async revive() {
+      if (child.ended) child = await launch();
+    },
+  };
 }
 
 export async function redis(dir) {
