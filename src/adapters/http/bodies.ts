@@ -1,4 +1,6 @@
-import { PassThrough } from "node:stream";
+import { PassThrough, pipeline, type Transform } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { WaybillError, type Limits } from "../../base/index.ts";
 import { bodyOf, inlineBodyBytes, tooLarge, type Body, type Part, type Spool } from "../../messages/index.ts";
 
@@ -61,6 +63,28 @@ export class IncomingBody {
     body.catch(resume);
     return { stream, body };
   }
+}
+
+const decompressors = new Map<string, () => Transform>([
+  ["gzip", createUnzip],
+  ["x-gzip", createUnzip],
+  ["deflate", createUnzip],
+  ["br", createBrotliDecompress],
+]);
+
+/** A body without its `Content-Encoding`. Without a spool it is kept in memory. */
+export async function decompressed(body: Body, encoding: string, limit: SizeLimit, spool?: Spool): Promise<Body> {
+  const decompressor = decompressors.get(encoding.trim().toLowerCase());
+  if (!decompressor || body.size === 0) return body;
+  async function* chunks(stream: Transform): AsyncIterable<Buffer> {
+    let size = 0;
+    // An error reaches the loop, as it destroys the stream.
+    for await (const chunk of pipeline(body.chunks(), stream, () => {}) as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > limit.bytes) throw limit.error();
+      yield chunk;
+    }
+  }
+  return spool ? spool.collect(chunks(decompressor())) : bodyOf(await buffer(chunks(decompressor())));
 }
 
 export function bodyPart(body: Body, contentTypeHeader: string | undefined): Part {

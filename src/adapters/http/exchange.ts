@@ -5,7 +5,7 @@ import { KiB, WaybillError, type Cancel, type Clock } from "../../base/index.ts"
 import type { Body, Spool } from "../../messages/index.ts";
 import type { AdapterServices } from "../adapter.ts";
 import { SendFailure } from "../send-failure.ts";
-import { IncomingBody, type SizeLimit } from "./bodies.ts";
+import { decompressed, IncomingBody, type SizeLimit } from "./bodies.ts";
 import { connectionFailure, locationOf } from "./send-errors.ts";
 import type { ClientSettings } from "./settings.ts";
 
@@ -193,8 +193,17 @@ export class Exchange implements Dispatcher.DispatchHandler {
       headers: this.#replyHeaders,
       body,
     });
-    const body = this.#reply?.end();
+    const encoding = this.#replyHeaders["content-encoding"];
+    const body = this.#reply && encoding ? this.#decompress(this.#reply, String(encoding)) : this.#reply?.end();
     this.#resolve(body instanceof Promise ? body.then(replyWith) : replyWith(body));
+  }
+
+  /** A port's headers may ask for compression, and some servers compress unasked. */
+  async #decompress(reply: IncomingBody, encoding: string): Promise<Body> {
+    const { address, replyLimit } = this.#to;
+    return decompressed(await reply.end(), encoding, replyLimit, this.#request.spool).catch((error: Error) => {
+      throw error instanceof WaybillError ? error : connectionFailure(address, error);
+    });
   }
 
   /** Only 307 and 308 keep the method and the body, and only the same server may see the message and the login. */

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { buffer } from "node:stream/consumers";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { defaultLimits, MiB, silentLogger, WaybillError } from "../../base/index.ts";
 import { Context, mainBody, readBody } from "../../messages/index.ts";
@@ -10,6 +11,7 @@ import { conforms, endpointOf, testNode, textsOf } from "../test-support/rigs.ts
 import { httpAdapter } from "./http-adapter.ts";
 import { HttpListener } from "./listener.ts";
 import { shownProperty } from "./secrets.ts";
+import { partner } from "./test-support/partner.ts";
 
 const location = (settings = {}) => endpointOf(httpAdapter.receive, { route: "/orders", ...settings });
 const port = (node, settings = {}) => endpointOf(httpAdapter.send, { url: `${node.listener.url}/orders`, ...settings });
@@ -221,4 +223,24 @@ test("a node that is starting answers 503, and 404 only once it knows its routes
   expect(await statusOf({ listener })).toBe(503);
   listener.expectRoutes([]);
   expect(await statusOf({ listener })).toBe(404);
+});
+
+test("a compressed reply is published as its content, within the limit", async () => {
+  const node = await testNode();
+  const text = "<Receipt/>".repeat(50_000);
+  const replies = [
+    ["gzip", gzipSync(text)],
+    ["br", brotliCompressSync("<a/>")],
+    ["gzip", gzipSync(text + text)],
+    ["gzip", gzipSync(text).subarray(0, 50)],
+  ];
+  const requests = partner(node, "/orders", () => {
+    const [encoding, body] = replies[requests.length - 1];
+    return [200, body, { "content-encoding": encoding }];
+  });
+  const sender = await node.sender(port(node, { maxReplySize: "600KB" }), { twoWay: true });
+  const ask = async () => String(await readBody(mainBody(await sender.send(node.outgoing("a"))), MiB));
+  expect([(await ask()) === text, await ask()]).toEqual([true, "<a/>"]);
+  await expect(ask()).rejects.toMatchObject({ code: "limit.too-large" });
+  await expect(ask()).rejects.toMatchObject({ code: "http.failed" });
 });
