@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { readFile, realpath } from "node:fs/promises";
 import { basename, extname, resolve, sep } from "node:path";
 import { Readable } from "node:stream";
+import { domainToASCII } from "node:url";
 import addressparser from "nodemailer/lib/addressparser";
 import MimeNode from "nodemailer/lib/mime-node";
 import { describeError } from "../../base/index.ts";
@@ -120,7 +121,8 @@ async function textOf(
 
 /** Base64 brings every byte across as it is, line ends included. */
 function fill(node: MimeNode, { body, contentType, charset }: Part, usualType: string | undefined): void {
-  const type = contentType ?? usualType;
+  // nodemailer would write a multipart's children, of which this has none, in place of its content.
+  const type = /^multipart\//i.test(contentType ?? "") ? "application/octet-stream" : (contentType ?? usualType);
   const label = charset ?? (type?.startsWith("text/") && !type.includes("xml") ? "utf-8" : undefined);
   if (type) node.setHeader("Content-Type", onOneLine("Content-Type", label ? `${type}; charset=${label}` : type));
   node.setHeader("Content-Transfer-Encoding", "base64").setContent(body.bytes ?? lazily(() => body.chunks()));
@@ -175,7 +177,12 @@ function addressesIn(header: string, written: string | undefined, outgoing: Outg
   const addresses = addressparser(onOneLine(header, text), { flatten: true }) as Address[];
   const wrong = addresses.find(({ address }) => !/^[^\s<>]+@[^\s<>@]+$/.test(address));
   if (wrong) throw badMail(`"${wrong.address || wrong.name}" in ${header} is not an address.`, "Write name@domain.");
-  return addresses;
+  return addresses.map(({ name, address }) => ({ name, address: address.replace(/[^@]+$/, asciiDomain) }));
+}
+
+/** Few servers take a domain outside ASCII as it is written. */
+function asciiDomain(domain: string): string {
+  return (/[^!-~]/.test(domain) && domainToASCII(domain)) || domain;
 }
 
 function onOneLine(header: string, value: string): string {

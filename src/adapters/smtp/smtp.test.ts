@@ -84,6 +84,26 @@ describeWith("SMTP against OpenSMTPD", OpenSmtpd, (server) => {
     expect([mail.subject, mail.html.trim()]).toEqual(["S", "<p>x</p>"]);
   });
 
+  test("a part that is itself multipart or a mail keeps its bytes", async () => {
+    const form = "--b\r\nContent-Type: text/plain\r\n\r\nx\r\n--b--\r\n";
+    const parts = [
+      { name: "form", body: bodyOf(form), contentType: "multipart/form-data; boundary=b" },
+      { name: "mail", body: bodyOf("Subject: a\r\n\r\nb"), contentType: "message/rfc822" },
+    ];
+    expect(attachmentsOf(await sent({ text: "See", attach: "all" }, { parts }))).toEqual([
+      `form ${form}`,
+      "mail Subject: a\r\n\r\nb",
+    ]);
+  });
+
+  test("a domain outside ASCII reaches the server as DNS spells it", async () => {
+    const line = await lineTo(server().ports.plain);
+    let said = "";
+    line.cutAt = (chunk) => void (said += chunk);
+    await sent({ from: "a@müller.test", port: line.port });
+    expect(said).toContain("MAIL FROM:<a@xn--mller-kva.test>");
+  });
+
   test("ADP-25 a macro with no value stays in the subject, and fails an address", async () => {
     const context = { "BTS.SourceParty": "A: B", "BTS.DestinationParty": "copy@partner.test" };
     const mail = await sent({ subject: "%SourceParty% %SourcePartyQualifier%", cc: "%DestinationParty%" }, { context });
