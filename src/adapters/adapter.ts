@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Clock, Limits, Logger, WaybillError } from "../base/index.ts";
 import type { Context, Message, Spool } from "../messages/index.ts";
+import type { InTurn } from "./turns.ts";
 
 /** Stored in the commit that stores a message. A second message with the same key is acknowledged but not published. */
 export interface Receipt {
@@ -59,6 +60,8 @@ export interface AdapterServices {
   readonly clock: Clock;
   readonly limits: Limits;
   readonly log: Logger;
+  /** Keeps out the other ports, of every node, where a partner has no lock of its own. It costs two commits. */
+  readonly inTurn: InTurn;
 }
 
 export interface ReceiveServices extends AdapterServices {

@@ -25,6 +25,14 @@ export interface SettingProblem {
   readonly needsOverlay?: boolean;
 }
 
+export function invalidIf(condition: unknown, key: string, message: string): SettingProblem[] {
+  return condition ? [{ code: "adapter.invalid-settings", kind: "invalid", key, message }] : [];
+}
+
+export function needsOverlayIf(condition: unknown, key: string, message: string): SettingProblem[] {
+  return condition ? [{ code: "adapter.needs-overlay", kind: "warning", key, message, needsOverlay: true }] : [];
+}
+
 /** What a lint knows of the port that the settings belong to. */
 export interface PortFacts {
   readonly twoWay: boolean;

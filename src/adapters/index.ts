@@ -10,6 +10,7 @@ export { HttpListener, type ListenerOptions } from "./http/listener.ts";
 export { shownProperty } from "./http/secrets.ts";
 export * from "./sandbox.ts";
 export type * from "./surroundings.ts";
+export * from "./turns.ts";
 export { filesIn, WsdlDocuments, type WsdlFiles } from "./soap/wsdl/documents.ts";
 export { fetchWsdl } from "./soap/wsdl/fetch-wsdl.ts";
 export { importedFiles } from "./soap/wsdl/import-wsdl.ts";

@@ -10,6 +10,7 @@ export * from "./heap.ts";
 export * from "./ids.ts";
 export * from "./limits.ts";
 export * from "./logger.ts";
+export * from "./login-guard.ts";
 export * from "./manual-clock.ts";
 export * from "./nearest.ts";
 export * from "./not-written.ts";

@@ -41,6 +41,15 @@ test("PORT-20 a failing location says why, waits longer between tries, and recov
   expect(rig.node.status().locations).toEqual([{ name: "Inbox", state: "receiving" }]);
 });
 
+test("a location whose login is refused tries too seldom to lock the account", async () => {
+  const rig = await Rig.open();
+  let tries = 0;
+  const receive = () => (tries++, Promise.reject(new WaybillError("ftp.login-refused", { message: "No." })));
+  await rig.deploy({ location: { endpoint: { ...receiver(() => {}), receive } } });
+  await rig.clock.run(2 * minute);
+  expect([tries, rig.node.status().locations[0].reason]).toEqual([2, expect.stringContaining("no login is tried")]);
+});
+
 test("a polling location runs on one node, and moves to another when that one stops", async () => {
   const rig = await Rig.open();
   await rig.deploy({ location: { endpoint: receiver(() => {}, true) } });

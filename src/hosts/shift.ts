@@ -18,6 +18,7 @@ import {
   Replies,
   RunningPorts,
   strayConsumer,
+  turnsAmongNodes,
   type LocationStatus,
   type PortServices,
 } from "../ports/index.ts";
@@ -58,6 +59,7 @@ export class Shift {
   readonly #activity: Activity;
   readonly #clock: StoreClock;
   readonly #replies: Replies;
+  readonly #inTurn: PortServices["inTurn"];
   readonly #throttle: Throttle;
   readonly #applications: LoadedApplications;
   readonly #earlier: EarlierVersions;
@@ -86,6 +88,7 @@ export class Shift {
     this.#session = session;
     this.#activity = activity;
     this.#clock = new StoreClock(options.clock);
+    this.#inTurn = turnsAmongNodes(session, this.#clock);
     this.#throttle = new Throttle(log);
     this.#indexer = new Indexer({
       database: store.database,
@@ -215,6 +218,7 @@ export class Shift {
       application,
       box: this.box,
       roles: this.#session,
+      inTurn: this.#inTurn,
       spoolFolder,
       pressure: () => this.pressure(),
       serve: (path, handler, signal) => routing.serve(path, handler, signal),

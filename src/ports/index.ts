@@ -8,3 +8,4 @@ export { compileRoutes, queuesOf, type Subscribers } from "./routes.ts";
 export { RunningPorts } from "./running-ports.ts";
 export { withoutIdentity } from "./sender-identity.ts";
 export { strayConsumer } from "./strays.ts";
+export { turnsAmongNodes } from "./node-turns.ts";

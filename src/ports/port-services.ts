@@ -1,4 +1,4 @@
-import type { AdapterServices, HttpHandler } from "../adapters/index.ts";
+import type { AdapterServices, HttpHandler, InTurn } from "../adapters/index.ts";
 import type { Application } from "../applications/index.ts";
 import type { MessageBox, Session } from "../messagebox/index.ts";
 import { Spool } from "../messages/index.ts";
@@ -9,6 +9,7 @@ export interface PortServices {
   readonly application: Application;
   readonly box: MessageBox;
   readonly roles: Pick<Session, "acquireRole" | "releaseRole">;
+  readonly inTurn: InTurn;
   readonly spoolFolder: string;
   /** Why the node takes no input now, if it does not. */
   pressure(): string | undefined;
@@ -31,7 +32,11 @@ export function pipelineRun(services: PortServices): PipelineRun {
   return { limits: services.application.limits, log: services.box.log, spool: createSpool(services) };
 }
 
-export function adapterServices({ application, box }: PortServices, name: string, twoWay: boolean): AdapterServices {
+export function adapterServices(
+  { application, box, inTurn }: PortServices,
+  name: string,
+  twoWay: boolean,
+): AdapterServices {
   return {
     name,
     twoWay,
@@ -39,5 +44,6 @@ export function adapterServices({ application, box }: PortServices, name: string
     limits: application.limits,
     clock: box.clock,
     log: box.log,
+    inTurn,
   };
 }

@@ -1,6 +1,6 @@
 import type { ReceiveServices } from "../adapters/index.ts";
 import type { ReceiveLocation } from "../applications/index.ts";
-import { backoffMs, codeOf, describeError, sleep } from "../base/index.ts";
+import { backoffMs, codeOf, describeError, LoginGuard, sleep } from "../base/index.ts";
 import { adapterServices, createSpool, type PortServices } from "./port-services.ts";
 import type { Reception } from "./reception.ts";
 
@@ -67,6 +67,7 @@ export class RunningLocation {
     const { box, roles } = this.#services;
     const { role } = this;
     const { schedule } = this.#location;
+    const logins = new LoginGuard(box.clock);
     for (let failures = 0; !stopping.aborted;) {
       const now = box.clock.now();
       const opensAt = schedule?.opensAt(now) ?? now;
@@ -77,7 +78,7 @@ export class RunningLocation {
         } else if (role !== undefined && !(await roles.acquireRole(role))) {
           this.#report({ state: "standby" });
           await sleep(box.clock, electionMs, stopping);
-        } else await this.#receive((schedule?.closesAt(now) ?? Infinity) - now, stopping);
+        } else await logins.attempt(() => this.#receive((schedule?.closesAt(now) ?? Infinity) - now, stopping));
         failures = 0;
       } catch (error) {
         if (stopping.aborted) return;

@@ -1,6 +1,5 @@
-import { defineAdapter, type SettingProblem } from "../definition.ts";
+import { defineAdapter, invalidIf, type SettingProblem } from "../definition.ts";
 import { loadTls } from "../http/credentials.ts";
-import { invalidIf } from "../remote/settings.ts";
 import { shownUrl } from "./broker.ts";
 import { consume } from "./consumer.ts";
 import { Publisher } from "./publisher.ts";

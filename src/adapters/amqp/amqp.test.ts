@@ -107,6 +107,14 @@ describeWith("AMQP", RabbitServer, (server) => {
     });
   });
 
+  test("a wrong password is tried once, however many messages follow", async () => {
+    const [node, { at, line }] = [await testNode(), await rig()];
+    const sender = await node.sender(endpointOf(send, { ...at, password: "wrong" }));
+    for (const text of "ab")
+      await expect(sender.send(node.outgoing(text))).rejects.toMatchObject({ code: "amqp.login-refused" });
+    expect(line.connections).toBe(1);
+  });
+
   test("each fault is named, without the password", async () => {
     const [node, { at, channel, line }] = [await testNode(), await rig()];
     const failure = async (settings) =>

@@ -16,10 +16,11 @@ export function brokerError(url: string, cause: unknown): WaybillError {
   const told = describeError(cause).replace(/\.$/, "");
   // The library drops the broker's own words for this.
   const reason = told.includes("Expected ConnectionOpenOk") ? "it has no such virtual host for this user" : told;
-  const isLogin = reason.includes("ACCESS_REFUSED") || reason.includes("ACCESS-REFUSED");
-  return new WaybillError(isLogin ? "amqp.refused" : "amqp.failed", {
+  const isRefusal = /ACCESS.REFUSED/.test(reason);
+  const code = !isRefusal ? "failed" : reason.startsWith("Handshake") ? "login-refused" : "refused";
+  return new WaybillError(`amqp.${code}`, {
     message: `The broker ${shownUrl(url)} failed: ${reason}.`,
-    hint: isLogin
+    hint: isRefusal
       ? "Check the user, the password and the user's rights."
       : "Check that it is running, and has the virtual host, queue or exchange.",
     blame: "environment",

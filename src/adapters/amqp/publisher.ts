@@ -1,4 +1,5 @@
 import type { ConfirmChannel, Message as Returned, Options } from "amqplib";
+import { LoginGuard } from "../../base/index.ts";
 import { readBody, mainBody } from "../../messages/index.ts";
 import type { AdapterServices, Outgoing, Sender } from "../adapter.ts";
 import { SendFailure } from "../send-failure.ts";
@@ -16,11 +17,13 @@ interface Link {
 export class Publisher implements Sender {
   readonly #settings: AmqpSendSettings;
   readonly #services: AdapterServices;
+  readonly #logins: LoginGuard;
   #link: Promise<Link> | undefined;
 
   constructor(settings: AmqpSendSettings, services: AdapterServices) {
     this.#settings = settings;
     this.#services = services;
+    this.#logins = new LoginGuard(services.clock);
   }
 
   async send(outgoing: Outgoing): Promise<undefined> {
@@ -30,7 +33,7 @@ export class Publisher implements Sender {
     const key = queue ?? message.context.text("AMQP.OutboundRoutingKey") ?? routingKey;
     const options = this.#optionsFor(outgoing);
     refuseLongTexts({ ...options, routingKey: key });
-    const link = await (this.#link ??= this.#connect());
+    const link = await (this.#link ?? this.#logins.attempt(() => (this.#link ??= this.#connect())));
     await this.#publish(link, exchange, key, content, options).catch((error: unknown) => {
       throw brokerError(url, link.broker.lost.reason ?? error);
     });

@@ -12,6 +12,7 @@ import type {
   Submission,
 } from "../adapter.ts";
 import { HttpListener } from "../http/listener.ts";
+import { turns } from "../turns.ts";
 
 export interface StoredMessage extends Submission {
   readonly messageId: string;
@@ -30,6 +31,7 @@ export class TestNode {
   pressure: string | undefined;
   /** Stands around every `submit`. Replace it to fail or wait, before or after `commit`. */
   aroundCommit = (commit: () => Outcome): Outcome | Promise<Outcome> => commit();
+  readonly #inTurn = turns();
   readonly #running: (() => Promise<void>)[] = [];
 
   static async open(folder: string): Promise<TestNode> {
@@ -99,7 +101,15 @@ export class TestNode {
 
   #services(): AdapterServices {
     const log = { ...silentLogger, warn: (fields: object) => void this.warnings.push(codeOf(fields)) };
-    return { name: "Port", twoWay: false, baseFolder: this.folder, clock: systemClock, limits: defaultLimits, log };
+    return {
+      name: "Port",
+      twoWay: false,
+      baseFolder: this.folder,
+      clock: systemClock,
+      limits: defaultLimits,
+      log,
+      inTurn: this.#inTurn,
+    };
   }
 
   async #submit(submission: Submission): Promise<Outcome> {

@@ -1,19 +1,11 @@
 import type { BindingOptions } from "../binding-options.ts";
-import { defineAdapter, type WrittenSettings } from "../definition.ts";
-import { lintFileName } from "../folders/file-names.ts";
-import { parseAddress, type RemoteAddress } from "../folders/remote/addresses.ts";
-import {
-  receiveOptions,
-  remoteReceiver,
-  remoteSender,
-  remoteSource,
-  sendOptions,
-  sendTranslations,
-} from "../folders/remote/endpoints.ts";
-import { choice, maskedPassword, notUsed, pollingInterval } from "../remote/bindings.ts";
+import type { WrittenSettings } from "../definition.ts";
+import type { RemoteAddress } from "../folders/remote/addresses.ts";
+import { fileServerAdapter, receiveOptions } from "../folders/remote/file-server-adapter.ts";
+import { choice, notUsed, pollingInterval } from "../remote/bindings.ts";
 import { lintTls } from "../remote/settings.ts";
 import { ftpServer } from "./session.ts";
-import { receiveSettings, sendSettings } from "./settings.ts";
+import { receiveSettings, sendSettings, type FtpLogin } from "./settings.ts";
 
 const dynamicProperties = `UserName Password PassiveMode RepresentationType BeforePut AfterPut SpoolingFolder AppendIfExists
   AllocateStorage UseSsl UseDataProtection FtpsConnectionMode=ftpsConnMode ClientCertificateHash FtpServerType
@@ -21,47 +13,34 @@ const dynamicProperties = `UserName Password PassiveMode RepresentationType Befo
 
 const yesOrNo = { True: true, False: false, Yes: true, No: false };
 
-export const ftpAdapter = defineAdapter({
-  name: "ftp",
+export const ftpAdapter = fileServerAdapter<FtpLogin>({
+  transportType: "FTP",
   summary: "Takes files from an FTP or FTPS server, and puts files on one.",
-  transportTypes: ["FTP"],
-  receive: {
-    settings: receiveSettings,
-    lint: lintTls,
-    source: (settings) => remoteSource(ftpServer(settings), settings),
-    fromBinding(address, options) {
-      const at = parseAddress(address);
-      const megabytes = options.number("maxFileSize");
-      const timeoutMs = options.number("receiveDataTimeout");
-      // Batches size themselves, a location never stops trying, and a download is spooled by the node.
-      options.ignore("maximumBatchSize", "maximumNumberOfFiles", "errorThreshold", "spoolingFolder");
-      return {
-        ...loginOptions(at, options, "Get", maskedPassword),
-        ...receiveOptions(at, options, options.flag("deleteAfterDownload") === false),
-        pollEvery: pollingInterval(options, "pollingUnitOfMeasure", 60, "s"),
-        listNames: choice(options, "useNLST", yesOrNo) || undefined,
-        maxFileSize: megabytes ? `${megabytes}MB` : undefined,
-        timeout: timeoutMs ? `${timeoutMs}ms` : undefined,
-      };
-    },
-    endpoint: (settings) => remoteReceiver(ftpServer(settings), settings),
+  receiveSettings,
+  sendSettings,
+  dynamicProperties,
+  serverOf: ftpServer,
+  lint: lintTls,
+  locationOptions(at, options, missing) {
+    const megabytes = options.number("maxFileSize");
+    const timeoutMs = options.number("receiveDataTimeout");
+    // Batches size themselves, a location never stops trying, and a download is spooled by the node.
+    options.ignore("maximumBatchSize", "maximumNumberOfFiles", "errorThreshold", "spoolingFolder");
+    return {
+      ...loginOptions(at, options, "Get", missing),
+      ...receiveOptions(at, options, options.flag("deleteAfterDownload") === false),
+      pollEvery: pollingInterval(options, "pollingUnitOfMeasure", 60, "s"),
+      listNames: choice(options, "useNLST", yesOrNo) || undefined,
+      maxFileSize: megabytes ? `${megabytes}MB` : undefined,
+      timeout: timeoutMs ? `${timeoutMs}ms` : undefined,
+    };
   },
-  send: {
-    settings: sendSettings,
-    lint: (settings) => [...lintTls(settings), ...lintFileName(settings.fileName)],
-    ...sendTranslations("FTP", dynamicProperties, sendPortOptions),
-    endpoint: (settings) => remoteSender(ftpServer(settings), settings),
-  },
-});
-
-function sendPortOptions(at: RemoteAddress, options: BindingOptions, missing: string | undefined): WrittenSettings {
-  return {
+  sendPortOptions: (at, options, missing) => ({
     ...loginOptions(at, options, "Put", missing),
-    ...sendOptions(at, options),
     temporaryFolder: options.text("spoolingFolder"),
     allocate: options.flag("allocateStorage") || undefined,
-  };
-}
+  }),
+});
 
 /** `missing` stands in for what a binding leaves to an overlay. */
 function loginOptions(
@@ -85,7 +64,7 @@ function loginOptions(
     folder: options.text("targetFolder") ?? at.folder,
     ...(user !== undefined && { user, password }),
     account: options.text("accountName"),
-    security: usesTls ? mode : undefined,
+    security: usesTls ? mode : "none",
     passive: choice(options, "passiveMode", { ...yesOrNo, Passive: true, Active: false }) ?? false,
     ascii: choice(options, "representationType", { Binary: false, ASCII: true }) || undefined,
     before: commands(`before${transfer}`),

@@ -45,6 +45,15 @@ describeWith("FTP against vsftpd", Vsftpd, (server) => {
     expect(sawLogin).toBe(false);
   });
 
+  test("by default no password crosses in the clear", async () => {
+    const [node, { line, port }] = await Promise.all([testNode(), place({ port: server().ports.limited })]);
+    let sawLogin = false;
+    line.cutAt = (chunk, fromServer) => void (sawLogin ||= !fromServer && /USER|PASS/.test(chunk.toString()));
+    const sender = await node.sender(port({ security: undefined }));
+    await expect(sender.send(node.outgoing("a"))).rejects.toMatchObject({ code: "ftp.no-tls" });
+    expect(sawLogin).toBe(false);
+  });
+
   test("ADP-11 ADP-13 converts line ends in ASCII, lists with NLST, and runs its commands", async () => {
     const [node, { folder, location, port }] = await Promise.all([testNode(), place({ ascii: true })]);
     const [before, after] = [[`MKD ${folder}/before`], [`RNFR ${folder}/a.txt`, `RNTO ${folder}/a.xml`]];

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { PassThrough, Readable } from "node:stream";
 import { TLSSocket, type ConnectionOptions } from "node:tls";
 import type { Client, FileInfo, FTPContext, FTPResponse } from "basic-ftp";
-import { describeError } from "../../base/index.ts";
+import { describeError, WaybillError } from "../../base/index.ts";
 import type { Body, Spool } from "../../messages/index.ts";
 import type { FileServer, FileSession, Listed, RemoteFacts } from "../folders/remote/file-server.ts";
-import { connectionFault, ifRefused, LoginRefused, Refusal, type Server } from "../remote/faults.ts";
+import { connectionFault, ifRefused, LoginRefused, Refusal, serverName, type Server } from "../remote/faults.ts";
 import { orCut } from "../remote/pool.ts";
 import { loginOf, tlsOptions } from "../remote/settings.ts";
 import { enterActiveMode } from "./active-mode.ts";
@@ -24,6 +24,7 @@ export function ftpServer(settings: FtpLogin): FileServer {
     transportType: "FTP",
     login: [settings.allocate, ...loginOf(loginSettings, settings)],
     convertsText: settings.ascii,
+    renameReplaces: true,
     prepare(baseFolder) {
       const readFiles = (): Promise<ConnectionOptions> => tlsOptions(settings, baseFolder);
       const open = async (signal: AbortSignal): Promise<FileSession> =>
@@ -46,7 +47,10 @@ async function signIn(
   const logIn = async (): Promise<void> => {
     await (security === "tls" ? client.connectImplicitTLS(host, port, tls) : client.connect(host, port));
     client.ftp.socket.setNoDelay(true).setKeepAlive(true, 60_000);
-    if (security === "starttls") await client.useTLS(tls);
+    if (security === "starttls")
+      await client.useTLS(tls).catch((error: unknown) => {
+        throw (replyOf(error) ?? 0) >= 500 ? noTls(server) : error;
+      });
     await client
       .login(user, password)
       .catch((error: unknown) => {
@@ -69,6 +73,14 @@ async function signIn(
     client.parseList = (text) => (text.match(/[^\r\n]+/g) ?? []).map((name) => new basicFtp.FileInfo(name));
   }
   return client;
+}
+
+function noTls(server: Server): WaybillError {
+  return new WaybillError("ftp.no-tls", {
+    message: `${serverName(server)} does not offer TLS, so no login was tried.`,
+    hint: "If the password and the files may cross in the clear, set security: none.",
+    blame: "environment",
+  });
 }
 
 /** basic-ftp makes a stack trace for every command, which is much of the work for a small file. */

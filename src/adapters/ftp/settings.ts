@@ -21,7 +21,7 @@ export const loginSettings = z.strictObject({
   user: oneLine(field.text("The user to sign in as.")).default("anonymous").meta({ binding: "userName" }),
   password: oneLine(field.secret("The user's password.")).optional().meta({ binding: "password" }),
   account: oneLine(field.text("The account, for a server that asks.")).optional().meta({ binding: "accountName" }),
-  security: securityField.default("none").meta({ binding: "useSsl, ftpsConnMode" }),
+  security: securityField.default("starttls").meta({ binding: "useSsl, ftpsConnMode" }),
   tls: tlsField,
   passive: field
     .flag("Make the data connections from here. Otherwise the server connects back.")

@@ -9,7 +9,7 @@ export function routeOf(address: string): string {
 
 /** The port is sound, but cannot run until an overlay gives `key` what Windows or IIS held. */
 export function needsOverlay(options: BindingOptions, key: string, symbol: string, message: string): void {
-  options.report({ code: "http.needs-overlay", kind: "warning", key, symbol, message, needsOverlay: true });
+  options.report({ code: "adapter.needs-overlay", kind: "warning", key, symbol, message, needsOverlay: true });
 }
 
 /** An export writes stars, or nothing, in place of a password. Stars ask for a secret to be supplied. */

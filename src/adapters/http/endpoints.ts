@@ -1,11 +1,11 @@
 import type { ReceiveEndpoint, SendEndpoint, Sender } from "../adapter.ts";
-import type { SettingProblem, Source } from "../definition.ts";
+import { invalidIf, needsOverlayIf, type SettingProblem, type Source } from "../definition.ts";
 import { HttpClient } from "./client.ts";
 import { loadTls } from "./credentials.ts";
 import { routeKey } from "./listener.ts";
 import { serveLocation, type ProtocolFor } from "./location.ts";
 import { shownUrl } from "./secrets.ts";
-import { faultIf, overlayIf, type ClientSettings, type ServerSettings } from "./settings.ts";
+import type { ClientSettings, ServerSettings } from "./settings.ts";
 
 /** A location that speaks a protocol over HTTP. `route` is what it serves, if that is more than its own path. */
 export function serverEndpoint(
@@ -49,19 +49,19 @@ export function serverSource({ route, tls }: ServerSettings): Source {
 
 export function lintServer({ tls, requireClientCertificate }: ServerSettings): SettingProblem[] {
   if (tls?.clientCaFile !== undefined) return [];
-  const problems = faultIf(tls?.clients, "tls", "tls.clients needs tls.clientCaFile to vouch for the names.");
+  const problems = invalidIf(tls?.clients, "tls", "tls.clients needs tls.clientCaFile to vouch for the names.");
   const message =
     "Its callers must show a certificate. Set tls.clientCaFile, in an overlay if it comes from a binding.";
-  return [...problems, ...overlayIf(requireClientCertificate, "requireClientCertificate", message)];
+  return [...problems, ...needsOverlayIf(requireClientCertificate, "requireClientCertificate", message)];
 }
 
 export function lintClient({ url, user, password, token, oauth, tls }: ClientSettings): SettingProblem[] {
   const problems = [
-    ...faultIf(password && !user, "password", "password needs a user."),
-    ...faultIf(user && token, "token", "Give a user or a token, not both."),
-    ...faultIf(oauth && (user ?? token), "oauth", "With oauth, leave out user and token."),
-    ...faultIf(tls && !/^https/i.test(url), "tls", "tls needs a URL that starts with https://."),
-    ...faultIf(!tls?.certificateFile !== !tls?.keyFile, "tls", "Give tls.certificateFile and tls.keyFile together."),
+    ...invalidIf(password && !user, "password", "password needs a user."),
+    ...invalidIf(user && token, "token", "Give a user or a token, not both."),
+    ...invalidIf(oauth && (user ?? token), "oauth", "With oauth, leave out user and token."),
+    ...invalidIf(tls && !/^https/i.test(url), "tls", "tls needs a URL that starts with https://."),
+    ...invalidIf(!tls?.certificateFile !== !tls?.keyFile, "tls", "Give tls.certificateFile and tls.keyFile together."),
   ];
   if (user === undefined || password !== undefined) return problems;
   const message = `The password of ${user} is missing. Set this port's password, in an overlay if it comes from a binding.`;

@@ -1,10 +1,9 @@
 import type { BindingOptions } from "../binding-options.ts";
-import { defineAdapter, type WrittenSettings } from "../definition.ts";
+import { defineAdapter, invalidIf, type WrittenSettings } from "../definition.ts";
 import { settingsFromContext } from "../dynamic.ts";
 import { connectionIn, routeOf } from "./binding-logins.ts";
 import { clientEndpoint, lintClient, lintServer, serverEndpoint, serverSource } from "./endpoints.ts";
 import { plainProtocol, plainSender, receiveSettings, sendSettings } from "./plain-http.ts";
-import { faultIf } from "./settings.ts";
 
 /** The context properties that steer a dynamic send. They have the names of the binding's options. */
 const dynamicProperties = `ContentType RequestTimeout MaxRedirects AuthenticationScheme Username Password Certificate
@@ -20,7 +19,7 @@ export const httpAdapter = defineAdapter({
     settings: receiveSettings,
     twoWay: true,
     lint: (settings, { twoWay }) => [
-      ...faultIf(settings.loopBack && !twoWay, "loopBack", "loopBack needs a two-way receive port."),
+      ...invalidIf(settings.loopBack && !twoWay, "loopBack", "loopBack needs a two-way receive port."),
       ...lintServer(settings),
     ],
     source: serverSource,

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { describeError } from "../../base/index.ts";
-import type { SettingProblem } from "../definition.ts";
 import { field } from "../fields.ts";
 
 const headerName = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -133,13 +132,4 @@ export function compiles(compile: (text: string) => unknown): (text: string, con
       context.addIssue({ code: "custom", message: describeError(error) });
     }
   };
-}
-
-/** The port is sound, but cannot run until an overlay supplies what the message names. */
-export function overlayIf(condition: unknown, key: string, message: string): SettingProblem[] {
-  return condition ? [{ code: "http.needs-overlay", kind: "warning", key, message, needsOverlay: true }] : [];
-}
-
-export function faultIf(condition: unknown, key: string, message: string): SettingProblem[] {
-  return condition ? [{ code: "http.invalid-settings", kind: "invalid", key, message }] : [];
 }

@@ -1,7 +1,7 @@
-import { defineAdapter } from "../definition.ts";
+import { defineAdapter, invalidIf } from "../definition.ts";
 import { mailboxSource, mailReceiver } from "../mail/mail-polling.ts";
 import type { Server } from "../remote/faults.ts";
-import { invalidIf, lintTls, tlsOptions } from "../remote/settings.ts";
+import { lintTls, tlsOptions } from "../remote/settings.ts";
 import { imapSettings, type ImapSettings } from "./settings.ts";
 
 export const imapAdapter = defineAdapter({

@@ -9,6 +9,15 @@ import type { ImapSettings } from "./settings.ts";
 /** A larger mail is fetched in pieces of this size. */
 const pieceBytes = MiB;
 const byUid = { uid: true };
+/** Of RFC 5530's reasons to refuse a login, those that say nothing of the password. */
+const passingFaults = ["UNAVAILABLE", "INUSE", "LIMIT", "SERVERBUG"];
+
+/** What imapflow adds to an error that is the server's answer. */
+interface Answer {
+  readonly authenticationFailed?: boolean;
+  readonly responseText?: string;
+  readonly serverResponseCode?: string;
+}
 
 /** Keeps one connection, on which the server tells of new mail. */
 export class ImapMailbox implements Mailbox {
@@ -131,8 +140,9 @@ export class ImapMailbox implements Mailbox {
       return await work();
     } catch (error) {
       this.close();
-      const { authenticationFailed, responseText } = error as { authenticationFailed?: boolean; responseText?: string };
-      if (authenticationFailed && responseText) throw new LoginRefused(this.#server, responseText);
+      const { authenticationFailed, responseText, serverResponseCode = "" } = error as Answer;
+      if (authenticationFailed && responseText && !passingFaults.includes(serverResponseCode))
+        throw new LoginRefused(this.#server, responseText);
       throw responseText ? new Refusal(this.#server, action, responseText) : connectionFault(this.#server, error);
     }
   }

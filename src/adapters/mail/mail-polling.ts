@@ -32,7 +32,7 @@ export function mailReceiver(
     address: place,
     polls: true,
     preflight: (baseFolder) => tlsOptions(settings, baseFolder),
-    receive: watchServer(settings.pollEvery, async (services, cut) => {
+    receive: watchServer(async (services, cut) => {
       const mailbox = await open(services);
       if (cut.aborted) return;
       cut.addEventListener("abort", () => mailbox.close());

@@ -107,7 +107,7 @@ export class Pop3Mailbox implements Mailbox {
       for (const command of apop ? [`APOP ${user} ${proof()}`] : [`USER ${user}`, `PASS ${password}`])
         await this.#ask(command);
     } catch (error) {
-      if (!(error instanceof Refusal) || /\[(IN-USE|SYS\/TEMP)]/.test(error.answer)) throw error;
+      if (!(error instanceof Refusal) || /\[(IN-USE|LOGIN-DELAY|SYS\/TEMP)]/.test(error.answer)) throw error;
       throw new LoginRefused(this.#server, error.answer);
     }
     const offers = await this.#ask("CAPA").then(() => text(this.#replies.block()), ifRefused);

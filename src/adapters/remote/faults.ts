@@ -29,7 +29,7 @@ export function ifRefused(error: unknown): undefined {
   throw error;
 }
 
-/** Trying again soon would be in vain, and might lock the account. */
+/** The user or the secret is wrong, and not the moment. See `LoginGuard`. */
 export class LoginRefused extends WaybillError {
   constructor(server: Server, answer: string) {
     super(`${server.protocol}.login-refused`, {

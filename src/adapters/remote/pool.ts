@@ -1,4 +1,4 @@
-import { WaybillError, type Cancel, type Clock } from "../../base/index.ts";
+import { LoginGuard, WaybillError, type Cancel, type Clock } from "../../base/index.ts";
 import type { AdapterServices } from "../adapter.ts";
 
 export interface Connection {
@@ -30,6 +30,7 @@ const idleMs = 30_000;
 export class ConnectionPool<C extends Connection> {
   readonly #rules: PoolRules<C>;
   readonly #clock: Clock;
+  readonly #logins: LoginGuard;
   readonly #slots = new Set<Slot<C>>();
   readonly #waiting: { resolve(slot: Slot<C>): void; reject(error: unknown): void }[] = [];
   readonly #closing = new AbortController();
@@ -41,6 +42,7 @@ export class ConnectionPool<C extends Connection> {
   constructor(rules: PoolRules<C>, clock: Clock) {
     this.#rules = rules;
     this.#clock = clock;
+    this.#logins = new LoginGuard(clock);
     this.#most = rules.most;
   }
 
@@ -91,7 +93,9 @@ export class ConnectionPool<C extends Connection> {
   async #open(): Promise<void> {
     this.#isOpening = true;
     try {
-      const connection = await this.#rules.open(this.#closing.signal);
+      const open = (): Promise<C> => this.#rules.open(this.#closing.signal);
+      // Some servers turn away one connection too many as they do a wrong password.
+      const connection = await (this.#slots.size > 0 ? open() : this.#logins.attempt(open));
       const slot = { connection, retiresAt: this.#clock.now() + (this.#rules.retireAfterMs ?? Infinity), jobs: 0 };
       this.#slots.add(slot);
       this.#fill(slot);

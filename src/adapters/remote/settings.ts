@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import type { ConnectionOptions } from "node:tls";
 import { z } from "zod";
-import type { SettingProblem } from "../definition.ts";
+import { invalidIf, type SettingProblem } from "../definition.ts";
 import { field } from "../fields.ts";
 import { loadTls } from "../http/credentials.ts";
 
@@ -54,12 +54,4 @@ export function lintTls({ security, tls }: Secured): SettingProblem[] {
 /** The values of a schema's keys, which are equal for ports that could share a connection. */
 export function loginOf(schema: z.ZodObject, settings: object): unknown[] {
   return Object.keys(schema.shape).map((key) => (settings as Record<string, unknown>)[key]);
-}
-
-export function invalidIf(condition: unknown, key: string, message: string): SettingProblem[] {
-  return condition ? [{ code: "adapter.invalid-settings", kind: "invalid", key, message }] : [];
-}
-
-export function needsOverlayIf(condition: unknown, key: string, message: string): SettingProblem[] {
-  return condition ? [{ code: "adapter.needs-overlay", kind: "warning", key, message, needsOverlay: true }] : [];
 }

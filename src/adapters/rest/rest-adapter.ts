@@ -1,7 +1,6 @@
-import { defineAdapter } from "../definition.ts";
+import { defineAdapter, invalidIf } from "../definition.ts";
 import { settingsFromContext } from "../dynamic.ts";
 import { clientEndpoint, lintClient, lintServer, serverEndpoint, serverSource } from "../http/endpoints.ts";
-import { faultIf } from "../http/settings.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { dynamicProperties } from "../wcf/http-options.ts";
 import { receiveOptions, sendOptions } from "./rest-bindings.ts";
@@ -52,9 +51,9 @@ export const restAdapter = defineAdapter({
       const names = operations?.map(({ name }) => name) ?? [];
       return [
         ...lintClient(settings),
-        ...faultIf(/\{\w+\}/.test(url), "url", "Write variables in path, and only what comes before them in url."),
-        ...faultIf(operations && (method ?? path), "operations", "With operations, leave out method and path."),
-        ...faultIf(new Set(names).size < names.length, "operations", "Give each operation a name of its own."),
+        ...invalidIf(/\{\w+\}/.test(url), "url", "Write variables in path, and only what comes before them in url."),
+        ...invalidIf(operations && (method ?? path), "operations", "With operations, leave out method and path."),
+        ...invalidIf(new Set(names).size < names.length, "operations", "Give each operation a name of its own."),
       ];
     },
     fromBinding: sendOptions,

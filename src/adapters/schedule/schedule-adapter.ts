@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { describeError, WaybillError } from "../../base/index.ts";
-import { defineAdapter, type SettingProblem } from "../definition.ts";
+import { defineAdapter, invalidIf, type SettingProblem } from "../definition.ts";
 import { field } from "../fields.ts";
-import { invalidIf } from "../remote/settings.ts";
 import { cronOf, fire, type Timing } from "./firing.ts";
 import { scheduledTaskOptions } from "./scheduled-task.ts";
 

@@ -1,18 +1,9 @@
 import type { BindingOptions } from "../binding-options.ts";
-import { defineAdapter, type SettingProblem, type WrittenSettings } from "../definition.ts";
+import { invalidIf, needsOverlayIf, type SettingProblem, type WrittenSettings } from "../definition.ts";
 import { foreignPath } from "../file/disk.ts";
-import { lintFileName } from "../folders/file-names.ts";
-import { parseAddress, type RemoteAddress } from "../folders/remote/addresses.ts";
-import {
-  receiveOptions,
-  remoteReceiver,
-  remoteSender,
-  remoteSource,
-  sendOptions,
-  sendTranslations,
-} from "../folders/remote/endpoints.ts";
-import { choice, maskedPassword, notUsed, pollingInterval } from "../remote/bindings.ts";
-import { invalidIf, needsOverlayIf } from "../remote/settings.ts";
+import type { RemoteAddress } from "../folders/remote/addresses.ts";
+import { fileServerAdapter, receiveOptions } from "../folders/remote/file-server-adapter.ts";
+import { choice, notUsed, pollingInterval } from "../remote/bindings.ts";
 import { sftpServer } from "./connect.ts";
 import { parseFingerprints } from "./host-keys.ts";
 import { receiveSettings, sendSettings, type SftpLogin } from "./settings.ts";
@@ -27,39 +18,24 @@ const credentialsByMode = {
   MultiFactorAuthentication: { password: true, key: true },
 };
 
-export const sftpAdapter = defineAdapter({
-  name: "sftp",
+export const sftpAdapter = fileServerAdapter<SftpLogin>({
+  transportType: "SFTP",
   summary: "Takes files from an SFTP server, and puts files on one.",
-  transportTypes: ["SFTP"],
-  receive: {
-    settings: receiveSettings,
-    lint: lintLogin,
-    source: (settings) => remoteSource(sftpServer(settings), settings),
-    fromBinding(address, options) {
-      const at = parseAddress(address);
-      return {
-        ...loginOptions(at, options, maskedPassword),
-        ...receiveOptions(at, options, options.flag("RetainAfterDownload") ?? false),
-        pollEvery: pollingInterval(options, "PollingIntervalUnit", 5, "s"),
-      };
-    },
-    endpoint: (settings) => remoteReceiver(sftpServer(settings), settings),
-  },
-  send: {
-    settings: sendSettings,
-    lint: (settings) => [...lintLogin(settings), ...lintFileName(settings.fileName)],
-    ...sendTranslations("SFTP", dynamicProperties, sendPortOptions),
-    endpoint: (settings) => remoteSender(sftpServer(settings), settings),
-  },
-});
-
-function sendPortOptions(at: RemoteAddress, options: BindingOptions, missing: string | undefined): WrittenSettings {
-  return {
+  receiveSettings,
+  sendSettings,
+  dynamicProperties,
+  serverOf: sftpServer,
+  lint: lintLogin,
+  locationOptions: (at, options, missing) => ({
     ...loginOptions(at, options, missing),
-    ...sendOptions(at, options),
+    ...receiveOptions(at, options, options.flag("RetainAfterDownload") ?? false),
+    pollEvery: pollingInterval(options, "PollingIntervalUnit", 5, "s"),
+  }),
+  sendPortOptions: (at, options, missing) => ({
+    ...loginOptions(at, options, missing),
     temporaryFolder: options.text("TemporaryFolder"),
-  };
-}
+  }),
+});
 
 /** `missing` stands in for what a binding leaves to an overlay. */
 function loginOptions(at: RemoteAddress, options: BindingOptions, missing: string | undefined): WrittenSettings {

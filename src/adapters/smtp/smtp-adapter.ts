@@ -1,8 +1,8 @@
 import type { BindingOptions } from "../binding-options.ts";
-import { defineAdapter, type SettingProblem, type WrittenSettings } from "../definition.ts";
+import { defineAdapter, invalidIf, needsOverlayIf, type SettingProblem, type WrittenSettings } from "../definition.ts";
 import { foreignPath } from "../file/disk.ts";
 import { choice, fromContext, maskedPassword, notUsed } from "../remote/bindings.ts";
-import { invalidIf, lintTls, needsOverlayIf, tlsOptions } from "../remote/settings.ts";
+import { lintTls, tlsOptions } from "../remote/settings.ts";
 import { attachModes, smtpSettings, type SmtpSettings } from "./settings.ts";
 
 const usualPorts = { tls: 465, starttls: 587, none: 25 };

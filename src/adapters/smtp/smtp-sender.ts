@@ -1,6 +1,5 @@
 import type { ConnectionOptions } from "node:tls";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
-import { describeError } from "../../base/index.ts";
 import type { AdapterServices, Outgoing, Sender } from "../adapter.ts";
 import { connectionFault, LoginRefused, sentence, serverName, type Server } from "../remote/faults.ts";
 import { borrowPool, orCut, type BorrowedPool, type Connection } from "../remote/pool.ts";
@@ -117,8 +116,8 @@ class SmtpSession implements Connection {
       await this.#ask((done) => this.#smtp.connect(done));
       if (user !== undefined) await this.#ask((done) => this.#smtp.login({ user, pass: password }, done));
     } catch (error) {
-      const { code, response } = error as Answer;
-      if (code === "EAUTH") throw new LoginRefused(this.#server, response ?? describeError(error));
+      const answer = error as Answer;
+      if (answer.code === "EAUTH" && isFinal(answer)) throw new LoginRefused(this.#server, answer.response!);
       throw connectionFault(this.#server, error);
     }
   }

@@ -1,7 +1,6 @@
-import { defineAdapter, type SettingProblem } from "../definition.ts";
+import { defineAdapter, invalidIf, needsOverlayIf, type SettingProblem } from "../definition.ts";
 import { settingsFromContext } from "../dynamic.ts";
 import { clientEndpoint, lintClient, lintServer, serverEndpoint, serverSource } from "../http/endpoints.ts";
-import { faultIf, overlayIf } from "../http/settings.ts";
 import { dynamicProperties } from "../wcf/http-options.ts";
 import type { Operation } from "./operations.ts";
 import { receiveSettings, sendSettings } from "./settings.ts";
@@ -69,9 +68,9 @@ export const soapAdapter = defineAdapter({
 
 function lintPayload({ keepEnvelope, bodyPath, bodyEncoding, template, wrapped }: PayloadSettings): SettingProblem[] {
   return [
-    ...faultIf(keepEnvelope && bodyPath, "bodyPath", "Give keepEnvelope or bodyPath, not both."),
-    ...faultIf(bodyEncoding !== "xml" && !bodyPath, "bodyEncoding", "bodyEncoding needs a bodyPath."),
-    ...faultIf(
+    ...invalidIf(keepEnvelope && bodyPath, "bodyPath", "Give keepEnvelope or bodyPath, not both."),
+    ...invalidIf(bodyEncoding !== "xml" && !bodyPath, "bodyEncoding", "bodyEncoding needs a bodyPath."),
+    ...invalidIf(
       wrapped && (keepEnvelope || bodyPath || template),
       "wrapped",
       "With wrapped, leave out keepEnvelope, bodyPath and template.",
@@ -83,10 +82,14 @@ function lintService({ usernameToken, users, wsdl, operations = {} }: Serving, t
   const misfit = Object.entries(operations).find(([, { response }]) => response !== undefined && !twoWay)?.[0];
   const misnamed = Object.keys(operations).find((name) => !/^[\p{L}_][\p{L}\d_.-]*$/u.test(name));
   return [
-    ...overlayIf(usernameToken && !users, "usernameToken", "usernameToken needs users."),
-    ...faultIf(wsdl && Object.keys(operations).length > 0, "operations", "Give wsdl or operations, not both."),
-    ...faultIf(misnamed !== undefined, "operations", `"${misnamed}" cannot name an operation. Use letters and digits.`),
-    ...faultIf(
+    ...needsOverlayIf(usernameToken && !users, "usernameToken", "usernameToken needs users."),
+    ...invalidIf(wsdl && Object.keys(operations).length > 0, "operations", "Give wsdl or operations, not both."),
+    ...invalidIf(
+      misnamed !== undefined,
+      "operations",
+      `"${misnamed}" cannot name an operation. Use letters and digits.`,
+    ),
+    ...invalidIf(
       misfit,
       "operations",
       `The operation ${misfit} has a response, so the receive port needs \`twoWay: true\`.`,
@@ -106,10 +109,14 @@ function lintCaller({
   const lacksWsdl = (wrapped || operation !== undefined) && known.length === 0;
   const names = known.map(({ name }) => name);
   return [
-    ...overlayIf(usernameToken && !user, "usernameToken", "usernameToken needs a user and a password."),
-    ...overlayIf(lacksWsdl, "wsdl", "No WSDL in the application describes its service. Save one there, and set wsdl."),
-    ...faultIf(action !== undefined && actions, "action", "Give action or actions, not both."),
-    ...faultIf(
+    ...needsOverlayIf(usernameToken && !user, "usernameToken", "usernameToken needs a user and a password."),
+    ...needsOverlayIf(
+      lacksWsdl,
+      "wsdl",
+      "No WSDL in the application describes its service. Save one there, and set wsdl.",
+    ),
+    ...invalidIf(action !== undefined && actions, "action", "Give action or actions, not both."),
+    ...invalidIf(
       operation !== undefined && !lacksWsdl && !names.includes(operation),
       "operation",
       `The WSDL has no operation ${operation}. It has ${names.join(", ")}.`,

@@ -47,6 +47,8 @@ export interface FileServer extends Server {
   readonly login: unknown;
   /** It changes line ends on the way, so sizes cannot be compared. */
   readonly convertsText?: boolean;
+  /** It cannot be asked to keep a file whose name is taken by a rename. */
+  readonly renameReplaces?: boolean;
   /** How to connect. `check` reads the keys and certificates that it takes, and contacts nothing. */
   prepare(baseFolder: string): PoolRules<FileSession> & { check(): Promise<unknown> };
 }

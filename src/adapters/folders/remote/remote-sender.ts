@@ -6,6 +6,7 @@ import type { Outgoing, Sender } from "../../adapter.ts";
 import { ifRefused, Refusal } from "../../remote/faults.ts";
 import type { BorrowedPool } from "../../remote/pool.ts";
 import { SendFailure } from "../../send-failure.ts";
+import { turns, type InTurn } from "../../turns.ts";
 import { deliveryKey, expandFileName, nameTaken, ownFilePrefix, unfilledMacro } from "../file-names.ts";
 import { urlOf } from "./addresses.ts";
 import { joinPath, runAround, type FileServer, type FileSession, type RemoteFacts } from "./file-server.ts";
@@ -32,33 +33,30 @@ export class RemoteSender implements Sender {
   readonly #workFolder: string;
   /** No two messages get the same name. */
   readonly #unique: boolean;
-  readonly #lastWithName = new Map<string, Promise<unknown>>();
+  readonly #inTurn: InTurn;
   /** Deliveries that found their name taken, and so have written nothing. */
   readonly #turnedAway = new Set<string>();
   readonly #run = randomBytes(4).toString("hex");
   #attempts = 0;
 
-  constructor(server: FileServer, settings: RemoteSendSettings, pool: BorrowedPool<FileSession>) {
+  constructor(server: FileServer, settings: RemoteSendSettings, pool: BorrowedPool<FileSession>, amongNodes: InTurn) {
     this.#server = server;
     this.#settings = settings;
     this.#pool = pool;
     this.#workFolder = settings.temporaryFolder ?? settings.folder;
     this.#unique = settings.fileName.includes("%MessageID%");
+    // Looking whether a name is free and taking it are two requests, between which another port or node may come.
+    const { copyMode, uploadInPlace } = settings;
+    const isRacy = copyMode === "append" || uploadInPlace || (copyMode === "create" && server.renameReplaces);
+    this.#inTurn = isRacy && !this.#unique ? amongNodes : turns();
   }
 
   async send(outgoing: Outgoing): Promise<undefined> {
     const name = expandFileName(this.#settings.fileName, outgoing);
     const go = (): Promise<void> => this.#pool.use((session) => this.#attempt(session, name, outgoing));
-    // Looking whether a name is free and taking it are two requests, so sends of one name take turns.
-    const sent = this.#lastWithName.get(name)?.then(go, go) ?? go();
-    this.#lastWithName.set(name, sent);
-    try {
-      await sent;
-    } catch (error) {
+    await this.#inTurn(urlOf(this.#server, this.#settings.folder, name), go).catch((error: unknown) => {
       throw error instanceof Refusal ? this.#cannotWrite(name, error) : error;
-    } finally {
-      if (this.#lastWithName.get(name) === sent) this.#lastWithName.delete(name);
-    }
+    });
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,7 @@
 import { chownSync, existsSync } from "node:fs";
 import { account, freePort, password, TestServer } from "../../remote/test-support/servers.ts";
 
-/** vsftpd on three ports. Its one user is `ftp`, who has a password. `limited` may not rename, and takes two connections. */
+/** vsftpd on three ports. Its one user is `ftp`, who has a password. `limited` may not rename, has no TLS, and takes two connections. */
 export class Vsftpd extends TestServer {
   static readonly isInstalled = existsSync("/usr/sbin/vsftpd");
   readonly ports = { plain: 0, implicit: 0, limited: 0 };
@@ -10,7 +10,11 @@ export class Vsftpd extends TestServer {
   async start() {
     const { certificate, key } = this.certificate();
     this.caFile = certificate;
-    const extras = { plain: "", implicit: "implicit_ssl=YES", limited: "cmds_denied=RNFR,SIZE\nmax_per_ip=2" };
+    const extras = {
+      plain: "",
+      implicit: "implicit_ssl=YES",
+      limited: "cmds_denied=RNFR,SIZE\nmax_per_ip=2\nssl_enable=NO",
+    };
     for (const [name, extra] of Object.entries(extras)) {
       const port = (this.ports[name] = await freePort());
       const switches = `listen run_as_launching_user anonymous_enable secure_email_list_enable write_enable ssl_enable
@@ -38,6 +42,6 @@ export class Vsftpd extends TestServer {
   }
 
   login() {
-    return { host: "127.0.0.1", port: this.ports.plain, user: "ftp", password };
+    return { host: "127.0.0.1", port: this.ports.plain, user: "ftp", password, security: "none" };
   }
 }

@@ -128,6 +128,19 @@ export function behavesAsRemoteFolder(adapter, server, limited: () => object) {
     expect([namesIn(folder), textOf(folder, "daily.csv")]).toEqual([["daily.csv"], "same"]);
   });
 
+  test("two ports that write one name at once lose neither file", async () => {
+    const [node, { folder, port }] = await Promise.all([testNode(), place()]);
+    const senders = await Promise.all([1, 2].map(() => node.sender(port({ fileName: "%SourceFileName%" }))));
+    for (const name of "abcde") {
+      const context = new Context().write("FILE.ReceivedFileName", name);
+      const sends = senders.map((sender, n) => sender.send(node.outgoing(String(n), {}, context)));
+      const results = await Promise.allSettled(sends);
+      expect(results.flatMap(({ status }, n) => (status === "fulfilled" ? String(n) : []))).toEqual([
+        textOf(folder, name),
+      ]);
+    }
+  });
+
   test("ADP-13 ADP-15 overwrites or appends when told to, by way of a temporary folder", async () => {
     const [node, { folder, port }] = await Promise.all([testNode(), place()]);
     for (const copyMode of ["overwrite", "append"]) {
@@ -190,17 +203,15 @@ export function behavesAsRemoteFolder(adapter, server, limited: () => object) {
     expect(textsOf(node).sort().join("")).toBe("abcdef");
   });
 
-  test("a wrong password is named, and is tried once for all the sends that wait", async () => {
+  test("a wrong password is named, and is tried once for the sends that wait and those that follow", async () => {
     const [node, { line, location, port }] = await Promise.all([testNode(), place()]);
     const sender = await node.sender(port({ password: "wrong-one" }));
-    const errors = await Promise.all(Array.from("abc", (text) => sender.send(node.outgoing(text)).catch((e) => e)));
+    const failure = (text) => sender.send(node.outgoing(text)).catch((error) => error);
+    const errors = [...(await Promise.all(Array.from("ab", failure))), await failure("c")];
     expect(errors.map(({ code }) => code)).toEqual(Array(3).fill(`${adapter.name}.login-refused`));
     expect(errors[0].message).not.toContain("wrong-one");
     expect(line.connections).toBe(1);
-    const faults = await keepReceiving(node, location({ password: "wrong-one", pollEvery: "1h" }));
-    await until(() => faults.length > 0);
-    await node.close();
-    expect([faults, line.connections]).toEqual([[`${adapter.name}.login-refused`], 2]);
+    await expect(node.receive(location({ password: "wrong-one" }))).rejects.toMatchObject({ code: errors[0].code });
   });
 
   test("a server that goes away in a large batch fails the location, with one warning", async () => {
