@@ -1,4 +1,13 @@
-import { describeError, WaybillError, type Isolation, type SqlParameter, type SqlResult } from "../base/index.ts";
+import {
+  describeError,
+  hasCode,
+  LoginGuard,
+  systemClock,
+  WaybillError,
+  type Isolation,
+  type SqlParameter,
+  type SqlResult,
+} from "../base/index.ts";
 import type { Address } from "./address.ts";
 import { findRoutines, findTable, noSuch, type Routine, type Table } from "./catalogue.ts";
 import type { Connection, Driver } from "./driver.ts";
@@ -13,6 +22,8 @@ export interface DatabaseOptions {
   /** For connecting, for a turn at the pool, and for each command. */
   readonly timeoutMs: number;
 }
+
+const loginRefused = "database.login-refused";
 
 async function loadDriver(kind: Address["kind"]): Promise<Driver> {
   return (await (kind === "postgres" ? import("./postgres.ts") : import("./sql-server.ts"))).driver;
@@ -41,14 +52,15 @@ export class Database {
   constructor(options: DatabaseOptions) {
     this.name = options.name;
     this.#options = options;
-    this.#pool = new Pool(options.poolSize, () => this.#driver!.connect(options.address, options.timeoutMs));
+    const logins = new LoginGuard(systemClock);
+    this.#pool = new Pool(options.poolSize, () => logins.attempt(() => this.#connect(this.#driver!)));
   }
 
   /** The caller releases it. */
   async take(): Promise<Session> {
     const driver = (this.#driver ??= await loadDriver(this.#options.address.kind));
     const connection = await this.#pool.take(this.#options.timeoutMs).catch((error: unknown) => {
-      throw unreachable(this.name, error);
+      throw hasCode(error, loginRefused) ? error : unreachable(this.name, error);
     });
     return new Session(this.name, driver, connection, this.#described, () => this.#pool.give(connection));
   }
@@ -65,6 +77,19 @@ export class Database {
 
   close(): void {
     this.#pool.close();
+  }
+
+  #connect(driver: Driver): Promise<Connection> {
+    return driver.connect(this.#options.address, this.#options.timeoutMs).catch((cause: unknown) => {
+      if (!driver.isLoginRefusal(cause)) throw cause;
+      const message = `The database ${this.name} refused the login: ${sentenceOf(cause)}.`;
+      throw new WaybillError(loginRefused, {
+        message,
+        hint: "Check the user and the password.",
+        blame: "environment",
+        cause,
+      });
+    });
   }
 }
 
@@ -173,7 +198,7 @@ const sentenceOf = (error: unknown): string => describeError(error).replace(/\.$
 function unreachable(name: string, cause: unknown): WaybillError {
   return new WaybillError("database.unreachable", {
     message: `The database ${name} cannot be reached: ${sentenceOf(cause)}.`,
-    hint: "Check that it is running, and its address and login.",
+    hint: "Check that it is running, and its address.",
     blame: "environment",
     cause,
   });

@@ -25,6 +25,7 @@ export interface Driver {
   connect(address: Address, timeoutMs: number): Promise<Connection>;
   /** The number or state that the server gave as its reason. Undefined if the failure is not its answer. */
   refusalOf(error: unknown): string | undefined;
+  isLoginRefusal(error: unknown): boolean;
   quote(name: string): string;
   begin(isolation: Isolation): string;
   readonly commit: string;

@@ -26,6 +26,25 @@ describeOnPostgres("databases on PostgreSQL", (server) => {
     );
   });
 
+  test("a database's own way of writing dates and bytes changes no value", async () => {
+    const { databases, rows, asSuperuser, name } = await testDatabase(server);
+    await asSuperuser(
+      `ALTER DATABASE ${name} SET DateStyle = 'German'; ALTER DATABASE ${name} SET bytea_output = 'escape'`,
+    );
+    const query = "SELECT date '12.07.2024', 'abcd'::bytea";
+    expect(await rows(query)).toEqual([["2024-07-12T00:00:00", "YWJjZA=="]]);
+    await (await databases.open("Shop").take()).release(true);
+    expect(await rows(query)).toEqual([["2024-07-12T00:00:00", "YWJjZA=="]]);
+  });
+
+  test("a wrong password is tried once, however many ask", async () => {
+    const { rows, asSuperuser } = await testDatabase(server, "", { user: "late", password: "pw" });
+    const codeOf = () => rows("SELECT 1").catch(({ code }) => code);
+    expect(await Promise.all([codeOf(), codeOf()])).toEqual(Array(2).fill("database.login-refused"));
+    await asSuperuser("CREATE ROLE late LOGIN PASSWORD 'pw'");
+    expect(await codeOf()).toBe("database.login-refused");
+  });
+
   test("a command may have @parameters, [names] and several statements", async () => {
     const { databases } = await testDatabase(server, customers);
     const text = `UPDATE [Customers] SET city = @City WHERE id = @id; -- @no;

@@ -1,5 +1,5 @@
 import pg from "pg";
-import { WaybillError, type SqlParameter, type SqlResult, type SqlRows, type SqlType } from "../base/index.ts";
+import { hasCode, WaybillError, type SqlParameter, type SqlResult, type SqlRows, type SqlType } from "../base/index.ts";
 import type { Address } from "./address.ts";
 import { bytesOf, inUtc, type Argument, type Connection, type Driver } from "./driver.ts";
 import { tokensOf, unquoted } from "./sql-text.ts";
@@ -29,6 +29,8 @@ const readers: Partial<Record<SqlType, (text: string) => string>> = {
   dateTimeOffset: (text) => text.replace(" ", "T").replace(/[+-]\d\d$/, "$&:00"),
   binary: (text) => Buffer.from(text.slice(2), "hex").toString("base64"),
 };
+/** The readers expect these, whatever the server or the database is set to. The order of day and month stays its own. */
+const outputForms = "SET DateStyle = ISO; SET bytea_output = hex";
 const types = { getTypeParser: (id: number) => readers[typesById.get(id) ?? "text"] ?? same };
 
 const quote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
@@ -94,8 +96,9 @@ class PostgresConnection implements Connection {
     return { sets, affected, outputs: {} };
   }
 
-  reset(): Promise<unknown> {
-    return this.#client.query("DISCARD ALL");
+  async reset(): Promise<unknown> {
+    await this.#client.query("DISCARD ALL");
+    return this.#client.query(outputForms);
   }
 
   close(): void {
@@ -131,14 +134,18 @@ export const driver: Driver = {
       query_timeout: timeoutMs + 2_000,
     });
     const connection = new PostgresConnection(client);
-    await client.connect().catch((error: unknown) => {
-      connection.close();
-      throw error;
-    });
+    await client
+      .connect()
+      .then(() => client.query(outputForms))
+      .catch((error: unknown) => {
+        connection.close();
+        throw error;
+      });
     return connection;
   },
   refusalOf: (error) =>
     error instanceof pg.DatabaseError && !/^(57P|08)/.test(error.code ?? "") ? error.code : undefined,
+  isLoginRefusal: (error) => hasCode(error, "28P01", "28000"),
   quote,
   begin: (isolation) =>
     `BEGIN ISOLATION LEVEL ${isolation.replace("snapshot", "repeatableRead").replace(/[A-Z]/, " $&")}`,

@@ -1,8 +1,9 @@
 // There is no server to test against. These hold the driver's own types and parameter checks to what Waybill gives it.
+import fc from "fast-check";
 import mssql from "mssql";
 import { expect, test } from "vitest";
 import { parseAddress } from "./address.ts";
-import { bind, configOf, driver, resultOf } from "./sql-server.ts";
+import { bind, configOf, driver, resultOf, textOf } from "./sql-server.ts";
 
 test.each([
   ["int", "7", "int", 7],
@@ -17,6 +18,31 @@ test.each([
 ])("a %s of %s is sent as %s", (type, value, declared, sent) => {
   const { parameters } = new mssql.Request().input("p", ...bind({ name: "p", type, value }));
   expect([parameters.p.type.declaration, parameters.p.value]).toEqual([declared, sent]);
+});
+
+test("an output has room for any text and any scale, and a time keeps its ticks both ways", () => {
+  for (const type of ["text", "decimal"])
+    expect(bind({ name: "p", type, value: "0", isOutput: true })[0]).toEqual(mssql.NVarChar(mssql.MAX));
+  const [, sent] = bind({ name: "p", type: "dateTime", value: "2024-07-12T10:00:00.1234567" });
+  expect([sent.getUTCMilliseconds(), sent.nanosecondDelta]).toEqual([123, 0.0004567]);
+  const read = Object.assign(new Date("2024-07-12T10:00:00.123Z"), { nanosecondsDelta: 0.0004567 });
+  expect([textOf(read, "dateTime"), textOf(Math.fround(0.1), "float")]).toEqual(["2024-07-12T10:00:00.1234567", "0.1"]);
+});
+
+test("a decimal of up to 15 digits is exact at any scale, and one with more is refused", () => {
+  const digits = fc.bigInt(-(10n ** 15n) + 1n, 10n ** 15n - 1n);
+  const exact = fc.property(digits, fc.nat(15), fc.nat(20), (value, places, zeros) => {
+    const [scale, unscaled] = [places + zeros, value * 10n ** BigInt(zeros)];
+    const text = textOf(Number(unscaled) / 10 ** scale, "decimal", scale);
+    expect([BigInt(text.replace(".", "")), text.split(".")[1]?.length ?? 0]).toEqual([unscaled, scale]);
+  });
+  fc.assert(exact, { seed: 1, numRuns: 1_000 });
+  for (const [value, scale] of [
+    [12345678901234.56, 2],
+    [1 / 3, 20],
+    [1e18, 0],
+  ])
+    expect(() => textOf(value, "decimal", scale)).toThrow(/more than 15 digits/);
 });
 
 test("results become text, FOR XML and outputs included", () => {

@@ -1,6 +1,14 @@
 import { promisify } from "node:util";
 import mssql from "mssql";
-import { codeOf, type SqlParameter, type SqlResult, type SqlText, type SqlType } from "../base/index.ts";
+import {
+  codeOf,
+  hasCode,
+  WaybillError,
+  type SqlParameter,
+  type SqlResult,
+  type SqlText,
+  type SqlType,
+} from "../base/index.ts";
 import { isOn, type Address } from "./address.ts";
 import { bytesOf, inUtc, typeNamed, type Argument, type Connection, type Driver } from "./driver.ts";
 
@@ -10,32 +18,71 @@ type Bound = readonly [type: mssql.ISqlType | (() => mssql.ISqlType), value: unk
 
 /** A value that the driver's own type would round, or misread, goes as text for the server to convert. */
 export function bind(parameter: SqlParameter): Bound {
-  const { type, value } = parameter;
+  const { type, value, isOutput } = parameter;
   if (type === "binary") return [mssql.VarBinary(mssql.MAX), value === null ? null : bytesOf(parameter)];
-  const asText: Bound = [mssql.NVarChar(value !== null && value.length <= 4_000 ? 4_000 : mssql.MAX), value];
+  // An output is cut to the length or the scale that it is declared with.
+  const isShort = !isOutput && value !== null && value.length <= 4_000;
+  const asText: Bound = [mssql.NVarChar(isShort ? 4_000 : mssql.MAX), value];
   const fits = (form: RegExp): boolean => value === null || form.test(value);
   const number = value === null ? null : Number(value);
   if ((type === "int" || type === "short" || type === "byte") && fits(/^-?\d{1,9}$/)) return [mssql.Int, number];
   if (type === "long" && fits(/^-?\d{1,15}$/)) return [mssql.BigInt, number];
   if ((type === "double" || type === "float") && fits(/^-?\d+(\.\d+)?(e[+-]?\d+)?$/i)) return [mssql.Float, number];
   if (type === "boolean" && fits(/^(true|false|0|1)$/)) return [mssql.Bit, value && /true|1/.test(value)];
-  if (type === "decimal" && value !== null && value.length <= 15 && fits(/^-?\d+(\.\d+)?$/))
+  if (type === "decimal" && !isOutput && value !== null && value.length <= 15 && fits(/^-?\d+(\.\d+)?$/))
     return [mssql.Decimal(18, value.split(".")[1]?.length ?? 0), number];
   if (type === "dateTime") {
-    const moment = value === null ? null : new Date(`${inUtc(value)}Z`);
+    const moment = value === null ? null : momentOf(inUtc(value));
     if (!Number.isNaN(moment?.getTime())) return [mssql.DateTime2(7), moment];
   }
   return asText;
+}
+
+/** The driver carries what is finer than a millisecond beside a Date, in seconds, under one name each way. */
+function momentOf(dateTime: string): Date {
+  const finer = /\.\d{3}(\d+)$/.exec(dateTime)?.[1] ?? "";
+  return Object.defineProperty(new Date(`${dateTime}Z`), "nanosecondDelta", { value: Number(`0.000${finer}`) });
+}
+
+function dateTimeText(moment: Date & { nanosecondsDelta?: number }): string {
+  const ticks = String(Math.round((moment.nanosecondsDelta ?? 0) * 1e7)).padStart(4, "0");
+  return (moment.toISOString().slice(0, -1) + ticks).replace(/\.?0*$/, "");
+}
+
+/** The driver divides a decimal's digits as doubles, so only 15 of them can be trusted. */
+function decimalText(value: number, scale: number): string {
+  const size = Math.abs(value);
+  const digits = size.toExponential(14);
+  // Up to 2⁵³ the digits are read exactly, and past that they may be a few roundings off.
+  const slack = scale <= 22 && size * 10 ** scale <= Number.MAX_SAFE_INTEGER ? 0 : 2 * Number.EPSILON * size;
+  if (size >= 1e15 || Math.abs(size - Number(digits)) > slack) {
+    throw new WaybillError("database.inexact", {
+      message: "A decimal in the result has more than 15 digits, which SQL Server's driver cannot read exactly.",
+      hint: "Round it, or cast it to varchar, in the statement or in a view.",
+    });
+  }
+  const [mantissa = "", exponent] = digits.replace(".", "").split("e");
+  const wholeDigits = Number(exponent) + 1;
+  const point = Math.max(1, wholeDigits);
+  const all = ("0".repeat(point - wholeDigits) + mantissa).padEnd(point + scale, "0");
+  return `${value < 0 ? "-" : ""}${all.slice(0, point)}${scale === 0 ? "" : "."}${all.slice(point, point + scale)}`;
+}
+
+/** The fewest digits that give the same single, as a double would show its error. */
+function singleText(value: number): string {
+  const forms = [6, 7, 8, 9].map((digits) => Number(value.toPrecision(digits)));
+  return String(forms.find((form) => Math.fround(form) === value) ?? value);
 }
 
 export function textOf(value: unknown, type: SqlType | undefined, scale?: number): SqlText {
   if (value === null || value === undefined) return null;
   if (Buffer.isBuffer(value)) return value.toString("base64");
   if (value instanceof Date) {
-    const text = value.toISOString().replace(/\.?0*Z$/, "");
+    const text = dateTimeText(value);
     return type === "time" ? text.slice(11) : type === "dateTimeOffset" ? `${text}+00:00` : text;
   }
-  if (typeof value === "number") return type === "decimal" ? value.toFixed(scale ?? 4) : String(value);
+  if (typeof value === "number" && type === "decimal") return decimalText(value, scale ?? 4);
+  if (typeof value === "number") return type === "float" ? singleText(value) : String(value);
   const text = typeof value === "object" ? JSON.stringify(value) : String(value as string | boolean);
   return type === "guid" ? text.toLowerCase() : text;
 }
@@ -156,6 +203,7 @@ export const driver: Driver = {
     error instanceof mssql.RequestError && ["EREQUEST", "EPARAM"].includes(codeOf(error))
       ? String(error.number ?? 0)
       : undefined,
+  isLoginRefusal: (error) => hasCode(error, "ELOGIN"),
   quote,
   begin: (isolation) => `SET TRANSACTION ISOLATION LEVEL ${isolation.replace(/[A-Z]/, " $&")}; BEGIN TRANSACTION`,
   commit: `COMMIT; ${usualIsolation}`,
