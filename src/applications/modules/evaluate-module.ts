@@ -1,4 +1,5 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -30,15 +31,26 @@ export async function evaluateModule(
     `const require = __createRequire(${JSON.stringify(resolve(baseFolder, path))});`,
   ].join("");
   const located = JSON.stringify({ ...(JSON.parse(sourceMap) as object), sourceRoot: urlOf(join(baseFolder, sep)) });
-  // Node applies source maps only to modules that come from files.
-  const folder = await mkdtemp(join(tmpdir(), "waybill-module-"));
+  const folder = join(tmpdir(), `waybill-module-${randomUUID()}`);
+  // With a full disk it runs all the same, though its stack traces then name the built code.
+  const url = await writeModule(folder, prelude + code, located).then(urlOf, () => dataUrlOf(prelude + code));
   try {
-    const file = join(folder, "module.mjs");
-    await writeFile(`${file}.map`, located);
-    await writeFile(file, `${prelude}${code}\n//# sourceMappingURL=module.mjs.map\n`);
     process.setSourceMapsEnabled(true);
-    return ((await import(/* @vite-ignore */ urlOf(file))) as { default: unknown }).default;
+    return ((await import(/* @vite-ignore */ url)) as { default: unknown }).default;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Node applies source maps only to modules that come from files. */
+async function writeModule(folder: string, code: string, sourceMap: string): Promise<string> {
+  const file = join(folder, "module.mjs");
+  await mkdir(folder, { mode: 0o700 });
+  await writeFile(`${file}.map`, sourceMap);
+  await writeFile(file, `${code}\n//# sourceMappingURL=module.mjs.map\n`);
+  return file;
+}
+
+function dataUrlOf(code: string): string {
+  return `data:text/javascript;base64,${Buffer.from(`${code}\n//# sourceURL=module.mjs`).toString("base64")}`;
 }

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
 import { loadBundle } from "../load.ts";
 import { folderSources } from "../sources/project-sources.ts";
@@ -23,6 +24,15 @@ test("a module is bundled with its imports, and gets the running library rather 
     "node_modules/waybill/index.js": 'exports.propertyKey = () => "stale";',
   });
   expect(exported).toEqual(["urn:a#B", "/", 25]);
+});
+
+test("a module loads although no temporary file can be written", async () => {
+  const folder = scratchFolder({
+    "main.ts": 'import { propertyKey } from "waybill"; export default propertyKey("urn:a", "B");',
+  });
+  const { value: module } = await new Modules(folderSources(folder), folder, {}).compile("main.ts");
+  vi.stubEnv("TMPDIR", join(folder, "missing"));
+  expect(await module.load()).toBe("urn:a#B");
 });
 
 test("loading runs no module, and a bundle holds it built, under the same name wherever its folder is", async () => {
