@@ -26,6 +26,10 @@ export class Ledger {
     return destinations.reduce((sum, name) => sum + this.count - this.countAt(name), 0);
   }
 
+  get backlog() {
+    return this.count - this.countAt("invoices");
+  }
+
   countAt(destination) {
     return this.#arrivals[destination].size;
   }

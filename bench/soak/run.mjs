@@ -67,7 +67,7 @@ async function soak(world, { minutes, rate }) {
   const printRow = (cells, note) => console.log(`${cells.map((cell) => String(cell).padStart(10)).join("")}  ${note}`);
   void senders.run(rate, over.signal);
   let deadline = Infinity;
-  void inflict(faultsOf(world), progress, (name) => faults.push(name)).then(() => {
+  void inflict(faultsOf(world), ledger, progress, (name) => faults.push(name)).then(() => {
     over.abort();
     deadline = Date.now() + catchUpMs;
   });
@@ -88,7 +88,11 @@ async function soak(world, { minutes, rate }) {
   await node.stop();
   const times = (name) => faults.filter((one) => one === name).length;
   console.log(`\nFaults: ${[...new Set(faults)].map((name) => `${name} (${times(name)})`).join(", ")}.`);
-  return [...judgeOrders(ledger), ...(await judgeRemains(world)), ...judgeGrowth(samples, minutes)];
+  return [
+    ...judgeOrders(ledger, rate * minutes * 60),
+    ...(await judgeRemains(world)),
+    ...judgeGrowth(samples, minutes),
+  ];
 }
 
 const options = readOptions();

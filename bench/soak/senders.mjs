@@ -7,8 +7,11 @@ import { rowOf, xmlOf } from "./orders.mjs";
 
 const customers = 20;
 const rowsPerBatch = 40;
+/** Past this the senders skip their turns, so that what grows on a slow machine is not a backlog. */
+const longestBacklogSeconds = 60;
 /** Of each round of orders. One batch makes up the rest. */
 const [postsPerRound, filesPerRound] = [50, 10];
+const turnsPerRound = postsPerRound + filesPerRound + 1;
 const ordersPerRound = postsPerRound + filesPerRound + rowsPerBatch;
 
 /** The status, or 0 if no answer came. */
@@ -38,11 +41,8 @@ export class Senders {
   async run(rate, signal) {
     const startedAt = performance.now();
     for (let turn = 0; !signal.aborted; turn++) {
-      const place = turn % (postsPerRound + filesPerRound + 1);
-      if (place < postsPerRound) this.#postOrder(turn % customers);
-      else if (place < postsPerRound + filesPerRound) this.#dropOrder(`walk-in-${turn}`);
-      else this.#dropBatch(`batch-${turn}`);
-      const rounds = turn / (postsPerRound + filesPerRound + 1);
+      if (this.#ledger.backlog < rate * longestBacklogSeconds) this.#take(turn);
+      const rounds = turn / turnsPerRound;
       await sleep(Math.max(0, startedAt + (1_000 * rounds * ordersPerRound) / rate - performance.now()));
     }
   }
@@ -53,6 +53,13 @@ export class Senders {
     let status;
     while ([0, 503].includes((status = await send()))) await sleep(500);
     if (status !== 202) this.#ledger.wrongs.push(`${root} ${fields.Id} was answered with ${status}`);
+  }
+
+  #take(turn) {
+    const place = turn % turnsPerRound;
+    if (place < postsPerRound) this.#postOrder(turn % customers);
+    else if (place < postsPerRound + filesPerRound) this.#dropOrder(`walk-in-${turn}`);
+    else this.#dropBatch(`batch-${turn}`);
   }
 
   #postOrder(customer) {

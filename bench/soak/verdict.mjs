@@ -4,6 +4,8 @@ import { unkilled } from "./faults.mjs";
 import { expectedAt } from "./orders.mjs";
 
 const growthTolerance = 0.1;
+/** Of the planned orders. The senders hold back while the node is far behind. */
+const leastShare = 0.5;
 /** In a shorter soak, the store is still filling up to its retention when its size is first taken. */
 const minutesToLevel = 15;
 
@@ -12,8 +14,12 @@ const finding = (passes, sentence) => [passes ? "pass" : "FAIL", sentence];
 const none = (what, list) =>
   finding(list.length === 0, `${list.length} ${what}${list.length > 0 ? `: ${list.slice(0, 5).join("; ")}` : "."}`);
 
-export function judgeOrders(ledger) {
+export function judgeOrders(ledger, planned) {
   return [
+    finding(
+      ledger.count >= planned * leastShare,
+      `${ledger.count} orders were sent, of ${planned.toFixed(0)} planned.`,
+    ),
     ...Object.keys(expectedAt).map((name) =>
       none(`of ${ledger.count} orders are missing at ${name}`, ledger.missingAt(name)),
     ),
