@@ -25,7 +25,6 @@ export { exportSeed } from "./seeds/export-seed.ts";
 export { importSeed, type Imported } from "./seeds/import-seed.ts";
 export { readSeed, type SeedPackage } from "./seeds/seed.ts";
 export { editorSchema } from "./settings/editor-schema.ts";
-export { folderSources } from "./sources/project-sources.ts";
 export { sourcesAround } from "./sources/sources-around.ts";
 export * from "./type-declarations.ts";
 

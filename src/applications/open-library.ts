@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Finding, Sources } from "../base/index.ts";
-import { databasesInThread, withGivenUrls, type GivenDatabases, type NamedDatabase } from "../databases/index.ts";
+import { testDatabases, type GivenDatabases } from "../databases/index.ts";
 import { layersOfBundle } from "./bundle-layers.ts";
 import type { Bundle } from "./bundle.ts";
 import { Library } from "./compile/library.ts";
@@ -36,8 +36,7 @@ export async function openLibrary(
   environment: Environment = process.env,
   { databases = {}, ...given }: CodeHost & { readonly databases?: GivenDatabases | undefined } = {},
 ): Promise<OpenLibrary> {
-  let declared: readonly NamedDatabase[] = [];
-  const services = databasesInThread(() => withGivenUrls(declared, databases), given.services);
+  const { services, declare } = testDatabases(databases, given.services);
   const host = { runsUserCode: true, ...given, services };
   const isFolder = statSync(folderOrFile, { throwIfNoEntry: false })?.isDirectory() === true;
   const folder = isFolder ? folderOrFile : applicationAround(folderOrFile);
@@ -57,7 +56,7 @@ export async function openLibrary(
   const verdicts = new Verdicts("check");
   const settings = mergeLayers(layers.flatMap(({ value }) => value ?? []));
   await library.declare(settings, verdicts);
-  declared = library.databases;
+  declare(library.databases);
   return {
     library,
     sources: workspace.sources,

@@ -3,7 +3,7 @@ export { columnOf, findTable, named, type Column, type Table } from "./catalogue
 export { safeClause } from "./clauses.ts";
 export { Database, type DatabaseOptions, type Session } from "./database.ts";
 export * from "./databases.ts";
-export { databasesInThread, withGivenUrls, type GivenDatabases } from "./own-thread.ts";
+export { databasesInThread, testDatabases, type GivenDatabases } from "./own-thread.ts";
 export * from "./routines.ts";
 export * from "./services.ts";
 export { parametersIn, parseName, type QualifiedName } from "./sql-text.ts";

@@ -26,7 +26,7 @@ export interface Reply {
 /** URLs from the command line, by the name of their database. */
 export type GivenDatabases = Readonly<Record<string, string>>;
 
-export function withGivenUrls(declared: readonly NamedDatabase[], given: GivenDatabases): NamedDatabase[] {
+function withGivenUrls(declared: readonly NamedDatabase[], given: GivenDatabases): NamedDatabase[] {
   const entries = Object.entries(given).map(([name, sandboxUrl]) => ({ name, ...named(declared, name), sandboxUrl }));
   return [...entries, ...declared];
 }
@@ -63,5 +63,17 @@ export function databasesInThread(
       if (reply.error) throw new WaybillError(reply.error.code, reply.error);
       return reply.answer as Answer;
     },
+  };
+}
+
+/** The same for an application that is yet to be compiled. It says with `declare` what its databases are. */
+export function testDatabases(
+  given: GivenDatabases,
+  others?: Services,
+): { readonly services: Services; readonly declare: (databases: readonly NamedDatabase[]) => void } {
+  let declared: readonly NamedDatabase[] = [];
+  return {
+    services: databasesInThread(() => withGivenUrls(declared, given), others),
+    declare: (databases) => void (declared = databases),
   };
 }

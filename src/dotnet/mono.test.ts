@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { skips } from "../base/test-support/skipping.ts";
 import { generatedCases } from "./test-support/generated-cases.ts";
 import { hasMono, runOnMono, runOnWaybill } from "./test-support/mono.ts";
 
@@ -9,8 +10,7 @@ const casesIn = (name) =>
     .split("\n")
     .filter((line) => line && !line.startsWith("#"));
 
-const isSkipped = !hasMono && process.env.CI !== "true";
-if (isSkipped) console.warn("Mono is not installed, so C# is not compared with it.");
+const isSkipped = skips("C# beside Mono", !hasMono && "Mono is not installed");
 
 describe.skipIf(isSkipped)("against Mono", () => {
   test("every case gives the same value, or the same exception", async () => {

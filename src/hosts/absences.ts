@@ -1,16 +1,11 @@
-import { partKey, type Application, type Footprint, type Installed, type PortState } from "../applications/index.ts";
+import { partKey, type Application, type Footprint, type PortState } from "../applications/index.ts";
 import type { WaybillError } from "../base/index.ts";
-import type { Interfaces, Subscribers as InstanceSubscribers } from "../instances/index.ts";
-import type { Party } from "../parties/index.ts";
+import type { Subscribers as InstanceSubscribers } from "../instances/index.ts";
+import { partsOf, type DeployedApplication } from "../operations/index.ts";
 import type { LocationStatus, Subscribers as PortSubscribers } from "../ports/index.ts";
 
-/** An application as a deployment records it. */
-export interface Recorded extends Installed {
-  readonly facts: Interfaces & { readonly parties: readonly Party[]; readonly sensitive: readonly string[] };
-}
-
 /** An application that this node cannot load. The node runs none of it, but still queues its messages. */
-export interface Absence extends Recorded {
+export interface Absence extends DeployedApplication {
   readonly footprint: Footprint;
   readonly cause: WaybillError;
 }
@@ -44,8 +39,9 @@ export function subscribersOf(loaded: Application, absent: readonly Absence[]): 
   };
 }
 
-function recordedSubscribers({ outline, states, facts, footprint }: Absence): PortSubscribers & InstanceSubscribers {
-  const current = new Map(outline.parts.map((part) => [partKey(part), states[partKey(part)] ?? part.state]));
+function recordedSubscribers(absence: Absence): PortSubscribers & InstanceSubscribers {
+  const { facts, footprint } = absence;
+  const current = new Map(partsOf(absence).map((part) => [partKey(part), part.state]));
   const stateOf = (part: Parameters<typeof partKey>[0]): PortState => current.get(partKey(part)) as PortState;
   return {
     sendPorts: footprint.sendPorts.map((one) => ({ ...one, state: stateOf({ kind: "sendPort", name: one.name }) })),
@@ -69,8 +65,7 @@ export function failingLocations(
   absence: Absence,
   runsHost: (name: string) => boolean,
 ): (LocationStatus & { readonly name: string })[] {
-  const { outline, states, cause } = absence;
-  return outline.parts
-    .filter((part) => (states[partKey(part)] ?? part.state) === "enabled" && runsHost(part.host!))
-    .map(({ name }) => ({ name, state: "failing", code: cause.code, reason: describeAbsence(absence) }));
+  return partsOf(absence)
+    .filter(({ state, host }) => state === "enabled" && runsHost(host!))
+    .map(({ name }) => ({ name, state: "failing", code: absence.cause.code, reason: describeAbsence(absence) }));
 }

@@ -1,6 +1,7 @@
 import type { Application } from "../applications/index.ts";
 import { WaybillError } from "../base/index.ts";
-import { applicationsOf, type LoadedApplications } from "./loaded-applications.ts";
+import { manifestOf } from "../operations/index.ts";
+import type { LoadedApplications } from "./loaded-applications.ts";
 import type { NodeOptions, Runnable } from "./node-options.ts";
 
 interface Entry {
@@ -53,7 +54,7 @@ export class EarlierVersions {
     const deployment = await this.#options.store.deployments.get(version);
     if (deployment === undefined)
       throw new WaybillError("deployment.collected", { message: `The store no longer has deployment ${version}.` });
-    const all = applicationsOf(deployment);
+    const all = manifestOf(deployment).applications;
     const owners = all.filter(({ outline }) =>
       outline.parts.some(({ kind, name }) => kind === "orchestration" && name === orchestration),
     );

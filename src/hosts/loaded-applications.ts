@@ -8,7 +8,8 @@ import {
 } from "../applications/index.ts";
 import { hasCode, type WaybillError } from "../base/index.ts";
 import type { Deployment } from "../messagebox/index.ts";
-import { shellOf, type Absence, type Recorded } from "./absences.ts";
+import { manifestOf, type DeployedApplication } from "../operations/index.ts";
+import { shellOf, type Absence } from "./absences.ts";
 import type { NodeOptions, Runnable } from "./node-options.ts";
 
 export interface Opened extends Runnable {
@@ -16,17 +17,13 @@ export interface Opened extends Runnable {
 }
 
 interface Choice {
-  readonly wanted?: readonly Recorded[];
+  readonly wanted?: readonly DeployedApplication[];
   readonly mayBeAbsent?: (application: Installed) => boolean;
 }
 
 interface Entry {
   readonly runnable: Promise<Runnable>;
   users: number;
-}
-
-export function applicationsOf({ manifest }: Pick<Deployment, "manifest">): readonly Recorded[] {
-  return (JSON.parse(manifest) as { applications: readonly Recorded[] }).applications;
 }
 
 /** Each application is compiled once, and keeps its workers, through all the deployments that leave it as it is. */
@@ -39,7 +36,10 @@ export class LoadedApplications {
   }
 
   /** The `wanted` among a deployment's applications, as one. It does without those that fail and `mayBeAbsent`. */
-  async open(all: readonly Recorded[], { wanted = all, mayBeAbsent = () => false }: Choice = {}): Promise<Opened> {
+  async open(
+    all: readonly DeployedApplication[],
+    { wanted = all, mayBeAbsent = () => false }: Choice = {},
+  ): Promise<Opened> {
     const held = wanted.map((one) => this.#hold(linkedRelease(one, all)));
     let closed: Promise<void> | undefined;
     const close = (): Promise<void> => (closed ??= Promise.all(held.map(({ letGo }) => letGo())).then(() => {}));
@@ -70,7 +70,7 @@ export class LoadedApplications {
 
   /** As much of a deployment as this node can run. */
   openMost(deployment: Deployment): Promise<Opened> {
-    return this.open(applicationsOf(deployment), { mayBeAbsent: () => true });
+    return this.open(manifestOf(deployment).applications, { mayBeAbsent: () => true });
   }
 
   /** Gives `work` one of a deployment's applications by itself. It is loaded only if nothing else holds it. */

@@ -1,7 +1,8 @@
 import type { Installed } from "../applications/index.ts";
 import { describeError } from "../base/index.ts";
 import { giveVerdict, openTrials, type Database, type Trial } from "../messagebox/index.ts";
-import { applicationsOf, type LoadedApplications } from "./loaded-applications.ts";
+import { manifestOf } from "../operations/index.ts";
+import type { LoadedApplications } from "./loaded-applications.ts";
 import type { Runnable } from "./node-options.ts";
 
 // Long enough for the slowest node, after which the deployment becomes current.
@@ -46,7 +47,7 @@ export class Trials {
     const mayBeAbsent = ({ release }: Installed): boolean =>
       absent.some((one) => one.release.version === release.version);
     try {
-      await this.#keep(await this.#applications.open(applicationsOf(trial), { mayBeAbsent }));
+      await this.#keep(await this.#applications.open(manifestOf(trial).applications, { mayBeAbsent }));
       return "";
     } catch (error) {
       return describeError(error);

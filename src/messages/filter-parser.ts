@@ -23,7 +23,7 @@ const typeNames: Readonly<Record<PropertyType, string>> = {
 };
 
 /** One test, whose constant takes the property's declared type. */
-export function filterTest(property: ReturnType<FindProperty>, operator: Operator, constant: Constant): Test {
+function filterTest(property: ReturnType<FindProperty>, operator: Operator, constant: Constant): Test {
   const { key, type = constant.type } = property;
   const refuse = (message: string): never => {
     throw new WaybillError("filter.wrong-type", { message, symbol: key });

@@ -99,7 +99,7 @@ export function partsOf({ name, outline, states }: Installed): RunningPart[] {
   }));
 }
 
-export function manifestOf({ manifest }: Deployment): Manifest {
+export function manifestOf({ manifest }: Pick<Deployment, "manifest">): Manifest {
   return JSON.parse(manifest) as Manifest;
 }
 

@@ -1,6 +1,5 @@
 import { WaybillError, type Place, type Sources } from "../base/index.ts";
-import { parseElement, type XmlElement } from "../xml/index.ts";
-import { xsiNamespace } from "../schemas/index.ts";
+import { parseElement, xsiNamespace, type XmlElement } from "../xml/index.ts";
 import { bareTypeName, stageOrder, type GivenSetting, type Plan, type PlannedComponent } from "./plan.ts";
 
 /** Reads a pipeline that BizTalk's designer saved. */

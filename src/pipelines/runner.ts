@@ -4,7 +4,7 @@ import type { Disassembled, Emit, PipelineRun, GatheringPipeline, ReceivePipelin
 import { type Pending, type Step } from "./step.ts";
 
 /** On a document that failed by itself: the label of the step at which it enters the pipeline again. */
-export const resumeAtKey = "Waybill.ResumeAt";
+const resumeAtKey = "Waybill.ResumeAt";
 
 const rereading = "repair";
 

@@ -13,7 +13,7 @@ export interface Setting<T> {
 }
 
 /** Completes a sentence that begins with the setting's name. */
-export function expected(what: string): WaybillError {
+function expected(what: string): WaybillError {
   return new WaybillError("pipeline.bad-setting", { message: `must be ${what}.` });
 }
 

@@ -1,5 +1,5 @@
-import { xmlNamespace } from "../xml/index.ts";
-import { biztalkNamespace, xsdNamespace } from "./model.ts";
+import { xmlNamespace, xsdNamespace } from "../xml/index.ts";
+import { biztalkNamespace } from "./model.ts";
 
 const schema = (namespace: string, content: string, form = "unqualified"): string =>
   `<xs:schema xmlns:xs="${xsdNamespace}" ${namespace && `xmlns="${namespace}" targetNamespace="${namespace}"`}

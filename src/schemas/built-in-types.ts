@@ -1,4 +1,5 @@
-import { xsdNamespace, type ComplexType, type Facets, type SimpleType, type Type, type Wildcard } from "./model.ts";
+import { xsdNamespace } from "../xml/index.ts";
+import { type ComplexType, type Facets, type SimpleType, type Type, type Wildcard } from "./model.ts";
 
 export const anySimpleType: SimpleType = {
   kind: "simple",

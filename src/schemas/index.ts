@@ -1,4 +1,4 @@
-export { anySimpleType, anyType } from "./built-in-types.ts";
+export { anyType } from "./built-in-types.ts";
 export * from "./catalog.ts";
 export * from "./loader.ts";
 export * from "./model.ts";

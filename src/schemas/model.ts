@@ -1,7 +1,5 @@
 import type { Place } from "../base/index.ts";
 
-export const xsdNamespace = "http://www.w3.org/2001/XMLSchema";
-export const xsiNamespace = "http://www.w3.org/2001/XMLSchema-instance";
 export const biztalkNamespace = "http://schemas.microsoft.com/BizTalk/2003";
 
 /** A name as it stands in a document. No namespace is "". */
@@ -161,3 +159,5 @@ export function elementsIn(particle: Particle | undefined): Element[] {
 export function textTypeOf(type: Type): SimpleType | undefined {
   return type.kind === "simple" ? type : type.text;
 }
+
+export { xsdNamespace } from "../xml/index.ts";

@@ -1,7 +1,7 @@
 import { WaybillError, findingOf, type Finding, type Sources } from "../base/index.ts";
-import { parseElement, xmlNamespace, type XmlElement } from "../xml/index.ts";
+import { parseElement, xmlNamespace, xsdNamespace, type XmlElement } from "../xml/index.ts";
 import { builtInSchemas } from "./built-in-schemas.ts";
-import { biztalkNamespace, xsdNamespace, type Annotation } from "./model.ts";
+import { biztalkNamespace, type Annotation } from "./model.ts";
 
 /** An `xs:import`, `xs:include` or `xs:redefine`. `file` is undefined if its location leads nowhere. */
 export interface Link {

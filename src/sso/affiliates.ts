@@ -122,7 +122,7 @@ export async function putGroup(vault: Writing, group: Group): Promise<void> {
   await (group.members.length > 0 ? vault.put(groups, key, "", group) : vault.remove(groups, key));
 }
 
-export async function groupsOf(vault: Reading, user: string): Promise<string[]> {
+async function groupsOf(vault: Reading, user: string): Promise<string[]> {
   const holdsUser = ({ members }: Group): boolean => members.some((one) => one === "*" || folded(one) === folded(user));
   return (await allGroups(vault)).filter(holdsUser).map(({ name }) => name);
 }

@@ -3,7 +3,7 @@ import { folded, isAmong, mayUse, type Affiliate } from "./affiliates.ts";
 import type { Reading } from "./vault.ts";
 
 /** The members of this group manage every SSO application. It has BizTalk's name. */
-export const affiliateAdministrators = "SSO Affiliate Administrators";
+const affiliateAdministrators = "SSO Affiliate Administrators";
 
 export interface Actor {
   readonly name: string;

@@ -13,7 +13,7 @@ import {
   type Logger,
   type ServiceHandler,
 } from "../base/index.ts";
-import { databasesInThread, withGivenUrls, type GivenDatabases, type NamedDatabase } from "../databases/index.ts";
+import { testDatabases, type GivenDatabases } from "../databases/index.ts";
 import type { Message } from "../messages/index.ts";
 import { interveneByFilter, listInstances, type Instance } from "../operations/index.ts";
 import { Directory } from "../parties/index.ts";
@@ -55,13 +55,12 @@ export async function testApplication(where: string | URL = ".", options: TestOp
   try {
     const node = new TestNode(new Date(now).getTime(), scratch, log);
     const environment = { ...process.env, ...variables };
-    let declared: readonly NamedDatabase[] = [];
     const handlers: ServiceHandler[] = [];
-    const services = databasesInThread(() => withGivenUrls(declared, databases), localServices(handlers));
+    const { services, declare } = testDatabases(databases, localServices(handlers));
     const host = { folder, environment, databases, services, runsUserCode: true, clock: node.timeline.clock };
     const { application, problems, bundle } = await loadFolder({ ...host, env, bindings, sandbox: scratch });
     if (!application || (problems.length > 0 && !partial)) throw refusal(problems);
-    declared = application.databases?.entries ?? [];
+    declare(application.databases?.entries ?? []);
     const parties = new Directory(application.parties ?? []);
     handlers.push(partyHandler(application, () => parties));
     await node.open(application, bundle);

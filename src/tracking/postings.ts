@@ -2,7 +2,7 @@
 // of a term's hash, and the place of a message in the segment. A hit is only a candidate, which the search then reads.
 import { crc32 } from "node:zlib";
 
-export const bucketCount = 128;
+const bucketCount = 128;
 const placeBits = 16;
 export const places = 2 ** placeBits;
 

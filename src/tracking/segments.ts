@@ -28,7 +28,7 @@ export const inRangeSql = "message_id > $1 AND message_id <= $2";
 export const segmentColumns = `after_id AS "after", through_id AS through, described, version, indexed`;
 
 /** The events whose detail may hold a `Description`. */
-export const describesSql = "kind IN ('received', 'published', 'sent') AND detail IS NOT NULL";
+const describesSql = "kind IN ('received', 'published', 'sent') AND detail IS NOT NULL";
 
 export function addsTerms({ kind, detail }: TrackingEvent): boolean {
   return kind === "received" || kind === "published" || detail?.tracked !== undefined;

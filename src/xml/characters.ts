@@ -1,5 +1,5 @@
 /** The inside of a character class: what may start a name, but for the colon. Needs the `u` flag. */
-export const nameStartCharacters =
+const nameStartCharacters =
   "A-Z_a-z\\xC0-\\xD6\\xD8-\\xF6\\xF8-\\u02FF\\u0370-\\u037D\\u037F-\\u1FFF\\u200C-\\u200D\\u2070-\\u218F" +
   "\\u2C00-\\u2FEF\\u3001-\\uD7FF\\uF900-\\uFDCF\\uFDF0-\\uFFFD\\u{10000}-\\u{EFFFF}";
 

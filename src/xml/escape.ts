@@ -34,9 +34,6 @@ export const escapeText = escaper("&<>\\r");
 /** Text as an attribute's value, between double quotes. */
 export const escapeAttribute = escaper('&<>"\\t\\n\\r');
 
-/** The text itself, if XML can carry all its characters. */
-export const checkCharacters = escaper("");
-
 /** For `TextEncoding.encode`, where the character stands in text or in an attribute's value. */
 export function characterReference(codePoint: number): string {
   return `&#x${codePoint.toString(16).toUpperCase()};`;

@@ -1,5 +1,8 @@
 export const xmlNamespace = "http://www.w3.org/XML/1998/namespace";
 export const xmlnsNamespace = "http://www.w3.org/2000/xmlns/";
+export const xsdNamespace = "http://www.w3.org/2001/XMLSchema";
+
+export const xsiNamespace = "http://www.w3.org/2001/XMLSchema-instance";
 
 /** The name of an element or attribute. A missing prefix or namespace is "". Compare the fields, not the objects. */
 export interface XmlName {

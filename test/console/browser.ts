@@ -3,10 +3,11 @@ import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
 import { findChromium, launchChromium } from "../../console/demo/chromium.ts";
 import { seed, startDemo, type Demo } from "../../console/demo/demo.ts";
 import type { Role } from "../../src/access/index.ts";
+import { skips } from "../../src/base/test-support/skipping.ts";
 
 export const password = "a long enough password";
 
-export class Rig {
+class Rig {
   browser!: Browser;
   demo!: Demo;
   readonly #users = new Set<string>();
@@ -45,9 +46,7 @@ export class Rig {
 
 /** A suite with Chromium and the demo's node. Without Chromium it is skipped, except in CI, where it fails. */
 export function describeInBrowser(name: string, suite: (rig: Rig) => void, { seeded = true } = {}) {
-  const isSkipped = !findChromium() && process.env.CI !== "true";
-  if (isSkipped) console.warn(`Skipping "${name}": Chromium is not installed.`);
-  describe.skipIf(isSkipped)(name, () => {
+  describe.skipIf(skips(name, !findChromium() && "Chromium is not installed"))(name, () => {
     const rig = new Rig();
     beforeAll(async () => {
       rig.browser = await launchChromium();

@@ -1,13 +1,15 @@
 import { execFile, spawnSync } from "node:child_process";
 import { promisify } from "node:util";
+import { skips } from "../../src/base/test-support/skipping.ts";
 import { escapeText } from "../../src/xml/index.ts";
 
 const python = "/usr/bin/python3";
 
-export const lacksZeep =
-  spawnSync(python, ["-c", "import importlib.util as u; exit(not u.find_spec('zeep'))"]).status !== 0;
-if (lacksZeep && process.env.CI === "true") throw new Error("The tests of SOAP need Debian's python3-zeep.");
-if (lacksZeep) console.warn("python3-zeep is not installed, so the tests that call SOAP services with it are skipped.");
+export const lacksZeep = skips(
+  "calls with zeep",
+  spawnSync(python, ["-c", "import importlib.util as u; exit(not u.find_spec('zeep'))"]).status !== 0 &&
+    "python3-zeep is not installed",
+);
 
 /** Runs Python that has zeep's `Client`, `Fault` and `UsernameToken`, and `url`. Gives the lines that it prints. */
 export async function zeep(url: string, script: string): Promise<string[]> {

@@ -5,7 +5,7 @@ import type { Client, FileInfo, FTPContext, FTPResponse } from "basic-ftp";
 import { describeError, WaybillError } from "../../base/index.ts";
 import type { Body, Spool } from "../../messages/index.ts";
 import type { FileServer, FileSession, Listed, RemoteFacts } from "../folders/remote/file-server.ts";
-import { connectionFault, ifRefused, LoginRefused, Refusal, serverName, type Server } from "../remote/faults.ts";
+import { connectionFault, ifRefused, LoginRefused, ServerRefusal, serverName, type Server } from "../remote/faults.ts";
 import { orCut } from "../remote/pool.ts";
 import { loginOf, tlsOptions } from "../remote/settings.ts";
 import { enterActiveMode } from "./active-mode.ts";
@@ -170,7 +170,7 @@ class FtpSession implements FileSession {
   async rename(from: string, to: string, replace = false): Promise<void> {
     const rename = (): Promise<unknown> => this.#ask(`rename ${from} to ${to}`, () => this.#client.rename(from, to));
     await rename().catch(async (error: unknown) => {
-      if (!replace || !(error instanceof Refusal) || !(await this.stat(to))) throw error;
+      if (!replace || !(error instanceof ServerRefusal) || !(await this.stat(to))) throw error;
       await this.remove(to);
       await rename();
     });
@@ -270,7 +270,7 @@ class FtpSession implements FileSession {
       const reply = replyOf(error);
       // 425 and 426 are faults of the data connection, after which a reply may still be on its way.
       if (reply !== undefined && reply >= 450 && reply !== notSignedIn)
-        throw new Refusal(this.#server, action, describeError(error));
+        throw new ServerRefusal(this.#server, action, describeError(error));
       this.#client.close();
       throw connectionFault(this.#server, error);
     }

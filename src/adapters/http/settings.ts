@@ -23,7 +23,7 @@ export const headersField = (description: string): z.ZodOptional<z.ZodType<Recor
     .optional()
     .meta({ description, secret: true });
 
-export const urlField = (description: string): z.ZodString =>
+const urlField = (description: string): z.ZodString =>
   field
     .text(description)
     .refine(

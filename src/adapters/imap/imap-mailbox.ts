@@ -3,7 +3,7 @@ import { ImapFlow } from "imapflow";
 import { MiB } from "../../base/index.ts";
 import { bodyOf, type Body, type Spool } from "../../messages/index.ts";
 import type { Letter, Mailbox } from "../mail/mailbox.ts";
-import { connectionFault, LoginRefused, Refusal, type Server } from "../remote/faults.ts";
+import { connectionFault, LoginRefused, ServerRefusal, type Server } from "../remote/faults.ts";
 import type { ImapSettings } from "./settings.ts";
 
 /** A larger mail is fetched in pieces of this size. */
@@ -132,7 +132,7 @@ export class ImapMailbox implements Mailbox {
   #confirmed<T>(result: T | false | undefined, action: string): T {
     if (result) return result;
     if (!this.#client.usable) throw new Error("The server closed the connection");
-    throw new Refusal(this.#server, action, "Check the user's rights");
+    throw new ServerRefusal(this.#server, action, "Check the user's rights");
   }
 
   async #ask<T>(action: string, work: () => Promise<T>): Promise<T> {
@@ -143,7 +143,7 @@ export class ImapMailbox implements Mailbox {
       const { authenticationFailed, responseText, serverResponseCode = "" } = error as Answer;
       if (authenticationFailed && responseText && !passingFaults.includes(serverResponseCode))
         throw new LoginRefused(this.#server, responseText);
-      throw responseText ? new Refusal(this.#server, action, responseText) : connectionFault(this.#server, error);
+      throw responseText ? new ServerRefusal(this.#server, action, responseText) : connectionFault(this.#server, error);
     }
   }
 }

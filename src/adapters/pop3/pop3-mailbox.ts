@@ -8,7 +8,7 @@ import type { Body, Spool } from "../../messages/index.ts";
 import { Notices } from "../folders/notices.ts";
 import type { Letter, Mailbox } from "../mail/mailbox.ts";
 import type { MailboxSettings } from "../mail/settings.ts";
-import { connectionFault, ifRefused, LoginRefused, Refusal, silence, type Server } from "../remote/faults.ts";
+import { connectionFault, ifRefused, LoginRefused, ServerRefusal, silence, type Server } from "../remote/faults.ts";
 import { Replies } from "./replies.ts";
 
 export type Pop3Settings = MailboxSettings & { readonly apop: boolean };
@@ -107,7 +107,7 @@ export class Pop3Mailbox implements Mailbox {
       for (const command of apop ? [`APOP ${user} ${proof()}`] : [`USER ${user}`, `PASS ${password}`])
         await this.#ask(command);
     } catch (error) {
-      if (!(error instanceof Refusal) || /\[(IN-USE|LOGIN-DELAY|SYS\/TEMP)]/.test(error.answer)) throw error;
+      if (!(error instanceof ServerRefusal) || /\[(IN-USE|LOGIN-DELAY|SYS\/TEMP)]/.test(error.answer)) throw error;
       throw new LoginRefused(this.#server, error.answer);
     }
     const offers = await this.#ask("CAPA").then(() => text(this.#replies.block()), ifRefused);
@@ -148,7 +148,7 @@ export class Pop3Mailbox implements Mailbox {
     const line = await this.#replies.line();
     this.#unread--;
     if (line.startsWith("+OK")) return line;
-    if (line.startsWith("-ERR")) throw new Refusal(this.#server, action, line.slice(4));
+    if (line.startsWith("-ERR")) throw new ServerRefusal(this.#server, action, line.slice(4));
     throw new Error("The server's answer is not POP3");
   }
 

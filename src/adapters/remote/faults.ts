@@ -14,7 +14,7 @@ export function serverName({ host, port }: Server): string {
 }
 
 /** The server is there, and has said no to one request. */
-export class Refusal extends WaybillError {
+export class ServerRefusal extends WaybillError {
   readonly answer: string;
 
   constructor(server: Server, action: string, answer: string) {
@@ -25,7 +25,7 @@ export class Refusal extends WaybillError {
 }
 
 export function ifRefused(error: unknown): undefined {
-  if (error instanceof Refusal) return undefined;
+  if (error instanceof ServerRefusal) return undefined;
   throw error;
 }
 

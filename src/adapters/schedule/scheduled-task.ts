@@ -1,5 +1,5 @@
 // Bindings of the community's Scheduled Task adapter.
-import type { XmlElement } from "../../xml/index.ts";
+import { xsiNamespace, type XmlElement } from "../../xml/index.ts";
 import type { BindingOptions } from "../binding-options.ts";
 import type { WrittenSettings } from "../definition.ts";
 import { xmlOption } from "../wcf/configuration.ts";
@@ -17,7 +17,7 @@ function listOf(flags: string | undefined): string | undefined {
 function daysOf(schedule: XmlElement): string | undefined {
   const text = (name: string): string | undefined => schedule.child(name)?.text.trim();
   const [interval, weekdays] = [Number(text("Interval") ?? 0), listOf(text("ScheduledDays"))];
-  const type = schedule.attribute("type", "http://www.w3.org/2001/XMLSchema-instance");
+  const type = schedule.attribute("type", xsiNamespace);
   if (type === "DaySchedule" && interval === 1) return "* * *";
   if (type === "DaySchedule" ? interval === 0 : type === "WeekSchedule" && interval === 1)
     return weekdays && `* * ${weekdays}`;

@@ -2,7 +2,7 @@ import type { Client, FileEntryWithStats, SFTPWrapper, Stats } from "ssh2";
 import { KiB } from "../../base/index.ts";
 import type { Body, Spool } from "../../messages/index.ts";
 import type { FileSession, Listed, RemoteFacts } from "../folders/remote/file-server.ts";
-import { connectionFault, Refusal, silence, type Server } from "../remote/faults.ts";
+import { connectionFault, ServerRefusal, silence, type Server } from "../remote/faults.ts";
 
 type Done<T> = (error?: Error | null, result?: T) => void;
 
@@ -175,7 +175,7 @@ export class SftpSession implements FileSession {
         if (error && statusOf(error) === undefined) return this.#end(error);
         if (!this.closed) this.#watchdog.refresh();
         this.#pending.delete(reject);
-        if (error) reject(new Refusal(this.#server, action, error.message));
+        if (error) reject(new ServerRefusal(this.#server, action, error.message));
         else resolve(result as T);
       });
     });

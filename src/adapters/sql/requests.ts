@@ -1,7 +1,7 @@
 // What the readers of requests share.
 import type { SqlText } from "../../base/index.ts";
 import type { Session } from "../../databases/index.ts";
-import { decodeName, type XmlElement } from "../../xml/index.ts";
+import { decodeName, xsiNamespace, type XmlElement } from "../../xml/index.ts";
 import { SendFailure } from "../send-failure.ts";
 import type { SqlSendSettings } from "./settings.ts";
 
@@ -22,9 +22,7 @@ export function valueOf(element: XmlElement): SqlText {
     const hint = "Send a value, or give the column a default.";
     throw badRequest(`${element.local} has an InlineValue, and a message is never run as SQL.`, hint, element);
   }
-  return /^\s*(true|1)\s*$/.test(element.attribute("nil", "http://www.w3.org/2001/XMLSchema-instance") ?? "")
-    ? null
-    : element.text;
+  return /^\s*(true|1)\s*$/.test(element.attribute("nil", xsiNamespace) ?? "") ? null : element.text;
 }
 
 export type CellList = [name: string, value: SqlText][];

@@ -16,7 +16,7 @@ import type { Pipelines } from "../application.ts";
 import type { Library } from "../compile/library.ts";
 import { maySniff, type SniffedKind } from "../sources/sniff.ts";
 
-export const isProfileFile = (path: string): boolean => /\.btt$/i.test(path);
+const isProfileFile = (path: string): boolean => /\.btt$/i.test(path);
 
 /** BizTalk's BAM definitions and tracking profiles in an application, and the event streams of its C#. */
 export class BamFiles {

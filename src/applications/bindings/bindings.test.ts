@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { escapeText } from "../../xml/index.ts";
 import { bindingsText, filter, propertySchema, receivePort, sendPort, transport } from "../test-support/bindings.ts";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
-import { applicationOf, load } from "../test-support/loading.ts";
+import { applicationOf, containing, load } from "../test-support/loading.ts";
 import { projectText, utf16 } from "../test-support/memory-sources.ts";
 
 const project = {
@@ -12,7 +12,6 @@ const project = {
 };
 const sending = (body, attributes?) => ({ "b.xml": bindingsText({ sendPorts: [sendPort("P", body, attributes)] }) });
 const receiving = (options) => ({ "b.xml": bindingsText({ receivePorts: [receivePort("R", options)] }) });
-const containing = (...texts) => texts.map((text) => expect.stringContaining(text));
 
 test("a send port keeps its transports, retries, order, priority, tracking and host", async () => {
   const primary = transport({

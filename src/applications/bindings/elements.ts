@@ -1,13 +1,11 @@
 import { WaybillError, type FindingKind } from "../../base/index.ts";
-import { parseElement, type XmlElement } from "../../xml/index.ts";
+import { parseElement, xsiNamespace, type XmlElement } from "../../xml/index.ts";
 import { Placed } from "../settings/setting.ts";
-
-const schemaInstance = "http://www.w3.org/2001/XMLSchema-instance";
 
 /** A child that is present and not `xsi:nil`. */
 export function part(element: XmlElement | undefined, name: string): XmlElement | undefined {
   const child = element?.child(name);
-  return child?.attribute("nil", schemaInstance) === "true" ? undefined : child;
+  return child?.attribute("nil", xsiNamespace) === "true" ? undefined : child;
 }
 
 export function parts(element: XmlElement | undefined, collection: string, name: string): XmlElement[] {

@@ -1,20 +1,21 @@
 import { builtInAdapters } from "../../adapters/index.ts";
-import { groupBy, WaybillError } from "../../base/index.ts";
+import { groupBy, unlessRefused } from "../../base/index.ts";
 import { parseFilter, type Filter } from "../../messages/index.ts";
 import type { Party } from "../../parties/index.ts";
-import { parseElement, XmlWriter, type XmlElement } from "../../xml/index.ts";
+import { parseElement, XmlWriter, xsiNamespace, type XmlElement } from "../../xml/index.ts";
 import type { PortBinding } from "../application.ts";
 import type { Bundle } from "../bundle.ts";
 import { partKey, type Outline, type Part } from "../outline.ts";
 import { isSettingsFile } from "../settings/files.ts";
 import { defaultHost, sendPortSchema } from "../settings/schema.ts";
 import { childOf, entriesOf, plainOf, textOf, type Setting } from "../settings/setting.ts";
-import { spellingOf, stockPipelineNamespace } from "../settings/spelling.ts";
+import { stockPipelineNamespace } from "../settings/spelling.ts";
 import { comparableParts, writtenSettings } from "../written-settings.ts";
 import { part as partOf } from "./elements.ts";
 import { trackingBits } from "./binding-file.ts";
 import { extensionElement } from "./extension.ts";
 import { operatorsByCode } from "./filters.ts";
+import { lostOf } from "./lost-settings.ts";
 import { writeParties } from "./write-parties.ts";
 
 export interface ExportedApplication {
@@ -53,45 +54,15 @@ export function writeBindings(applications: readonly ExportedApplication[], part
   });
   const files = new Map([["bindings.xml", Buffer.from(new BindingWriter(items, new Map()).write([]))]]);
   const carried = comparableParts(writtenSettings({ files, bindings: "bindings.xml", env: undefined }));
-  const extensions = items.map((item) => [partKey(item), lostOf(item, carried.get(partKey(item)))] as const);
+  const extensions = items.map((item) => [partKey(item), lostOf(item.setting, carried.get(partKey(item)))] as const);
   return new BindingWriter(items, new Map(extensions)).write(parties);
-}
-
-/** States are written as they stand, not as they are configured. */
-const neverLost = ["locations", "state", "enabled", "ports", "description"];
-
-function lostOf({ setting }: Item, carried: Setting | undefined): object {
-  const lost = Object.entries(difference(setting, carried)).filter(
-    // What a port gets by default is the same in both formats. What an adapter gets need not be.
-    ([key, value]) => !neverLost.includes(key) && !(value === null && key in sendPortSchema.shape),
-  );
-  return Object.fromEntries(lost);
-}
-
-/** What must be laid over `read` to give `wanted`. */
-function difference(wanted: Setting, read: Setting | undefined): Record<string, unknown> {
-  const lost: Record<string, unknown> = {};
-  for (const key of entriesOf(read).keys()) if (!childOf(wanted, key)) lost[key] = null;
-  for (const [key, child] of entriesOf(wanted)) {
-    const other = childOf(read, key);
-    if (child.value === null || spellingOf(key, child) === spellingOf(key, other)) continue;
-    if (entriesOf(child).size === 0 || entriesOf(other).size === 0) lost[key] = plainOf(child);
-    else if (Object.keys(difference(child, other)).length > 0) lost[key] = difference(child, other);
-  }
-  return lost;
 }
 
 /** A filter that BizTalk's format cannot hold is left to the extension. */
 function filterIn(setting: Setting): Filter {
-  try {
-    const filter = parseFilter(textOf(setting, "filter") ?? "", (key) => ({ key }));
-    return filter.flat().every(({ operator, type }) => operatorsByCode.includes(operator) && type !== "dateTime")
-      ? filter
-      : [];
-  } catch (error) {
-    if (error instanceof WaybillError) return [];
-    throw error;
-  }
+  const filter = unlessRefused(() => parseFilter(textOf(setting, "filter") ?? "", (key) => ({ key }))) ?? [];
+  const fits = filter.flat().every(({ operator, type }) => operatorsByCode.includes(operator) && type !== "dateTime");
+  return fits ? filter : [];
 }
 
 class BindingWriter {
@@ -107,7 +78,7 @@ class BindingWriter {
 
   write(parties: readonly Party[]): string {
     const xml = this.#xml.declaration().start("BindingInfo", {
-      "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
+      "xmlns:xsi": xsiNamespace,
       Assembly: "Microsoft.BizTalk.Deployment, Version=3.0.1.0, Culture=neutral, PublicKeyToken=31bf3856ad364e35",
       Version: "3.5.1.0",
     });

@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { applicationOf, load } from "../test-support/loading.ts";
+import { applicationOf, containing, load } from "../test-support/loading.ts";
 
 const location = (settings, port = "") => `receivePorts:\n  R: { ${port} locations: { L: { ${settings} } } }\n`;
 const port = (settings) => `sendPorts:\n  P: { ${settings} }\n`;
 const inbox = "adapter: file, folder: in";
 const outbox = "adapter: file, folder: out";
 const partner = "adapter: http, url: 'http://127.0.0.1:9/'";
-const containing = (...texts) => texts.map((text) => expect.stringContaining(text));
 
 test("PORT-09 a backup transport has its own adapter and retries", async () => {
   const { sendPorts } = await applicationOf(port(`${partner}, backup: { ${outbox}, retry: { count: 1 } }`));

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
 import { loadBundle } from "../load.ts";
-import { folderSources } from "../sources/project-sources.ts";
+import { folderSources } from "../test-support/folder-sources.ts";
 import { load } from "../test-support/loading.ts";
 import { Modules } from "./modules.ts";
 import { lookAlike, outlineOf } from "./outline.ts";

@@ -11,7 +11,7 @@ const directions = new Map<unknown, Direction>([
   [transportSchema, "send"],
 ]);
 
-export function jsonSchemaOf(schema: z.ZodType, override?: (schema: unknown, json: JsonSchema) => void): JsonSchema {
+function jsonSchemaOf(schema: z.ZodType, override?: (schema: unknown, json: JsonSchema) => void): JsonSchema {
   return z.toJSONSchema(schema, {
     io: "input",
     target: "draft-7",

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { defaultLimits } from "../../base/index.ts";
 import { utf16 } from "../test-support/memory-sources.ts";
-import { applicationOf, load } from "../test-support/loading.ts";
+import { applicationOf, containing, load } from "../test-support/loading.ts";
 import { editorSchema } from "./editor-schema.ts";
 import { readYaml } from "./yaml-file.ts";
 
@@ -43,7 +43,6 @@ sendPorts:
 `;
 const environment = { BILLING_URL: "http://127.0.0.1:9" };
 const port = (settings) => `sendPorts:\n  P: { adapter: file, folder: out, ${settings} }\n`;
-const containing = (...texts) => texts.map((text) => expect.stringContaining(text));
 
 test("loads a whole application, with defaults for the rest", async () => {
   const { application, warnings } = await load(orders, { environment });

@@ -1,5 +1,5 @@
 import type { DotNetType, Sources, TypeKind } from "../../base/index.ts";
-import { Disk, joinPath, type FileTree } from "./file-tree.ts";
+import { joinPath, type FileTree } from "./file-tree.ts";
 import { kindOfFile } from "./project-file.ts";
 import { findByFileName, ProjectIndex } from "./project-index.ts";
 
@@ -54,9 +54,4 @@ export class ProjectSources implements Sources {
 
 function* allOf(tree: FileTree): Iterable<readonly string[]> {
   yield tree.paths();
-}
-
-export function folderSources(folder: string): Sources {
-  const disk = new Disk(folder);
-  return new ProjectSources(disk.tree(() => disk.scan(".")));
 }

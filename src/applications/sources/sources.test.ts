@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
 import { ApplicationFolder } from "../folder.ts";
+import { folderSources } from "../test-support/folder-sources.ts";
 import { memorySources, projectText, utf16 } from "../test-support/memory-sources.ts";
-import { folderSources } from "./project-sources.ts";
 import { sourcesAround } from "./sources-around.ts";
 
 test("finds a type through a UTF-16 project with Windows paths in another letter case", () => {

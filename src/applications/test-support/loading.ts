@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { describeFinding } from "../../base/index.ts";
 import { loadFolder } from "../load.ts";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
@@ -20,3 +21,5 @@ export async function applicationOf(files: Parameters<typeof load>[0], options =
   if (application === undefined || problems.length > 0) throw new Error(problems.join("\n"));
   return application;
 }
+
+export const containing = (...texts: string[]) => texts.map((text) => expect.stringContaining(text));

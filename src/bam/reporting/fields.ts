@@ -18,7 +18,7 @@ export interface Field {
   readonly shortcut?: { readonly sql: string; readonly valueSql: (number: string) => string };
 }
 
-export const outOfRange = "Out of range";
+const outOfRange = "Out of range";
 
 const filterTypes: Readonly<Record<Column["type"], PropertyType>> = {
   text: "text",

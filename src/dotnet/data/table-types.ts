@@ -12,7 +12,7 @@ import { sqlTextOf } from "./values.ts";
 
 const columnKeys = ["string!", "int", "DataColumn!"];
 
-export function itemMembers(item: string): Members {
+function itemMembers(item: string): Members {
   return {
     "int Count": (self: Items<unknown>) => self.all.length,
     [`${item} this[int]`]: (self: Items<unknown>, index: number) => self.at(index),

@@ -14,7 +14,7 @@ export function compareText(a: string, b: string, ignoresCase: boolean): number 
   );
 }
 
-export function compareOrdinal(a: string, b: string): number {
+function compareOrdinal(a: string, b: string): number {
   let index = 0;
   while (index < a.length && a[index] === b[index]) index++;
   return index < a.length && index < b.length ? a.charCodeAt(index) - b.charCodeAt(index) : a.length - b.length;

@@ -51,7 +51,7 @@ function parseParameter(text: string): ParameterSignature {
 }
 
 /** Splits at the commas that are outside any brackets. */
-export function splitList(text: string): string[] {
+function splitList(text: string): string[] {
   const items: string[] = [];
   let depth = 0;
   let start = 0;

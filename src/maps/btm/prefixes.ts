@@ -1,5 +1,5 @@
-import { xsiNamespace, type QName, type Schema } from "../../schemas/index.ts";
-import { xmlNamespace } from "../../xml/index.ts";
+import { type QName, type Schema } from "../../schemas/index.ts";
+import { xmlNamespace, xsiNamespace } from "../../xml/index.ts";
 import type { SchemaNode } from "./schema-node.ts";
 import type { Side } from "./sides.ts";
 

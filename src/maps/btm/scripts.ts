@@ -21,7 +21,7 @@ const commentOrLiteral = /\/\/.*|\/\*[^]*?\*\/|@"(?:[^"]|"")*"|"(?:[^"\\\n]|\\.)
  * The methods that a piece of inline C# declares, found without loading the C# parser. A heading with no body counts:
  * it is how a functoid calls the method of another.
  */
-export function methodsIn(code: string): Method[] {
+function methodsIn(code: string): Method[] {
   const methods: Method[] = [];
   let depth = 0;
   let header = "";

@@ -5,11 +5,10 @@ import {
   textKey,
   textTypeOf,
   valueKindOf,
-  xsiNamespace,
   type Element,
   type Type,
 } from "../../schemas/index.ts";
-import { NodeKind, noNode, parseTree, type XmlNode, type XmlTree } from "../../xml/index.ts";
+import { NodeKind, noNode, parseTree, xsiNamespace, type XmlNode, type XmlTree } from "../../xml/index.ts";
 import { propertiesOf } from "./properties.ts";
 
 /** A document's root element as a plain value. What the schema does not declare is read as if there were no schema. */

@@ -1,7 +1,7 @@
 import { didYouMean, WaybillError, type Limits } from "../../base/index.ts";
-import { anyType, textKey, textTypeOf, xsiNamespace } from "../../schemas/index.ts";
+import { anyType, textKey, textTypeOf } from "../../schemas/index.ts";
 import type { Attribute, ComplexType, Element, ObjectProperty, Particle, QName } from "../../schemas/index.ts";
-import { isLocalName, numberToText, xmlNamespace, XmlWriter } from "../../xml/index.ts";
+import { isLocalName, numberToText, xmlNamespace, XmlWriter, xsiNamespace } from "../../xml/index.ts";
 import { propertiesOf } from "./properties.ts";
 
 /** A declaration, or just the name of something that no schema declares. */

@@ -40,7 +40,7 @@ async function grantOf(
   throw new WaybillError("access.bad-party", { message });
 }
 
-export const whoAmI = defineOperation({
+const whoAmI = defineOperation({
   name: "session.show",
   summary: "Say who is calling.",
   route: "GET /session",
@@ -51,7 +51,7 @@ export const whoAmI = defineOperation({
   run: async (_input, { caller }) => caller,
 });
 
-export const changeOwnPassword = defineOperation({
+const changeOwnPassword = defineOperation({
   name: "session.changePassword",
   summary: "Change the caller's own password, which ends all of its sessions.",
   route: "PUT /session/password",

@@ -21,7 +21,7 @@ const figure = z.object({
   lanes: z.array(z.object({ title: z.string().optional(), figures: z.array(z.int()) })).describe("Side by side."),
 });
 
-export const drawOrchestration = defineOperation({
+const drawOrchestration = defineOperation({
   name: "orchestrations.draw",
   summary: "Give the shapes of an orchestration, in whichever language it is written, and its breakpoints.",
   route: "GET /orchestrations/:name",
@@ -53,7 +53,7 @@ export const drawOrchestration = defineOperation({
   },
 });
 
-export const setBreakpoints = defineOperation({
+const setBreakpoints = defineOperation({
   name: "orchestrations.setBreakpoints",
   summary: "Say before which shapes every instance is suspended, until the application is next deployed.",
   route: "PUT /orchestrations/:name/breakpoints",

@@ -41,7 +41,7 @@ const page = z.object({
 
 const ofMap = z.object({ application: label, path: label.describe("Of its file.") });
 
-export const listMaps = defineOperation({
+const listMaps = defineOperation({
   name: "maps.list",
   summary: "List the maps of an application.",
   route: "GET /applications/:application/maps",
@@ -52,7 +52,7 @@ export const listMaps = defineOperation({
   run: async ({ application }, context) => ({ items: await withExhibits(application, context, (all) => all.maps()) }),
 });
 
-export const showMap = defineOperation({
+const showMap = defineOperation({
   name: "maps.show",
   summary: "Give a map's fields, links and functoids, its XSLT, and samples of what it takes.",
   route: "GET /applications/:application/maps/:path",
@@ -71,7 +71,7 @@ export const showMap = defineOperation({
   run: ({ application, path }, context) => withExhibits(application, context, (all) => all.showMap(path)),
 });
 
-export const testMap = defineOperation({
+const testMap = defineOperation({
   name: "maps.test",
   summary: "Run a map on samples, in a worker that is given no database and no SSO store.",
   route: "POST /applications/:application/maps/:path/test",

@@ -113,7 +113,7 @@ const search = defineOperation({
   },
 });
 
-export const listBamInstances = defineOperation({
+const listBamInstances = defineOperation({
   name: "bam.instances",
   summary: "List the instances of an activity, newest first.",
   route: "GET /bam/activities/:activity/instances",

@@ -85,7 +85,7 @@ export const searchMessages = defineOperation({
   },
 });
 
-export const searchPortal = defineOperation({
+const searchPortal = defineOperation({
   name: "portal.messages",
   summary: "Find the messages from and to one party, newest first. A partner gets only those of its own.",
   route: "GET /portal/messages",

@@ -84,19 +84,21 @@ test.each([
 });
 
 test("copying any element over any other gives each node the name that it should have", () => {
-  const { element } = fc.letrec((tie) => ({
-    element: fc
+  // Without a bound on the depth, one tree in a few hundred has 200,000 elements.
+  const elementOf = fc.memo((depth) =>
+    fc
       .tuple(
         fc.constantFrom("", "p", "q"),
         fc.constantFrom("urn:a", "urn:b", ""),
-        fc.array(tie("element"), { maxLength: 2, depthIdentifier: "tree" }),
+        depth > 1 ? fc.array(elementOf(depth - 1), { maxLength: 2 }) : fc.constant([]),
       )
       .map(([prefix, uri, children]) => {
         const [name, declared] =
           prefix && uri ? [`${prefix}:e`, `xmlns:${prefix}="${uri}" ${prefix}:at="&lt;"`] : ["e", `xmlns="${uri}"`];
         return `<${name} ${declared}>${children.join("")}</${name}>`;
       }),
-  }));
+  );
+  const element = elementOf(8);
   const inside = (each) => [
     each.attributes.map(({ namespace, value }) => [namespace, value]),
     each.children.map(shape),

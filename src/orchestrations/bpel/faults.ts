@@ -37,7 +37,7 @@ export function faultName({ namespace, local }: QName): QName {
   return { namespace: namespace === namespaces["1.1"] ? namespaces["2.0"] : namespace, local };
 }
 
-export function standardFault(local: string, reason: string): Fault {
+function standardFault(local: string, reason: string): Fault {
   return { name: { namespace: namespaces["2.0"], local }, reason };
 }
 

@@ -1,5 +1,4 @@
-import { xsdNamespace } from "../../schemas/index.ts";
-import type { XmlElement } from "../../xml/index.ts";
+import { xsdNamespace, type XmlElement } from "../../xml/index.ts";
 import type { Env, Expression, Shape } from "../model.ts";
 import { valueType, wholeValue } from "./definitions.ts";
 import { eventfulBody } from "./events.ts";

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { WaybillError, type Sources } from "../../base/index.ts";
-import { xsdNamespace } from "../../schemas/index.ts";
-import { parseElement, type XmlElement } from "../../xml/index.ts";
+import { parseElement, xsdNamespace, type XmlElement } from "../../xml/index.ts";
 import { namespaces, refuse, required, unsupported, type QName } from "./names.ts";
 
 /** What a SOAP binding says of the operations of a port type. */

@@ -1,9 +1,9 @@
 // Variables hold XML as text. These read it as a tree, and write it again with a change.
-import { escapeAttribute, escapeText, NodeKind, XmlWriter } from "../../xml/index.ts";
+import { escapeAttribute, escapeText, NodeKind, XmlWriter, xsiNamespace } from "../../xml/index.ts";
 import type { NamespaceDeclaration, XmlElement, XmlName, XmlNode, XmlTree } from "../../xml/index.ts";
 import type { QName } from "./names.ts";
 
-export function childrenIn(tree: XmlTree, parent: XmlNode): XmlNode[] {
+function childrenIn(tree: XmlTree, parent: XmlNode): XmlNode[] {
   const children: XmlNode[] = [];
   for (let child = tree.firstChild(parent); child < tree.end(parent); child = tree.end(child)) children.push(child);
   return children;
@@ -37,8 +37,6 @@ export type Change = { readonly target: XmlNode } & (
 
 type Scope = readonly NamespaceDeclaration[];
 
-const instanceNamespace = "http://www.w3.org/2001/XMLSchema-instance";
-
 /** An element as text that stands alone. */
 export function xmlOf(tree: XmlTree, root: XmlNode, change?: Change): string {
   function write(node: XmlNode, outer: Scope): string {
@@ -59,7 +57,7 @@ export function xmlOf(tree: XmlTree, root: XmlNode, change?: Change): string {
     let xml = `<${tag}${scope === outer ? "" : declarations(scope, outer)}`;
     for (let inner = node + 1; inner < tree.firstChild(node); inner++) {
       const { qualified, local, namespace } = tree.name(inner);
-      const isStaleNil = text !== undefined && local === "nil" && namespace === instanceNamespace;
+      const isStaleNil = text !== undefined && local === "nil" && namespace === xsiNamespace;
       if (tree.kind(inner) !== NodeKind.Attribute || isStaleNil) continue;
       const value = change?.target === inner && "text" in change ? change.text : tree.text(inner);
       xml += ` ${qualified}="${escapeAttribute(value)}"`;

@@ -7,9 +7,9 @@ import {
   type Finding,
   type Sources,
 } from "../../base/index.ts";
-import { SchemaLoader, validationFindings, validatorFor, xsdNamespace } from "../../schemas/index.ts";
+import { SchemaLoader, validationFindings, validatorFor } from "../../schemas/index.ts";
 import type { Schema, SimpleType, Validator } from "../../schemas/index.ts";
-import { XmlWriter, type XmlElement } from "../../xml/index.ts";
+import { XmlWriter, xsdNamespace, type XmlElement } from "../../xml/index.ts";
 import { invalid, keyOf, nameIn, refuse, type QName } from "./names.ts";
 
 /** What a variable or a part holds. It is always one element. */

@@ -3,7 +3,7 @@ import { Data } from "../engine/values.ts";
 import type { Env } from "../model.ts";
 import { wholeValue, type MessageType } from "./definitions.ts";
 import { raise, type Parts } from "./faults.ts";
-import { elementXml, renamedXml, xmlOf } from "./markup.ts";
+import { elementXml, renamedXml } from "./markup.ts";
 import { invalid, named } from "./names.ts";
 import type { Content } from "./schema-set.ts";
 import type { Variable } from "./site.ts";
@@ -71,10 +71,6 @@ export function isElement(tree: XmlTree, item: Item): item is XmlNode {
 export function valueXml(tree: XmlTree, item: Item, { root, simple }: Content): string {
   const isStructured = isElement(tree, item) && !simple;
   return isStructured ? renamedXml(tree, item, root) : elementXml(root, escapeText(textOf(tree, item)));
-}
-
-export function itemXml(tree: XmlTree, item: Item): string {
-  return isElement(tree, item) ? xmlOf(tree, item) : escapeText(textOf(tree, item));
 }
 
 /** What XPath sees of a simple value. A number that would lose digits or change its form stays a text. */

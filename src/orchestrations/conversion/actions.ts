@@ -24,7 +24,7 @@ export function typeNameOf({ is }: Local): string {
   return is.sort === "message" ? is.typeName : "";
 }
 
-export function typeConstant(message: Local, draft: Draft): string {
+function typeConstant(message: Local, draft: Draft): string {
   return draft.constant(typeNameOf(message), "Type");
 }
 

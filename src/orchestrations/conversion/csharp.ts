@@ -35,7 +35,7 @@ export function rankOf(operator: string): number {
   return ranks.findIndex((each) => each.includes(operator));
 }
 
-export function typeName(type: Type): string {
+function typeName(type: Type): string {
   if (type.kind === "array") return `${typeName(type.element)}[]`;
   const list = type.typeArguments.map(typeName).join(", ");
   return type.keyword ?? type.name + (list && `<${list}>`);

@@ -56,7 +56,7 @@ export function content(syntax: Expression, draft: Draft): string | undefined {
   return found && syntax.kind === "member" ? `${message}.part(${quoted(found.part.name)})!` : message;
 }
 
-export function isNullable(syntax: Expression, draft: Draft): boolean {
+function isNullable(syntax: Expression, draft: Draft): boolean {
   const { is } = draft.localAt(syntax) ?? {};
   if (is) return is.sort !== "variable" || is.isNullable;
   return (

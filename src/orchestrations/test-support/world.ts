@@ -20,7 +20,7 @@ interface Options extends Partial<BoundOrchestration> {
 }
 
 /** Orchestrations on a real node, which keeps nothing of an instance but its snapshot between steps. */
-export class World {
+class World {
   readonly rig: Rig;
   readonly #sent = new Map<string, Message[]>();
 

@@ -3,8 +3,8 @@ import type { Type } from "../../dotnet/index.ts";
 import { bodyOf, Context, distinguishedKey, parseScalar } from "../../messages/index.ts";
 import type { Body, Message, Part, Scalar } from "../../messages/index.ts";
 import type { DocumentType, FieldPath, Promotion } from "../../schemas/index.ts";
-import { xsiNamespace } from "../../schemas/index.ts";
 import type { Property } from "../../pipelines/index.ts";
+import { xsiNamespace } from "../../xml/index.ts";
 import { HeldMessage } from "../engine/values.ts";
 import { xlangException, type Contents } from "./contents.ts";
 

@@ -1,7 +1,7 @@
 import { hasCode, KiB, WaybillError, type Limits } from "../../base/index.ts";
 import { mainBody, messageTypeOf } from "../../messages/index.ts";
-import { elementsIn, xsiNamespace, type Element } from "../../schemas/index.ts";
-import { escapeAttribute, escapeText, isLocalName } from "../../xml/index.ts";
+import { elementsIn, type Element } from "../../schemas/index.ts";
+import { escapeAttribute, escapeText, isLocalName, xsiNamespace } from "../../xml/index.ts";
 import { textOf } from "../bodies.ts";
 import { badSettings, standardComponent } from "../component.ts";
 import { flag, text } from "../settings.ts";

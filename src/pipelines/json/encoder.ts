@@ -1,6 +1,6 @@
 import { bodyOf, mainBody, messageTypeOf, tooLarge, withBodyPart } from "../../messages/index.ts";
-import { textTypeOf, xsiNamespace, type Element, type Type } from "../../schemas/index.ts";
-import { isBlank, Token, type XmlReader } from "../../xml/index.ts";
+import { textTypeOf, type Element, type Type } from "../../schemas/index.ts";
+import { isBlank, Token, xsiNamespace, type XmlReader } from "../../xml/index.ts";
 import { standardComponent } from "../component.ts";
 import { flag } from "../settings.ts";
 import { explainFormat } from "../sniff.ts";

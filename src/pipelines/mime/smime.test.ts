@@ -3,10 +3,10 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { skips } from "../../base/test-support/skipping.ts";
 import { application, failure } from "../test-support/harness.ts";
 
-const missing = spawnSync("openssl", ["version"]).status !== 0 && process.env.CI !== "true";
-if (missing) console.warn("openssl is not installed, so the S/MIME tests are skipped.");
+const missing = skips("S/MIME", spawnSync("openssl", ["version"]).status !== 0 && "openssl is not installed");
 
 describe.skipIf(missing)("S/MIME against openssl", () => {
   let folder;

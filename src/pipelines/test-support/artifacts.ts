@@ -22,7 +22,7 @@ export const xpath = (path) =>
 export const imports = `<b:imports><b:namespace prefix="p" uri="urn:props" location="Properties.xsd"/></b:imports>`;
 
 /** By property; the key `distinguished` marks a distinguished field. */
-export function promotions(paths) {
+function promotions(paths) {
   const items = Object.entries(paths).map(([name, path]) => {
     const kind = name === "distinguished" ? 'distinguished="true"' : `name="p:${name}"`;
     return `<b:property ${kind} xpath="${xpath(path)}"/>`;

@@ -1,7 +1,7 @@
 import { MiB } from "../../base/index.ts";
 import { distinguishedKey, type Context, type PropertyDefinition } from "../../messages/index.ts";
-import { xsiNamespace, type DocumentType, type FieldPath } from "../../schemas/index.ts";
-import { Token, type XmlReader } from "../../xml/index.ts";
+import { type DocumentType, type FieldPath } from "../../schemas/index.ts";
+import { Token, xsiNamespace, type XmlReader } from "../../xml/index.ts";
 import { promoteField } from "../promotion.ts";
 import { compilePath, findAttribute, Match, PathCursor, type Path } from "./paths.ts";
 

@@ -16,7 +16,7 @@ interface Overload {
   readonly syntax: (target: CSharp, values: CSharp[]) => CSharp;
 }
 
-export function valueTypeOf({ withoutNullable: type }: Type): ValueType {
+function valueTypeOf({ withoutNullable: type }: Type): ValueType {
   return type.keyword ?? (type.name === "System.DateTime" ? "DateTime" : type.toString());
 }
 

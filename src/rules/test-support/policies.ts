@@ -9,10 +9,10 @@ import type { TypedXmlDocument } from "../facts/typed-facts.ts";
 import { errorOf } from "../faults.ts";
 import { Policy } from "../policy.ts";
 
-export const fixturePath = (name: string): string => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
+const fixturePath = (name: string): string => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
 export const fixture = (name: string): Buffer => readFileSync(fixturePath(name));
 
-export function sourcesOf(files: Readonly<Record<string, string | Buffer>>): Sources {
+function sourcesOf(files: Readonly<Record<string, string | Buffer>>): Sources {
   return {
     paths: () => Object.keys(files),
     read: (path) => Buffer.from(files[path]!),

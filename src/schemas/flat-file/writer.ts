@@ -1,6 +1,6 @@
 import { errorAt, KiB, WaybillError, type Limits } from "../../base/index.ts";
-import { isBlank, Token, utf8, XmlReader, type TextEncoding } from "../../xml/index.ts";
-import { messageTypeOf, xsiNamespace } from "../model.ts";
+import { isBlank, Token, utf8, XmlReader, xsiNamespace, type TextEncoding } from "../../xml/index.ts";
+import { messageTypeOf } from "../model.ts";
 import { widthIn, type FlatFile } from "./layout.ts";
 import type { Chunks } from "./reader.ts";
 import { planOf, RecordWriter, type FieldSlot, type Plan } from "./record-writer.ts";

@@ -1,6 +1,5 @@
 import { groupBy } from "../../base/index.ts";
-import { isBlank, type XmlElement } from "../../xml/index.ts";
-import { xsiNamespace } from "../model.ts";
+import { isBlank, xsiNamespace, type XmlElement } from "../../xml/index.ts";
 import { xsdTypeOf } from "./value-type.ts";
 import { XsdWriter, type Attributes } from "./xsd-writer.ts";
 

@@ -1,5 +1,5 @@
-import { isLocalName, XmlWriter } from "../../xml/index.ts";
-import { biztalkNamespace, xsdNamespace } from "../model.ts";
+import { isLocalName, XmlWriter, xsdNamespace } from "../../xml/index.ts";
+import { biztalkNamespace } from "../model.ts";
 import type { ValueType } from "./value-type.ts";
 
 export type Attributes = Readonly<Record<string, string | undefined>>;

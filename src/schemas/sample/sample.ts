@@ -1,7 +1,7 @@
 import { WaybillError } from "../../base/index.ts";
-import { xmlNamespace, XmlWriter } from "../../xml/index.ts";
+import { xmlNamespace, XmlWriter, xsdNamespace, xsiNamespace } from "../../xml/index.ts";
 import { anySimpleType, anyType } from "../built-in-types.ts";
-import { elementsIn, textTypeOf, xsdNamespace, xsiNamespace } from "../model.ts";
+import { elementsIn, textTypeOf } from "../model.ts";
 import type { Attribute, Element, Group, Particle, QName, Type, Wildcard } from "../model.ts";
 import type { Schema } from "../schema.ts";
 import { Random } from "./random.ts";

@@ -1,13 +1,6 @@
+import { xsdNamespace } from "../../xml/index.ts";
 import { anyType } from "../built-in-types.ts";
-import {
-  textTypeOf,
-  xsdNamespace,
-  type ComplexType,
-  type Element,
-  type Particle,
-  type SimpleType,
-  type Type,
-} from "../model.ts";
+import { textTypeOf, type ComplexType, type Element, type Particle, type SimpleType, type Type } from "../model.ts";
 import { isPlainValue, objectPropertiesOf, textKey, valueKindOf } from "../object-shape.ts";
 import { Declarations, objectType, operand, unionOf, type Member } from "./declarations.ts";
 

@@ -1,7 +1,7 @@
 import { errorAt, WaybillError } from "../../base/index.ts";
-import { xmlNamespace, XmlWriter, type XmlElement } from "../../xml/index.ts";
+import { xmlNamespace, XmlWriter, xsdNamespace, type XmlElement } from "../../xml/index.ts";
 import { Definitions, type Definition } from "../definitions.ts";
-import { sameName, xsdNamespace } from "../model.ts";
+import { sameName } from "../model.ts";
 import { strictPatterns } from "../patterns.ts";
 import { localNamespace, References } from "../references.ts";
 import { partsOf, type SchemaFile } from "../schema-file.ts";

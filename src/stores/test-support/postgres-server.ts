@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import pg from "pg";
 import { afterAll, beforeAll, describe } from "vitest";
 import { freePort } from "../../base/test-support/free-port.ts";
+import { skips } from "../../base/test-support/skipping.ts";
 
 const installed = "/usr/lib/postgresql";
 const programs = (existsSync(installed) ? readdirSync(installed) : [])
@@ -117,9 +118,7 @@ export class PostgresServer {
 
 /** A suite with a server. Without PostgreSQL it is skipped, except in CI, where it fails. */
 export function describeOnPostgres(name: string, suite: (server: PostgresServer) => void) {
-  const isSkipped = !programs && process.env.CI !== "true";
-  if (isSkipped) console.warn(`Skipping "${name}": PostgreSQL is not installed.`);
-  describe.skipIf(isSkipped)(name, () => {
+  describe.skipIf(skips(name, !programs && "PostgreSQL is not installed"))(name, () => {
     const server = new PostgresServer();
     beforeAll(() => server.create());
     afterAll(() => server.destroy());

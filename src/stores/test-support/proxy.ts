@@ -3,7 +3,7 @@ import { connect, createServer, type AddressInfo, type Socket } from "node:net";
 import { onTestFinished } from "vitest";
 
 /** One client's way to the server. */
-export class Wire {
+class Wire {
   /** How often the client has spoken after hearing from the server. */
   roundTrips = 0;
   /** What the client has sent while the wire was stalled. */

@@ -7,7 +7,7 @@ import { Holds } from "./scanner.ts";
 import { type Spelling, spellingAt, spellingOf } from "./spellings.ts";
 
 /** One attribute of the current start tag. The object is used again for the next tag. */
-export class AttributeSlot {
+class AttributeSlot {
   spelling: Spelling;
   name: XmlName = noName;
   start = 0;

@@ -44,7 +44,7 @@ export function asNodes({ js, type }: Code): string {
   throw values.notNodes(type);
 }
 
-export function asNode(code: Code): string {
+function asNode(code: Code): string {
   return code.type === "node" ? code.js : (code.first ?? `firstOf(${asNodes(code)})`);
 }
 

@@ -15,6 +15,7 @@ export function isNodeSet(value: unknown): value is NodeSet {
   return Array.isArray(value);
 }
 
+// Generated code calls what this file exports by name, so an export that nothing imports may still be in use.
 export function firstOf(nodes: NodeSet): XmlNode {
   return nodes.length > 0 ? nodes[0]! : noNode;
 }

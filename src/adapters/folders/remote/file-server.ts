@@ -20,7 +20,7 @@ export interface Listed {
   readonly size?: number | undefined;
 }
 
-/** A connection to a server of files. A request that the server turns down is a `Refusal`. */
+/** A connection to a server of files. A request that the server turns down is a `ServerRefusal`. */
 export interface FileSession extends Connection {
   /** The entries that may be files. */
   list(folder: string): Promise<Listed[]>;

@@ -1,6 +1,6 @@
 import { describeError, WaybillError, type Clock } from "../../../base/index.ts";
 import type { Body, Spool } from "../../../messages/index.ts";
-import { Refusal } from "../../remote/faults.ts";
+import { ServerRefusal } from "../../remote/faults.ts";
 import type { ConnectionPool } from "../../remote/pool.ts";
 import { unchanged, type FileFacts, type Folder } from "../folder.ts";
 import { urlOf } from "./addresses.ts";
@@ -94,7 +94,7 @@ export class RemoteFolder implements Folder {
           "If it converts line ends, set ascii: true.",
         );
       } catch (error) {
-        if (error instanceof Refusal && !(await session.stat(path))) return undefined;
+        if (error instanceof ServerRefusal && !(await session.stat(path))) return undefined;
         throw error;
       }
     });
@@ -105,7 +105,7 @@ export class RemoteFolder implements Folder {
       await this.#pool.use((session) => session.rename(this.#at(from), this.#at(to)));
       return true;
     } catch (error) {
-      if (error instanceof Refusal) return false;
+      if (error instanceof ServerRefusal) return false;
       throw error;
     }
   }
@@ -118,11 +118,11 @@ export class RemoteFolder implements Folder {
   async sync(): Promise<void> {}
 
   isOutage(error: unknown): boolean {
-    return !(error instanceof Refusal) && error instanceof WaybillError && error.blame === "environment";
+    return !(error instanceof ServerRefusal) && error instanceof WaybillError && error.blame === "environment";
   }
 
   explain(name: string, error: unknown): WaybillError | undefined {
-    return error instanceof Refusal
+    return error instanceof ServerRefusal
       ? this.#left(name, "file.cannot-take", describeError(error), "Check the user's rights, or set keepFiles: true.")
       : undefined;
   }

@@ -3,7 +3,7 @@ import { describeError } from "../../../base/index.ts";
 import { bodyOf, mainBody, type Body } from "../../../messages/index.ts";
 import { between, sliceOf } from "../../../pipelines/index.ts";
 import type { Outgoing, Sender } from "../../adapter.ts";
-import { ifRefused, Refusal } from "../../remote/faults.ts";
+import { ifRefused, ServerRefusal } from "../../remote/faults.ts";
 import type { BorrowedPool } from "../../remote/pool.ts";
 import { SendFailure } from "../../send-failure.ts";
 import { turns, type InTurn } from "../../turns.ts";
@@ -55,7 +55,7 @@ export class RemoteSender implements Sender {
     const name = expandFileName(this.#settings.fileName, outgoing);
     const go = (): Promise<void> => this.#pool.use((session) => this.#attempt(session, name, outgoing));
     await this.#inTurn(urlOf(this.#server, this.#settings.folder, name), go).catch((error: unknown) => {
-      throw error instanceof Refusal ? this.#cannotWrite(name, error) : error;
+      throw error instanceof ServerRefusal ? this.#cannotWrite(name, error) : error;
     });
   }
 
@@ -158,7 +158,7 @@ export class RemoteSender implements Sender {
     try {
       await write();
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof ServerRefusal)) throw error;
       await this.#makeFolders(session);
       await write();
     }
@@ -185,7 +185,7 @@ export class RemoteSender implements Sender {
     return nameTaken(urlOf(this.#server, this.#settings.folder, name), name);
   }
 
-  #cannotWrite(name: string, cause: Refusal): SendFailure {
+  #cannotWrite(name: string, cause: ServerRefusal): SendFailure {
     return new SendFailure("file.cannot-write", {
       message: `${urlOf(this.#server, this.#settings.folder, name)} could not be written. ${describeError(cause)}`,
       hint: "Check the user's rights and quota. If the server allows no temporary names, set temporaryFolder or uploadInPlace.",

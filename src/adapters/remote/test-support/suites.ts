@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer, type AddressInfo, type Socket } from "node:net";
 import { afterAll, beforeAll, describe, onTestFinished } from "vitest";
+import { skips } from "../../../base/test-support/skipping.ts";
 import type { TestServer } from "./servers.ts";
 
 /** A suite with a server. If that is not installed, or may not run, it is skipped, except in CI, where it fails. */
@@ -10,9 +11,7 @@ export function describeWith<S extends TestServer & { start(): Promise<void> }>(
   suite: (server: () => S) => void,
 ) {
   const whyNot = Server.isInstalled ? Server.forbidden : "its server is not installed";
-  const skips = whyNot !== undefined && process.env.CI !== "true";
-  if (skips) console.warn(`Skipping "${name}": ${whyNot}.`);
-  describe.skipIf(skips)(name, () => {
+  describe.skipIf(skips(name, whyNot))(name, () => {
     let server: S;
     beforeAll(() => {
       if (whyNot) throw new Error(`"${name}" cannot run: ${whyNot}.`);

@@ -1,6 +1,5 @@
 import { WaybillError, type Sources } from "../../../base/index.ts";
-import { xsdNamespace } from "../../../schemas/index.ts";
-import { parseElement, type XmlElement } from "../../../xml/index.ts";
+import { parseElement, xsdNamespace, type XmlElement } from "../../../xml/index.ts";
 
 export const wsdlNamespace = "http://schemas.xmlsoap.org/wsdl/";
 

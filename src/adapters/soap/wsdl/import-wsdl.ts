@@ -1,5 +1,4 @@
-import { xsdNamespace } from "../../../schemas/index.ts";
-import { XmlWriter, type XmlElement } from "../../../xml/index.ts";
+import { XmlWriter, xsdNamespace, type XmlElement } from "../../../xml/index.ts";
 import { rewritten } from "../rewriting.ts";
 import { encodedRefusal } from "./contracts.ts";
 import { linksIn, schemasIn, type WsdlDocuments } from "./documents.ts";

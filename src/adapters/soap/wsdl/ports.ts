@@ -1,6 +1,5 @@
 import { WaybillError } from "../../../base/index.ts";
-import { xsdNamespace } from "../../../schemas/index.ts";
-import type { XmlElement } from "../../../xml/index.ts";
+import { xsdNamespace, type XmlElement } from "../../../xml/index.ts";
 import { soapVersions, type QName, type SoapVersion } from "../envelopes.ts";
 import type { Operation, Parameter, Payload } from "../operations.ts";
 import type { WsdlDocuments } from "./documents.ts";

@@ -1,5 +1,5 @@
-import { xsdNamespace, type Schema } from "../../../schemas/index.ts";
-import { XmlWriter, type XmlElement } from "../../../xml/index.ts";
+import { type Schema } from "../../../schemas/index.ts";
+import { XmlWriter, xsdNamespace, type XmlElement } from "../../../xml/index.ts";
 import { typeOf, type QName, type SoapVersion } from "../envelopes.ts";
 import type { Operation, Parameter, Payload } from "../operations.ts";
 import { wsdlNamespace } from "./documents.ts";

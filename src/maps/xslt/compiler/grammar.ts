@@ -69,18 +69,18 @@ export function isInXslt1(element: XmlElement): boolean {
   return attributesByElement.has(element.local);
 }
 
-export function* selfAndAncestors(element: XmlElement): Generator<XmlElement> {
+function* selfAndAncestors(element: XmlElement): Generator<XmlElement> {
   for (let current: XmlElement | undefined = element; current; current = current.parent) yield current;
 }
 
 /** An attribute that is plain on `xsl:stylesheet`, and has XSLT's namespace on a literal element. */
-export function standardAttribute(element: XmlElement, name: string): string | undefined {
+function standardAttribute(element: XmlElement, name: string): string | undefined {
   if (!isXslt(element)) return element.attribute(name, xsltNamespace);
   return element.parent ? undefined : element.attribute(name);
 }
 
 /** The version that it is under, if that is not 1.0. */
-export function laterVersion(element: XmlElement): string | undefined {
+function laterVersion(element: XmlElement): string | undefined {
   const version = [...selfAndAncestors(element)].flatMap((each) => standardAttribute(each, "version") ?? [])[0];
   return version === undefined || Number(version) === 1 ? undefined : version;
 }

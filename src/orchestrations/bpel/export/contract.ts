@@ -1,6 +1,7 @@
 import { groupBy } from "../../../base/index.ts";
 import { splitMessageType, splitPropertyKey } from "../../../messages/index.ts";
-import { flatten, xsdNamespace, type DocumentType, type Schema } from "../../../schemas/index.ts";
+import { flatten, type DocumentType, type Schema } from "../../../schemas/index.ts";
+import { xsdNamespace } from "../../../xml/index.ts";
 import type { CorrelationSet, Label, Process, Receive, Send } from "../../model.ts";
 import { namespaces } from "../names.ts";
 import { list, Names, tag, type Tag } from "./tags.ts";

@@ -12,7 +12,7 @@ export type Span = Pick<Node, "start" | "end">;
 export type Text = readonly (string | Span)[];
 
 /** Stops the compiling of one statement. */
-export class Refusal extends Error {
+class Refusal extends Error {
   readonly finding: Finding;
 
   constructor(finding: Finding) {

@@ -30,7 +30,7 @@ export async function placeOn(adapter, server, login = server.login()) {
   };
 }
 
-export function conformsBothWays(name: string, place: () => ReturnType<typeof placeOn>) {
+function conformsBothWays(name: string, place: () => ReturnType<typeof placeOn>) {
   conforms(`${name} receive`, receiveChecks, async () => {
     const { folder, location } = await place();
     return { endpoint: location(), deliver: dropper(folder) };
