@@ -224,10 +224,10 @@ export class Shift {
       serve: (path, handler, signal) => routing.serve(path, handler, signal),
     };
     const { version } = deployment;
-    const useVersion: InstanceServices["useVersion"] = (wanted, orchestration, work) =>
-      wanted === version ? work(application) : this.#earlier.use(wanted, orchestration, work);
+    const useEarlier: InstanceServices["useEarlier"] = (wanted, orchestration, work) =>
+      this.#earlier.use(wanted, orchestration, work);
     const ports = new RunningPorts(services, this.#replies, runsHost, (stopping) =>
-      instanceConsumers({ ...services, version, useVersion, stopping }, runsHost),
+      instanceConsumers({ ...services, version, useEarlier, stopping }, runsHost),
     );
     return { deployment, runnable, ports };
   }

@@ -16,6 +16,12 @@ export interface Unread {
 
 const messagesPerStep = 64;
 
+/** The messages that came in the commit that leased an instance, if they are all that it has. */
+export function inboxAtHand({ inbox }: Lease): Unread | undefined {
+  const isAtHand = inbox && inbox.unread.length <= messagesPerStep;
+  return isAtHand ? { tail: inbox.tail, unread: inbox.unread, hasMore: false } : undefined;
+}
+
 /** Reads the messages to give to instances. Those that one commit has leased share one query. */
 export class Inboxes {
   readonly #store: Store;
@@ -25,9 +31,7 @@ export class Inboxes {
     this.#store = store;
   }
 
-  async read({ delivery, inbox }: Lease): Promise<Unread> {
-    if (inbox && inbox.unread.length <= messagesPerStep)
-      return { tail: inbox.tail, unread: inbox.unread, hasMore: false };
+  async read({ delivery }: Lease): Promise<Unread> {
     const lane = delivery.lane!;
     // A lane is gone only if this node's work has been taken over, which its commit will find.
     const { tail = 0, pending = 0, unread = [] } = (await this.#join(lane)).get(lane) ?? {};

@@ -58,7 +58,7 @@ export function followersOf(current: readonly Interfaces[], earlier: Followers |
   ];
   const slots = new Map<string, Followers["slots"][number]>();
   for (const follower of all) {
-    const id = `${follower.orchestration} ${follower.slot.id}`;
+    const { id } = follower.slot;
     if (follower.isConvoy || !slots.has(id)) slots.set(id, follower);
   }
   // Bindings are always current. A port that is gone keeps the last that it had.
@@ -114,20 +114,26 @@ export function filterOfIntake(intake: Slot | Activation, bindings: readonly Por
 function targetsOf(takers: readonly Taker[], context: Context): InstanceTarget[] {
   const token = context.promoted.get(tokenProperty);
   const targets: InstanceTarget[] = token === undefined ? [] : [{ keys: [tokenKey(String(token))] }];
-  for (const orchestration of new Set(takers.map((taker) => taker.orchestration))) {
-    const keyOf = (slot: Slot): string | never[] => keyOfMessage(orchestration, slot, context) ?? [];
-    const own = takers.filter((taker) => taker.orchestration === orchestration);
-    const slots = own.filter((taker) => "slot" in taker);
-    const starter = own.find((taker) => "activation" in taker);
-    targets.push({
-      orchestration,
-      keys: slots.flatMap(({ slot }) => keyOf(slot)),
-      activation: starter && {
-        id: starter.activation.id,
-        convoy: starter.convoy.flatMap(keyOf),
-        joins: slots.flatMap(({ slot, isConvoy }) => (isConvoy ? keyOf(slot) : [])),
-      },
-    });
-  }
+  for (const { orchestration } of takers)
+    if (!targets.some((target) => target.orchestration === orchestration))
+      targets.push(targetIn(orchestration, takers, context));
   return targets;
+}
+
+function targetIn(orchestration: string, takers: readonly Taker[], context: Context): InstanceTarget {
+  const keys: string[] = [];
+  const joins: string[] = [];
+  let activation: InstanceTarget["activation"];
+  for (const taker of takers) {
+    if (taker.orchestration !== orchestration) continue;
+    if ("activation" in taker) {
+      const convoy = taker.convoy.map((slot) => keyOfMessage(slot, context)).filter((key) => key !== undefined);
+      activation ??= { id: taker.activation.id, convoy, joins };
+      continue;
+    }
+    const key = keyOfMessage(taker.slot, context);
+    if (key !== undefined) keys.push(key);
+    if (key !== undefined && taker.isConvoy) joins.push(key);
+  }
+  return { orchestration, keys, activation };
 }

@@ -3,28 +3,27 @@ import { sleep, WaybillError } from "../base/index.ts";
 import {
   failureOf,
   isOutage,
-  keyOf,
-  needsStaging,
   postponed,
   queueOf,
   type Consumer,
   type Failure,
   type InstanceStep,
   type Lease,
-  type Staging,
+  type Step,
 } from "../messagebox/index.ts";
-import type { Message } from "../messages/index.ts";
-import type { Orchestration, Snapshot, StepInput, StepResult } from "../orchestrations/index.ts";
-import { atHome, derive, pipelineRun, together, traceparentKey, type PortServices } from "../ports/index.ts";
-import { Inboxes } from "./inbox.ts";
-import { snapshotOf, stateOf } from "./snapshots.ts";
-import { stepOf, type Staged, type Turn } from "./step-effects.ts";
+import { atHome, derive, pipelineRun, together, type PortServices } from "../ports/index.ts";
+import { stepsInline } from "../workers/index.ts";
+import { inboxAtHand, Inboxes } from "./inbox.ts";
+import { hasLargeBodies, staged } from "./large-steps.ts";
+import { SavedState, snapshotOf } from "./snapshots.ts";
+import { stepOf } from "./step-effects.ts";
+import { editionOf, turnOf, type Edition, type Turn } from "./turn.ts";
 
 export interface InstanceServices extends PortServices {
   /** The current deployment. */
   readonly version: number;
   readonly stopping: AbortSignal;
-  readonly useVersion: <T>(
+  readonly useEarlier: <T>(
     version: number,
     orchestration: string,
     work: (application: Application) => Promise<T>,
@@ -38,7 +37,7 @@ const admissionMs = 100;
 export function instanceConsumers(services: InstanceServices, runsHost: (name: string) => boolean): Consumer[] {
   return services.application.orchestrations
     .filter(({ state, host }) => state !== "stopped" && runsHost(host))
-    .flatMap((bound) => new RunningOrchestration(bound, atHome(services, bound)).consumers());
+    .flatMap((bound) => new RunningOrchestration(bound, services).consumers());
 }
 
 /** Moves the instances of one orchestration on, a step for each lease. Between steps an instance is only rows. */
@@ -46,115 +45,101 @@ class RunningOrchestration {
   readonly #name: string;
   readonly #bound: BoundOrchestration;
   readonly #services: InstanceServices;
-  readonly #liveKey: string;
+  readonly #current: Edition;
   readonly #inboxes: Inboxes;
 
   constructor(bound: BoundOrchestration, services: InstanceServices) {
     this.#name = bound.orchestration.name;
     this.#bound = bound;
-    this.#services = services;
+    this.#services = atHome(services, bound);
     this.#inboxes = new Inboxes(services.box.store);
-    this.#liveKey = keyOf("live", this.#name);
+    this.#current = editionOf(this.#services, bound, services.application, services.version);
   }
 
   consumers(): Consumer[] {
     const { host, maxInstances } = this.#bound;
-    const consumer = (
-      kind: "instance" | "start" | "unread",
-      concurrency: number,
-      handle: Consumer["handle"],
-    ): Consumer => ({
+    const consumer = (kind: "instance" | "start" | "unread", work: Omit<Consumer, "queues">): Consumer => ({
+      ...work,
       queues: [queueOf(kind, this.#name)],
-      concurrency,
-      handle,
       // What has begun is finished before more is begun.
       rank: { host, priority: kind === "instance" ? 5 : 7 },
     });
-    const run: Consumer["handle"] = (lease, done) => this.#run(lease, done);
+    const running: Omit<Consumer, "queues"> = {
+      concurrency: instancesAtOnce,
+      handle: (lease, done) => this.#run(lease, done),
+      foresee: (lease) => this.#foresee(lease),
+    };
     return [
-      consumer("instance", instancesAtOnce, run),
+      consumer("instance", running),
       maxInstances === undefined
-        ? consumer("start", instancesAtOnce, run)
-        : consumer("start", 1, (lease) => this.#admit(lease, maxInstances)),
-      consumer("unread", 1, (lease) => this.#offerAgain(lease)),
+        ? consumer("start", running)
+        : consumer("start", { concurrency: 1, handle: (lease) => this.#admit(lease, maxInstances) }),
+      consumer("unread", { concurrency: 1, handle: (lease) => this.#offerAgain(lease) }),
     ];
   }
 
   async #run(lease: Lease, done: () => void): Promise<void> {
-    const { box, version: current, useVersion } = this.#services;
-    const stored = lease.delivery.progress!.instance!;
-    const inbox = await this.#inboxes.read(lease);
+    const inbox = inboxAtHand(lease) ?? (await this.#inboxes.read(lease));
     const snapshot = await snapshotOf(lease.message);
     // A lane that an instance has left may begin with messages that can start no other.
     const first = snapshot ? 0 : inbox.unread.findIndex((one) => this.#canStart(one));
     if (first !== 0)
       return this.#setAside(lease, first < 0 ? inbox.unread : inbox.unread.slice(0, first), unreadFailure);
 
-    const traceparent = stored.traceparent ?? inbox.unread[0]?.message.context.text(traceparentKey);
-    const progress = { ...stored, version: stored.version ?? current, traceparent };
-    await useVersion(progress.version, this.#name, async (application) => {
-      const { orchestration } = application.orchestrations.find((bound) => bound.orchestration.name === this.#name)!;
-      const bindings = [...this.#services.application.portBindings, ...application.portBindings];
-      const isTrusted = application.hosts.some(({ name, trusted }) => trusted && name === this.#bound.host);
-      const turn = {
-        box,
-        orchestration: this.#name,
-        bindings,
-        isTrusted,
-        bam: this.#services.application.bam,
-        lease,
-        inbox,
-        progress,
-        liveKey: this.#liveKey,
-      };
-      await this.#step(orchestration, turn, snapshot, done);
-    });
+    const take = (edition: Edition): Promise<void> => this.#take(turnOf(edition, lease, inbox, snapshot), done);
+    const { version = this.#current.version } = lease.delivery.progress!.instance!;
+    if (version === this.#current.version) return take(this.#current);
+    return this.#services.useEarlier(version, this.#name, (deployed) =>
+      take(editionOf(this.#services, this.#bound, deployed, version)),
+    );
   }
 
-  async #step(
-    orchestration: Orchestration,
-    turn: Turn,
-    snapshot: Snapshot | undefined,
-    done: () => void,
-  ): Promise<void> {
-    const { box, lease, inbox } = turn;
+  async #take(turn: Turn, done: () => void): Promise<void> {
+    const { edition, lease, inbox, input } = turn;
+    const { box } = edition;
     const run = pipelineRun(this.#services);
     const staging = box.stage();
-    const refusedSends: number[] = [];
-    const input: StepInput = {
-      instanceId: lease.delivery.messageId,
-      snapshot,
-      arrivals: inbox.unread.map(({ delivery, message }) => ({
-        activation: undefined,
-        ...delivery.progress!.arrival!,
-        message,
-      })),
-      hasMore: inbox.hasMore,
-      now: box.clock.now(),
-      refusedSends,
-      breakpoints: this.#bound.breakpoints,
-    };
     try {
       for (;;) {
-        const staged = await stage(await orchestration.step(input, run), staging);
-        const committed = box.commit(stepOf(turn, staged));
+        const whole = stepOf(turn, await edition.orchestration.step(input, run));
+        const step = hasLargeBodies(whole) ? await staged(whole, staging) : whole;
+        const committed = box.commit(step);
         done();
         const refusal = await committed;
         if (!refusal || !("unrouted" in refusal)) return;
         // The sends after it may not happen once it has thrown. Those refused before are counted, but not in the result.
-        const place = staged.sends.findIndex(({ message }) => message === refusal.unrouted[0]);
-        refusedSends.push(
-          refusedSends.toSorted((a, b) => a - b).reduce((count, refused) => count + Number(refused <= count), place),
-        );
+        const place = step.publish.findIndex(({ message }) => message === refusal.unrouted[0]);
+        const before = input.refusedSends.toSorted((a, b) => a - b);
+        input.refusedSends.push(before.reduce((count, refused) => count + Number(refused <= count), place));
       }
     } catch (error) {
       // Before its first commit there is no instance to suspend, only the message that was to start it.
-      if (snapshot || isOutage(error)) throw error;
+      if (input.snapshot || isOutage(error)) throw error;
       await this.#setAside(lease, inbox.unread.slice(0, 1), failureOf(error));
     } finally {
       run.spool.release();
       staging.release();
     }
+  }
+
+  /** A turn that runs none of the users' code, on small messages that are at hand, changes nothing until it commits. */
+  #foresee(lease: Lease): Promise<Step | undefined> | undefined {
+    const edition = this.#current;
+    const { version = edition.version } = lease.delivery.progress!.instance!;
+    const inbox = inboxAtHand(lease);
+    if (!inbox || version !== edition.version) return undefined;
+    const snapshot = lease.message instanceof SavedState ? lease.message.snapshot : undefined;
+    if (!snapshot && (lease.message.parts.length > 0 || !this.#canStart(inbox.unread[0]!))) return undefined;
+    const turn = turnOf(edition, lease, inbox, snapshot);
+    if (!stepsInline(edition.orchestration, turn.input)) return undefined;
+    const run = pipelineRun(this.#services);
+    return edition.orchestration
+      .step(turn.input, run)
+      .then((result) => {
+        const step = stepOf(turn, result);
+        return hasLargeBodies(step) ? undefined : step;
+      })
+      .finally(() => run.spool.release());
   }
 
   #canStart({ delivery }: Lease): boolean {
@@ -182,7 +167,7 @@ class RunningOrchestration {
   async #admit({ delivery }: Lease, limit: number): Promise<void> {
     const { box, stopping } = this.#services;
     while (!stopping.aborted) {
-      if (!(await box.commit({ settle: { delivery, as: "admitted", key: this.#liveKey, limit } }))) return;
+      if (!(await box.commit({ settle: { delivery, as: "admitted", key: this.#current.liveKey, limit } }))) return;
       await sleep(box.clock, admissionMs, stopping);
     }
     await box.commit(postponed(delivery, 0, false));
@@ -219,13 +204,3 @@ const unreadFailure = failureOf(
     hint: "Terminate it, or resume it once an instance waits for it.",
   }),
 );
-
-async function stage(result: StepResult, staging: Staging): Promise<Staged> {
-  const storable = (message: Message): Message | Promise<Message> =>
-    needsStaging(message) ? staging.stage(message) : message;
-  const sends = [];
-  for (const send of result.sends) sends.push({ ...send, message: await storable(send.message) });
-  const starts = [];
-  for (const { snapshot } of result.starts) starts.push(await storable(stateOf(snapshot)));
-  return { result, sends, starts, state: "snapshot" in result ? await storable(stateOf(result.snapshot)) : undefined };
-}

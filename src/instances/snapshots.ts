@@ -5,25 +5,38 @@ import type { Snapshot } from "../orchestrations/index.ts";
 // message that it holds. A large body is thus stored once, and only referred to.
 type Held = [...FlatContext, parts: number];
 
-export function stateOf({ data, messages }: Snapshot): Message {
-  const held = messages.map(({ context, parts }): Held => [...context.flattened(), parts.length]);
-  const own = [
-    { name: "state", body: bodyOf(data) },
-    { name: "messages", body: bodyOf(JSON.stringify(held)) },
-  ];
-  return { context: new Context(), parts: [...own, ...messages.flatMap(({ parts }) => parts)] };
+/** A snapshot as a message. While it stays in memory, it need not be read again. */
+export class SavedState implements Message {
+  readonly context = new Context();
+  readonly parts: readonly Part[];
+  readonly snapshot: Snapshot;
+
+  constructor(snapshot: Snapshot) {
+    const { data, messages } = snapshot;
+    const held = messages.map(({ context, parts }): Held => [...context.flattened(), parts.length]);
+    const parts = [
+      { name: "state", body: bodyOf(data) },
+      { name: "messages", body: bodyOf(JSON.stringify(held)) },
+    ];
+    for (const message of messages) parts.push(...message.parts);
+    this.parts = parts;
+    this.snapshot = snapshot;
+  }
 }
 
 /** Undefined for an instance that has not started. */
-export async function snapshotOf({ parts }: Message): Promise<Snapshot | undefined> {
-  const [data, list] = parts;
-  if (!data || !list) return undefined;
+export function snapshotOf(state: Message): Snapshot | Promise<Snapshot> | undefined {
+  if (state instanceof SavedState) return state.snapshot;
+  return state.parts.length === 0 ? undefined : readSnapshot(state.parts);
+}
+
+async function readSnapshot(parts: readonly Part[]): Promise<Snapshot> {
   let next = 2;
-  const messages = (JSON.parse(await textOf(list)) as Held[]).map((held) => ({
+  const messages = (JSON.parse(await textOf(parts[1]!)) as Held[]).map((held) => ({
     context: Context.unflatten(held),
     parts: parts.slice(next, (next += held[2])),
   }));
-  return { data: await textOf(data), messages };
+  return { data: await textOf(parts[0]!), messages };
 }
 
 async function textOf({ body }: Part): Promise<string> {

@@ -1,130 +1,108 @@
 import type { PortBinding } from "../applications/index.ts";
-import { endsOf, type Monitoring } from "../bam/index.ts";
+import { endsOf } from "../bam/index.ts";
 import {
   never,
   storable,
-  type InstanceProgress,
   type InstanceStep,
-  type Lease,
-  type MessageBox,
+  type NewInstance,
   type Publication,
   type Step,
   type TrackingEvent,
 } from "../messagebox/index.ts";
-import type { Message } from "../messages/index.ts";
 import type { Send, StepResult } from "../orchestrations/index.ts";
 import { guidOf, sendPortAddress, traceparentKey, withoutIdentity } from "../ports/index.ts";
 import { describe } from "../tracking/index.ts";
-import type { Unread } from "./inbox.ts";
 import { bindingOf } from "./instance-routes.ts";
+import { SavedState } from "./snapshots.ts";
+import type { Turn } from "./turn.ts";
 
-/** One turn of one instance. */
-export interface Turn {
-  readonly box: MessageBox;
-  readonly orchestration: string;
-  readonly bindings: readonly PortBinding[];
-  /** Its host may publish a message under the identity of that message's sender. */
-  readonly isTrusted: boolean;
-  readonly bam: Monitoring | undefined;
-  readonly lease: Lease;
-  readonly inbox: Unread;
-  /** The instance's progress, with the version that it now runs. */
-  readonly progress: InstanceProgress;
-  /** The subscription by which it counts towards its orchestration's cap. */
-  readonly liveKey: string;
+export interface TurnStep extends Step {
+  readonly settle: InstanceStep;
+  readonly publish: readonly Publication[];
+  readonly start: readonly NewInstance[];
 }
 
-/** A result whose large bodies are staged, and whose snapshots are messages. */
-export interface Staged {
-  readonly result: StepResult;
-  readonly sends: readonly Send[];
-  readonly state: Message | undefined;
-  readonly starts: readonly Message[];
-}
-
-export function stepOf(turn: Turn, { result, sends, state, starts }: Staged): Step {
-  const { box, orchestration: service, lease, inbox, progress } = turn;
-  const instanceId = lease.delivery.messageId;
-  const { version, traceparent } = progress;
-  const consumed = result.consumed.map((place) => inbox.unread[place]!.delivery);
-  const publish = sends.map((send) => publicationOf(turn, send));
-  const start = result.starts.map(({ orchestration }, index) => ({
-    id: box.newId(),
+/** What the message box is to commit for the result of a turn, once its large bodies are staged. */
+export function stepOf(turn: Turn, result: StepResult): TurnStep {
+  const { edition, traceparent } = turn;
+  const settle = settlementOf(turn, result);
+  const publish = result.sends.map((send) => publicationOf(turn, send));
+  const start = result.starts.map(({ orchestration, snapshot }) => ({
+    id: edition.box.newId(),
     orchestration,
-    state: starts[index]!,
-    version,
+    state: new SavedState(snapshot),
+    version: edition.version,
     traceparent,
   }));
+  return { settle, publish, start, events: eventsOf(turn, result, settle, publish, start) };
+}
 
-  const events: TrackingEvent[] = consumed.map(({ messageId }) => ({
+function settlementOf({ edition, lease, inbox, progress, traceparent }: Turn, result: StepResult): InstanceStep {
+  const consumed = result.consumed.map((place) => inbox.unread[place]!.delivery);
+  const pause = "snapshot" in result ? result : undefined;
+  const waiting = result.status === "waiting" ? result : undefined;
+  const hasRead = consumed.length > 0 || pause?.held?.count !== progress.held?.count;
+  return {
+    delivery: lease.delivery,
+    as: "stepped",
+    consumed,
+    setAside: [],
+    seenTail: inbox.tail,
+    hasUnseen: inbox.hasMore && (hasRead || String(waiting?.waitsFor) !== String(progress.waitsFor)),
+    next: pause && {
+      progress: {
+        version: edition.version,
+        keys: pause.subscriptions.concat(progress.keys.filter((key) => key === edition.liveKey)),
+        convoy: progress.convoy,
+        waitsFor: waiting?.waitsFor,
+        reason: waiting?.reason,
+        held: pause.held,
+        ifTerminated: pause.notes && edition.bam?.changes(endsOf(pause.notes), []),
+        traceparent,
+      },
+      state: new SavedState(pause.snapshot),
+      wakeAt: waiting?.wakeAt === undefined ? undefined : Math.ceil(Math.min(waiting.wakeAt, never)),
+      failure: pause.status === "suspended" ? { code: pause.code, reason: storable(pause.reason) } : undefined,
+    },
+  };
+}
+
+function eventsOf(
+  { edition, lease }: Turn,
+  result: StepResult,
+  { consumed }: InstanceStep,
+  publish: readonly Publication[],
+  start: readonly NewInstance[],
+): TrackingEvent[] {
+  const service = edition.orchestration.name;
+  const instanceId = lease.delivery.messageId;
+  const took = consumed.map(({ messageId }) => messageId);
+  const published = publish.map(({ id }) => id);
+  const events = took.map((messageId): TrackingEvent => ({
     messageId,
     kind: "taken",
     service,
     detail: { by: instanceId },
   }));
   const hasEnded = result.status === "completed" || result.status === "terminated";
-  const hasMoved = result.trace.length + consumed.length > 0;
-  const activities =
-    result.activities &&
-    turn.bam?.changes(result.activities, [
-      instanceId,
-      ...consumed.map(({ messageId }) => messageId),
-      ...publish.map(({ id }) => id),
-    ]);
-  if (hasMoved || hasEnded || activities) {
+  const activities = result.activities && edition.bam?.changes(result.activities, [instanceId, ...took, ...published]);
+  if (result.trace.length + took.length > 0 || hasEnded || activities) {
     const detail = {
       shapes: result.trace,
       policies: result.policies,
-      took: orNothing(consumed.map(({ messageId }) => messageId)),
-      sent: orNothing([...publish, ...start].map(({ id }) => id)),
+      took: orNothing(took),
+      sent: orNothing(published.concat(start.map(({ id }) => id))),
       reason: result.status === "terminated" ? result.reason : undefined,
     };
     events.push({ messageId: instanceId, kind: hasEnded ? result.status : "stepped", service, activities, detail });
   }
   for (const { id, message } of publish)
-    events.push({
-      messageId: id,
-      kind: "published",
-      service,
-      detail: { from: instanceId, ...describe(message.context) },
-    });
-
-  const waitsFor = result.status === "waiting" ? result.waitsFor : undefined;
-  const held = hasEnded ? undefined : result.held;
-  const hasRead = consumed.length > 0 || held?.count !== progress.held?.count;
-  const settle: InstanceStep = {
-    delivery: lease.delivery,
-    as: "stepped",
-    consumed,
-    setAside: [],
-    seenTail: inbox.tail,
-    hasUnseen: inbox.hasMore && (hasRead || String(waitsFor) !== String(progress.waitsFor)),
-    next: hasEnded
-      ? undefined
-      : {
-          progress: {
-            ...progress,
-            keys: [...result.subscriptions, ...progress.keys.filter((key) => key === turn.liveKey)],
-            waitsFor,
-            held,
-            ifTerminated: result.notes && turn.bam?.changes(endsOf(result.notes), []),
-            reason: result.status === "waiting" ? result.reason : undefined,
-          },
-          state,
-          wakeAt:
-            result.status === "waiting" && result.wakeAt !== undefined
-              ? Math.ceil(Math.min(result.wakeAt, never))
-              : undefined,
-          failure: result.status === "suspended" ? { code: result.code, reason: storable(result.reason) } : undefined,
-        },
-  };
-  return { settle, publish, start, events };
+    events.push({ messageId: id, kind: "published", service, detail: describe(message.context, instanceId) });
+  return events;
 }
 
-function publicationOf(
-  { box, orchestration, bindings, isTrusted, lease, progress }: Turn,
-  { port, message, isReply }: Send,
-): Publication {
+function publicationOf({ edition, lease, traceparent }: Turn, { port, message, isReply }: Send): Publication {
+  const { box, orchestration, bindings, isTrusted } = edition;
   const id = box.newId();
   const { context } = message;
   const binding = bindingOf(bindings, port);
@@ -132,8 +110,8 @@ function publicationOf(
   if (!isTrusted) withoutIdentity(context);
   context.write("BTS.MessageID", id);
   if (context.read("BTS.InterchangeID") === undefined) context.write("BTS.InterchangeID", lease.delivery.messageId);
-  if (progress.traceparent !== undefined) context.write(traceparentKey, progress.traceparent);
-  return box.route(id, message, orchestration, isReply ? undefined : "refuse");
+  if (traceparent !== undefined) context.write(traceparentKey, traceparent);
+  return box.route(id, message, orchestration.name, isReply ? undefined : "refuse");
 }
 
 const addresses = new WeakMap<PortBinding, readonly [string, string][]>();

@@ -1,5 +1,5 @@
 import { MiB } from "../base/index.ts";
-import type { Publication, Routes, Settlement, Step } from "./step.ts";
+import type { InstanceStep, InstanceTarget, Publication, Routes, Settlement, Step, Target } from "./step.ts";
 import type { Locks } from "./store.ts";
 
 // All the nodes of a PostgreSQL store share one table of locks.
@@ -14,6 +14,7 @@ export class BatchPlan {
   readonly #keys = new Set<string>();
   readonly #subscriptions = new Set<string>();
   readonly #lanes = new Set<string>();
+  #lateKeys = 0;
   #messages = 0;
   #bytes = 0;
 
@@ -23,7 +24,7 @@ export class BatchPlan {
 
   get isFull(): boolean {
     return (
-      this.#keys.size + this.#subscriptions.size >= keysPerBatch ||
+      this.#keys.size + this.#subscriptions.size + this.#lateKeys >= keysPerBatch ||
       this.#messages >= messagesPerBatch ||
       this.#bytes >= bytesPerBatch
     );
@@ -36,17 +37,39 @@ export class BatchPlan {
   add(given: Step): void {
     const step = given.publish?.some(this.#isStale) ? { ...given, publish: given.publish.map(this.#reroute) } : given;
     this.steps.push(step);
-    this.#messages += step.publish?.length ?? 1;
+    this.#count(step);
     if (step.receipt) this.#keys.add(step.receipt.key);
     if (step.forgetReceipt !== undefined) this.#keys.add(step.forgetReceipt);
     if (step.settle) this.#lockLane(step.settle);
-    for (const { targets, message } of step.publish ?? []) {
+    for (const { targets } of step.publish ?? []) {
       for (const target of targets) {
-        if ("keys" in target) this.#lockSubscriptions([...target.keys, ...(target.activation?.convoy ?? [])]);
+        if ("keys" in target) this.#lockSubscriptions(subscriptionsOf(target));
         else if (target.key !== undefined) this.#keys.add(target.key);
       }
-      for (const { body } of message.parts) this.#bytes += body.bytes?.length ?? 0;
     }
+  }
+
+  /**
+   * Counts in a step that comes when the locks are held. False if it would read what they do not guard. The subscriptions
+   * that it only adds or removes are left for the store to lock.
+   */
+  takeOn(step: Step): boolean {
+    const isGuarded = step.publish?.every((one) => !this.#isStale(one) && one.targets.every(this.#guards)) ?? true;
+    if (!isGuarded) return false;
+    this.#count(step);
+    if (step.settle?.as === "stepped") this.#lateKeys += changedSubscriptions(step.settle).length;
+    return true;
+  }
+
+  readonly #guards = (target: Target): boolean =>
+    "keys" in target
+      ? subscriptionsOf(target).every((key) => this.#subscriptions.has(key))
+      : target.key === undefined || this.#keys.has(target.key);
+
+  #count({ publish }: Step): void {
+    this.#messages += publish?.length ?? 1;
+    for (const { message } of publish ?? [])
+      for (const { body } of message.parts) this.#bytes += body.bytes?.length ?? 0;
   }
 
   readonly #isStale = ({ routedBy }: Publication): boolean => routedBy !== undefined && routedBy !== this.#routes;
@@ -58,18 +81,25 @@ export class BatchPlan {
 
   /** With the keys that the settlement may add or remove. */
   #lockLane(settlement: Settlement): void {
-    const { lane, key, progress } = settlement.delivery;
+    const { lane, key } = settlement.delivery;
     if (lane === null) return;
     this.#lanes.add(lane);
     if (key !== null) this.#keys.add(key);
     if (settlement.as === "admitted") this.#subscriptions.add(settlement.key);
-    if (settlement.as !== "stepped") return;
-    const before = progress!.instance!.keys;
-    const after = settlement.next?.progress.keys ?? [];
-    this.#lockSubscriptions([...before, ...after].filter((one) => before.includes(one) !== after.includes(one)));
+    if (settlement.as === "stepped") this.#lockSubscriptions(changedSubscriptions(settlement));
   }
 
   #lockSubscriptions(keys: readonly string[]): void {
     for (const key of keys) this.#subscriptions.add(key);
   }
+}
+
+function subscriptionsOf({ keys, activation }: InstanceTarget): readonly string[] {
+  return activation ? keys.concat(activation.convoy) : keys;
+}
+
+function changedSubscriptions({ delivery, next }: InstanceStep): string[] {
+  const before = delivery.progress!.instance!.keys;
+  const after = next?.progress.keys ?? [];
+  return before.concat(after).filter((key) => before.includes(key) !== after.includes(key));
 }

@@ -1,5 +1,5 @@
 import { MiB, type Cancel, type Clock } from "../base/index.ts";
-import type { Lease } from "./step.ts";
+import type { Lease, Step } from "./step.ts";
 import type { Claim } from "./store.ts";
 
 /** Something on this node that works through the deliveries of some queues. */
@@ -16,6 +16,11 @@ export interface Consumer {
    * the next claim can ride on the same one.
    */
   handle(lease: Lease, done: () => void): Promise<void>;
+  /**
+   * The step that would settle a lease whose commit is still being decided, if memory alone tells. It may be thrown away,
+   * so working it out must have no effect, and must not wait for the store.
+   */
+  foresee?(lease: Lease): Promise<Step | undefined> | undefined;
 }
 
 export interface DispatcherHooks {
@@ -144,6 +149,14 @@ export class Dispatcher {
     }
     for (const desk of served) this.#requeue(desk);
     return claims;
+  }
+
+  /** A failure here is met again, and dealt with, when the lease is handled. */
+  foresee(lease: Lease, now: number): Promise<Step | undefined> | undefined {
+    const desk = this.#desks.get(lease.delivery.queue);
+    const step = desk?.consumer.foresee?.(lease);
+    if (step) desk!.lastDoneAt = now;
+    return step?.catch(() => undefined);
   }
 
   /** The commit has ended, either way. */

@@ -8,12 +8,11 @@ import {
   hasTaker,
   settleInstance,
 } from "./instance-lanes.ts";
-import { encodeMessage } from "./message-codec.ts";
 import { joinLane, leaveLane } from "./ordered-lanes.ts";
 import { parseQueue, queueOf } from "./queues.ts";
 import type { Delivery } from "./records.ts";
 import { newDelivery, Sheet } from "./sheet.ts";
-import type { Failure, Publication, QueueTarget, Refusal, Settlement, Step, StepReceipt } from "./step.ts";
+import type { Failure, Publication, QueueTarget, Refusal, Settlement, Step, StepReceipt, Target } from "./step.ts";
 
 /** The net effect of a batch. Steps are applied in order, so that each sees what the ones before it did. */
 export class Draft extends Sheet {
@@ -46,33 +45,33 @@ export class Draft extends Sheet {
   /** Makes an unleased delivery due now in `queue`. One that was passed over rejoins its lane at the end. */
   release(delivery: Delivery, queue: string): void {
     const resumed = { ...delivery, cause: null, reason: null };
-    if (delivery.lane !== null || delivery.key === null) this.#wait(resumed, queue, this.now);
-    else this.changed.push({ ...resumed, ...joinLane(this, delivery.key, queue, false) });
+    if (delivery.lane !== null || delivery.key === null) this.#wait(delivery, resumed, queue, this.now);
+    else this.changeDelivery(delivery, { ...resumed, ...joinLane(this, delivery.key, queue, false) });
   }
 
   /** Suspends an unleased delivery that is first in its lane, if it has one. */
   hold(delivery: Delivery, failure: Failure): void {
-    this.changed.push({ ...this.suspended(delivery, failure), dueAt: null });
+    this.changeDelivery(delivery, { ...this.suspended(delivery, failure), dueAt: null });
     if (delivery.lane !== null) this.changeLane(delivery.lane, { wakeAt: null });
   }
 
   /** Ends a suspended delivery, and gives its place to one of a new message, which is due now in `queue`. */
   replace(delivery: Delivery, messageId: string, queue: string): void {
     const { key, lane, position } = delivery;
-    this.ended.push(delivery);
+    this.endDelivery(delivery);
     if (lane === null) {
       const place = key === null ? { dueAt: this.markDue(queue, this.now) } : joinLane(this, key, queue, false);
-      this.added.push(newDelivery(messageId, 1, queue, { key, ...place }));
+      this.addDelivery(newDelivery(messageId, 1, queue, { key, ...place }));
       return;
     }
     // Just before it, as one commit may not both free a position and fill it.
     this.changeLane(lane, { ...this.offer(queue, false), head: position! - 1 });
-    this.added.push(newDelivery(messageId, 1, queue, { key, lane, position: position! - 1 }));
+    this.addDelivery(newDelivery(messageId, 1, queue, { key, lane, position: position! - 1 }));
   }
 
   end(delivery: Delivery): void {
     if (delivery.progress?.instance) return endInstance(this, delivery);
-    this.ended.push(delivery);
+    this.endDelivery(delivery);
     leaveLane(this, delivery);
   }
 
@@ -105,27 +104,20 @@ export class Draft extends Sheet {
 
   #publish(publication: Publication): void {
     const { id, message, service, holds } = publication;
-    let { targets, keep = false } = publication;
+    let { targets } = publication;
     if (!this.#isRouted(publication)) {
       if (publication.ifUnrouted === "drop") return;
       targets = [{ queue: queueOf("stray", service), failure: failureOf(noSubscriber(service, message.context)) }];
     }
+    this.addMessage(id, message, publication.keep === true || targets.some(asksToKeep), holds);
     let ordinal = 1;
     for (const target of targets) {
-      keep ||= "queue" in target && target.keep === true;
-      const deliveries =
-        "queue" in target
-          ? [this.#deliver(id, ordinal, target)]
-          : deliverToInstances(this, id, message, target, ordinal);
-      for (const delivery of deliveries) if (delivery.owner !== null) this.handedOver.push({ delivery, message });
-      this.added.push(...deliveries);
-      ordinal += deliveries.length;
+      if ("keys" in target) ordinal += deliverToInstances(this, id, message, target, ordinal);
+      else this.deliver(this.#deliveryTo(target, id, ordinal++), message);
     }
-    const record = encodeMessage(id, message, keep);
-    this.messages.push(holds ? { ...record, bodies: [...new Set([...record.bodies, ...holds])] } : record);
   }
 
-  #deliver(id: string, ordinal: number, { queue, key, progress, failure }: QueueTarget): Delivery {
+  #deliveryTo({ queue, key, progress, failure }: QueueTarget, id: string, ordinal: number): Delivery {
     if (failure) return this.suspended(newDelivery(id, ordinal, queue, { key, progress }), failure);
     if (key !== undefined)
       return newDelivery(id, ordinal, queue, { key, progress, ...joinLane(this, key, queue, true) });
@@ -140,27 +132,27 @@ export class Draft extends Sheet {
     if (settlement.as === "admitted") return admitInstance(this, settlement);
     const { progress = null } = settlement;
     if (settlement.as === "active") {
-      this.changed.push({ ...delivery, progress });
+      this.changeDelivery(delivery, { ...delivery, progress });
       return;
     }
     const settled: Delivery = { ...delivery, queue: ownQueue(delivery), owner: null, interruptions: 0, progress };
-    if (settlement.as === "waiting") return this.#wait(settled, settled.queue, settlement.dueAt);
+    if (settlement.as === "waiting") return this.#wait(delivery, settled, settled.queue, settlement.dueAt);
 
     const suspended = { ...this.suspended(settled, settlement.failure), queue: settlement.queue ?? settled.queue };
     if (settlement.passOver) {
       leaveLane(this, delivery);
-      this.changed.push({ ...suspended, lane: null, position: null });
+      this.changeDelivery(delivery, { ...suspended, lane: null, position: null });
       return;
     }
-    this.changed.push(suspended);
+    this.changeDelivery(delivery, suspended);
     if (delivery.lane !== null) this.changeLane(delivery.lane, { queue: settled.queue, owner: null, wakeAt: null });
   }
 
   /** A lane waits in the queue of its head. */
-  #wait(delivery: Delivery, queue: string, dueAt: number): void {
+  #wait(before: Delivery, delivery: Delivery, queue: string, dueAt: number): void {
     this.markDue(queue, dueAt);
     if (delivery.lane !== null) this.changeLane(delivery.lane, { queue, owner: null, wakeAt: dueAt });
-    this.changed.push({ ...delivery, queue, dueAt: delivery.lane === null ? dueAt : null });
+    this.changeDelivery(before, { ...delivery, queue, dueAt: delivery.lane === null ? dueAt : null });
   }
 
   #noteInterruptions({ delivery: { messageId, queue, interruptions }, as }: Settlement): void {
@@ -168,6 +160,10 @@ export class Draft extends Sheet {
     const { service } = parseQueue(queue);
     this.events.push({ messageId, kind: "interrupted", service, detail: { attempts: interruptions } });
   }
+}
+
+function asksToKeep(target: Target): boolean {
+  return "queue" in target && target.keep === true;
 }
 
 /** A release by hand is good for one attempt. */

@@ -12,8 +12,10 @@ import { BatchPlan } from "./batch-plan.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { Draft } from "./draft.ts";
 import { decodeMessage } from "./message-codec.ts";
-import type { Refusal, Routes, Step } from "./step.ts";
-import type { Claim, Claimed, Session, Store } from "./store.ts";
+import { runAhead } from "./run-ahead.ts";
+import { Sleepers } from "./sleepers.ts";
+import type { Lease, Refusal, Routes, Step } from "./step.ts";
+import type { Changes, Claim, Claimed, Locked, Session, Store } from "./store.ts";
 import type { TrackingEvent } from "./tracking.ts";
 
 export interface CommitOptions {
@@ -40,6 +42,7 @@ interface Pending {
 interface Attempt {
   readonly results: (Refusal | undefined)[];
   draft?: Draft;
+  leases: readonly Lease[];
   claims: readonly Claim[];
 }
 
@@ -54,6 +57,7 @@ export class GroupCommit {
   readonly #options: CommitOptions;
   readonly #dispatcher: Dispatcher;
   readonly #closing = new AbortController();
+  readonly #sleepers = new Sleepers();
   #queue: Pending[] = [];
   #inFlight: Pending[] = [];
   #isCommitting = false;
@@ -62,6 +66,8 @@ export class GroupCommit {
   #publishing = 0;
   #batchNumber = 0;
   #failures = 0;
+  /** The last batch failed, perhaps for what it did ahead. */
+  #isRetry = false;
 
   constructor(options: CommitOptions, dispatcher: Dispatcher) {
     this.#options = options;
@@ -121,7 +127,7 @@ export class GroupCommit {
     while (plan.steps.length < this.#queue.length && !plan.isFull) plan.add(this.#queue[plan.steps.length]!.step);
     this.#inFlight = this.#queue.splice(0, plan.steps.length);
 
-    const attempt: Attempt = { results: [], claims: [] };
+    const attempt: Attempt = { results: [], leases: [], claims: [] };
     let claimed: readonly Claimed[];
     try {
       claimed = await this.#write(plan, routes.version, attempt);
@@ -132,31 +138,31 @@ export class GroupCommit {
   }
 
   async #write(plan: BatchPlan, version: number, attempt: Attempt): Promise<readonly Claimed[]> {
-    const { session, clock, newId } = this.#options;
     const batchNumber = ++this.#batchNumber;
+    const decide = (locked: Locked): Promise<Changes> => this.#decide(plan, locked, attempt);
     try {
-      return await session.commit(
-        {
-          locks: plan.locks,
-          decide: (locked) => {
-            const now = clock.now();
-            const leaseFor = (queue: string): string | null =>
-              !draft.due.has(queue) && this.#dispatcher.reserve(queue, now) ? session.id : null;
-            const draft: Draft = new Draft(locked, { now, newId, leaseFor });
-            for (const step of plan.steps) attempt.results.push(draft.apply(step));
-            attempt.draft = draft;
-            attempt.claims = this.#dispatcher.claims(draft.due, now);
-            queueMicrotask(this.#dispatcher.release);
-            return draft.changes(attempt.claims);
-          },
-        },
-        { batchNumber, version },
-      );
+      return await this.#options.session.commit({ locks: plan.locks, decide }, { batchNumber, version });
     } catch (error) {
       const claimed = hasCode(error, "store.unknown") ? await this.#learnOutcome(batchNumber, error) : undefined;
       if (!claimed) throw error;
       return claimed;
     }
+  }
+
+  async #decide(plan: BatchPlan, locked: Locked, attempt: Attempt): Promise<Changes> {
+    const { session, clock, newId } = this.#options;
+    const dispatcher = this.#dispatcher;
+    const now = clock.now();
+    const leaseFor = (queue: string): string | null =>
+      !draft.due.has(queue) && dispatcher.reserve(queue, now) ? session.id : null;
+    const draft: Draft = new Draft(locked, { now, newId, leaseFor, recall: this.#sleepers.recall });
+    for (const step of plan.steps) attempt.results.push(draft.apply(step));
+    const left = this.#isRetry ? [] : await runAhead(draft, plan, dispatcher, clock);
+    attempt.draft = draft;
+    attempt.leases = left.concat(draft.takeLeases());
+    attempt.claims = dispatcher.claims(draft.due, now);
+    queueMicrotask(dispatcher.release);
+    return draft.changes(attempt.claims);
   }
 
   /** Nobody is answered until it is known: a retry could double the batch, and an acknowledgement could lose it. */
@@ -173,11 +179,13 @@ export class GroupCommit {
     }
   }
 
-  #succeeded({ draft, results, claims }: Attempt, claimed: readonly Claimed[]): void {
+  #succeeded({ draft, results, leases, claims }: Attempt, claimed: readonly Claimed[]): void {
     const { store, log, onCommitted } = this.#options;
     if (this.trouble !== undefined) log.info({}, "The store takes writes again.");
     this.trouble = undefined;
     this.#failures = 0;
+    this.#isRetry = false;
+    for (const sleeper of draft!.sleepers) this.#sleepers.remember(sleeper);
     this.#inFlight.splice(0).forEach((pending, index) => pending.resolve(results[index]));
 
     const dispatcher = this.#dispatcher;
@@ -185,7 +193,7 @@ export class GroupCommit {
     // The next batch follows at once. These leases start when it has its locks, so that they run while it is written.
     if (this.#publishing >= stepsWorthACommit) dispatcher.hold();
     const shortfall = new Map(claims.map(({ queue, limit }) => [queue, limit]));
-    for (const lease of draft!.handedOver) dispatcher.accept(lease.delivery.queue, draft!.withInbox(lease));
+    for (const lease of leases) dispatcher.accept(lease.delivery.queue, lease);
     for (const { queue, delivery, message } of claimed) {
       shortfall.set(queue, shortfall.get(queue)! - 1);
       dispatcher.accept(queue, draft!.withInbox({ delivery, message: decodeMessage(message, store.bodies) }));
@@ -205,6 +213,8 @@ export class GroupCommit {
     this.#dispatcher.release();
     for (const { queue } of claims) this.#dispatcher.wake(queue, 0);
     this.#queue.unshift(...this.#inFlight.splice(0));
+    this.#isRetry = true;
+    if (hasCode(error, "store.contended")) return;
     await (hasCode(error, "store.moved") ? this.#options.onMoved() : this.#backOff(error));
   }
 

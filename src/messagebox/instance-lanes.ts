@@ -1,7 +1,6 @@
 import { Context, type Message } from "../messages/index.ts";
-import { encodeMessage } from "./message-codec.ts";
-import { parseQueue, queueOf } from "./queues.ts";
-import type { Delivery, InstanceProgress } from "./records.ts";
+import { queueOf, siblingQueue } from "./queues.ts";
+import type { Delivery } from "./records.ts";
 import { newDelivery, type Sheet } from "./sheet.ts";
 import type { Admission, InstanceTarget, InstanceStep, NewInstance } from "./step.ts";
 
@@ -17,92 +16,83 @@ export function hasTaker(sheet: Sheet, { keys, activation }: InstanceTarget): bo
   return activation !== undefined || keys.some((key) => sheet.subscriptions.lanesOf(key).size > 0);
 }
 
-/** The deliveries of a message to the instances that subscribe to it, and to a new one if it activates. */
+/** Delivers a message to the instances that subscribe to it, and to a new one if it activates. Gives how many they are. */
 export function deliverToInstances(
   sheet: Sheet,
   id: string,
   message: Message,
   target: InstanceTarget,
   firstOrdinal: number,
-): Delivery[] {
+): number {
   const { keys, activation } = target;
   const matched = new Map<string, string[]>();
-  for (const key of keys)
-    for (const lane of sheet.subscriptions.lanesOf(key)) matched.set(lane, [...(matched.get(lane) ?? []), key]);
-
   // The instance that it may start: its convoy's, if that one ends without reading it, or else a new one.
-  let own = activation && [...matched].find(([, found]) => found.some((key) => activation.joins.includes(key)))?.[0];
-  if (activation && own === undefined) {
-    own = beginInstance(
-      sheet,
-      { id: sheet.newId(), orchestration: target.orchestration!, state: noState },
-      activation.convoy,
-    );
-    matched.set(
-      own,
-      keys.filter((key) => activation.convoy.includes(key)),
-    );
+  let own: string | undefined;
+  for (const key of keys) {
+    for (const lane of sheet.subscriptions.lanesOf(key)) {
+      matched.set(lane, matched.get(lane)?.concat(key) ?? [key]);
+      if (activation?.joins.includes(key)) own ??= lane;
+    }
   }
-  return [...matched].map(([lane, found], index) => {
-    const { queue, tail, pending, wakeAt } = sheet.lane(lane);
-    // A lane that is leased or suspended has no time, and is woken by what frees it.
-    const woken = wakeAt === null ? null : sheet.markDue(queue, Math.min(wakeAt, sheet.now));
-    sheet.changeLane(lane, { tail: tail + 1, pending: pending + 1, wakeAt: woken });
-    const delivery = newDelivery(id, firstOrdinal + index, queueOf("arrival", parseQueue(queue).service), {
+  if (activation && own === undefined) {
+    const { convoy } = activation;
+    own = beginInstance(sheet, { id: sheet.newId(), orchestration: target.orchestration!, state: noState }, convoy);
+    const followed = keys.filter((key) => convoy.includes(key));
+    matched.set(own, followed);
+  }
+  let ordinal = firstOrdinal;
+  matched.forEach((found, lane) => {
+    wake(sheet, lane);
+    const { queue, tail, pending } = sheet.lane(lane);
+    sheet.changeLane(lane, { tail: tail + 1, pending: pending + 1 });
+    const delivery = newDelivery(id, ordinal++, siblingQueue("arrival", queue), {
       key: found[0],
       lane,
       position: tail + 1,
       progress: { arrival: { keys: found, activation: lane === own ? activation?.id : undefined, at: sheet.now } },
     });
+    sheet.addDelivery(delivery);
     if (!sheet.arrivals.get(lane)?.push({ delivery, message })) sheet.arrivals.set(lane, [{ delivery, message }]);
-    return delivery;
   });
+  return matched.size;
+}
+
+/** Hands an instance over if this node remembers it and has room, and otherwise makes it due. */
+function wake(sheet: Sheet, id: string): void {
+  const lane = sheet.lane(id);
+  // A lane that is leased or suspended has no time, and is woken by what frees it.
+  if (lane.wakeAt === null) return;
+  const sleeper = sheet.recall?.(lane);
+  const owner = sleeper ? sheet.leaseFor(lane.queue) : null;
+  if (!sleeper || owner === null)
+    return sheet.changeLane(id, { wakeAt: sheet.markDue(lane.queue, Math.min(lane.wakeAt, sheet.now)) });
+  const head = { ...sleeper.head, owner };
+  sheet.changeLane(id, { owner, wakeAt: null });
+  sheet.changeDelivery(sleeper.head, head);
+  sheet.handedOver.push({ delivery: head, message: sleeper.state });
 }
 
 /** Gives its lane. The convoy is subscribed to at once, so that the next message finds it. */
 export function beginInstance(sheet: Sheet, instance: NewInstance, convoy: readonly string[] = []): string {
   const { id, orchestration, state, version, traceparent } = instance;
-  const offer = sheet.offer(queueOf("start", orchestration), true);
-  sheet.lanes.set(id, { id, ...offer, head: 0, tail: 0, pending: 1 });
+  const { queue, owner, wakeAt } = sheet.offer(queueOf("start", orchestration), true);
+  sheet.lanes.set(id, { id, queue, owner, wakeAt, head: 0, tail: 0, pending: 1 });
   for (const key of convoy) sheet.subscriptions.add(key, id);
-  addHead(sheet, id, state, { lane: id, position: 0, owner: offer.owner }, offer.queue, {
-    keys: convoy,
-    convoy,
-    version,
-    traceparent,
-  });
+  const progress = { instance: { keys: convoy, convoy, version, traceparent } };
+  sheet.addMessage(id, state, false);
+  sheet.deliver(newDelivery(id, 1, queue, { lane: id, position: 0, owner, progress }), state);
   return id;
-}
-
-function addHead(
-  sheet: Sheet,
-  id: string,
-  state: Message,
-  place: Partial<Delivery>,
-  queue: string,
-  instance: InstanceProgress,
-): void {
-  const delivery = newDelivery(id, 1, queue, { ...place, progress: { instance } });
-  sheet.messages.push(encodeMessage(id, state, false));
-  sheet.added.push(delivery);
-  if (delivery.owner !== null) sheet.handedOver.push({ delivery, message: state });
 }
 
 export function settleInstance(sheet: Sheet, step: InstanceStep): void {
   const { delivery, consumed, setAside, next } = step;
-  const { service } = parseQueue(delivery.queue);
+  const { messageId, ordinal, position } = delivery;
   const lane = sheet.lane(delivery.lane!);
-  sheet.ended.push(...consumed);
+  for (const arrival of consumed) sheet.endDelivery(arrival);
   for (const { arrival, failure } of setAside) {
-    const apart = {
-      ...arrival,
-      queue: queueOf("unread", service),
-      key: null,
-      lane: null,
-      position: null,
-      progress: null,
-    };
-    sheet.changed.push(sheet.suspended(apart, failure));
+    const queue = siblingQueue("unread", delivery.queue);
+    const apart = { ...arrival, queue, key: null, lane: null, position: null, progress: null };
+    sheet.changeDelivery(arrival, sheet.suspended(apart, failure));
   }
   const pending = lane.pending - consumed.length - setAside.length;
   sheet.changeLane(lane.id, { pending });
@@ -116,15 +106,17 @@ export function settleInstance(sheet: Sheet, step: InstanceStep): void {
   for (const key of before.keys) if (!keys.includes(key)) sheet.subscriptions.remove(key, lane.id);
   for (const key of keys) if (!before.keys.includes(key)) sheet.subscriptions.add(key, lane.id);
 
-  const queue = queueOf("instance", service);
+  const queue = siblingQueue("instance", delivery.queue);
   const progress = { instance: { ...next.progress, keys } };
-  const head: Delivery = { ...delivery, queue, owner: null, interruptions: 0, progress };
+  const head = newDelivery(messageId, ordinal, queue, { lane: lane.id, position, progress });
   // What came while it ran has not been looked at.
   const mustLookAgain = hasUnread && (step.hasUnseen || lane.tail > step.seenTail);
   const wakeAt = next.failure ? null : sheet.markDue(queue, mustLookAgain ? sheet.now : (next.wakeAt ?? never));
-  sheet.changeLane(lane.id, { queue, owner: null, wakeAt });
-  sheet.changed.push(next.failure ? sheet.suspended(head, next.failure) : head);
-  if (next.state) sheet.replacedMessages.push(encodeMessage(delivery.messageId, next.state, false));
+  // The step takes a position of its own, by which a node that remembers an earlier state knows that it is stale.
+  sheet.changeLane(lane.id, { queue, owner: null, wakeAt, tail: lane.tail + 1 });
+  sheet.changeDelivery(delivery, next.failure ? sheet.suspended(head, next.failure) : head);
+  sheet.replaceMessage(messageId, next.state);
+  if (next.progress.waitsFor?.length) sheet.sleepers.push({ lane: sheet.lane(lane.id), head, state: next.state });
 }
 
 /**
@@ -135,14 +127,17 @@ export function endInstance(sheet: Sheet, delivery: Delivery): void {
   const { id, pending } = sheet.lane(delivery.lane!);
   const { keys, convoy } = delivery.progress!.instance!;
   const inherited = pending > 1 ? keys.filter((key) => convoy.includes(key)) : [];
-  sheet.ended.push(delivery);
+  sheet.endDelivery(delivery);
   for (const key of keys) if (!inherited.includes(key)) sheet.subscriptions.remove(key, id);
   if (pending === 1) return sheet.lanes.remove(id);
 
   const position = delivery.position! - 1;
-  const offer = sheet.offer(queueOf("start", parseQueue(delivery.queue).service), false);
+  const offer = sheet.offer(siblingQueue("start", delivery.queue), false);
+  const heir = sheet.newId();
+  const progress = { instance: { keys: inherited, convoy: inherited } };
   sheet.changeLane(id, { ...offer, head: position });
-  addHead(sheet, sheet.newId(), noState, { lane: id, position }, offer.queue, { keys: inherited, convoy: inherited });
+  sheet.addMessage(heir, noState, false);
+  sheet.addDelivery(newDelivery(heir, 1, offer.queue, { lane: id, position, progress }));
 }
 
 export function hasRoomFor(sheet: Sheet, { key, limit }: Admission): boolean {
@@ -152,9 +147,9 @@ export function hasRoomFor(sheet: Sheet, { key, limit }: Admission): boolean {
 /** The live instances of a capped orchestration are the subscribers of one key. */
 export function admitInstance(sheet: Sheet, { delivery, key }: Admission): void {
   const instance = delivery.progress!.instance!;
-  const offer = sheet.offer(queueOf("instance", parseQueue(delivery.queue).service), false);
+  const offer = sheet.offer(siblingQueue("instance", delivery.queue), false);
   sheet.subscriptions.add(key, delivery.lane!);
   sheet.changeLane(delivery.lane!, offer);
   const progress = { instance: { ...instance, keys: [...instance.keys, key] } };
-  sheet.changed.push({ ...delivery, queue: offer.queue, owner: null, interruptions: 0, progress });
+  sheet.changeDelivery(delivery, { ...delivery, queue: offer.queue, owner: null, interruptions: 0, progress });
 }

@@ -2,7 +2,6 @@ import type { Clock, NewId } from "../base/index.ts";
 import type { Message } from "../messages/index.ts";
 import { netActivityChanges, type ActivityChange } from "./activities.ts";
 import { Draft } from "./draft.ts";
-import { encodeMessage } from "./message-codec.ts";
 import { isSendQueue, parseQueue, queueOf } from "./queues.ts";
 import { deliveryId, type Delivery } from "./records.ts";
 import type { Store } from "./store.ts";
@@ -91,7 +90,8 @@ export async function substitute(
       // The original goes with its last delivery, so a copy stays, for as long as tracking does, to show what was changed.
       const copyId = newId();
       message.context.write("BTS.MessageID", messageId);
-      draft.messages.push(encodeMessage(messageId, message, false), encodeMessage(copyId, original, true));
+      draft.addMessage(messageId, message, false);
+      draft.addMessage(copyId, original, true);
       draft.replace(delivery, messageId, queue);
       draft.events.push(
         { messageId: from, kind: "repaired", service, detail: { by, as: messageId, original: copyId } },

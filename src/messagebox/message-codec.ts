@@ -48,10 +48,15 @@ export interface StoredPart {
   readonly context?: FlatContext | undefined;
 }
 
-/** Every body must be in memory or staged. */
-export function encodeMessage(id: string, message: Message, kept: boolean): NewMessageRecord {
+/** Every body must be in memory or staged. `holds` are other staged bodies that it refers to. */
+export function encodeMessage(
+  id: string,
+  message: Message,
+  kept: boolean,
+  holds?: readonly string[],
+): NewMessageRecord {
   const inline: Buffer[] = [];
-  const bodies: string[] = [];
+  const bodies = holds ? [...new Set(holds)] : [];
   const parts = message.parts.map(({ name, body, contentType, charset, context }): StoredPart => {
     const staged = body instanceof StoredBody ? body.id : undefined;
     if (staged === undefined) {

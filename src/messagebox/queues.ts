@@ -36,6 +36,11 @@ export function queueOf(kind: QueueKind, service: string, group?: string): strin
   return group === undefined ? queue : `${queue}:${encodeURIComponent(group)}`;
 }
 
+/** Another queue of the same service. */
+export function siblingQueue(kind: QueueKind, queue: string): string {
+  return kind + queue.slice(queue.indexOf(":"));
+}
+
 export function parseQueue(queue: string): QueueName {
   const fields = queue.split(":");
   const [kind, service = "", group] = queue.includes("%") ? fields.map(decodeURIComponent) : fields;

@@ -1,7 +1,11 @@
 import { assert, type NewId } from "../base/index.ts";
+import type { Message } from "../messages/index.ts";
 import { netActivityChanges } from "./activities.ts";
+import { Rows, Subscriptions } from "./locked-rows.ts";
+import { encodeMessage } from "./message-codec.ts";
 import { parseQueue } from "./queues.ts";
-import type { Delivery, DeliveryRef, KeyRecord, NewMessageRecord, SubscriptionRecord } from "./records.ts";
+import type { Delivery, KeyRecord, NewMessageRecord } from "./records.ts";
+import type { Sleeper, Sleepers } from "./sleepers.ts";
 import type { Failure, Lease } from "./step.ts";
 import type { Changes, Claim, Locked, LockedLane } from "./store.ts";
 import type { TrackingEvent } from "./tracking.ts";
@@ -11,37 +15,82 @@ export interface SheetOptions {
   readonly newId: NewId;
   /** Gives this node's session if it will take a new delivery for the queue straight from memory. */
   readonly leaseFor: (queue: string) => string | null;
+  readonly recall?: Sleepers["recall"];
 }
 
-/** A copy of a batch's locked rows, and all that the batch has changed so far. */
+interface NewMessage {
+  message: Message;
+  readonly kept: boolean;
+  /** Staged bodies that it holds on to, beyond those of its parts. */
+  readonly holds: readonly string[] | undefined;
+  deliveries: number;
+}
+
+/** A copy of a batch's locked rows, and the net of all that the batch has changed so far. */
 export class Sheet {
   readonly now: number;
   readonly newId: NewId;
   readonly leaseFor: SheetOptions["leaseFor"];
+  readonly recall: SheetOptions["recall"];
 
   readonly keys: Rows<KeyRecord>;
   readonly lanes: Rows<LockedLane>;
   readonly subscriptions: Subscriptions;
-  readonly messages: NewMessageRecord[] = [];
-  readonly replacedMessages: NewMessageRecord[] = [];
-  readonly added: Delivery[] = [];
-  readonly changed: Delivery[] = [];
-  readonly ended: DeliveryRef[] = [];
   readonly events: TrackingEvent[] = [];
 
-  /** New deliveries that are leased in this commit. */
+  /** Deliveries that are leased in this commit without a claim. */
   readonly handedOver: Lease[] = [];
   /** The messages that this batch gives to each instance's lane. */
   readonly arrivals = new Map<string, Lease[]>();
   /** The queues that gain unleased work that is due now, and the work that is due later. */
   readonly due = new Set<string>();
   readonly later: { readonly queue: string; readonly dueAt: number }[] = [];
+  readonly sleepers: Sleeper[] = [];
+
+  readonly #messages = new Map<string, NewMessage>();
+  readonly #replacedMessages: NewMessageRecord[] = [];
+  readonly #added = new Set<Delivery>();
+  readonly #changed = new Set<Delivery>();
+  readonly #ended: Delivery[] = [];
 
   constructor(locked: Locked, options: SheetOptions) {
-    ({ now: this.now, newId: this.newId, leaseFor: this.leaseFor } = options);
+    ({ now: this.now, newId: this.newId, leaseFor: this.leaseFor, recall: this.recall } = options);
     this.keys = new Rows(locked.keys.map((row) => [row.key, row]));
     this.lanes = new Rows(locked.lanes.map((row) => [row.id, row]));
     this.subscriptions = new Subscriptions(locked.subscriptions);
+  }
+
+  /** It is written only if it is kept, or still has a delivery at the end of the batch. */
+  addMessage(id: string, message: Message, kept: boolean, holds?: readonly string[]): void {
+    this.#messages.set(id, { message, kept, holds, deliveries: 0 });
+  }
+
+  replaceMessage(id: string, message: Message): void {
+    const added = this.#messages.get(id);
+    if (added) added.message = message;
+    else this.#replacedMessages.push(encodeMessage(id, message, false));
+  }
+
+  addDelivery(delivery: Delivery): void {
+    this.#added.add(delivery);
+    this.#messages.get(delivery.messageId)!.deliveries++;
+  }
+
+  /** Adds a delivery, and hands it over if it is leased. */
+  deliver(delivery: Delivery, message: Message): void {
+    this.addDelivery(delivery);
+    if (delivery.owner !== null) this.handedOver.push({ delivery, message });
+  }
+
+  changeDelivery(before: Delivery, after: Delivery): void {
+    this.#changed.delete(before);
+    (this.#added.delete(before) ? this.#added : this.#changed).add(after);
+  }
+
+  endDelivery(delivery: Delivery): void {
+    this.#changed.delete(delivery);
+    if (this.#added.delete(delivery)) this.#messages.get(delivery.messageId)!.deliveries--;
+    else this.#ended.push(delivery);
   }
 
   lane(id: string): LockedLane {
@@ -51,7 +100,8 @@ export class Sheet {
   }
 
   changeLane(id: string, changes: Partial<LockedLane>): void {
-    this.lanes.set(id, { ...this.lane(id), ...changes });
+    const { queue, owner, wakeAt, head, tail, pending } = this.lane(id);
+    this.lanes.set(id, Object.assign({ id, queue, owner, wakeAt, head, tail, pending }, changes));
   }
 
   /** Leases a new lane if this node has room, and otherwise leaves it due. */
@@ -72,22 +122,32 @@ export class Sheet {
     return { ...delivery, cause: code, reason };
   }
 
+  /** Those that have been handed over since the last call. */
+  takeLeases(): Lease[] {
+    return this.handedOver.splice(0).map((lease) => this.withInbox(lease));
+  }
+
   /** Spares an instance that this batch leases from reading back the messages that this batch gave it. */
   withInbox(lease: Lease): Lease {
-    const lane = lease.delivery.progress?.instance && this.lanes.get(lease.delivery.lane!);
+    const { delivery, message } = lease;
+    const lane = delivery.progress?.instance && this.lanes.get(delivery.lane!);
     if (!lane) return lease;
     const unread = this.arrivals.get(lane.id) ?? [];
-    return unread.length === lane.pending - 1 ? { ...lease, inbox: { tail: lane.tail, unread } } : lease;
+    return unread.length === lane.pending - 1 ? { delivery, message, inbox: { tail: lane.tail, unread } } : lease;
   }
 
   changes(claims: readonly Claim[]): Changes {
+    const messages: NewMessageRecord[] = [];
+    this.#messages.forEach(({ message, kept, holds, deliveries }, id) => {
+      if (kept || deliveries > 0) messages.push(encodeMessage(id, message, kept, holds));
+    });
     return {
       now: this.now,
-      messages: this.messages,
-      replacedMessages: this.replacedMessages,
-      addedDeliveries: this.added,
-      changedDeliveries: this.changed,
-      endedDeliveries: this.ended,
+      messages,
+      replacedMessages: this.#replacedMessages,
+      addedDeliveries: [...this.#added],
+      changedDeliveries: [...this.#changed],
+      endedDeliveries: this.#ended,
       lanes: this.lanes.written(),
       endedLanes: this.lanes.removed(),
       keys: this.keys.written(),
@@ -117,63 +177,4 @@ export function newDelivery(messageId: string, ordinal: number, queue: string, m
     cause: null,
     reason: null,
   };
-}
-
-/** Locked rows, and which of them have changed. */
-class Rows<T> {
-  readonly #rows: Map<string, T>;
-  readonly #touched = new Set<string>();
-
-  constructor(rows: Iterable<[string, T]>) {
-    this.#rows = new Map(rows);
-  }
-
-  get(id: string): T | undefined {
-    return this.#rows.get(id);
-  }
-
-  set(id: string, row: T): void {
-    this.#rows.set(id, row);
-    this.#touched.add(id);
-  }
-
-  remove(id: string): void {
-    this.#rows.delete(id);
-    this.#touched.add(id);
-  }
-
-  written(): T[] {
-    return [...this.#touched].flatMap((id) => this.#rows.get(id) ?? []);
-  }
-
-  removed(): string[] {
-    return [...this.#touched].filter((id) => !this.#rows.has(id));
-  }
-}
-
-/** The lanes under each locked subscription key. */
-class Subscriptions {
-  readonly added = new Map<string, SubscriptionRecord>();
-  readonly removed = new Map<string, SubscriptionRecord>();
-  readonly #lanes = new Map<string, Set<string>>();
-
-  constructor(rows: readonly SubscriptionRecord[]) {
-    for (const { key, lane } of rows) this.lanesOf(key).add(lane);
-  }
-
-  lanesOf(key: string): Set<string> {
-    let lanes = this.#lanes.get(key);
-    if (!lanes) this.#lanes.set(key, (lanes = new Set()));
-    return lanes;
-  }
-
-  add(key: string, lane: string): void {
-    if (this.lanesOf(key).has(lane)) return;
-    this.lanesOf(key).add(lane);
-    if (!this.removed.delete(key + lane)) this.added.set(key + lane, { key, lane });
-  }
-
-  remove(key: string, lane: string): void {
-    if (this.lanesOf(key).delete(lane) && !this.added.delete(key + lane)) this.removed.set(key + lane, { key, lane });
-  }
 }

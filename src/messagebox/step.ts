@@ -86,8 +86,7 @@ export interface InstanceStep {
   readonly next?:
     | {
         readonly progress: InstanceProgress;
-        /** Undefined if it has not changed. */
-        readonly state: Message | undefined;
+        readonly state: Message;
         readonly wakeAt: number | undefined;
         readonly failure?: Failure | undefined;
       }
@@ -137,4 +136,6 @@ export interface Lease {
   readonly message: Message;
   /** For an instance, all its unread messages, if they came in the commit that leased it. */
   readonly inbox?: { readonly tail: number; readonly unread: readonly Lease[] } | undefined;
+  /** The step that settles it, if that was worked out in the commit that leased it but needs other locks. */
+  readonly foreseen?: Step | undefined;
 }

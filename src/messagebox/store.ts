@@ -52,6 +52,7 @@ export interface Session {
    * Resolves once the batch is durable, with the deliveries that it claimed. It rejects with
    * - `store.fenced` if the session has been ended,
    * - `store.moved` if the deployment is no longer `turn.version`,
+   * - `store.contended` if another batch holds the lock of a subscription that this one changes but did not ask to lock,
    * - `store.unknown` if the batch may or may not have committed: call `settle`;
    * and after any other error nothing was written.
    */
@@ -91,8 +92,8 @@ export interface Pulse {
 /** One transaction: take the locks, read what they guard, decide in memory, write the net result, then claim. */
 export interface Batch {
   readonly locks: Locks;
-  /** Called at most once. If it throws, nothing is written and its error is passed on. */
-  readonly decide: (locked: Locked) => Changes;
+  /** Called at most once, and must not use the store. If it throws, nothing is written and its error is passed on. */
+  readonly decide: (locked: Locked) => Changes | Promise<Changes>;
 }
 
 /** Taken in this order, after the session and the deployment. A key is locked whether or not its row exists. */

@@ -40,6 +40,17 @@ export async function mapBodies(message: Message, change: (body: Body) => Body |
   return { context: message.context, parts };
 }
 
+export function isInMemory({ parts }: Message): boolean {
+  return parts.every(({ body }) => body.bytes !== undefined);
+}
+
+/** The bytes of all their parts. */
+export function sizeOf(messages: readonly Message[]): number {
+  let size = 0;
+  for (const { parts } of messages) for (const { body } of parts) size += body.size;
+  return size;
+}
+
 /** Root namespace, `#`, root name; the bare name where there is no namespace. */
 export function messageTypeOf(namespace: string, rootName: string): string {
   return namespace === "" ? rootName : `${namespace}#${rootName}`;

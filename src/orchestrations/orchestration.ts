@@ -87,7 +87,7 @@ export type PortName = Pick<LogicalPort, "owner" | "name">;
 
 /** The messages that some receives can take. */
 interface Intake {
-  /** Made from its content, so that it is the same in every version that has it. */
+  /** Made from its content, so that it is the same in every version that has it. No two orchestrations share a slot's. */
   readonly id: string;
   /** If it is bound, only messages from its receive port match. */
   readonly port: PortName | undefined;

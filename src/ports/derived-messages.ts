@@ -25,12 +25,7 @@ export function derive(
   message.context.write("BTS.MessageID", id);
   const publication: Publication = box.route(id, message, service, ifUnrouted);
   if (publication.targets.length === 0) return undefined;
-  const event: TrackingEvent = {
-    messageId: id,
-    kind: "published",
-    service,
-    detail: { from, ...describe(message.context) },
-  };
+  const event: TrackingEvent = { messageId: id, kind: "published", service, detail: describe(message.context, from) };
   return { id, publish: [publication], events: [event] };
 }
 

@@ -71,7 +71,7 @@ export function publishDocument(
   const event: TrackingEvent =
     id === interchangeId
       ? { messageId: id, kind: "received", service, detail, activities }
-      : { messageId: id, kind: "published", service, detail: { from: interchangeId, sequence, ...detail }, activities };
+      : { messageId: id, kind: "published", service, detail: { ...detail, from: interchangeId, sequence }, activities };
 
   if (failure)
     return together(

@@ -6,16 +6,13 @@ import { longestPromotedValue, type Context, type PropertyValue } from "../messa
 export const senderKey = "Waybill.Sender";
 
 /** The `Description` of a new message: its type, its file, and the promoted properties that come from its content. */
-export function describe(context: Context): Record<string, unknown> {
-  const { written } = context;
-  const facts: Record<string, unknown> = {};
+export function describe(context: Context, from?: string): Record<string, unknown> {
   const promoted: Record<string, unknown> = {};
   context.promoted.forEach((value, key) => {
-    if (key === "BTS.MessageType") facts.type = value;
-    else if (!key.startsWith("BTS.")) promoted[key] = value;
+    if (!key.startsWith("BTS.")) promoted[key] = value;
   });
-  facts.promoted = promoted;
-  facts.file = written.get("FILE.ReceivedFileName");
+  const type = context.promoted.get("BTS.MessageType");
+  const facts: Record<string, unknown> = { from, type, promoted, file: context.written.get("FILE.ReceivedFileName") };
   const addressee = context.text("BTS.DestinationParty");
   if (addressee !== undefined) facts.addressee = [addressee, context.text("BTS.DestinationPartyQualifier") ?? null];
   return facts;

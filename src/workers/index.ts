@@ -1,3 +1,3 @@
-export { offload, type Jobs } from "./offload.ts";
+export { offload, stepsInline, type Jobs } from "./offload.ts";
 export { WorkerPool } from "./worker-pool.ts";
 export { tryOut } from "./try-out.ts";

@@ -1,7 +1,7 @@
 import type { Application, Pipelines } from "../applications/index.ts";
 import { MiB } from "../base/index.ts";
-import { FileBody, mapBodies, type Body, type Message, type Spool } from "../messages/index.ts";
-import type { Orchestration, StepResult } from "../orchestrations/index.ts";
+import { FileBody, isInMemory, mapBodies, sizeOf, type Body, type Message, type Spool } from "../messages/index.ts";
+import type { Orchestration, StepInput, StepResult } from "../orchestrations/index.ts";
 import { passThruReceive, passThruTransmit, type Emit } from "../pipelines/index.ts";
 import {
   errorFromWire,
@@ -90,21 +90,27 @@ function offloadPipelines({ receive, send }: Pipelines, owner: string, pool: Job
   };
 }
 
+/** Whether a step runs on the main thread, where it needs nothing but memory. */
+export function stepsInline({ runsUserCode }: Orchestration, { arrivals, snapshot }: StepInput): boolean {
+  if (runsUserCode) return false;
+  const given = arrivals.map(({ message }) => message).concat(snapshot?.messages ?? []);
+  return given.every(isInMemory) && sizeOf(given) <= largestInlineBytes;
+}
+
 function offloadSteps(orchestration: Orchestration, pool: Jobs): Orchestration {
   const { name, runsUserCode } = orchestration;
   if (runsUserCode) pool.warmUp();
+  async function stepInWorker(input: StepInput, spool: Spool): Promise<StepResult> {
+    const given: Message[] = [];
+    const made: Message[] = [];
+    const task: Task = { kind: "step", orchestration: name, input: mapInput(input, takeOutInto(given)) };
+    const result = await inWorker(pool, task, `Orchestration ${name}`, given, spool, collectInto(made));
+    return mapResult(result as StepResult, putBack(made));
+  }
   return {
     ...orchestration,
-    async step(input, run) {
-      const given: Message[] = [];
-      const task: Task = { kind: "step", orchestration: name, input: mapInput(input, takeOutInto(given)) };
-      const isSmall =
-        given.every(({ parts }) => parts.every(({ body }) => body.bytes)) && sizeOf(given) <= largestInlineBytes;
-      if (isSmall && !runsUserCode) return orchestration.step(input, run);
-      const made: Message[] = [];
-      const result = await inWorker(pool, task, `Orchestration ${name}`, given, run.spool, collectInto(made));
-      return mapResult(result as StepResult, putBack(made));
-    },
+    step: (input, run) =>
+      stepsInline(orchestration, input) ? orchestration.step(input, run) : stepInWorker(input, run.spool),
   };
 }
 
@@ -135,17 +141,10 @@ async function inWorker(
   }
 
   const messages = [];
-  for (const message of given)
-    messages.push(toWire(message.parts.every(({ body }) => body.bytes) ? message : await mapBodies(message, toFile)));
+  for (const message of given) messages.push(toWire(isInMemory(message) ? message : await mapBodies(message, toFile)));
   return pool.run({ task, name, messages, bytes: sizeOf(given), take });
 }
 
 function collectInto(messages: Message[]): Emit {
   return ({ message }) => void messages.push(message);
-}
-
-function sizeOf(messages: readonly Message[]): number {
-  let size = 0;
-  for (const { parts } of messages) for (const { body } of parts) size += body.size;
-  return size;
 }

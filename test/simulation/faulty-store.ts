@@ -99,8 +99,8 @@ export function faultyStore(store: Store, machine: Machine, weather: Weather): S
 function rolledBack(batch: Batch, code: string): Batch {
   return {
     ...batch,
-    decide(locked) {
-      batch.decide(locked);
+    async decide(locked) {
+      await batch.decide(locked);
       throw failure(code);
     },
   };

@@ -50,7 +50,7 @@ export function scripted(
     const { answers } = state;
     const consumed = snapshot ? [] : [0];
     const sends: Send[] = [];
-    const convoy = subscriptionKey(name, "convoy", [answers[0]!.key]);
+    const convoy = subscriptionKey(`${name} convoy`, [answers[0]!.key]);
     const token = tokenKey(instanceId);
     const before = answers.length;
     let place = 1;
@@ -104,8 +104,8 @@ export function scripted(
     orchestration: {
       name,
       ports: [],
-      activations: [{ ...intake, id: "first", convoy: ["convoy"] }],
-      slots: [{ ...intake, id: "convoy", correlates: ["key"] }],
+      activations: [{ ...intake, id: "first", convoy: [`${name} convoy`] }],
+      slots: [{ ...intake, id: `${name} convoy`, correlates: ["key"] }],
       shapes: [],
       runsUserCode: false,
       step,

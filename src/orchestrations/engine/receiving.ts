@@ -26,9 +26,13 @@ function keyOf(receive: Receive, { plan, env }: Turn): string | undefined {
   const { port, operation } = receive;
   if (port.isSelfCorrelating) return tokenKey(`${settingsOf(env, port).token}/${operation}`);
   const { slot, sets } = plan.route(receive);
-  const values = sets.map((set) => valuesOf(env, set));
-  if (!slot || values.includes(undefined)) return undefined;
-  return subscriptionKey(plan.process.name, slot.id, values.flat());
+  const values: Scalar[] = [];
+  for (const set of sets) {
+    const known = valuesOf(env, set);
+    if (!known) return undefined;
+    values.push(...known);
+  }
+  return slot && subscriptionKey(slot.id, values);
 }
 
 /** The place of the message that a receive can take now. If there is none, the receive is noted as waiting. */
@@ -151,10 +155,10 @@ export function subscriptionsOf(turn: Turn): string[] {
   for (const { unacknowledged = [] } of progressIn(state.root))
     for (const { token } of unacknowledged) keys.add(tokenKey(token));
   if (!state.isActivated && inbox.first) {
-    const { name, activations, slots } = plan.contract;
+    const { activations, slots } = plan.contract;
     const { activation, message } = inbox.first;
     const convoy = activations.find(({ id }) => id === activation)?.convoy;
-    for (const slot of slots) if (convoy?.includes(slot.id)) keys.add(keyOfMessage(name, slot, message.context));
+    for (const slot of slots) if (convoy?.includes(slot.id)) keys.add(keyOfMessage(slot, message.context));
   }
   return [...keys].filter((key) => key !== undefined);
 }

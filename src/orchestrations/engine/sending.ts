@@ -1,4 +1,4 @@
-import type { Message, Scalar } from "../../messages/index.ts";
+import type { Message, PropertyValue, Scalar } from "../../messages/index.ts";
 import type { Label, Send } from "../model.ts";
 import { tokenKey, tokenProperty } from "../subscription-keys.ts";
 import {
@@ -38,7 +38,7 @@ export function send(shape: Send, around: Around): void {
   // These belong to the exchange that the message came in by, unless the author correlates on them.
   for (const key of [tokenProperty, returnTokenProperty, ackRequired])
     if (!sets.some(({ properties }) => properties.includes(key))) context.remove(key);
-  const initialize = correlate(shape, (key) => [context.read(key)].flat()[0], around);
+  const initialize = correlate(shape, (key) => firstOf(context.read(key)), around);
 
   const line = role === "one-way" ? undefined : lineOf(shape, branch);
   let token: string | undefined;
@@ -63,6 +63,10 @@ export function send(shape: Send, around: Around): void {
   if (attempt) attempt.outbox.push(outgoing);
   else dispatch([outgoing], around);
   initialize();
+}
+
+function firstOf(value: PropertyValue | undefined): Scalar | undefined {
+  return typeof value === "object" ? value[0] : value;
 }
 
 /** Publishes messages, and notes what is to come back for them. */

@@ -29,12 +29,18 @@ export function save(state: object, language: Language): Saved {
       : { $: "object", at: objects.push(value) - 1 };
   const placeOf = (message: HeldMessage): number =>
     messages.get(message) ?? messages.set(message, messages.size).size - 1;
-  const json = JSON.stringify(state, (_, value: unknown) => {
-    if (typeof value !== "object") return value;
-    if (value instanceof Variables) return { $: "variables", of: value.values.map(held) };
-    if (value instanceof Data) return { $: "data", of: value.content };
-    return value instanceof HeldMessage ? { $: "message", at: placeOf(value) } : value;
-  });
+  // A replacer in JSON.stringify, and a reviver in JSON.parse, take three times as long as these walks.
+  const plain = (value: unknown): unknown => {
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map(plain);
+    if (value instanceof Variables) return { $: "variables", of: value.values.map((one) => plain(held(one))) };
+    if (value instanceof Data) return { $: "data", of: plain(value.content) };
+    if (value instanceof HeldMessage) return { $: "message", at: placeOf(value) };
+    const fields: Record<string, unknown> = { ...value };
+    for (const key in fields) if (typeof fields[key] === "object") fields[key] = plain(fields[key]);
+    return fields;
+  };
+  const json = JSON.stringify(plain(state));
   const saved = objects.length > 0 ? JSON.stringify(language.save(objects, placeOf)) : "";
   return { data: `${format}\n${saved}\n${json}`, messages: [...messages.keys()] };
 }
@@ -50,7 +56,6 @@ export function restore<T>({ data, messages }: Snapshot, language: Pick<Language
   }
   const held = messages.map((message) => (message instanceof HeldMessage ? message.copy() : new HeldMessage(message)));
   const objects = saved ? language.restore(JSON.parse(saved), held) : [];
-  // A reviver in JSON.parse takes three times as long as this walk.
   const revive = (value: unknown): unknown => {
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map(revive);
@@ -60,7 +65,7 @@ export function restore<T>({ data, messages }: Snapshot, language: Pick<Language
     if (reference.$ === "variables") return new Variables(reference.of.map(revive));
     if (reference.$ === "data") return new Data(revive(reference.of));
     const fields = value as Record<string, unknown>;
-    for (const key in fields) fields[key] = revive(fields[key]);
+    for (const key in fields) if (typeof fields[key] === "object") fields[key] = revive(fields[key]);
     return fields;
   };
   return revive(JSON.parse(json!)) as T;

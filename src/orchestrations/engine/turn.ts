@@ -86,7 +86,8 @@ export class Turn {
     this.#sliceEnd = performance.now() + Math.max(sliceMs, (input.snapshot?.data.length ?? 0) / stateLengthPerMs);
     this.state = state;
     this.env = { values: state.variables.values, instanceId: input.instanceId, now: input.now, run };
-    const reserved = progressIn(state.root).flatMap(({ attempt }) => attempt?.taken ?? []);
+    let reserved: string[] = [];
+    for (const { attempt } of progressIn(state.root)) if (attempt) reserved = reserved.concat(attempt.taken);
     this.inbox = new Inbox(input, state.waitedFor ?? [], reserved);
   }
 

@@ -55,9 +55,10 @@ export async function commitBatch(
   for (let deadlocks = 0; ; deadlocks++) {
     try {
       const locked = hasLocks ? await lock(connection, begin(turn), batch.locks) : nothingLocked;
-      decided ??= { locked, changes: batch.decide(locked) };
+      decided ??= { locked, changes: await batch.decide(locked) };
       if (!isDeepStrictEqual(locked, decided.locked)) throw overtaken();
-      return await write(connection, hasLocks ? [] : begin(turn), writer, decided.changes, turn);
+      const opening = [...(hasLocks ? [] : begin(turn)), ...lockLate(decided.changes, batch.locks)];
+      return await write(connection, opening, writer, decided.changes, turn);
     } catch (error) {
       if (!hasCode(error, "store.deadlock") || deadlocks === deadlockRetries) throw error;
       await connection.rollBack();
@@ -97,6 +98,13 @@ async function lock(connection: Connection, opening: readonly Statement[], locks
   };
 }
 
+/** These are out of the lock order, so they are tried and never waited for. */
+function lockLate({ addedSubscriptions, removedSubscriptions }: Changes, locks: Locks): Statement[] {
+  const held = new Set(locks.subscriptions);
+  const keys = [...addedSubscriptions, ...removedSubscriptions].map(({ key }) => key).filter((key) => !held.has(key));
+  return keys.length === 0 ? [] : [{ name: "try_keys", text: "SELECT try_keys($1)", values: idSet.parameters(keys) }];
+}
+
 async function write(
   connection: Connection,
   opening: readonly Statement[],
@@ -123,6 +131,7 @@ function rowsOf(connection: Connection, outcomes: readonly Outcome[]): unknown[]
     const error: unknown = outcome.reason;
     if (hasCode(error, "WB001")) throw fenced();
     if (hasCode(error, "WB002")) throw moved();
+    if (hasCode(error, "WB003")) throw contended();
     throw connection.errorFor(error);
   });
 }
@@ -130,6 +139,11 @@ function rowsOf(connection: Connection, outcomes: readonly Outcome[]): unknown[]
 function overtaken(): WaybillError {
   const message = "A commit lost a deadlock, and what it had read has changed since.";
   return new WaybillError("store.failed", { message, blame: "environment" });
+}
+
+function contended(): WaybillError {
+  const message = "Another node is working with a correlation key that a commit changes.";
+  return new WaybillError("store.contended", { message, blame: "environment" });
 }
 
 function unknown(cause: WaybillError): WaybillError {

@@ -85,7 +85,7 @@ function commit(database: SqliteDatabase, batch: Batch, turn: SessionTurn | unde
     let changes;
     try {
       changes = packChanges(
-        batch.decide(rows ? { ...rows, deliveries: rows.deliveries.map(deliveryOf) } : nothingLocked),
+        await batch.decide(rows ? { ...rows, deliveries: rows.deliveries.map(deliveryOf) } : nothingLocked),
       );
     } catch (error) {
       await link("rollBack", []);

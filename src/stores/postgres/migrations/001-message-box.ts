@@ -143,4 +143,11 @@ export const messageBox = `
       RAISE 'moved' USING ERRCODE = 'WB002';
     END IF;
   END $$;
+
+  CREATE FUNCTION try_keys(wanted text[]) RETURNS void LANGUAGE plpgsql AS $$
+  BEGIN
+    IF NOT (SELECT bool_and(pg_try_advisory_xact_lock(hashtextextended(key, 0))) FROM unnest(wanted) AS key) THEN
+      RAISE 'contended' USING ERRCODE = 'WB003';
+    END IF;
+  END $$;
 `;
