@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { MiB } from "../../base/index.ts";
-import { queueOf, Staging, type Delivery, type Store } from "../../messagebox/index.ts";
+import { queueOf, Staging, type Delivery, type Step, type Store } from "../../messagebox/index.ts";
+import { beginInstance } from "../../messagebox/instance-lanes.ts";
 import { bodyOf, Context, mainBody, readBody } from "../../messages/index.ts";
 import { Replies } from "../../ports/index.ts";
 import { aMessage, Driver, newId, sweepAll, textsOf } from "../test-support/driver.ts";
@@ -47,6 +48,30 @@ describeOnPostgres("races in the message box", (server) => {
       );
       expect(await sql("SELECT pending::int FROM lanes")).toEqual([{ pending: 2 }]);
       expect(await drain(b)).toEqual(["1", "2"]);
+    });
+
+    test("a subscription that a batch adds without having asked for its lock is locked all the same, or not added", async () => {
+      const { a, b, sql, shutGate, openGate, waiters } = await raceTrack(server);
+      const toKey = { publish: [{ ...aMessage("reply", { keys: ["k"] }), ifUnrouted: "drop" as const }] };
+      const subscribeLate = (node: Driver, ...steps: Step[]) =>
+        node.commit(steps, {
+          afterLocks: (draft) => beginInstance(draft, { id: newId(), orchestration: "O", state: aMessage("").message }, ["k"]),
+        });
+      await shutGate();
+      const reading = a.commit([toKey, gate]);
+      await waiters(1);
+      expect(await codeOfFailure(subscribeLate(b))).toBe("store.contended");
+      await openGate();
+      await reading;
+
+      await shutGate();
+      const subscribing = subscribeLate(a, gate);
+      await waiters(1);
+      const waiting = b.commit([toKey]);
+      await waiters(2);
+      await openGate();
+      await Promise.all([subscribing, waiting]);
+      expect(await sql("SELECT pending::int FROM lanes")).toEqual([{ pending: 2 }]);
     });
 
     test("a. one receipt, offered on two nodes at once, is taken once", async () => {

@@ -21,6 +21,8 @@ export interface CommitOptions {
   readonly handOver?: boolean;
   readonly now?: number;
   readonly version?: number;
+  /** Changes the draft in ways that the batch did not lock for. */
+  readonly afterLocks?: (draft: Draft) => void;
 }
 
 /** A session driven by hand: real steps and the real draft, with no dispatcher or timers. */
@@ -38,7 +40,7 @@ export class Driver {
 
   async commit(
     steps: readonly Step[],
-    { claims = [], handOver = false, now = Date.now(), version = 0 }: CommitOptions = {},
+    { claims = [], handOver = false, now = Date.now(), version = 0, afterLocks }: CommitOptions = {},
   ) {
     const plan = new BatchPlan({ version, match: () => [] });
     for (const step of steps) plan.add(step);
@@ -50,6 +52,7 @@ export class Driver {
         decide: (locked) => {
           draft = new Draft(locked, { now, newId, leaseFor: () => (handOver ? this.session.id : null) });
           repeats = plan.steps.map((step) => (draft.apply(step) as { repeatOf: string } | undefined)?.repeatOf);
+          afterLocks?.(draft);
           return draft.changes(claims);
         },
       },
