@@ -65,3 +65,4 @@ export async function timeUntil(isDone, everyMs = 100) {
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const whole = (number) => Math.round(number).toLocaleString("en-US");

@@ -7,10 +7,9 @@ import { parse, stringify } from "yaml";
 import { Client, listen } from "../yardstick/lib/http.mjs";
 import { Load } from "../yardstick/lib/load.mjs";
 import { order } from "../yardstick/lib/orders.mjs";
-import { appOf, filesOf, folderWith, median, serve, timeUntil } from "./harness.mjs";
+import { appOf, filesOf, folderWith, median, serve, timeUntil, whole } from "./harness.mjs";
 
 const route = appOf("route");
-const whole = (number) => Math.round(number).toLocaleString("en-US");
 
 /** A server of a yardstick's workload, warmed up. `rate` sends one burst through it. */
 async function serving(workload, files, burst) {

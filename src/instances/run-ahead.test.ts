@@ -36,7 +36,10 @@ async function start(bound: BoundOrchestration, ordering?: { by: string; stopOnF
   const rig = await Rig.open();
   const written: Changes[] = [];
   rig.store = recording(rig.store, written);
-  await rig.deploy({ orchestrations: [bound], sendPorts: [rig.port("Out", { filter: where({ out: true }), ordering })] });
+  await rig.deploy({
+    orchestrations: [bound],
+    sendPorts: [rig.port("Out", { filter: where({ out: true }), ordering })],
+  });
   return { rig, written, commits: () => written.map(({ events }) => events.map(({ kind }) => kind).join(" ")) };
 }
 

@@ -36,7 +36,8 @@ export class Plan {
     const inParallel = new Set(all.flatMap((shape) => (shape.kind === "parallel" ? this.#within(shape) : [])));
     const blocks = all.flatMap((shape) => (shape.kind === "scope" ? (shape.transaction?.compensation ?? []) : []));
     this.#inCompensation = blocks.flatMap((block) => this.#within(block));
-    for (const receive of this.#within(root)) this.#routes.set(receive, routeOf(name, receive, inParallel.has(receive)));
+    for (const receive of this.#within(root))
+      this.#routes.set(receive, routeOf(name, receive, inParallel.has(receive)));
 
     const routes = [...this.#routes.values()];
     const activations = [...this.#routes].flatMap(([receive, { activation: id }]): Activation[] => {
@@ -99,6 +100,7 @@ function routeOf(orchestration: string, receive: Receive, isInParallel: boolean)
   // In a parallel convoy, each activating receive follows what the first of them initialized.
   const sets = isByToken ? [] : activates && isInParallel ? receive.initializes : receive.follows;
   const correlates = sets.flatMap(({ properties }) => properties);
-  const slot = sets.length > 0 ? { id: idOf(orchestration, port, filter, correlates), port, filter, correlates } : undefined;
+  const slot =
+    sets.length > 0 ? { id: idOf(orchestration, port, filter, correlates), port, filter, correlates } : undefined;
   return { activation, slot, sets };
 }

@@ -55,7 +55,8 @@ describeOnPostgres("races in the message box", (server) => {
       const toKey = { publish: [{ ...aMessage("reply", { keys: ["k"] }), ifUnrouted: "drop" as const }] };
       const subscribeLate = (node: Driver, ...steps: Step[]) =>
         node.commit(steps, {
-          afterLocks: (draft) => beginInstance(draft, { id: newId(), orchestration: "O", state: aMessage("").message }, ["k"]),
+          afterLocks: (draft) =>
+            beginInstance(draft, { id: newId(), orchestration: "O", state: aMessage("").message }, ["k"]),
         });
       await shutGate();
       const reading = a.commit([toKey, gate]);
