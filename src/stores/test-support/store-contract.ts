@@ -194,7 +194,7 @@ export function storeContract(open: () => Promise<Store>): void {
     const stepped = (delivery: Delivery, more: Partial<InstanceStep>): Step => ({
       settle: { delivery, as: "stepped", consumed: [], setAside: [], seenTail: 1, hasUnseen: false, ...more },
     });
-    const waiting = (keys: string[], state?: Message) => ({
+    const waiting = (keys: string[], state = aMessage("state").message) => ({
       progress: { keys, convoy: ["k"] },
       state,
       wakeAt: undefined,
@@ -225,7 +225,7 @@ export function storeContract(open: () => Promise<Store>): void {
       await node.commit([stepped(delivery, { next: waiting(["k", "token"], aMessage("one").message) })]);
       const [woken] = await node.claim("instance:O");
       await node.commit([
-        stepped(woken.delivery, { seenTail: 2, next: waiting(["k", "token"], aMessage("two").message) }),
+        stepped(woken.delivery, { seenTail: 3, next: waiting(["k", "token"], aMessage("two").message) }),
       ]);
       expect(await node.claim("instance:O")).toEqual([]);
 
