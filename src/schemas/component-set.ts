@@ -3,7 +3,7 @@ import { isLocalName, type XmlElement } from "../xml/index.ts";
 import { anySimpleType, anyType, builtInTypes } from "./built-in-types.ts";
 import { Definitions, type Definition, type Scope } from "./definitions.ts";
 import { restrictFacets } from "./facets.ts";
-import { sameName, textTypeOf, xsdNamespace } from "./model.ts";
+import { messageTypeOf, sameName, textTypeOf, xsdNamespace } from "./model.ts";
 import type { Attribute, ComplexType, Components, Element, Group, Particle, QName, SimpleType, Type } from "./model.ts";
 import { isSet, localNamespace, References } from "./references.ts";
 import { infoOf, partOf, partsOf, type SchemaFile } from "./schema-file.ts";
@@ -24,6 +24,7 @@ export class ComponentSet implements Components {
   readonly #unfilled = new Map<ComplexType, () => void>();
   /** Definitions under construction: one that is met again is defined in terms of itself. */
   readonly #open = new Set<XmlElement>();
+  #bases: Map<Definition, string> | undefined;
   /** The global elements of the schema and of what it includes. */
   readonly ownElements: readonly Element[];
 
@@ -63,9 +64,11 @@ export class ComponentSet implements Components {
 
   derivedTypes(type: Type): ComplexType[] {
     const derives = ({ base }: Type): boolean => base !== undefined && (base === type || derives(base));
-    const derivations = this.#definitions.all().filter(({ space, node }) => {
-      return space === "type" && partOf(node, "complexContent", "simpleContent");
-    });
+    // By names first: a schema may import thousands of types, and building them all takes long.
+    const bases = (this.#bases ??= this.#baseNames());
+    const names = new Set([type.name && messageTypeOf(type.name)]);
+    for (const name of names) for (const [each, base] of bases) if (base === name) names.add(messageTypeOf(each.name));
+    const derivations = [...bases].flatMap(([each, base]) => (names.has(base) ? each : []));
     const candidates = this.#filled(derivations.map((definition) => this.#globalType(definition)));
     return candidates.filter((candidate) => candidate.kind === "complex").filter(derives);
   }
@@ -80,6 +83,18 @@ export class ComponentSet implements Components {
         .filter((member) => heads.has(member) && !sameName(member.name, element))
         .map((member) => this.#globalElement(member)),
     );
+  }
+
+  #baseNames(): Map<Definition, string> {
+    const entries = this.#definitions.all().flatMap((definition): [Definition, string][] => {
+      let original = definition;
+      while (original.replaces) original = original.replaces;
+      const content = partOf(original.node, "complexContent", "simpleContent");
+      const node = content && partOf(content, "extension", "restriction");
+      const base = node?.attribute("base");
+      return base ? [[definition, messageTypeOf(this.#references.nameOf(base, node!, original))]] : [];
+    });
+    return new Map(entries);
   }
 
   #filled<T>(result: T): T {
