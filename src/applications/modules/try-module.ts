@@ -17,6 +17,9 @@ const longestLoadMs = 10_000;
 export async function tryModule(trial: Trial, environment: Environment): Promise<Outline> {
   const options = { workerData: trial, env: { ...environment }, stdout: true, stderr: true };
   const worker = new Worker(entryPath("try-module"), options);
+  // On a busy machine Waybill's own start is slow, and that is no fault of the module.
+  await once(worker, "message");
+  worker.postMessage("go");
   const signal = AbortSignal.timeout(longestLoadMs);
   const ended = once(worker, "exit", { signal }).then(() => {
     throw new Error("it ends its thread, or waits for what never comes.");
