@@ -79,6 +79,15 @@ test("decimals, integer division, dates, null text and a helper's object keep th
   ]);
 }, 60_000);
 
+test("a flag is tested without a comparison, which the type checker would refuse after a callback", async () => {
+  const body = `done = false; scope atomic transaction Once { body { done = input.Count > 0; } }
+    if (done == true) { ${say('"yes"')} } if (done != true) { ${say('"no"')} }
+    if (input.Count > 0 == false) { ${say('"none"')} }`;
+  const files = { "Flow.odx": flow("System.Boolean done;", body, "longrunning transaction") };
+  expect(await notesOfBoth(files)).toEqual(["yes", "no", "none"]);
+  expect((await converted(files)).read("Flow.ts")).toMatch(/if \(done\)[^]*if \(!done\)/);
+}, 60_000);
+
 test("compensation runs when a handler asks, and not when an orchestration fails", async () => {
   const step = (name: string) =>
     `scope longrunning transaction ${name} { body { ${say(`"do ${name}"`)} } compensation () { ${say(`"undo ${name}"`)} } }`;

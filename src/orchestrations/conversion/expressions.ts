@@ -219,6 +219,9 @@ function binary(syntax: Of<"binary">, type: Type | undefined, draft: Draft): Cod
     text: `${within(codeOf(left, draft), rank)} ${written} ${within(codeOf(right, draft), rank + 1)}`,
     rank,
   });
+  // The type checker would hold a flag to its first value, as it does not follow what a callback assigns.
+  if (/^[=!]=$/.test(operator) && areAll("bool") && right.kind === "literal")
+    return right.value === (operator === "==") ? codeOf(left, draft) : { text: `!${within(codeOf(left, draft))}` };
   if (/^[=!]=$/.test(operator))
     return areAll("string", "null") || areAll("bool") || types.every(isNumber) ? joined(`${operator}=`) : undefined;
   if (operator === "&&" || operator === "||") return areAll("bool") ? joined() : undefined;

@@ -125,9 +125,9 @@ export interface ReceiveOptions extends PortOptions {
 
 export interface SendOptions extends PortOptions {
   /** Makes the port dynamic. */
-  readonly address?: string;
+  readonly address?: string | null;
   /** The adapter of a dynamic port, where the address does not say. */
-  readonly transport?: string;
+  readonly transport?: string | null;
   /** Properties for subscriptions to see, beside the message's type and its promoted fields. */
   readonly promote?: Properties;
 }
