@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join, posix } from "node:path";
 import { defaultLimits, WaybillError } from "../base/index.ts";
@@ -43,7 +43,8 @@ export async function compare(comparison: Comparison): Promise<Report> {
     return await new Run(comparison, threads).report(keep ?? join(scratch, "outputs"));
   } finally {
     await threads.close();
-    await rm(scratch, { recursive: true, force: true });
+    // Removing them all at once, as the other `rm` does, takes memory for each file.
+    rmSync(scratch, { recursive: true, force: true });
   }
 }
 
@@ -100,8 +101,9 @@ class Run {
     }
 
     let jobs = files;
+    // Several are asked, so that they all compile it at once.
     await this.#threads.each(
-      [through],
+      [through, ...files.slice(1, this.#threads.count)],
       "takesFolders",
       (): [] => [],
       (_, outcome) => {

@@ -29,6 +29,8 @@ test.each([
   ],
   ["a;1\r\nb;2\r\n", "a;1\r\nb;3\r\n", ["value /line[2]/field2"]],
   ["a;1\r\n", "a;1\n", ["line ends /line/@ending"]],
+  ["a;1", '"a";1', ["quotes /line/field1"]],
+  ["<A>\u00e9</A>", "<A>e\u0301</A>", ["encoding /A"]],
   ["a;1", "a,1", ["value /line/@delimiter"]],
   [Buffer.from("Malm\xf6", "latin1"), "Malmö", ["encoding /line/field1"]],
 ])("%s against %s", (expected, actual, wanted) => expect(causes(expected, actual)).toEqual(wanted));

@@ -18,12 +18,12 @@ const likenesses: readonly (readonly [string, (expected: string, actual: string)
   ["line ends", same((text) => text.replace(/[\r\n]/g, ""))],
   ["white space", same((text) => text.replace(/\s+/g, ""))],
   ["letter case", same((text) => text.toLowerCase())],
-  ["JSON type", same((text) => text.replace(/^"(.*)"$/s, "$1"))],
+  ["quotes", same((text) => text.replace(/^"(.*)"$/s, "$1"))],
   ["number format", same((text) => (number.test(text) ? digitsOf(text) : NaN))],
   ["id", same((text) => text.replace(guid, ""))],
   ["time format", same((text) => (/^\d{4}-\d\d-\d\dT/.test(text) ? Date.parse(text) : NaN))],
   ["timestamp", same((text) => text.replace(timestamp, ""))],
-  ["encoding", same((text) => text.replace(/[^\0-\x7f]+/g, ""))],
+  ["encoding", same((text) => text.normalize().replace(/[^\0-\x7f]+/g, ""))],
 ];
 
 /** Numbers that are too long for a double must not pass for equal. */
@@ -49,7 +49,7 @@ export function differencesBetween(expected: Outline, actual: Outline): Differen
     if (one.namespace !== other.namespace && !isInherited) note("namespace", path, one.namespace, other.namespace);
     if (one.value !== other.value) {
       const [cause = "value"] = likenesses.find(([, holds]) => holds(one.value, other.value)) ?? [];
-      note(cause, path, one.value, other.value);
+      note(cause === "quotes" && expected.format === "JSON" ? "JSON type" : cause, path, one.value, other.value);
     }
     const partners = partnersOf(one.children, other.children);
     const [expectedPaths, actualPaths] = [pathsOf(one.children, path), pathsOf(other.children, path)];

@@ -25,12 +25,15 @@ export interface Outline {
 
 const jsonToken = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
 const delimiters = [",", ";", "\t", "|", "*", "+"];
+const quarters = [1, 2 ** 16, 2 ** 32, 2 ** 48];
 
 /** Two FNV-1a hashes, joined into the 53 bits that a number holds. */
-export function hashOf(text: string): number {
-  let [low, high] = [0x811c9dc5, 0x2545f491];
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
+export function hashOf(text: string, hashes: readonly number[] = []): number {
+  let low = 0x811c9dc5 | 0;
+  let high = 0x2545f491;
+  // Each of the hashes counts as four characters. To write out their digits would be slow.
+  for (let at = -4 * hashes.length; at < text.length; at++) {
+    const code = at < 0 ? (hashes[~at >> 2]! / quarters[at & 3]!) & 0xffff : text.charCodeAt(at);
     low = Math.imul(low ^ code, 0x01000193);
     high = Math.imul(high ^ code, 0x5bd1e995);
     high ^= high >>> 15;
@@ -68,14 +71,11 @@ export class Outliner {
     if (path !== "" && this.#rules.ignores(path)) return undefined;
     const name = path.slice(path.lastIndexOf("/") + 1);
     const value = this.#rules.masked(text);
-    const hashes = (wanted: boolean): number[] => children.flatMap((one) => (one.isOrdered === wanted ? one.hash : []));
-    const inner =
-      children.length === 0
-        ? ""
-        : `${hashes(true).join()} ${hashes(false)
-            .sort((a, b) => a - b)
-            .join()}`;
-    return { name, namespace, value, children, isOrdered, hash: hashOf(`${namespace} ${name} ${inner} ${value}`) };
+    const [ordered, unordered]: [number[], number[]] = [[], []];
+    for (const child of children) (child.isOrdered ? ordered : unordered).push(child.hash);
+    const inner = children.length === 0 ? ordered : [ordered.length, ...ordered, ...unordered.sort((a, b) => a - b)];
+    const hash = hashOf(`${children.length} ${namespace} ${name} ${value}`, inner);
+    return { name, namespace, value, children, isOrdered, hash };
   }
 
   #element(element: XmlElement, outer: string): Item | undefined {
@@ -83,8 +83,7 @@ export class Outliner {
     const attributes = element.attributes.map(({ local, namespace, value }) => {
       // A type is named with a prefix, and prefixes do not count.
       const isTypeName = local === "type" && namespace.endsWith("XMLSchema-instance");
-      const [, prefix = "", name] = /^(?:(.*):)?(.*)$/s.exec(value)!;
-      const text = isTypeName ? `{${element.resolvePrefix(prefix)}}${name}` : value;
+      const text = isTypeName ? withoutPrefix(value, element) : value;
       return this.#item(`${path}/@${local}`, text, [], { namespace, isOrdered: false });
     });
     const text = element.content.filter((each) => typeof each === "string").join("");
@@ -121,6 +120,11 @@ export class Outliner {
     });
     return { format: "text", root: this.#item("", "", present(items))! };
   }
+}
+
+function withoutPrefix(qualified: string, element: XmlElement): string {
+  const [, prefix = "", name] = /^(?:(.*):)?(.*)$/s.exec(qualified)!;
+  return `{${element.resolvePrefix(prefix)}}${name}`;
 }
 
 function present(items: readonly (Item | undefined)[]): Item[] {

@@ -32,6 +32,10 @@ export class Threads {
     this.#workers = Array.from({ length: count });
   }
 
+  get count(): number {
+    return this.#workers.length;
+  }
+
   /** Runs a task for each item, and hands over each outcome as it comes. */
   async each<Item, Task extends keyof Tasks>(
     items: readonly Item[],
