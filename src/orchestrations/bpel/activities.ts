@@ -66,7 +66,9 @@ function compileInvoke(element: XmlElement, site: Site): Shape {
 
 /** What runs when one of several alternatives is taken. `holders` are the elements that hold their activities. */
 function alternative(taken: XmlElement | undefined, holders: readonly XmlElement[], at: XmlElement, site: Site): Shape {
-  const dead = holders.filter((each) => each !== taken).flatMap((each) => activitiesIn(each, site.build.version));
+  // Each alternative looks through all the others, which is only worth it where there are links.
+  const others = site.around.links.size === 0 ? [] : holders.filter((each) => each !== taken);
+  const dead = others.flatMap((each) => activitiesIn(each, site.build.version));
   return site.sequence(at, [eliminate(at, dead, site), taken && site.body(taken)]);
 }
 

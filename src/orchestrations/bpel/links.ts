@@ -1,4 +1,5 @@
 // The links of a flow. Each is a variable, which has no value until its source has ended or been passed over.
+import { groupBy } from "../../base/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import type { Env, Shape } from "../model.ts";
 import { compileCondition, writtenIn } from "./expressions.ts";
@@ -19,12 +20,12 @@ function endsOf(activity: XmlElement, end: End): XmlElement[] {
 
 /** The ends at or inside an element, of links that are declared outside it. */
 function endsWithin(element: XmlElement, end: End): XmlElement[] {
-  const own = listed(element, "link").map((link) => link.attribute("name"));
+  const own = new Set(listed(element, "link").map((link) => link.attribute("name")));
   const inner = element.children.flatMap((child) =>
     child.is("literal") || child.is("from") ? [] : endsWithin(child, end),
   );
   const direct = element.is(`${end}s`) ? [] : endsOf(element, end);
-  return [...direct, ...inner.filter((each) => !own.includes(linkOf(each)))];
+  return [...direct, ...inner.filter((each) => !own.has(linkOf(each)))];
 }
 
 export function compileFlow(flow: XmlElement, outer: Site): Shape {
@@ -42,31 +43,68 @@ export function compileFlow(flow: XmlElement, outer: Site): Shape {
 
 /** Each link has one source and one target, crosses no loop, and is in no cycle, where it would wait for ever. */
 function checkLinks(flow: XmlElement, links: readonly XmlElement[], version: Version): void {
+  if (links.length === 0) return;
+  const byLink = (end: End): Map<string, XmlElement[]> =>
+    groupBy(
+      flow.children.flatMap((child) => endsWithin(child, end)),
+      linkOf,
+    );
+  const ends = { source: byLink("source"), target: byLink("target") };
   const activityAt = (link: XmlElement, end: End): XmlElement => {
     const name = required(link, "name");
-    const found = flow.children.flatMap((child) => endsWithin(child, end)).filter((each) => linkOf(each) === name);
+    const found = ends[end].get(name) ?? [];
     if (found.length !== 1) invalid(link, `The link ${name} has ${found.length} ${end}s, and needs one.`, name);
     const activity = version === "1.1" ? found[0]!.parent! : found[0]!.parent!.parent!;
     for (let around = activity.parent!; around !== flow; around = around.parent!)
       if (repeatable.test(around.local)) invalid(found[0]!, `The link ${name} may not cross <${around.local}>.`, name);
     return activity;
   };
-  const pairs = links.map((link) => ({ link, source: activityAt(link, "source"), target: activityAt(link, "target") }));
-  const holds = (outer: XmlElement, inner: XmlElement | undefined): boolean =>
-    inner !== undefined && (inner === outer || holds(outer, inner.parent));
-  const precedes = (first: XmlElement, second: XmlElement): boolean => {
-    if (holds(first, second) || holds(second, first)) return true;
-    let common = first.parent!;
-    while (!holds(common, second)) common = common.parent!;
-    const placeOf = (inner: XmlElement): number => common.children.findIndex((child) => holds(child, inner));
-    return common.is("sequence") && placeOf(first) < placeOf(second);
-  };
-  for (const start of pairs) {
-    // The links that cannot be set before this one is. It grows as it is walked.
-    const later = new Set(pairs.filter(({ source }) => precedes(start.target, source)));
-    for (const { target } of later) for (const next of pairs) if (precedes(target, next.source)) later.add(next);
-    if (later.has(start)) invalid(start.link, `The link ${start.link.attribute("name")} is in a cycle.`);
+  const { last, spans } = spansIn(flow);
+  const setting = links.map((link) => {
+    const moment = { after: [spans.get(activityAt(link, "source"))!.end] };
+    spans.get(activityAt(link, "target"))!.start.after.push(moment);
+    return moment;
+  });
+  const cycle = cycleBefore(last);
+  const link = links.find((_, index) => cycle.has(setting[index]!));
+  if (link) invalid(link, `The link ${link.attribute("name")} is in a cycle.`);
+}
+
+/** A point in a run, and those that it waits for. */
+interface Moment {
+  readonly after: Moment[];
+}
+
+type Spans = Map<XmlElement, { readonly start: Moment; readonly end: Moment }>;
+
+/** When each element of a flow starts and ends, by its nesting and its sequences alone. */
+function spansIn(flow: XmlElement): { last: Moment; spans: Spans } {
+  const spans: Spans = new Map();
+  function endOf(element: XmlElement, before: Moment): Moment {
+    const start = { after: [before] };
+    const end: Moment = { after: [start] };
+    spans.set(element, { start, end });
+    for (const child of element.children)
+      end.after.push(endOf(child, element.is("sequence") ? end.after.at(-1)! : start));
+    return end;
   }
+  return { last: endOf(flow, { after: [] }), spans };
+}
+
+/** The moments of a cycle, if there is one. Each wait is taken out as it is followed, so none is followed twice. */
+function cycleBefore(last: Moment): Set<Moment> {
+  const path = [last];
+  const onPath = new Set(path);
+  while (path.length > 0) {
+    const next = path.at(-1)!.after.pop();
+    if (next === undefined) onPath.delete(path.pop()!);
+    else if (onPath.has(next)) return new Set(path.slice(path.indexOf(next)));
+    else {
+      path.push(next);
+      onPath.add(next);
+    }
+  }
+  return new Set();
 }
 
 /** Makes the links false that lead out of what will not run, or run no further. Undefined if there are none. */
