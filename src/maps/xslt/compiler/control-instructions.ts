@@ -45,24 +45,27 @@ export function parameterKey(name: string): string {
   return literal(`$${name}`).js;
 }
 
-function condition(element: XmlElement, scope: Scope, body: BodyCompiler): string {
-  const statements = body.of(element, scope);
+function condition(element: XmlElement, scope: Scope, body: BodyCompiler, then = ""): string {
+  const statements = body.of(element, scope) + then;
   return `if (${asBoolean(expression(scope, element, "test"))}) {\n${statements}\n}`;
 }
 
 /** The instructions that decide what runs. */
 export const controlInstructions: Readonly<Record<string, Instruction>> = {
-  if: condition,
+  if: (element, scope, body) => condition(element, scope, body),
 
   choose(element, scope, body) {
     const branches = childrenAmong(element, "when", "otherwise");
     if (branches[0]?.local !== "when") throw invalid("xsl:choose must start with xsl:when.", "Add one.");
+    // V8 parses a chain of `else if` recursively, and a lookup table may have thousands of branches.
+    const label = `choice${scope.symbols.program.unique()}`;
     const compile = (branch: XmlElement): string => {
-      if (branch.local === "when") return condition(branch, scope, body);
+      if (branch.local === "when") return condition(branch, scope, body, `\nbreak ${label};`);
       if (branch !== branches.at(-1)) throw misplaced(branch);
       return `{\n${body.of(branch, scope)}\n}`;
     };
-    return branches.map((branch) => scope.symbols.findings.within(branch, () => compile(branch))).join(" else ");
+    const compiled = branches.map((branch) => scope.symbols.findings.within(branch, () => compile(branch)));
+    return `${label}: {\n${compiled.join("\n")}\n}`;
   },
 
   "for-each"(element, scope, body) {
