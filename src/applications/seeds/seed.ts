@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { jsonIn, MiB, unlessRefused, WaybillError } from "../../base/index.ts";
 import { decodeText } from "../../xml/index.ts";
 import { sniff } from "../sources/sniff.ts";
 
-export const mostSeedBytes = 64 * MiB;
+const mostSeedBytes = 64 * MiB;
 const format = "waybill-seed/1";
 
 // What a package says becomes keys, paths and filters at the other end, so each has a narrow form.
@@ -64,7 +66,8 @@ export function writeSeed(given: Seed): SeedPackage & { readonly text: string } 
   return { seed, fingerprint, text: `${JSON.stringify({ format, fingerprint, seed }, undefined, 2)}\n` };
 }
 
-export function readSeed(bytes: Buffer, file: string): SeedPackage {
+export async function readSeed(file: string): Promise<SeedPackage> {
+  const bytes = await buffer(createReadStream(file, { end: mostSeedBytes }));
   if (bytes.length > mostSeedBytes) throw badSeed(`It is over ${mostSeedBytes / MiB} MB.`, file);
   const { data } = z
     .object({ format: z.literal(format), fingerprint: z.string(), seed: z.unknown() })
@@ -77,7 +80,7 @@ export function readSeed(bytes: Buffer, file: string): SeedPackage {
 
 function checked(given: unknown, file: string | undefined): Seed {
   const { data, error } = seedSchema.safeParse(given);
-  if (error) throw badSeed(`At ${error.issues[0]!.path.join(".")}: ${error.issues[0]!.message}`, file);
+  if (error) throw badSeed(`At ${error.issues[0]!.path.join(".") || "its top"}: ${error.issues[0]!.message}`, file);
   const stranger = data.files.find(({ path, content }) => !isSeedFile(path, Buffer.from(content, "base64")));
   if (stranger) throw badSeed(`${stranger.path} is neither a schema nor a BAM definition.`, file);
   return data;

@@ -1,4 +1,4 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import {
   exportSeed,
   importSeed,
@@ -23,6 +23,6 @@ export async function importSeedPackage(
   file: string,
   options: FolderOptions & { readonly replace?: boolean | undefined },
 ): Promise<SeedPackage & Imported> {
-  const read = readSeed(await readFile(file), file);
+  const read = await readSeed(file);
   return { ...read, ...(await importSeed(read.seed, options)) };
 }
