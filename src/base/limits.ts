@@ -1,3 +1,5 @@
+import { WaybillError, type Place } from "./errors.ts";
+
 export const KiB = 1024;
 export const MiB = 1024 * KiB;
 export const GiB = 1024 * MiB;
@@ -26,3 +28,19 @@ export const defaultLimits: Limits = {
   userCodeMs: 60_000,
   userCodeBytes: 3 * GiB,
 };
+
+export function isStackOverflow(error: unknown): boolean {
+  return error instanceof RangeError && error.message.includes("call stack");
+}
+
+/** For work that recurses over a user's file: running out of stack is then a fault of `what`, such as "The schema". */
+export function withinStack<T>(what: string, place: Place, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!isStackOverflow(error)) throw error;
+    const { file, line, column } = place;
+    const message = `${what} nests too deeply, or chains too many parts.`;
+    throw new WaybillError("limit.too-deep", { message, hint: "Split it up.", file, line, column });
+  }
+}

@@ -1,5 +1,13 @@
 import { posix } from "node:path";
-import { blocks, findingOf, WaybillError, type Compiled, type Finding, type Place } from "../base/index.ts";
+import {
+  blocks,
+  findingOf,
+  WaybillError,
+  withinStack,
+  type Compiled,
+  type Finding,
+  type Place,
+} from "../base/index.ts";
 import type { DotNet } from "../dotnet/index.ts";
 import type { SchemaLoader } from "../schemas/index.ts";
 import { decodeText, detectXmlEncoding } from "../xml/index.ts";
@@ -120,7 +128,7 @@ export class MapCompiler {
         const [source, target] = [messagesOf(types.source), messagesOf(types.target)];
         return { value: { source, target, classes: new Map(), stylesheet: fileAt(path) }, findings: [] };
       }
-      const { value, findings } = translateMap(path, sources, loader);
+      const { value, findings } = withinStack("The map", {}, () => translateMap(path, sources, loader));
       if (!value) return { value, findings };
       const stylesheet =
         "generated" in value ? { file: `${path}.xslt`, content: value.generated.text } : fileAt(value.customFile);

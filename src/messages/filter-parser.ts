@@ -52,7 +52,7 @@ interface Token {
   readonly offset: number;
 }
 
-const tokenForm = /\s*(?:("(?:[^"]|"")*"|'(?:[^']|'')*')|([()]|[=!<>&|]+)|([^\s()=!<>&|"']+)|(\S))/gy;
+const tokenForm = /\s*(?:((?:"[^"]*")+|(?:'[^']*')+)|([()]|[=!<>&|]+)|([^\s()=!<>&|"']+)|(\S))/gy;
 const comparisons: ReadonlySet<string> = new Set(["==", "!=", "<", "<=", ">", ">=", "&"]);
 const keywords = /^(and|or|not|exists)$/i;
 const spellings: ReadonlyMap<string, string> = new Map([
@@ -123,7 +123,9 @@ class FilterParser {
     while (this.#take("and")) {
       const others = this.#operand(depth);
       this.#checkSize(groups.length * others.length);
-      groups = groups.flatMap((group) => others.map((other) => [...group, ...other]));
+      // Copying the groups at every `and` would take quadratic time.
+      if (others.length === 1) for (const group of groups) for (const test of others[0]!) group.push(test);
+      else groups = groups.flatMap((group) => others.map((other) => [...group, ...other]));
     }
     return groups;
   }

@@ -12,6 +12,8 @@ type Draft = { -readonly [Key in keyof ComplexType]: ComplexType[Key] };
 
 const once = { minOccurs: 1, maxOccurs: 1 };
 const groupNames = ["sequence", "choice", "all", "group"];
+// A group that is used twice at each level doubles with each.
+const mostParticles = 200_000;
 
 /** Builds the model of one schema. What it imports is built only as far as it is used. */
 export class ComponentSet implements Components {
@@ -20,6 +22,8 @@ export class ComponentSet implements Components {
   readonly #elements = new Map<Definition, Element>();
   readonly #types = new Map<Definition, Type>();
   readonly #groups = new Map<Definition, Group>();
+  /** How many particles each list of them stands for, once its groups are spelled out. */
+  readonly #sizes = new Map<readonly Particle[], number>();
   /** A complex type is made empty and filled later, which is what lets it contain itself. */
   readonly #unfilled = new Map<ComplexType, () => void>();
   /** Definitions under construction: one that is met again is defined in terms of itself. */
@@ -256,20 +260,40 @@ export class ComponentSet implements Components {
       if (base && leadsTo(base, type)) this.#reportCircle(node);
       else if (base) inherit(type, base, derivation);
     }
-    this.#addAttributes(type, derivation ?? node, scope);
+    const attributes = new Map(type.attributes.map((attribute) => [messageTypeOf(attribute), attribute]));
+    for (const [part, home] of this.#attributeParts(derivation ?? node, scope, new Set())) {
+      if (part.local === "anyAttribute") type.anyAttribute = this.#references.wildcardOf(part, home);
+      const attribute = part.local === "attribute" ? this.#attribute(part, home) : undefined;
+      if (attribute === undefined) continue;
+      if (part.attribute("use") === "prohibited") attributes.delete(messageTypeOf(attribute));
+      else attributes.set(messageTypeOf(attribute), attribute);
+    }
+    type.attributes = [...attributes.values()];
   }
 
   #group(node: XmlElement, scope: Scope): Group | undefined {
     const occurs = this.#references.occursOf(node);
     const info = infoOf(node, "groupInfo");
     if (node.local !== "group") {
-      const particles = partsOf(node).flatMap((part) => this.#particle(part, scope) ?? []);
+      const particles = this.#particlesOf(node, scope);
       return { kind: node.local as Group["kind"], particles, groupName: undefined, info, ...occurs };
     }
     const definition = this.#references.follow("group", node, scope);
     const body = definition && partOf(definition.node, ...groupNames);
     const group = body && this.#sharedGroup(definition, body);
     return group && { ...group, ...occurs, groupName: definition.name, info: { ...group.info, ...info } };
+  }
+
+  #particlesOf(node: XmlElement, scope: Scope): Particle[] {
+    const particles = partsOf(node).flatMap((part) => this.#particle(part, scope) ?? []);
+    const sizeOf = (particle: Particle): number =>
+      ("particles" in particle && this.#sizes.get(particle.particles)) || 1;
+    const size = particles.reduce((sum, particle) => sum + sizeOf(particle), 0);
+    this.#sizes.set(particles, size);
+    if (size <= mostParticles) return particles;
+    const message = `Its groups spelled out, this has more than ${mostParticles.toLocaleString("en-US")} elements. Let a group repeat, rather than naming each use of it.`;
+    this.#references.report("schema.too-large", message, node);
+    return [];
   }
 
   /** Built once, so that a group may hold an element whose own type uses the group. */
@@ -288,19 +312,16 @@ export class ComponentSet implements Components {
     return undefined;
   }
 
-  #addAttributes(type: Draft, parent: XmlElement, scope: Scope): void {
-    for (const node of partsOf(parent)) {
-      if (node.local === "anyAttribute") type.anyAttribute = this.#references.wildcardOf(node, scope);
-      if (node.local === "attributeGroup") {
-        const group = this.#references.follow("attributeGroup", node, scope);
-        if (group) this.#guarded(group.node, () => this.#addAttributes(type, group.node, group));
-      }
-      const attribute = node.local === "attribute" ? this.#attribute(node, scope) : undefined;
-      if (attribute === undefined) continue;
-      const inherited = type.attributes.findIndex((other) => sameName(other, attribute));
-      const kept = node.attribute("use") === "prohibited" ? [] : [attribute];
-      type.attributes = type.attributes.toSpliced(inherited < 0 ? Infinity : inherited, 1, ...kept);
-    }
+  /** The parts of a node, with those of each attribute group in its place. A group counts once. */
+  #attributeParts(parent: XmlElement, scope: Scope, taken: Set<Definition>): [XmlElement, Scope][] {
+    return partsOf(parent).flatMap((node): [XmlElement, Scope][] => {
+      if (node.local !== "attributeGroup") return [[node, scope]];
+      const group = this.#references.follow("attributeGroup", node, scope);
+      if (group === undefined || taken.has(group)) return [];
+      const parts = this.#guarded(group.node, () => this.#attributeParts(group.node, group, taken));
+      taken.add(group);
+      return parts ?? [];
+    });
   }
 
   #attribute(node: XmlElement, scope: Scope): Attribute | undefined {

@@ -1,4 +1,4 @@
-import { blocks, compiledOrRefused, findingOf, WaybillError } from "../base/index.ts";
+import { blocks, compiledOrRefused, findingOf, WaybillError, withinStack } from "../base/index.ts";
 import type { Compiled, DotNetType, Finding, Sources } from "../base/index.ts";
 import type { XmlElement } from "../xml/index.ts";
 import { RootAnnotations } from "./annotations.ts";
@@ -48,6 +48,10 @@ export class SchemaLoader {
   }
 
   #compile(file: SchemaFile, dotNet: DotNetType | undefined): Compiled<Schema> {
+    return withinStack("The schema", file.node, () => this.#build(file, dotNet));
+  }
+
+  #build(file: SchemaFile, dotNet: DotNetType | undefined): Compiled<Schema> {
     const components = new ComponentSet(file);
     const { findings, ownElements: elements } = components;
     const { path, targetNamespace } = file;

@@ -23,7 +23,7 @@ interface Cleaned {
   readonly typed: ReadonlyMap<string, string>;
 }
 
-const commentedSecret = new RegExp(`^(\\s*#.*(?:${secretEndings})\\d*\\s*[:=] *)(?!\\$\\{|\\*{6})\\S.*$`, "gim");
+const commentedSecret = new RegExp(`^([ \\t]*#.*(?:${secretEndings})\\d*\\s*[:=] *)(?!\\$\\{|\\*{6})\\S.*$`, "gim");
 
 /** The bundle with each typed password replaced by its name. The values that are in use are then in `typed`, in memory. */
 export function withoutSecrets(bundle: Bundle, adapters: readonly Adapter[] = builtInAdapters): Bundle {

@@ -81,8 +81,9 @@ export class Variables {
   #fill(settings: Setting, unset: (name: string | undefined, place: Place) => SettingFinding[]): Setting {
     return mapText(settings, (text, leaf) => {
       if (!text.includes("${")) return leaf;
-      const findings = [...(leaf.findings ?? [])];
-      const value = this.fillText(text, (name) => findings.push(...unset(name, leaf.place)));
+      const names = new Set<string | undefined>();
+      const value = this.fillText(text, (name) => names.add(name));
+      const findings = [...(leaf.findings ?? []), ...[...names].flatMap((name) => unset(name, leaf.place))];
       return { ...leaf, value, findings, filled: true };
     });
   }

@@ -1,8 +1,10 @@
 import { isAlias, isMap, isSeq, LineCounter, parseDocument, type ParsedNode, type YAMLError } from "yaml";
-import type { Compiled, Finding, Place } from "../../base/index.ts";
+import { withinStack, type Compiled, type Finding, type Place } from "../../base/index.ts";
 import { entriesOf, type Scalar, type Setting } from "./setting.ts";
 
 const mostValues = 2_000_000;
+const deepestNesting = 100;
+const tooDeep = `Values nest more than ${deepestNesting} deep. Check the indentation and the brackets.`;
 
 const hints: Readonly<Partial<Record<YAMLError["code"], string>>> = {
   TAB_AS_INDENT: "Indent with spaces.",
@@ -17,7 +19,9 @@ export function readYaml(saved: string, file: string): Compiled<Setting> {
   const text = saved.replace(/\r(?!\n)/g, "\n");
   const lines = new LineCounter();
   // The library's own search for repeated keys takes quadratic time.
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, uniqueKeys: false });
+  const document = withinStack("The YAML", { file }, () =>
+    parseDocument(text, { lineCounter: lines, prettyErrors: false, uniqueKeys: false }),
+  );
   const placeAt = (offset: number): Place => {
     const { line, col } = lines.linePos(offset);
     return { file, line, column: col };
@@ -37,6 +41,7 @@ export function readYaml(saved: string, file: string): Compiled<Setting> {
   }
 
   const anchors = new Map<string, { setting: Setting; size: number }>();
+  const depths = new Map<Setting["value"], number>();
   let size = 0;
 
   function convert(node: ParsedNode | null, around: Place): Setting {
@@ -55,9 +60,17 @@ export function readYaml(saved: string, file: string): Compiled<Setting> {
       : isSeq(node)
         ? node.items.map((item) => convert(item, place))
         : (node.value as Scalar);
+    if (typeof value === "object" && value !== null && depthOf(value) === deepestNesting + 1) refuse(tooDeep, place);
     const setting = { value, place };
     if (node.anchor !== undefined) anchors.set(node.anchor, { setting, size: size - before });
     return setting;
+  }
+
+  /** Through aliases too. */
+  function depthOf(collection: Map<string, Setting> | Setting[]): number {
+    const inner = [...collection.values()].reduce((most, { value }) => Math.max(most, depths.get(value) ?? 0), 0);
+    depths.set(collection, inner + 1);
+    return inner + 1;
   }
 
   function convertPairs(
@@ -91,6 +104,7 @@ export function readYaml(saved: string, file: string): Compiled<Setting> {
 
 /** The library's message without any text that it quotes after a colon, which may be a secret. */
 function describeSyntaxError({ message, code }: YAMLError): string {
+  if (code === "RESOURCE_EXHAUSTION") return tooDeep;
   const hint = hints[code] ?? "Check the indentation, and put quotes around a value with special characters.";
   return `${message.replace(/(: |; |(?<=escape sequence) ).*$/s, "")}. ${hint}`;
 }

@@ -2,10 +2,11 @@ import { didYouMean, findingOf, WaybillError, type Finding, type Place } from ".
 import { byName, isSameName } from "../model.ts";
 import type { Activity, Alert, Column, Condition, Definitions, Dimension, Stage, View } from "../model.ts";
 import { dialects } from "../reporting/dialects.ts";
-import { Fields } from "../reporting/fields.ts";
+import { dimensionLevels, Fields } from "../reporting/fields.ts";
 
 const reserved = ["RecordID", "ActivityID", "IsVisible", "IsComplete", "LastModified"];
 const nameForm = /^[\p{L}_][\p{L}\p{N}_ ]{0,99}$/u;
+const deepestStage = 20;
 const numeric = ["integer", "decimal", "duration"];
 
 interface Typed {
@@ -96,6 +97,11 @@ function checkDimension(dimension: Dimension, columns: readonly Column[], faults
       faults.refer("column", dimension.column, columns, ["milestone"]);
       return needsSome(dimension.units);
     case "progress":
+      if (dimensionLevels(dimension).length > deepestStage)
+        faults.add(
+          `The stages of ${dimension.name} nest more than ${deepestStage} deep. Use fewer levels.`,
+          dimension.name,
+        );
       for (const { column } of flat(dimension.stages)) faults.refer("column", column, columns, ["milestone"]);
       return needsSome(dimension.stages);
     case "range":

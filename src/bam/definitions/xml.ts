@@ -82,12 +82,18 @@ class DefinitionReader {
 
   /** The ActivityView that a Cube or a ViewAlert is about. */
   partOf(element: XmlElement): XmlElement {
-    const own = element.attribute("ActivityViewRef") ?? element.child("ActivityViewRef")?.text;
-    if (own !== undefined) return this.#find(element, own, ["ActivityView"]);
-    const [cube, aggregation] = [element.child("CubeRef"), element.child("RtaRef")];
-    if (cube) return this.partOf(this.#find(cube, cube.text, ["Cube"]));
-    if (aggregation) return this.partOf(this.#find(aggregation, aggregation.text, ["RealTimeAggregation"]).parent!);
-    throw faultIn(element, `${element.local} has no ActivityViewRef.`, "Add it, or export the file again.");
+    const viewIn = (one: XmlElement): string | undefined =>
+      one.attribute("ActivityViewRef") ?? one.child("ActivityViewRef")?.text;
+    const holder = viewIn(element) === undefined ? (this.#cubeOf(element) ?? element) : element;
+    const view = viewIn(holder);
+    if (view !== undefined) return this.#find(holder, view, ["ActivityView"]);
+    throw faultIn(holder, `${holder.local} has no ActivityViewRef.`, "Add it, or export the file again.");
+  }
+
+  #cubeOf(alert: XmlElement): XmlElement | undefined {
+    const [cube, aggregation] = [alert.child("CubeRef"), alert.child("RtaRef")];
+    if (cube) return this.#find(cube, cube.text, ["Cube"]);
+    return aggregation && this.#find(aggregation, aggregation.text, ["RealTimeAggregation"]).parent;
   }
 
   #alias(alias: XmlElement): Column {

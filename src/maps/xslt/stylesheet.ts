@@ -1,4 +1,12 @@
-import { blocks, type Compiled, defaultLimits, findingOf, type Sources, WaybillError } from "../../base/index.ts";
+import {
+  blocks,
+  defaultLimits,
+  findingOf,
+  isStackOverflow,
+  WaybillError,
+  type Compiled,
+  type Sources,
+} from "../../base/index.ts";
 import { parseTree } from "../../xml/index.ts";
 import { DeclarationCompiler } from "./compiler/declarations.ts";
 import { Findings } from "./compiler/grammar.ts";
@@ -72,10 +80,6 @@ function transform(executable: Executable, input: Buffer | string, options: Tran
     const known = isStackOverflow(error) ? runawayRecursion() : isTooLong ? resultTooLarge(limits.treeBytes) : error;
     throw known instanceof WaybillError && known.line === undefined ? known.at(executable.places[run.at]!) : known;
   }
-}
-
-function isStackOverflow(error: unknown): boolean {
-  return error instanceof RangeError && error.message.includes("call stack");
 }
 
 function tooComplex(): WaybillError {

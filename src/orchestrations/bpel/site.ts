@@ -1,4 +1,4 @@
-import { findingOf, Refusal, WaybillError, type Finding, type Sources } from "../../base/index.ts";
+import { findingOf, Refusal, WaybillError, withinStack, type Finding, type Sources } from "../../base/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import type { CorrelationSet, Env, Expression, Handler, Label, Scope, Shape } from "../model.ts";
 import type { VariableName } from "../orchestration.ts";
@@ -107,7 +107,7 @@ export class Site {
   /** Reports what is wrong with one part, so that the rest is still checked. */
   attempt(at: XmlElement, compile: () => Shape): Shape {
     try {
-      return compile();
+      return withinStack("The activity", at, compile);
     } catch (error) {
       this.build.findings.push(...findingsOf(error, at));
       return this.sequence(at, []);

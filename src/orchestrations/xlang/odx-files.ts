@@ -24,8 +24,8 @@ const errorLine = /^[ \t]*#error\b(.*)$/gm;
 
 /** The full names that a name can stand for in a namespace, the nearest first. */
 export function candidatesFor(name: string, namespace: string): string[] {
-  const steps = namespace.split(".");
-  return [...steps.map((_, index) => [...steps.slice(0, steps.length - index), name].join(".")), name];
+  const outer = Array.from(`${namespace}.`.matchAll(/\./g), ({ index }) => `${namespace.slice(0, index)}.${name}`);
+  return [...outer.reverse(), name];
 }
 
 /** The .odx files of an application. Each is parsed once, when something that it may define is looked for. */

@@ -10,6 +10,7 @@ export const operatorForm = "<=|>=|<>|!=|==|=|<|>|≤|≥|≠";
 const leadingOperator = new RegExp(`^(${operatorForm})\\s*(.+)$`, "s");
 const otherSpellings: Readonly<Record<string, Comparison>> = { "=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=" };
 
+const longestNumber = 100;
 const numberForm = /^([+−-]?)\s*(\d[\d.,\s'’]*?)(?:e([+-]?\d\d?))?\s*(%?)$/i;
 /** What a spreadsheet saves for a formula that has failed, or for a column that is too narrow. */
 const failureForm = /^(#(N\/A|NV|[\p{Lu}¡¿][\p{Lu}/0]+[!?]|#{2,})|Err:\d{3})$/u;
@@ -23,7 +24,7 @@ export function comparisonOf(written: string): Comparison {
 
 /** The decimal mark that a number must be using, if it can be told. `1,234` could be using either. */
 export function markIn(cell: string): string | undefined {
-  for (const [number] of cell.matchAll(/\d+(?:[.,]\d+)+/g)) {
+  for (const [number] of cell.matchAll(/(?<!\d)\d+(?:[.,]\d+)+/g)) {
     const marks = number.match(/[.,]/g)!;
     const last = marks.at(-1)!;
     if (marks.length > 1) return marks[0] === last ? (last === "," ? "." : ",") : last;
@@ -105,6 +106,7 @@ export class CellReader {
   }
 
   #number(cell: string): string {
+    if (cell.length > longestNumber) throw unreadable(`${cell.slice(0, longestNumber)}…`, "a number");
     const [, sign, digits, exponent, percent] = numberForm.exec(this.#amount(cell.normalize("NFKC"))) ?? [];
     if (digits === undefined) {
       const isRange = /\d\s*(-|–|to|and)\s*[<>=]*\s*\d/i.test(cell);

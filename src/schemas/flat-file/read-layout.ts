@@ -11,6 +11,9 @@ import { delimitersWithin, type FlatField, type FlatFile, type FlatNode, type Fl
 
 const layouts = new WeakMap<Element, FlatFile>();
 const longestDelimiter = 100;
+const deepestNesting = 100;
+// A type that is used twice at each level doubles the layout with each.
+const mostNodes = 200_000;
 
 /** The layout that a root's annotations describe. Throws if they describe none. */
 export function flatFileOf({
@@ -56,6 +59,7 @@ function readLayout(schema: Schema, element: Element): FlatFile {
 class LayoutReader {
   readonly #defaults: Annotation;
   readonly #open = new Set<Type>();
+  #nodes = 0;
 
   constructor(defaults: Annotation) {
     this.#defaults = defaults;
@@ -78,6 +82,8 @@ class LayoutReader {
   #record(element: Element, type: ComplexType, inPositional: boolean): FlatRecord {
     const { name, namespace, minOccurs, maxOccurs, info, place } = element;
     if (this.#open.has(type)) throw unsupported(place, `"${name}" contains itself.`, "Spell out each level.");
+    if (this.#open.size === deepestNesting)
+      throw unsupported(place, `Records nest more than ${deepestNesting} deep at "${name}".`, "Use fewer levels.");
     const positional = info.structure === "positional";
     if (inPositional && !positional) {
       const hint = 'Set structure="positional" on it, or make its parent delimited.';
@@ -125,6 +131,10 @@ class LayoutReader {
   }
 
   #node(node: Particle | Attribute, positional: boolean, place: Place): FlatNode[] {
+    if (++this.#nodes > mostNodes) {
+      const message = `The layout has more than ${mostNodes.toLocaleString("en-US")} records and fields.`;
+      throw unsupported(place, message, "Let a record repeat, rather than naming each use of its type.");
+    }
     if (node.kind === "attribute") return [this.#field(node, positional)];
     const { minOccurs, maxOccurs } = node;
     if (maxOccurs === 0 || (node.kind === "any" && minOccurs === 0)) return [];

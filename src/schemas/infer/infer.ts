@@ -1,4 +1,4 @@
-import { defaultLimits, MiB, WaybillError, type Sources } from "../../base/index.ts";
+import { defaultLimits, MiB, WaybillError, withinStack, type Sources } from "../../base/index.ts";
 import { decodeText, encodingOfMark, findEncoding, parseElement, utf8, type TextEncoding } from "../../xml/index.ts";
 import { flatFileOf } from "../flat-file/read-layout.ts";
 import { readFlatFile } from "../flat-file/reader.ts";
@@ -38,7 +38,7 @@ export async function inferSchema(sample: Buffer, options: InferOptions): Promis
   refuseBinary(sample);
   const isTable = split || delimiter !== undefined || widths !== undefined || isCsv(name);
   if (!isTable && startsLikeXml(sample))
-    return { schema: xmlSchemaOf(parseElement(smallEnough(sample), { charset })), notes: [] };
+    return ofTree(() => xmlSchemaOf(parseElement(smallEnough(sample), { charset })));
 
   const encoding = encodingOfMark(sample) ?? findEncoding(charset ?? utf8.name);
   const text = decode(sample, encoding);
@@ -46,7 +46,7 @@ export async function inferSchema(sample: Buffer, options: InferOptions): Promis
   if (text.trim() === "")
     throw new WaybillError("infer.empty", { message: "The sample is empty.", hint: "Use one with a few records." });
   if (!isTable && (/\.json$/i.test(name) || /^\s*(\{\s*["}]|\[\s*[[{"\]\d-])/.test(text)))
-    return { schema: jsonSchemaOf(parseJson(smallEnough(text)), root), notes: [] };
+    return ofTree(() => jsonSchemaOf(parseJson(smallEnough(text)), root));
 
   const head = headOf(text);
   const table = tableOf(head, options);
@@ -62,6 +62,10 @@ export async function inferSchema(sample: Buffer, options: InferOptions): Promis
     notes.push(`Save it as ${root}.xsd, and use it as flatFileDisassembler: { ${settings.join(", ")} }`);
   }
   return { schema, notes };
+}
+
+function ofTree(describe: () => string): Inferred {
+  return { schema: withinStack("The sample", {}, describe), notes: [] };
 }
 
 function isCsv(name: string): boolean {

@@ -90,11 +90,13 @@ function commonOrder(lists: readonly (readonly string[])[]): string[] | undefine
     }
   }
   const order = new Set<string>();
-  while (before.size > 0) {
-    const [next] = [...before].find(([, earlier]) => [...earlier].every((key) => order.has(key))) ?? [];
-    if (next === undefined) return undefined;
+  const firstReady = (): string | undefined => {
+    for (const [key, earlier] of before) if ([...earlier].every((other) => order.has(other))) return key;
+    return undefined;
+  };
+  for (let next = firstReady(); next !== undefined; next = firstReady()) {
     order.add(next);
     before.delete(next);
   }
-  return [...order];
+  return before.size === 0 ? [...order] : undefined;
 }

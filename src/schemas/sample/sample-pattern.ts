@@ -5,6 +5,8 @@ import type { Random } from "./random.ts";
 
 const printable = Array.from({ length: 0x7f - 0x20 }, (_, index) => String.fromCharCode(0x20 + index));
 const characterSet = /\[(?:\\[^]|[^\\[\]])*(?:\[(?:\\[^]|[^\\\]])*\])?\]|\\[pP]\{[^}]*\}|\\[^]|[.$]/g;
+const hugeCount = /\{\d{7}/;
+const longestRepeat = 1_000;
 const asciiOfEscape: Readonly<Record<string, string>> = {
   i: "A-Za-z_",
   c: "\\w.\\-",
@@ -19,8 +21,9 @@ export class SamplePattern {
   readonly #tests: readonly RegExp[];
   readonly #generator: RandExp;
 
-  /** Undefined for a pattern that has no equivalent. */
+  /** Undefined for a pattern that has no equivalent, or asks for millions of characters. */
   static of(pattern: string, random: Random): SamplePattern | undefined {
+    if (hugeCount.test(pattern)) return undefined;
     try {
       return new SamplePattern(
         strictPatterns(pattern).map((strict) => strict.replace(characterSet, spellOut)),
@@ -35,7 +38,7 @@ export class SamplePattern {
   private constructor(sources: readonly string[], random: Random) {
     this.#tests = sources.map((source) => new RegExp(`^(?:${source})$`));
     this.#generator = new RandExp(sources[0]!);
-    this.#generator.randInt = (least, most) => random.between(least, most);
+    this.#generator.randInt = (least, most) => random.between(least, Math.min(most, least + longestRepeat));
     this.#generator.defaultRange.add(0, 0xffff);
   }
 

@@ -1,4 +1,4 @@
-import { WaybillError } from "../../base/index.ts";
+import { WaybillError, withinStack } from "../../base/index.ts";
 import { xmlNamespace, XmlWriter, xsdNamespace, xsiNamespace } from "../../xml/index.ts";
 import { anySimpleType, anyType } from "../built-in-types.ts";
 import { elementsIn, textTypeOf } from "../model.ts";
@@ -14,7 +14,7 @@ const mostDepth = 200;
 
 /** A valid instance. Seed 1 has every optional node at least once; other seeds leave a few out. */
 export function sampleOf(schema: Schema, root: Element, seed: number): string {
-  return new Sampler(schema, seed).document(root);
+  return withinStack("The schema", root.place, () => new Sampler(schema, seed).document(root));
 }
 
 class Sampler {
@@ -80,7 +80,8 @@ class Sampler {
   }
 
   #particle(particle: Particle): void {
-    for (let count = this.#countOf(particle); count > 0; count--) {
+    // A group that makes no element is not stopped by their count.
+    for (let count = Math.min(this.#countOf(particle), mostElements + 1); count > 0; count--) {
       if (particle.kind === "element") this.#element(particle);
       else if (particle.kind === "any") this.#wildcard(particle);
       else

@@ -1,9 +1,10 @@
-import { dayMs } from "../../base/index.ts";
+import { dayMs, WaybillError } from "../../base/index.ts";
 import type { Facets, SimpleType } from "../model.ts";
 import type { Random } from "./random.ts";
 import { SamplePattern } from "./sample-pattern.ts";
 
 const mostTries = 300;
+const longestValue = 1_000_000;
 
 /** Which part of `2024-05-17T08:30:00` each type takes, and what goes before it. */
 const dateParts: Readonly<Record<string, readonly [prefix: string, start: number, end: number]>> = {
@@ -42,6 +43,10 @@ export class SampleValues {
     const facets = { ...type.facets, maxLength: Math.min(type.facets.maxLength ?? Infinity, longest) };
     const patterns = (facets.patterns ?? []).flatMap((pattern) => this.#pattern(pattern) ?? []);
     const { minLength = 0, maxLength, enumeration } = facets;
+    if (minLength > longestValue) {
+      const message = `A value of "${name}" would be too long, at ${minLength}.`;
+      throw new WaybillError("schema.endless", { message, hint: "Lower its length or minLength." });
+    }
     const measured = type.itemType === undefined && !type.primitive.endsWith("Binary");
     const fits = (value: string): boolean =>
       (!measured || (value.length >= minLength && value.length <= maxLength)) &&
@@ -143,8 +148,10 @@ export class SampleValues {
       largest,
     );
     const start = Math.max(least, most < 1 ? most - 99 * scale : 1);
+    // Facets that are no numbers, or that no number can meet.
+    if (!Number.isFinite(start)) return facets.minInclusive ?? "0";
     if (!Number.isSafeInteger(start))
-      return (start > 0 ? facets.minInclusive : facets.maxInclusive) ?? String(BigInt(start) * 2n);
+      return (start > 0 ? facets.minInclusive : facets.maxInclusive) ?? String(BigInt(Math.trunc(start)) * 2n);
     // Counting keeps whole numbers apart, as keys need.
     const step = decimals === 0 ? this.#serial++ : this.#random.between(0, 500 * scale);
     return ((start + (step % (most - start + 1))) / scale).toFixed(decimals);

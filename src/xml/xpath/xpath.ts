@@ -1,3 +1,4 @@
+import { withinStack } from "../../base/index.ts";
 import type { XmlNode, XmlTree } from "../tree.ts";
 import { asValue, literal, Program, Uses } from "./code.ts";
 import { XPathCompiler } from "./compiler.ts";
@@ -27,7 +28,11 @@ export interface XPath {
 }
 
 /** Compiles an XPath 1.0 expression to a JavaScript function. A fault in it is a `WaybillError` now, not later. */
-export function compileXPath(text: string, { namespaces, variables = [], functions }: XPathOptions = {}): XPath {
+export function compileXPath(text: string, options: XPathOptions = {}): XPath {
+  return withinStack("The XPath", {}, () => compile(text, options));
+}
+
+function compile(text: string, { namespaces, variables = [], functions }: XPathOptions): XPath {
   const program = new Program();
   const code = new XPathCompiler(program, {
     variable: ({ qualified }) =>

@@ -1,5 +1,5 @@
 import type { CallExpression, Node } from "@babel/types";
-import type { Compiled, Finding } from "../../../base/index.ts";
+import { findingOf, isBadInput, withinStack, type Compiled, type Finding } from "../../../base/index.ts";
 import type { Blueprint, Blueprints, Translator } from "../blueprint.ts";
 import { isDotNetName } from "../runtime/kit.ts";
 import { toolNames } from "../runtime/tools.ts";
@@ -23,6 +23,16 @@ export class ModuleTranslator implements Translator {
 
   translate(path: string, text: string): string | undefined {
     if (!/\borchestration\b/.test(text) || !/["']waybill["']/.test(text)) return undefined;
+    try {
+      return withinStack("The module", { file: path }, () => this.#translate(path, text));
+    } catch (error) {
+      if (!isBadInput(error)) throw error;
+      this.#findings.push(findingOf(error));
+      return undefined;
+    }
+  }
+
+  #translate(path: string, text: string): string | undefined {
     const file = this.#parse(path, text);
     if (!file) return undefined;
     const surveys = new Map<Node, Survey>();

@@ -1,0 +1,168 @@
+// Input that nests, chains or multiplies far beyond the usual. It works, or is refused by name.
+import { truncateSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { checkFolder, readSeed } from "../../src/applications/index.ts";
+import { salesXml } from "../../src/bam/test-support/sales.ts";
+import { blocks, describeFinding, GiB } from "../../src/base/index.ts";
+import { scratchFolder } from "../../src/base/test-support/scratch.ts";
+import { atRoot, run } from "../../src/maps/xslt/test-support/stylesheets.ts";
+import { parseFilter } from "../../src/messages/index.ts";
+import { processOf, wsdl } from "../../src/orchestrations/bpel/test-support/processes.ts";
+import { openTranslator } from "../../src/orchestrations/index.ts";
+import { loadSchemaTools } from "../../src/schemas/index.ts";
+import { flatXsd } from "../../src/schemas/test-support/flat-files.ts";
+import { element, parent, restricted, schemaOf, xsd } from "../../src/schemas/test-support/schemas.ts";
+import { compileXPath } from "../../src/xml/index.ts";
+
+const times = (count, piece, between = "") => Array.from({ length: count }, (_, index) => piece(index)).join(between);
+const nested = (count, before, inside, after) => before.repeat(count) + inside + after.repeat(count);
+
+/** Definitions from `t0` on, each of which uses the next, and an empty last one. */
+const chain = (count, tag, content) =>
+  `${times(count, (index) => `<xs:${tag} name="t${index}">${content(`t${index + 1}`)}</xs:${tag}>`)}<xs:${tag} name="t${count}"/>`;
+const sequence = (content) => `<xs:sequence>${content}</xs:sequence>`;
+const flatChain = (count, content) => flatXsd(element("Root", "t0") + chain(count, "complexType", content));
+
+function linked(count, { closed = false } = {}) {
+  const activity = (index) => {
+    const from = index > 0 || closed ? `<targets><target linkName="l${(index || count) - 1}"/></targets>` : "";
+    return `<empty>${from}<sources><source linkName="l${index}"/></sources></empty>`;
+  };
+  const last = closed ? "" : `<empty><targets><target linkName="l${count - 1}"/></targets></empty>`;
+  return `<flow><links>${times(count, (index) => `<link name="l${index}"/>`)}</links>${times(count, activity)}${last}</flow>`;
+}
+
+const bpel = (activities) => ({ "p.bpel": processOf(activities), "t.wsdl": wsdl });
+const stage = '<ProgressStage Name="Sent" ID="sSent" TimeStampAliasRef="aSent"';
+
+async function problemsIn(files) {
+  const artifacts = await checkFolder({ folder: scratchFolder(files), environment: {} });
+  return artifacts.flatMap(({ findings }) => findings.filter(blocks).map(describeFinding)).join("\n");
+}
+
+test.each([
+  [
+    "a chain of derived types",
+    { "a.xsd": xsd(chain(10_000, "simpleType", (next) => `<xs:restriction base="${next}"/>`)) },
+    /^a.xsd:1:1: The schema nests too deeply/,
+  ],
+  [
+    "groups that double",
+    {
+      "a.xsd": xsd(
+        parent("A", '<xs:group ref="t0"/>') +
+          chain(40, "group", (next) => sequence(`<xs:group ref="${next}"/>`.repeat(2))),
+      ),
+    },
+    /^a.xsd:3:\d+: .* more than 200,000 elements/,
+  ],
+  [
+    "flat records that double",
+    { "a.xsd": flatChain(40, (next) => sequence(element("A", next) + element("B", next))) },
+    /^a.xsd:3:\d+: The layout has more than 200,000 records and fields/,
+  ],
+  [
+    "deep flat records",
+    { "a.xsd": flatChain(100, (next) => sequence(element("A", next))) },
+    /more than 100 deep at "A"/,
+  ],
+  [
+    "a long BPEL expression",
+    bpel(`<wait><for>${times(30_000, () => 1, "+")}</for></wait>`),
+    /^p.bpel:2:1: The activity nests too/,
+  ],
+  ["a long cycle of BPEL links", bpel(linked(1_000, { closed: true })), /^p.bpel:2:\d+: The link l0 is in a cycle/],
+  [
+    "deep YAML",
+    { "waybill.yaml": `x-a: ${nested(10_000, "[", "", "]")}` },
+    /^waybill.yaml:1:\d+: Values nest more than 100/,
+  ],
+  [
+    "deep YAML keys",
+    { "waybill.yaml": `x-a:\n ${"- ".repeat(20_000)}a\nb: 1` },
+    /^waybill.yaml.* nests? (too deeply|more than)/,
+  ],
+  [
+    "YAML that is deep through its aliases",
+    { "waybill.yaml": `x-0: &a0 []\n${times(200, (index) => `x-${index + 1}: &a${index + 1} [*a${index}]\n`)}` },
+    /^waybill.yaml:101:\d+: Values nest more than 100/,
+  ],
+  [
+    "deep BAM stages",
+    { "a.xml": salesXml.replace(`${stage} />`, nested(900, `${stage}>`, "", "</ProgressStage>")) },
+    /stages of \w+ nest more than 20 deep/,
+  ],
+  [
+    "a BAM cube that refers to itself",
+    { "a.xml": salesXml.replace(/<Cube .*/, '<Cube Name="C" ID="c"><CubeRef>c</CubeRef>') },
+    /^a.xml:\d+:\d+: Cube has no ActivityViewRef/,
+  ],
+  [
+    "a number of 60,000 digits in a decision table",
+    {
+      "a.rules": 'policy P 1.0 fact a: object A n: int table "t.csv"',
+      "t.csv": `when a.n,then a.n\n${"1".repeat(60_000)},1`,
+    },
+    /"1{100}…" is not a number/,
+  ],
+])("check refuses %s", async (_, files, message) => {
+  expect(await problemsIn(files)).toMatch(message);
+});
+
+test.each([
+  [
+    "attribute groups that double",
+    {
+      "a.xsd": xsd(
+        `<xs:complexType name="A"><xs:attributeGroup ref="t0"/></xs:complexType>${chain(40, "attributeGroup", (next) => `<xs:attributeGroup ref="${next}"/>`.repeat(2))}`,
+      ),
+    },
+  ],
+  ["a chain of 1,000 BPEL links", bpel(linked(1_000))],
+])("check accepts %s", async (_, files) => {
+  expect(await problemsIn(files)).toBe("");
+});
+
+test("an xsl:choose may have thousands of branches", async () => {
+  const branches = times(5_000, (index) => `<xsl:when test="r &lt;= ${index}">${index}</xsl:when>`);
+  const choice = `<xsl:choose>${branches}<xsl:otherwise>none</xsl:otherwise></xsl:choose>`;
+  expect(await run(atRoot(choice), "<r>4321</r>")).toBe("4321");
+});
+
+test("a filter may have thousands of tests, and a long text", () => {
+  const [tests] = parseFilter(`${"A == 1 and ".repeat(20_000)}A == "${"a".repeat(9e6)}"`, (key) => ({ key }));
+  expect([tests.length, tests.at(-1).value.length]).toEqual([20_001, 9e6]);
+});
+
+test("an XPath that is too long for the stack is refused", () => {
+  expect(() => compileXPath(times(30_000, () => 1, "+"))).toThrow("The XPath nests too deeply");
+});
+
+test("a TypeScript orchestration that is too deep for the stack is refused", async () => {
+  const translator = await openTranslator();
+  translator.translate("a.ts", `import { orchestration } from "waybill"; ${nested(10_000, "(", "1", ")")}`);
+  expect(translator.finish("a.ts", {}).findings).toMatchObject([{ code: "limit.too-deep", file: "a.ts" }]);
+});
+
+test("no schema is inferred from a sample that is too deep for the stack", async () => {
+  const { inferSchema } = await loadSchemaTools();
+  const sample = Buffer.from(nested(20_000, "[", "", "]"));
+  await expect(inferSchema(sample, { name: "a.json" })).rejects.toThrow("The sample nests too deeply");
+});
+
+test("a sample is made in spite of facets that nothing meets, and refused for a huge length", async () => {
+  const { sampleOf } = await loadSchemaTools();
+  const sample = (base, facets) => {
+    const schema = schemaOf(xsd(restricted("A", base, facets), ""));
+    return sampleOf(schema, schema.elements[0], 1);
+  };
+  expect(sample("double", { minExclusive: "1e999" })).toBe("<A>0</A>\n");
+  expect(() => sample("string", { length: 999_999_999 })).toThrow('A value of "A" would be too long');
+});
+
+test("a seed package of gigabytes is refused without being read", async () => {
+  const file = join(scratchFolder({ "a.seed": "" }), "a.seed");
+  truncateSync(file, 3 * GiB);
+  await expect(readSeed(file)).rejects.toThrow("It is over 64 MB");
+});
