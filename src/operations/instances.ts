@@ -65,6 +65,13 @@ export async function* listInstances(store: Store, filter: InstanceFilter, now: 
   for await (const page of findDeliveries(store, filter)) yield instancesAmong(page, manifest, now);
 }
 
+/** All at once, for a store that is known to hold few. */
+export async function allInstances(store: Store, filter: InstanceFilter, now: number): Promise<Instance[]> {
+  const all: Instance[] = [];
+  for await (const page of listInstances(store, filter, now)) all.push(...page);
+  return all;
+}
+
 export function instancesAmong(
   deliveries: readonly ListedDelivery[],
   manifest: Manifest | undefined,

@@ -15,7 +15,7 @@ import {
 } from "../base/index.ts";
 import { testDatabases, type GivenDatabases } from "../databases/index.ts";
 import type { Message } from "../messages/index.ts";
-import { interveneByFilter, listInstances, type Instance } from "../operations/index.ts";
+import { allInstances, interveneByFilter, type Instance } from "../operations/index.ts";
 import { Directory } from "../parties/index.ts";
 import { partyHandler } from "../ports/index.ts";
 import { misuse } from "./misuse.ts";
@@ -150,10 +150,8 @@ export class TestApplication {
   }
 
   /** All unfinished work, as `waybill instances list` gives it. */
-  async instances(): Promise<Instance[]> {
-    const all: Instance[] = [];
-    for await (const page of listInstances(this.#node.store, {}, this.now.getTime())) all.push(...page);
-    return all;
+  instances(): Promise<Instance[]> {
+    return allInstances(this.#node.store, {}, this.now.getTime());
   }
 
   async suspended(): Promise<Instance[]> {

@@ -4,7 +4,7 @@ import { VirtualClock } from "../../src/base/test-support/virtual-clock.ts";
 import { WaybillNode } from "../../src/hosts/index.ts";
 import * as parts from "../../src/hosts/test-support/parts.ts";
 import type { Store } from "../../src/messagebox/index.ts";
-import { deploy, interveneByFilter, listInstances, verify, type Instance } from "../../src/operations/index.ts";
+import { allInstances, deploy, interveneByFilter, verify, type Instance } from "../../src/operations/index.ts";
 import { directLink } from "../../src/stores/sqlite/link.ts";
 import { sqliteStore } from "../../src/stores/sqlite/sqlite-store.ts";
 import { faultyStore, type Weather } from "./faulty-store.ts";
@@ -199,10 +199,8 @@ class Simulation {
     }
   }
 
-  async #instances() {
-    const all: Instance[] = [];
-    for await (const page of listInstances(this.#store, {}, this.#clock.now())) all.push(...page);
-    return all;
+  #instances() {
+    return allInstances(this.#store, {}, this.#clock.now());
   }
 
   #deploy(plainIsStopped: boolean) {

@@ -7,7 +7,7 @@ import { dirname, join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
 import { entryPath } from "../../src/base/index.ts";
-import { listInstances, type Instance } from "../../src/operations/index.ts";
+import { allInstances, type Instance } from "../../src/operations/index.ts";
 import { isPostgresAddress, openStore } from "../../src/stores/index.ts";
 
 export interface Where {
@@ -37,9 +37,7 @@ export async function instances(where: Where, ...args: string[]): Promise<Instan
   const address = where.env?.WAYBILL_STORE || ".waybill/store.db";
   const store = await openStore(isPostgresAddress(address) ? address : resolve(where.cwd, address), "inspect");
   try {
-    const all: Instance[] = [];
-    for await (const page of listInstances(store, {}, Date.now())) all.push(...page);
-    return all;
+    return await allInstances(store, {}, Date.now());
   } finally {
     await store.close();
   }

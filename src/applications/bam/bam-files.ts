@@ -9,7 +9,7 @@ import {
   readProfile,
 } from "../../bam/index.ts";
 import { ShapeTracker, type Alert, type Definitions, type Point, type Profile, type View } from "../../bam/index.ts";
-import { blocks, findingOf, WaybillError, type Compiled, type Finding } from "../../base/index.ts";
+import { blocks, compiledOrRefused, WaybillError, type Compiled, type Finding } from "../../base/index.ts";
 import type { Orchestration } from "../../orchestrations/index.ts";
 import type { ReceivePipeline, SendPipeline } from "../../pipelines/index.ts";
 import type { Pipelines } from "../application.ts";
@@ -42,7 +42,7 @@ export class BamFiles {
   }
 
   definitions(path: string): Compiled<Definitions> {
-    return attempt(() => {
+    return compiledOrRefused(() => {
       const value = readDefinitionXml(this.#library.sources.read(path), path);
       const findings = [
         ...value.activities.flatMap(checkActivity),
@@ -59,7 +59,7 @@ export class BamFiles {
     if (!this.#profiles.has(path))
       this.#profiles.set(
         path,
-        attempt(() => this.#readProfile(path)),
+        compiledOrRefused(() => this.#readProfile(path)),
       );
     return this.#profiles.get(path)!;
   }
@@ -152,13 +152,4 @@ export function workbookRefusal(file: string): WaybillError {
     hint: "Use the XML that BAM > Export XML in Excel, or `bm get-defxml` on the old server, writes. Or define the activity under `bam` in waybill.yaml.",
     file,
   });
-}
-
-function attempt<T>(read: () => Compiled<T>): Compiled<T> {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof WaybillError)) throw error;
-    return { value: undefined, findings: [findingOf(error)] };
-  }
 }

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { checkCondition, isSameName, wholeView } from "../../bam/index.ts";
+import { addToGroup } from "../../base/index.ts";
 import type { Alert, Condition, Watched } from "../../tracking/index.ts";
 import type { Application } from "../application.ts";
 import { alertSchema, conditionSchemas } from "../settings/alert-schema.ts";
@@ -76,7 +77,7 @@ class AlertCompiler {
   }
 
   #addPlace(name: string, service: string): void {
-    this.#places.set(name, [...(this.#places.get(name) ?? []), service]);
+    addToGroup(this.#places, name, service);
   }
 
   #checkPort(unit: Unit, name: string): void {

@@ -6,7 +6,7 @@ export function addProjectCommands(program: Command): void {
     .command("init")
     .description("make a small working project, without overwriting anything")
     .argument("[dir]", "the project's folder", ".")
-    .action(lazily(() => import("../init.ts")).init);
+    .action(lazily(() => import("./init.ts")).init);
 
   program
     .command("types")

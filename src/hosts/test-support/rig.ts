@@ -7,16 +7,16 @@ import { VirtualClock } from "../../base/test-support/virtual-clock.ts";
 import type { Store } from "../../messagebox/index.ts";
 import type { Message } from "../../messages/index.ts";
 import {
+  allInstances,
   deploy,
   interveneByFilter,
   interveneById,
-  listInstances,
   perform,
   previewBody,
   verify,
   type InputOf,
-  type Operation,
   type Instance,
+  type Operation,
 } from "../../operations/index.ts";
 import { directLink } from "../../stores/sqlite/link.ts";
 import { sqliteStore } from "../../stores/sqlite/sqlite-store.ts";
@@ -134,10 +134,8 @@ export class Rig {
     return { ...outcome, reply };
   }
 
-  async instances(status?: Instance["status"]) {
-    const all: Instance[] = [];
-    for await (const page of listInstances(this.store, { status }, this.clock.now())) all.push(...page);
-    return all;
+  instances(status?: Instance["status"]) {
+    return allInstances(this.store, { status }, this.clock.now());
   }
 
   /** As an operator would, from another process: the node finds out at its next beat. */

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { declarationsFile, editorSchema, typeDeclarations } from "../applications/index.ts";
-import { entryPath, WaybillError } from "../base/index.ts";
+import { declarationsFile, editorSchema, typeDeclarations } from "../../applications/index.ts";
+import { entryPath, WaybillError } from "../../base/index.ts";
 
 /** Where this copy of Waybill is installed. */
 const home = join(entryPath("cli"), "..", "..");
