@@ -10,7 +10,7 @@ import { Workspace } from "../../src/applications/workspace.ts";
 import { defaultLimits, groupBy, MiB, silentLogger, type Finding } from "../../src/base/index.ts";
 import { parseFilter } from "../../src/messages/index.ts";
 import { openTranslator } from "../../src/orchestrations/index.ts";
-import { xmlFact } from "../../src/rules/index.ts";
+import { xmlFact } from "../../src/rules/facts/typed-facts.ts";
 import { Policy } from "../../src/rules/policy.ts";
 import { flatFileOf, loadSchemaTools, validatorFor } from "../../src/schemas/index.ts";
 import { parse, writeBytes } from "../../src/schemas/test-support/flat-files.ts";
