@@ -116,7 +116,7 @@ describeOnPostgres("databases on PostgreSQL", (server) => {
         .use((session) => session.run(text))
         .finally(() => databases.close());
     };
-    await expect(run({ password: "wrong" }, "")).rejects.toThrow(/Shop cannot be reached: password authentication/);
+    await expect(run({ password: "wrong" }, "")).rejects.toThrow(/Shop refused the login: password authentication/);
     await expect(run({}, "SET statement_timeout = 1; SELECT pg_sleep(9)")).rejects.toThrow(/statement timeout/);
   });
 
