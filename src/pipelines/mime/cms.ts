@@ -17,6 +17,7 @@ export const oids = {
   ecdsaWithSha256: "1.2.840.10045.4.3.2",
   sha256: "2.16.840.1.101.3.4.2.1",
   subjectKeyIdentifier: "2.5.29.14",
+  crlDistributionPoints: "2.5.29.31",
 } as const;
 
 const digests: Readonly<Record<string, string>> = {

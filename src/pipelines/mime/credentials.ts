@@ -39,17 +39,12 @@ export class Credentials {
     this.#files = files;
     this.#partnerFiles = partnerFiles;
     this.#baseFolder = workshop.baseFolder;
-    const { certificate, privateKey, checkRevocation, revocationLists } = files;
+    const { certificate, privateKey, revocationLists } = files;
     if (!certificate !== !privateKey)
       workshop.lacks('The settings "certificate" and "privateKey" go together. Set both.');
     for (const file of [certificate, privateKey, ...partnerFiles, ...revocationLists]) {
       if (file === undefined || existsSync(resolve(this.#baseFolder, file))) continue;
       workshop.warn("smime.missing-file", `There is no file ${file}. Put it there wherever this pipeline runs.`);
-    }
-    if (checkRevocation && partnerFiles.length > 0 && revocationLists.length === 0) {
-      const message =
-        'No revocation list is ever fetched. Name files under "revocationLists", or turn "checkRevocation" off.';
-      workshop.warn("smime.no-revocation-list", message);
     }
   }
 
@@ -72,9 +67,10 @@ export class Credentials {
     return Promise.all(this.#partnerFiles.map((file) => this.#certificates(file)));
   }
 
-  async revocationLists<T>(parse: (der: Buffer) => T): Promise<T[]> {
-    const files = this.#files.checkRevocation ? this.#files.revocationLists : [];
-    const lists = files.map((file) =>
+  /** Undefined if revocation is not checked. */
+  async revocationLists<T>(parse: (der: Buffer) => T): Promise<T[] | undefined> {
+    if (!this.#files.checkRevocation) return undefined;
+    const lists = this.#files.revocationLists.map((file) =>
       this.#read(file, "a revocation list", (bytes) => blocksIn(bytes, "X509 CRL").map(parse)),
     );
     return (await Promise.all(lists)).flat();

@@ -15,7 +15,7 @@ import { bodyOf, type Body } from "../../messages/index.ts";
 import { piecesOf } from "../bodies.ts";
 import { bytesOf, digestNamed, identifierOf, isNamedBy, oids, parsing, structureOf, writeContentInfo } from "./cms.ts";
 import type { Credentials } from "./credentials.ts";
-import { requireInForce, requireTrusted } from "./trust.ts";
+import { requireInDate, requireTrusted } from "./trust.ts";
 
 type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
@@ -32,7 +32,7 @@ export async function signatureOf(
   { embedded, withCertificate }: Signing,
 ): Promise<Buffer> {
   const { chain, key } = await credentials.identity();
-  await requireInForce(chain, credentials);
+  requireInDate(chain);
   const digest = await absorb(createHash("sha256"), content.chunks());
   // In the order that DER gives them.
   const attributes = [

@@ -31,6 +31,8 @@ describe.skipIf(missing)("S/MIME against openssl", () => {
     make("stranger", elliptic);
     make("partner", "-newkey rsa:2048 -nodes -CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE");
     make("underling", `${elliptic} -CA partner.pem -CAkey partner.key`);
+    const published = "-addext crlDistributionPoints=URI:http://ca.test/ca.crl";
+    make("revocable", `${elliptic} -CA ca.pem -CAkey ca.key ${published}`);
     make("us", "-newkey rsa:2048 -passout pass:sesame");
     writeFileSync(join(folder, "index"), "");
     writeFileSync(
@@ -39,6 +41,8 @@ describe.skipIf(missing)("S/MIME against openssl", () => {
     );
     openssl("ca -config ca.cnf -cert ca.pem -keyfile ca.key -revoke partner.pem");
     openssl("ca -config ca.cnf -cert ca.pem -keyfile ca.key -gencrl -out ca.crl");
+    const lapsed = "-crl_lastupdate 20200101000000Z -crl_nextupdate 20200201000000Z";
+    openssl(`ca -config ca.cnf -cert ca.pem -keyfile ca.key -gencrl ${lapsed} -out old.crl`);
   }, 60_000);
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
@@ -79,6 +83,14 @@ describe.skipIf(missing)("S/MIME against openssl", () => {
     expect(await failure(decode(signed(), { revocationLists: "ca.crl" }))).toMatch(/CN=partner.* has been revoked/);
     expect(await failure(decode(openssl("cms -encrypt -aes128 partner.pem", entity)))).toMatch(/^smime.not-for-us/);
     expect(await failure(decode(openssl("cms -encrypt -aes-128-gcm us.pem", entity)))).toMatch(/^smime.unsupported/);
+  });
+
+  test("a certificate that its issuer can revoke is not trusted without a current list", async () => {
+    const mail = signed("", "revocable");
+    for (const settings of [{}, { revocationLists: "old.crl" }])
+      expect(await failure(decode(mail, settings))).toMatch(/^smime.revocation-unknown .*CN=revocable/);
+    for (const settings of [{ revocationLists: "ca.crl" }, { checkRevocation: false }])
+      expect((await decode(mail, settings)).text).toContain("<Order>");
   });
 
   test.each(["ClearSign", "BlobSign"])("PIPE-23 openssl verifies %s", async (signature) => {

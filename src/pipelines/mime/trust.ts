@@ -2,7 +2,7 @@ import type { X509Certificate } from "node:crypto";
 import { fromBER } from "asn1js";
 import { CertificateRevocationList } from "pkijs";
 import { WaybillError } from "../../base/index.ts";
-import { structureOf } from "./cms.ts";
+import { oids, structureOf } from "./cms.ts";
 import type { Credentials } from "./credentials.ts";
 
 const longestChain = 8;
@@ -29,23 +29,44 @@ export async function requireTrusted(
   await requireInForce(chain, credentials);
 }
 
-/** Throws if any of the certificates has expired or been revoked. */
+/** Throws if any of a partner's certificates has expired or been revoked, or may have been. */
 export async function requireInForce(
   certificates: readonly X509Certificate[],
   credentials: Credentials,
 ): Promise<void> {
+  requireInDate(certificates);
   const lists = await credentials.revocationLists(
     (der) => new CertificateRevocationList({ schema: fromBER(new Uint8Array(der), { maxNodes: der.length }).result }),
   );
+  if (lists) for (const certificate of certificates) requireNotRevoked(certificate, lists);
+}
+
+export function requireInDate(certificates: readonly X509Certificate[]): void {
   const now = Date.now();
   for (const certificate of certificates) {
     const { validFrom, validTo } = certificate;
-    const isRevoked = lists.some((list) => list.isCertificateRevoked(structureOf(certificate)));
-    if (!isRevoked && now >= Date.parse(validFrom) && now <= Date.parse(validTo)) continue;
-    const fault = isRevoked ? "has been revoked" : `is valid only from ${validFrom} to ${validTo}`;
-    const message = `The certificate ${nameOf(certificate)} ${fault}.`;
-    throw new WaybillError("smime.not-in-force", { message, hint: "Have its owner renew it." });
+    if (now < Date.parse(validFrom) || now > Date.parse(validTo))
+      throw notInForce(certificate, `is valid only from ${validFrom} to ${validTo}`);
   }
+}
+
+/** A certificate that says where its issuer publishes revocations needs a list of that issuer's that has not lapsed. */
+function requireNotRevoked(certificate: X509Certificate, lists: readonly CertificateRevocationList[]): void {
+  const structure = structureOf(certificate);
+  const own = lists.filter(({ issuer }) => issuer.isEqual(structure.issuer));
+  if (own.some((list) => list.isCertificateRevoked(structure))) throw notInForce(certificate, "has been revoked");
+  const isRevocable = structure.extensions?.some(({ extnID }) => extnID === oids.crlDistributionPoints);
+  if (!isRevocable || certificate.subject === certificate.issuer) return;
+  if (own.some(({ nextUpdate }) => !nextUpdate || nextUpdate.value.getTime() >= Date.now())) return;
+  throw new WaybillError("smime.revocation-unknown", {
+    message: `The certificate ${nameOf(certificate)} may have been revoked, as there is no current list from its issuer.`,
+    hint: 'Keep that list in a file under "revocationLists", or turn "checkRevocation" off. Then resume the message.',
+  });
+}
+
+function notInForce(certificate: X509Certificate, fault: string): WaybillError {
+  const message = `The certificate ${nameOf(certificate)} ${fault}.`;
+  return new WaybillError("smime.not-in-force", { message, hint: "Have its owner renew it." });
 }
 
 function nameOf({ subject, fingerprint }: X509Certificate): string {
