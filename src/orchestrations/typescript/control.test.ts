@@ -182,6 +182,13 @@ describe("saved state", () => {
     expect(await app.reasons()).toEqual([expect.stringMatching(/flow\.ts:4: client\.pools\[0\] is a Pool.*flow\.run/)]);
   });
 
+  test("an error whose #private fields would be lost is not saved", async () => {
+    const app = await started(`const error = new SoldOut();\nawait flow.delay("1s"); say(error.item);`, {
+      top: "class SoldOut extends Error { #item = 1; get item() { return this.#item; } }",
+    });
+    expect(await app.reasons()).toEqual([expect.stringContaining("error is a SoldOut with #private members")]);
+  });
+
   test("a closure or a handle that is done with before the wait is no fault", async () => {
     const app = await started(`let total = 0; const add = (item) => (total += item); order.body.Item.forEach(add);
       const hash = new TextEncoder(); function twice(value) { return value * 2; }

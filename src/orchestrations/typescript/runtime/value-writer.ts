@@ -14,6 +14,13 @@ export function errorClasses(others: readonly unknown[]): Classes {
   return new Map([...own, ...builtInErrors].map((each) => [each.name, each]));
 }
 
+/** Nothing outside a class can read or restore them, and only its source shows them. */
+function hasPrivateMembers(type: unknown): boolean {
+  return (
+    typeof type === "function" && (/\bthis\.#/.test(String(type)) || hasPrivateMembers(Object.getPrototypeOf(type)))
+  );
+}
+
 /** Something that is not data, and the keys that lead to it. */
 export class NotData extends Error {
   readonly path: string[] = [];
@@ -102,6 +109,8 @@ export class ValueWriter {
     let prototype = Object.getPrototypeOf(error) as { constructor: Class };
     while (this.#classes().get(prototype.constructor.name)?.prototype !== prototype)
       prototype = Object.getPrototypeOf(prototype) as typeof prototype;
+    if (!(error instanceof FlowError) && hasPrivateMembers(prototype.constructor))
+      throw new NotData(`a ${prototype.constructor.name} with #private members`);
     this.#errorsAround++;
     const hidden = Object.getOwnPropertyNames(error).filter((key) => !Object.keys(error).includes(key));
     const names = [...new Set(["name", "message", ...hidden])].filter((key) => !Object.keys(error).includes(key));
