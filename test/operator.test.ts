@@ -261,6 +261,7 @@ messages: { Item: { type: Item } }`,
 namespace Acme { [Serializable] public class Basket {
   public Dictionary<string, decimal> Prices = new Dictionary<string, decimal> { { "tea", 2.50m } };
   public DateTime Due = new DateTime(2030, 1, 2, 3, 4, 5);
+  public string Db = "Server=a;Password=typed", Note = "It is " + "hunter2";
   public string Password = "s3cret"; public Basket Self; public Basket() { Self = this; } } }`,
     "Flow.odx": odx({
       types: "internal correlationtype ByPort { BTS.ReceivePortName };",
@@ -277,7 +278,9 @@ namespace Acme { [Serializable] public class Basket {
     return items[0]!;
   });
   expect((await operator("GET /overview", {})).work).toMatchObject({ waiting: 0, dehydrated: 1 });
+  await admin("PUT /secrets/:name", { name: "billing", value: "hunter2" });
   const shown = await admin("GET /instances/:id/variables", { id });
+  expect(shown.variables[0]!.value).toMatchObject({ Db: "Server=a;Password=******", Note: "It is ******" });
   expect(shown).toMatchObject({
     variables: [
       { name: "basket", value: { Prices: { tea: "2.50" }, Due: "2030-01-02T03:04:05.000", Password: "(hidden)" } },

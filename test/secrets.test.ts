@@ -26,18 +26,19 @@ test("F26 a planted secret is used, and is in no log, error, export, tracking or
     "app/waybill.yaml": `name: shop
 ${httpIn()}
 components: { trace: trace.ts }
+sso: { Shop: { ApiKey: "\${SHOP_API_KEY}" } }
 sendPorts:
 ${port("Typed", "PLANTED-yaml")}
 ${port("Named", "${secret:named}")}
 ${port("Variable", "${TOKEN}")}
 ${port("Careless", "PLANTED-yaml", ", pipeline: [trace]")}`,
     "app/trace.ts": `export default { execute(_, { configuration, log }) {
-      const { DbPassword } = configuration("Shop");
-      log.warn({ DbPassword }, "Using " + DbPassword);
+      const { DbPassword, ApiKey } = configuration("Shop");
+      log.warn({ DbPassword, ApiKey }, "Using " + DbPassword);
       throw new Error("Cannot log in with " + DbPassword);
     } };`,
   });
-  const where = { cwd, env: { TOKEN: "PLANTED-variable" } };
+  const where = { cwd, env: { TOKEN: "PLANTED-variable", SHOP_API_KEY: "PLANTED-key" } };
   const outputs: string[] = [];
   const run = async (args: string[], input?: string) => {
     const { code, stdout, stderr } = await waybill(args, { ...where, input });

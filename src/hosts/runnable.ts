@@ -1,7 +1,7 @@
 import type { Application, Bundle } from "../applications/index.ts";
 import type { Logger } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
-import { DiscreetLogger, secretsIn } from "../sso/index.ts";
+import { DiscreetLogger, secretsIn, secretsInEnvironment } from "../sso/index.ts";
 import { offload, tryOut, WorkerPool } from "../workers/index.ts";
 import { discreetPool } from "./discreet-pool.ts";
 import type { Runnable } from "./node-options.ts";
@@ -25,6 +25,7 @@ export function withWorkers(
   const closing = new AbortController();
   const discreet = new DiscreetLogger(log);
   for (const [name, text] of bundle.secrets ?? []) [text, ...secretsIn(name, text)].forEach(discreet.hide);
+  secretsInEnvironment(process.env).forEach(discreet.hide);
   const handlers = serviceHandlers({ application, store, sandbox, log, hide: discreet.hide, closed: closing.signal });
   const pool = new WorkerPool(setup, application.limits, discreet, handlers);
   const trials = new WorkerPool({ ...setup, folder: `${workersFolder}-trials` }, application.limits, discreet, []);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { didYouMean, WaybillError } from "../base/index.ts";
+import { secretsIn } from "./secret-names.ts";
 import type { Kind, Reading, Writing } from "./vault.ts";
 
 export const ssoName = z
@@ -160,4 +161,12 @@ export async function credentialsOf(vault: Reading, affiliate: Affiliate, user: 
 function wrongType({ name, type }: Affiliate): WaybillError {
   const [holds, not] = type === "configuration" ? ["settings", "accounts"] : ["accounts", "settings"];
   return new WaybillError("sso.wrong-type", { message: `The SSO application "${name}" holds ${holds}, not ${not}.` });
+}
+
+/** The passwords in all mappings and settings. */
+export async function affiliateSecrets(vault: Reading): Promise<string[]> {
+  return [
+    ...(await vault.list(mappings)).flatMap(({ value }) => value.values.slice(1)),
+    ...(await vault.list(settings)).flatMap(({ name, value }) => secretsIn(name, value)),
+  ];
 }

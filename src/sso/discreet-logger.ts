@@ -7,14 +7,17 @@ const shortestSecret = 4;
 /** A log for users' code, which hides the passwords that the code has been given. The usual SSO helpers trace them. */
 export class DiscreetLogger implements Logger {
   readonly #log: Logger;
-  readonly #secrets = new Set<string>();
+  /** The longest first, or hiding one that is part of another would leave the rest of that to be read. */
+  readonly #secrets: string[] = [];
 
   constructor(log: Logger) {
     this.#log = log;
   }
 
   readonly hide = (secret: string): void => {
-    if (secret.length >= shortestSecret) this.#secrets.add(secret);
+    if (secret.length < shortestSecret || this.#secrets.includes(secret)) return;
+    this.#secrets.push(secret);
+    this.#secrets.sort((a, b) => b.length - a.length);
   };
 
   readonly debug = this.#writer("debug");
@@ -30,7 +33,7 @@ export class DiscreetLogger implements Logger {
 
   #writer(level: keyof Logger): Logger["info"] {
     return (fields, text) => {
-      const shownFields = this.#secrets.size === 0 ? fields : (this.#within(fields) as typeof fields);
+      const shownFields = this.#secrets.length === 0 ? fields : (this.#within(fields) as typeof fields);
       this.#log[level](shownFields, this.shown(text));
     };
   }

@@ -7,5 +7,6 @@ export * from "./rights.ts";
 export * from "./secret-names.ts";
 export * from "./services.ts";
 export * from "./sso-files.ts";
+export * from "./stored-secrets.ts";
 export * from "./tickets.ts";
 export * from "./vault.ts";

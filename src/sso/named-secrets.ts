@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { WaybillError } from "../base/index.ts";
+import { secretsIn } from "./secret-names.ts";
 import type { Kind, Reading, Vault, Writing } from "./vault.ts";
 
 interface Revision {
@@ -31,6 +32,11 @@ export async function listSecrets(vault: Reading): Promise<{ name: string; setAt
   for (const { owner, value } of await vault.list(secrets))
     times.set(owner, Math.max(value.setAt, times.get(owner) ?? 0));
   return [...times].map(([name, setAt]) => ({ name, setAt }));
+}
+
+/** Every revision of every secret, and the passwords inside them. */
+export async function namedSecretTexts(vault: Reading): Promise<string[]> {
+  return (await vault.list(secrets)).flatMap(({ value: { text } }) => [text, ...secretsIn("", text)]);
 }
 
 /** The revision that each typed secret has, or else a new one. */

@@ -23,3 +23,10 @@ export const mask = "******";
 export function masked(name: string, value: string): string {
   return isSecretName(name) ? mask : value.replace(embeddedSecret, mask);
 }
+
+/** The secrets among a process's variables. `PWD` is the shell's folder. */
+export function secretsInEnvironment(environment: NodeJS.ProcessEnv): string[] {
+  return Object.entries(environment).flatMap(([name, value = ""]) =>
+    /^(OLD)?PWD$/.test(name) ? [] : secretsIn(name, value),
+  );
+}

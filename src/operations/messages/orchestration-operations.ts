@@ -4,6 +4,7 @@ import { WaybillError } from "../../base/index.ts";
 import { snapshotOf } from "../../instances/index.ts";
 import { never, parseQueue, type ListedDelivery, type Store } from "../../messagebox/index.ts";
 import { inspectVariables, type Contract } from "../../orchestrations/index.ts";
+import { Vault, withoutStoredSecrets } from "../../sso/index.ts";
 import { propertyFilter, shownInstance } from "./discretion.ts";
 import { deliveriesOf, instance, instanceOf } from "../instances.ts";
 import { currentManifest, manifestOf } from "../manifest.ts";
@@ -84,6 +85,7 @@ export const showVariables = defineOperation({
     const { variables, messages, correlations } = inspectVariables(
       snapshot,
       (await contractOf(store, head))?.variables ?? [],
+      await withoutStoredSecrets(new Vault(store)),
     );
     return {
       variables,

@@ -14,14 +14,18 @@ export interface Inspection {
   readonly correlations: { readonly name: string; readonly values: [property: string, value: Scalar][] }[];
 }
 
-/** Code may have read a secret into a variable, and its name is all that there is to go by. */
-const secretName = /passw|pwd|secret|token|credential|conn(ection)?_?str|api_?key|private_?key/i;
+/** A secret that is not in the store can be told only by the name of its variable. */
+const secretName = /passw|passphrase|pwd|secret|token|credential|conn(ection)?_?str|api_?key|private_?key/i;
 const longestText = 4_000;
 const valuesPerVariable = 500;
 const deepest = 8;
 
 /** Reads a snapshot without the orchestration's code, so it runs none. */
-export function inspectVariables(snapshot: Snapshot, names: readonly VariableName[]): Inspection {
+export function inspectVariables(
+  snapshot: Snapshot,
+  names: readonly VariableName[],
+  hide = (text: string): string => text,
+): Inspection {
   const { values } = restore<State>(snapshot, {
     restore: (saved, messages) => plainValues(saved, messages) ?? plainObjects(saved),
   }).variables;
@@ -34,18 +38,31 @@ export function inspectVariables(snapshot: Snapshot, names: readonly VariableNam
     if (value instanceof HeldMessage) inspection.messages.push({ name, held: placeOf(value) });
     else if (correlates)
       inspection.correlations.push({ name, values: correlates.map((key, at) => [key, (value as Scalar[])[at]!]) });
-    else inspection.variables.push({ name, value: shown(name, value, deepest, { left: valuesPerVariable }) });
+    else inspection.variables.push({ name, value: shown(name, value, deepest, { left: valuesPerVariable, hide }) });
   }
   return inspection;
 }
 
 /** Bounded, as objects may be many and refer to each other. */
-function shown(name: string, value: unknown, depth: number, room: { left: number }): unknown {
+function shown(
+  name: string,
+  value: unknown,
+  depth: number,
+  room: { left: number; hide(text: string): string },
+): unknown {
   if (secretName.test(name)) return "(hidden)";
-  if (typeof value === "string") return value.length > longestText ? `${value.slice(0, longestText)}…` : value;
-  if (typeof value === "bigint" || value instanceof Error || value instanceof RegExp) return String(value);
+  if (
+    typeof value === "string" ||
+    typeof value === "bigint" ||
+    value instanceof Error ||
+    value instanceof RegExp ||
+    value instanceof URL
+  ) {
+    const text = room.hide(String(value));
+    return text.length > longestText ? `${text.slice(0, longestText)}…` : text;
+  }
   if (typeof value !== "object" || value === null) return value;
-  if (value instanceof Date || value instanceof URL) return value.toJSON();
+  if (value instanceof Date) return value.toJSON();
   if (value instanceof Set) return shown(name, [...value], depth, room);
   if (value instanceof Map) return shown(name, Object.fromEntries(value), depth, room);
   if (value instanceof HeldMessage) return "(a message)";
