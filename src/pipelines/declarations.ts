@@ -1,7 +1,6 @@
 import { WaybillError, type Place, type Sources } from "../base/index.ts";
 import { splitMessageType, systemProperties, type PropertyDefinition, type PropertyType } from "../messages/index.ts";
-import { locate, parseSteps, propertyTypeOf, textTypeOf } from "../schemas/index.ts";
-import type { DocumentType, Promotion } from "../schemas/index.ts";
+import { locate, parseSteps, propertyTypeOf, textTypeOf, type DocumentType, type Promotion } from "../schemas/index.ts";
 import { readJsonSchema } from "./json/json-schema.ts";
 import { parseJsonPath } from "./json/json-type.ts";
 import type { MessageTypes } from "./message-types.ts";

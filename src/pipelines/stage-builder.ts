@@ -11,8 +11,16 @@ import { systemProperties } from "../messages/index.ts";
 import { badSettings, findingAt, unsupported, type StandardComponent, type Workshop } from "./component.ts";
 import type { Position } from "./csharp/pipeline-context.ts";
 import type { MessageTypes } from "./message-types.ts";
-import { isRecord, settingsFromYaml, stageIds, stageOrder } from "./plan.ts";
-import type { GivenSetting, Plan, PlaceOf, PlannedComponent } from "./plan.ts";
+import {
+  isRecord,
+  settingsFromYaml,
+  stageIds,
+  stageOrder,
+  type GivenSetting,
+  type PlaceOf,
+  type Plan,
+  type PlannedComponent,
+} from "./plan.ts";
 import type { PipelineEnvironment } from "./request.ts";
 import type { LabelledStep, Stage } from "./runner.ts";
 import { simplified } from "./settings.ts";

@@ -1,10 +1,22 @@
 import type { Finding } from "../base/index.ts";
-import { isLocalName, type XmlElement } from "../xml/index.ts";
+import { isLocalName, xsdNamespace, type XmlElement } from "../xml/index.ts";
 import { anySimpleType, anyType, builtInTypes } from "./built-in-types.ts";
 import { Definitions, type Definition, type Scope } from "./definitions.ts";
 import { restrictFacets } from "./facets.ts";
-import { messageTypeOf, sameName, textTypeOf, xsdNamespace } from "./model.ts";
-import type { Attribute, ComplexType, Components, Element, Group, Particle, QName, SimpleType, Type } from "./model.ts";
+import {
+  messageTypeOf,
+  sameName,
+  textTypeOf,
+  type Attribute,
+  type ComplexType,
+  type Components,
+  type Element,
+  type Group,
+  type Particle,
+  type QName,
+  type SimpleType,
+  type Type,
+} from "./model.ts";
 import { isSet, localNamespace, References } from "./references.ts";
 import { infoOf, partOf, partsOf, type SchemaFile } from "./schema-file.ts";
 

@@ -1,5 +1,14 @@
-import { blocks, compiledOrRefused, findingOf, WaybillError, withinStack } from "../base/index.ts";
-import type { Compiled, DotNetType, Finding, Sources } from "../base/index.ts";
+import {
+  blocks,
+  compiledOrRefused,
+  findingOf,
+  WaybillError,
+  withinStack,
+  type Compiled,
+  type DotNetType,
+  type Finding,
+  type Sources,
+} from "../base/index.ts";
 import type { XmlElement } from "../xml/index.ts";
 import { RootAnnotations } from "./annotations.ts";
 import { builtInSchemas } from "./built-in-schemas.ts";

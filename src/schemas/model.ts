@@ -159,5 +159,3 @@ export function elementsIn(particle: Particle | undefined): Element[] {
 export function textTypeOf(type: Type): SimpleType | undefined {
   return type.kind === "simple" ? type : type.text;
 }
-
-export { xsdNamespace } from "../xml/index.ts";

@@ -1,6 +1,14 @@
 import { openLibrary, type CodeHost, type OpenLibrary } from "../applications/index.ts";
-import { blocks, defaultLimits as limits, describeFinding, silentLogger as log, WaybillError } from "../base/index.ts";
-import type { Clock, Compiled, Finding } from "../base/index.ts";
+import {
+  blocks,
+  defaultLimits as limits,
+  describeFinding,
+  silentLogger as log,
+  WaybillError,
+  type Clock,
+  type Compiled,
+  type Finding,
+} from "../base/index.ts";
 import { Spool, type Message } from "../messages/index.ts";
 import { bytesOf, messageOf, TestMessage, type Content, type Properties } from "./test-message.ts";
 

@@ -4,11 +4,10 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Context, mainBody } from "../../messages/index.ts";
 import { writeFiles } from "../../base/test-support/scratch.ts";
 import { sendChecks } from "../conformance/checks.ts";
-import { expandFileName } from "../folders/file-names.ts";
+import { deliveryKey, expandFileName } from "../folders/file-names.ts";
 import { sandboxSend } from "../sandbox.ts";
 import { conforms, endpointOf, testNode } from "../test-support/rigs.ts";
 import { fileAdapter } from "./file-adapter.ts";
-import { deliveryKey } from "../folders/file-names.ts";
 
 const port = (settings = {}) => endpointOf(fileAdapter.send, { folder: "out", ...settings });
 const outbox = (node, name = "") => join(node.folder, "out", name);

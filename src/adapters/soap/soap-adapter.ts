@@ -3,8 +3,13 @@ import { settingsFromContext } from "../dynamic.ts";
 import { clientEndpoint, lintClient, lintServer, serverEndpoint, serverSource } from "../http/endpoints.ts";
 import { dynamicProperties } from "../wcf/http-options.ts";
 import type { Operation } from "./operations.ts";
-import { receiveSettings, sendSettings } from "./settings.ts";
-import type { PayloadSettings, SoapReceiveSettings, SoapSendSettings } from "./settings.ts";
+import {
+  receiveSettings,
+  sendSettings,
+  type PayloadSettings,
+  type SoapReceiveSettings,
+  type SoapSendSettings,
+} from "./settings.ts";
 import { receiveOptions, sendOptions } from "./soap-bindings.ts";
 import { SoapCaller } from "./soap-caller.ts";
 import { SoapService } from "./soap-service.ts";

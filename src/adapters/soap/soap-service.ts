@@ -7,8 +7,16 @@ import { bodyPart } from "../http/bodies.ts";
 import { answer } from "../http/listener.ts";
 import { addressOf, type Arrival, type Call, type Protocol, type Unanswered } from "../http/location.ts";
 import { addressingIn, anonymousIn, faultActionIn, replyHeaders, type Addressing } from "./addressing.ts";
-import { envelope, openEnvelope, soapVersions, typeOf, versionOf } from "./envelopes.ts";
-import type { Opened, QName, SoapVersion } from "./envelopes.ts";
+import {
+  envelope,
+  openEnvelope,
+  soapVersions,
+  typeOf,
+  versionOf,
+  type Opened,
+  type QName,
+  type SoapVersion,
+} from "./envelopes.ts";
 import { FaultError, faultXml, readFault, type Fault } from "./faults.ts";
 import type { Operation } from "./operations.ts";
 import { Payloads } from "./payloads.ts";

@@ -1,5 +1,15 @@
-import { columnOf, insert, named, parseName, remove, safeClause, select, update } from "../../databases/index.ts";
-import type { QualifiedName, Table } from "../../databases/index.ts";
+import {
+  columnOf,
+  insert,
+  named,
+  parseName,
+  remove,
+  safeClause,
+  select,
+  update,
+  type QualifiedName,
+  type Table,
+} from "../../databases/index.ts";
 import { encodeName, type XmlElement } from "../../xml/index.ts";
 import { badRequest, cellsOf, inTurn, naming, type CellList, type Reply, type Work } from "./requests.ts";
 import { cell, element, sqlNamespace, typedRows } from "./shapes.ts";

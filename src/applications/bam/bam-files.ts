@@ -7,8 +7,13 @@ import {
   EventStreams,
   readDefinitionXml,
   readProfile,
+  ShapeTracker,
+  type Alert,
+  type Definitions,
+  type Point,
+  type Profile,
+  type View,
 } from "../../bam/index.ts";
-import { ShapeTracker, type Alert, type Definitions, type Point, type Profile, type View } from "../../bam/index.ts";
 import { blocks, compiledOrRefused, WaybillError, type Compiled, type Finding } from "../../base/index.ts";
 import type { Orchestration } from "../../orchestrations/index.ts";
 import type { ReceivePipeline, SendPipeline } from "../../pipelines/index.ts";

@@ -1,15 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
-import { activityFromYaml, bamSchema, byName, checkActivity, checkView, isSameName } from "../../bam/index.ts";
-import { mergeDefinitions, Monitoring, noDefinitions, viewFromYaml } from "../../bam/index.ts";
-import type {
-  Activity,
-  BamSettings,
-  Definitions,
-  Mapping,
-  Point,
-  Source,
-  TrackSettings,
-  View,
+import {
+  activityFromYaml,
+  bamSchema,
+  byName,
+  checkActivity,
+  checkView,
+  isSameName,
+  mergeDefinitions,
+  Monitoring,
+  noDefinitions,
+  viewFromYaml,
+  type Activity,
+  type BamSettings,
+  type Definitions,
+  type Mapping,
+  type Point,
+  type Source,
+  type TrackSettings,
+  type View,
 } from "../../bam/index.ts";
 import { didYouMean, type Compiled, type Finding } from "../../base/index.ts";
 import { parseSteps } from "../../schemas/index.ts";

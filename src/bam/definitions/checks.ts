@@ -1,6 +1,16 @@
 import { didYouMean, findingOf, WaybillError, type Finding, type Place } from "../../base/index.ts";
-import { byName, isSameName } from "../model.ts";
-import type { Activity, Alert, Column, Condition, Definitions, Dimension, Stage, View } from "../model.ts";
+import {
+  byName,
+  isSameName,
+  type Activity,
+  type Alert,
+  type Column,
+  type Condition,
+  type Definitions,
+  type Dimension,
+  type Stage,
+  type View,
+} from "../model.ts";
 import { dialects } from "../reporting/dialects.ts";
 import { dimensionLevels, Fields } from "../reporting/fields.ts";
 

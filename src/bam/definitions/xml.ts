@@ -1,6 +1,17 @@
 import type { XmlElement } from "../../xml/index.ts";
-import { defaultKeepMs, durationUnits, timeUnits } from "../model.ts";
-import type { Activity, Column, Definitions, Dimension, ItemType, Measure, Stage, View } from "../model.ts";
+import {
+  defaultKeepMs,
+  durationUnits,
+  timeUnits,
+  type Activity,
+  type Column,
+  type Definitions,
+  type Dimension,
+  type ItemType,
+  type Measure,
+  type Stage,
+  type View,
+} from "../model.ts";
 import { faultIn, meaningOf, numberIn, required, rootOf } from "./elements.ts";
 import { readAlerts } from "./xml-alerts.ts";
 

@@ -1,8 +1,19 @@
 import { z } from "zod";
 import { field } from "../../adapters/index.ts";
 import type { Place } from "../../base/index.ts";
-import { aggregates, byName, itemTypes, plainColumns, timeUnits } from "../model.ts";
-import type { Activity, Column, Dimension, Measure, Stage, View } from "../model.ts";
+import {
+  aggregates,
+  byName,
+  itemTypes,
+  plainColumns,
+  timeUnits,
+  type Activity,
+  type Column,
+  type Dimension,
+  type Measure,
+  type Stage,
+  type View,
+} from "../model.ts";
 
 const name = z.string().min(1);
 const names = z.array(name).min(1);

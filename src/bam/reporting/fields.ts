@@ -1,8 +1,18 @@
 import { didYouMean, WaybillError } from "../../base/index.ts";
 import type { SqlValue } from "../../messagebox/index.ts";
 import { parseFilter, type PropertyType, type Test } from "../../messages/index.ts";
-import { byName, distinct, durationUnits } from "../model.ts";
-import type { Column, Dimension, Measure, Range, Stage, TimeUnit, View } from "../model.ts";
+import {
+  byName,
+  distinct,
+  durationUnits,
+  type Column,
+  type Dimension,
+  type Measure,
+  type Range,
+  type Stage,
+  type TimeUnit,
+  type View,
+} from "../model.ts";
 import { literal, type Dialect } from "./dialects.ts";
 
 /** Something that a view can be filtered or grouped by: a column, or a level of a dimension. */

@@ -1,8 +1,16 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { openLibrary, type OpenLibrary } from "../../applications/index.ts";
-import { blocks, defaultLimits as limits, describeError, describePlace, WaybillError } from "../../base/index.ts";
-import type { Compiled, Logger, Place } from "../../base/index.ts";
+import {
+  blocks,
+  defaultLimits as limits,
+  describeError,
+  describePlace,
+  WaybillError,
+  type Compiled,
+  type Logger,
+  type Place,
+} from "../../base/index.ts";
 import type { GivenDatabases } from "../../databases/index.ts";
 import { joinParts, type MapRun, type MessageMap } from "../../maps/index.ts";
 import { startsLikeXml } from "../../schemas/index.ts";

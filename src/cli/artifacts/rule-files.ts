@@ -3,8 +3,21 @@ import { dirname, join, relative } from "node:path";
 import { openLibrary, type OpenLibrary } from "../../applications/index.ts";
 import { blocks, describeFinding, WaybillError, type Compiled } from "../../base/index.ts";
 import type { GivenDatabases } from "../../databases/index.ts";
-import { Catalog, connectionsFor, createdFacts, describeTrace, filesOnDisk, mayUseDotNet } from "../../rules/index.ts";
-import { Policy, policyAmong, type RulesFile, rulesText, type Sample, testPolicy, titleOf } from "../../rules/index.ts";
+import {
+  Catalog,
+  connectionsFor,
+  createdFacts,
+  describeTrace,
+  filesOnDisk,
+  mayUseDotNet,
+  Policy,
+  policyAmong,
+  rulesText,
+  testPolicy,
+  titleOf,
+  type RulesFile,
+  type Sample,
+} from "../../rules/index.ts";
 import { decodeText, detectXmlEncoding } from "../../xml/index.ts";
 import { about, read, whole } from "./input-files.ts";
 import { print, printable, sendConsoleToStderr } from "../terminal.ts";

@@ -18,8 +18,12 @@ import {
   startsLikeXml,
   validatorFor,
   writeFlatFile,
+  type Chunks,
+  type Element,
+  type FlatFile,
+  type InferOptions,
+  type Schema,
 } from "../../schemas/index.ts";
-import type { Chunks, Element, FlatFile, InferOptions, Schema } from "../../schemas/index.ts";
 import { findEncoding, utf8 } from "../../xml/index.ts";
 import { about, read, whole } from "./input-files.ts";
 import { print } from "../terminal.ts";

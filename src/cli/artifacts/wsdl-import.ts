@@ -1,8 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parseDocument } from "yaml";
-import { fetchWsdl, importedFiles, soapPortsOf, WsdlDocuments } from "../../adapters/index.ts";
-import type { WsdlFiles, WsdlPort } from "../../adapters/index.ts";
+import {
+  fetchWsdl,
+  importedFiles,
+  soapPortsOf,
+  WsdlDocuments,
+  type WsdlFiles,
+  type WsdlPort,
+} from "../../adapters/index.ts";
 import { counted, WaybillError } from "../../base/index.ts";
 import { decodeText } from "../../xml/index.ts";
 import { printable } from "../terminal.ts";

@@ -1,7 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { handlerOf, localServices, WaybillError } from "../../base/index.ts";
+import { handlerOf, localServices, systemClock, WaybillError } from "../../base/index.ts";
 import { lookUpRow } from "../../databases/index.ts";
-import { systemClock } from "../../base/index.ts";
 import { functoid } from "../test-support/drawing.ts";
 import { compile, mapped, type Project } from "../test-support/running.ts";
 

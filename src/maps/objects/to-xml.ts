@@ -1,6 +1,15 @@
 import { didYouMean, WaybillError, type Limits } from "../../base/index.ts";
-import { anyType, textKey, textTypeOf } from "../../schemas/index.ts";
-import type { Attribute, ComplexType, Element, ObjectProperty, Particle, QName } from "../../schemas/index.ts";
+import {
+  anyType,
+  textKey,
+  textTypeOf,
+  type Attribute,
+  type ComplexType,
+  type Element,
+  type ObjectProperty,
+  type Particle,
+  type QName,
+} from "../../schemas/index.ts";
 import { isLocalName, numberToText, xmlNamespace, XmlWriter, xsiNamespace } from "../../xml/index.ts";
 import { propertiesOf } from "./properties.ts";
 

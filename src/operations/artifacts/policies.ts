@@ -1,9 +1,15 @@
 // Published versions of policies and vocabularies.
 import { handlerOf, type ServiceHandler, WaybillError } from "../../base/index.ts";
 import type { Sql, Store } from "../../messagebox/index.ts";
-import { findDeployedPolicy } from "../../rules/index.ts";
-import type { PolicyDefinition, RulesFile, Versioned, Vocabulary } from "../../rules/index.ts";
-import { byVersion, titleOf } from "../../rules/index.ts";
+import {
+  byVersion,
+  findDeployedPolicy,
+  titleOf,
+  type PolicyDefinition,
+  type RulesFile,
+  type Versioned,
+  type Vocabulary,
+} from "../../rules/index.ts";
 import { type DeployedApplication, deployedApplications } from "../manifest.ts";
 
 export type PolicyKind = "policy" | "vocabulary";

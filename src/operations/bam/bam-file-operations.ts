@@ -9,8 +9,11 @@ import {
   forgetAdjustments,
   lossesBetween,
   noDefinitions,
+  readDefinitionXml,
+  readProfile,
+  withoutDefinition,
+  type Definitions,
 } from "../../bam/index.ts";
-import { readDefinitionXml, readProfile, withoutDefinition, type Definitions } from "../../bam/index.ts";
 import { MiB, WaybillError } from "../../base/index.ts";
 import type { Store } from "../../messagebox/index.ts";
 import { deploymentResult } from "../deployments/application-shapes.ts";

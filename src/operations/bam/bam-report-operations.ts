@@ -1,7 +1,18 @@
 import { z } from "zod";
 import { audiences, seesContent } from "../../access/index.ts";
-import { csvLine, csvStart, dimensionLevels, Instances, levelTitles, linkTypes, pivotOf } from "../../bam/index.ts";
-import type { Instance, Pivot, Position, Selection } from "../../bam/index.ts";
+import {
+  csvLine,
+  csvStart,
+  dimensionLevels,
+  Instances,
+  levelTitles,
+  linkTypes,
+  pivotOf,
+  type Instance,
+  type Pivot,
+  type Position,
+  type Selection,
+} from "../../bam/index.ts";
 import { hasCode, WaybillError } from "../../base/index.ts";
 import { findSight, instancesIn, sightsOf, type NamedSight } from "./bam-sights.ts";
 import { defineOperation, download, type OperationContext } from "../operation.ts";

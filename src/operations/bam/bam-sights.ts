@@ -7,8 +7,9 @@ import {
   mergeDefinitions,
   settleContinuations,
   wholeView,
+  type Definitions,
+  type Sight,
 } from "../../bam/index.ts";
-import type { Definitions, Sight } from "../../bam/index.ts";
 import { didYouMean, WaybillError } from "../../base/index.ts";
 import type { Store } from "../../messagebox/index.ts";
 import { Tenures } from "../../parties/index.ts";

@@ -1,15 +1,23 @@
 import type { Validator } from "../../schemas/index.ts";
 import { isNodeSet, NodeKind, type XmlElement, type XPathValue } from "../../xml/index.ts";
 import type { Env, Expression, Shape } from "../model.ts";
-import { compileExpression, compileQuery, ownText, propertyIn, select, single, targetOf } from "./expressions.ts";
-import { writtenIn, type Selection } from "./expressions.ts";
+import {
+  compileExpression,
+  compileQuery,
+  ownText,
+  propertyIn,
+  select,
+  single,
+  targetOf,
+  writtenIn,
+  type Selection,
+} from "./expressions.ts";
 import { faulting, raise } from "./faults.ts";
 import { literalXml, xmlOf } from "./markup.ts";
 import { flag, invalid, namespaces, required, requiredChild } from "./names.ts";
 import { copyEndpoint } from "./partner-links.ts";
 import type { Site, Variable } from "./site.ts";
-import { isElement, partsIn, readToChange, readWhole, slotOf, store, textOf, write } from "./variables.ts";
-import type { Item } from "./variables.ts";
+import { isElement, partsIn, readToChange, readWhole, slotOf, store, textOf, write, type Item } from "./variables.ts";
 
 const forms = [
   ["variable", "part", "query"],

@@ -1,8 +1,7 @@
 import { propertyKey } from "../../messages/index.ts";
 import type { XmlElement } from "../../xml/index.ts";
 import type { Binding, Wsdl } from "./imports.ts";
-import { invalid, keyOf, named, nameIn, qualified, required, requiredChild, unsupported } from "./names.ts";
-import type { QName } from "./names.ts";
+import { invalid, keyOf, named, nameIn, qualified, required, requiredChild, unsupported, type QName } from "./names.ts";
 import type { Content, SchemaSet } from "./schema-set.ts";
 
 export interface MessageType {

@@ -1,6 +1,17 @@
 import { errorAt } from "../../base/index.ts";
-import { compileXPath, isNodeSet, parseXPath, toBoolean, toText } from "../../xml/index.ts";
-import type { Expression as Syntax, XmlElement, XmlName, XmlNode, XmlTree, XPathValue } from "../../xml/index.ts";
+import {
+  compileXPath,
+  isNodeSet,
+  parseXPath,
+  toBoolean,
+  toText,
+  type Expression as Syntax,
+  type XmlElement,
+  type XmlName,
+  type XmlNode,
+  type XmlTree,
+  type XPathValue,
+} from "../../xml/index.ts";
 import type { Env, Expression } from "../model.ts";
 import type { MessageType, Property } from "./definitions.ts";
 import { faulting, raise } from "./faults.ts";

@@ -1,6 +1,16 @@
 // Variables hold XML as text. These read it as a tree, and write it again with a change.
-import { escapeAttribute, escapeText, NodeKind, XmlWriter, xsiNamespace } from "../../xml/index.ts";
-import type { NamespaceDeclaration, XmlElement, XmlName, XmlNode, XmlTree } from "../../xml/index.ts";
+import {
+  escapeAttribute,
+  escapeText,
+  NodeKind,
+  XmlWriter,
+  xsiNamespace,
+  type NamespaceDeclaration,
+  type XmlElement,
+  type XmlName,
+  type XmlNode,
+  type XmlTree,
+} from "../../xml/index.ts";
 import type { QName } from "./names.ts";
 
 function childrenIn(tree: XmlTree, parent: XmlNode): XmlNode[] {

@@ -7,8 +7,14 @@ import {
   type Finding,
   type Sources,
 } from "../../base/index.ts";
-import { SchemaLoader, validationFindings, validatorFor } from "../../schemas/index.ts";
-import type { Schema, SimpleType, Validator } from "../../schemas/index.ts";
+import {
+  SchemaLoader,
+  validationFindings,
+  validatorFor,
+  type Schema,
+  type SimpleType,
+  type Validator,
+} from "../../schemas/index.ts";
 import { XmlWriter, xsdNamespace, type XmlElement } from "../../xml/index.ts";
 import { invalid, keyOf, nameIn, refuse, type QName } from "./names.ts";
 

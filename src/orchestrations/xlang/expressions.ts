@@ -9,8 +9,17 @@ import { candidatesFor } from "./odx-files.ts";
 import { pipelineExpression, pipelineType } from "./pipeline-calls.ts";
 import { refusal, valueOf } from "./refusal.ts";
 import { linkExpression } from "./role-links.ts";
-import { assign, expectSymbol, lookUp, use } from "./site.ts";
-import type { MessageSymbol, PortSymbol, SetSymbol, Site, VariableSymbol } from "./site.ts";
+import {
+  assign,
+  expectSymbol,
+  lookUp,
+  use,
+  type MessageSymbol,
+  type PortSymbol,
+  type SetSymbol,
+  type Site,
+  type VariableSymbol,
+} from "./site.ts";
 import { pathOf } from "./syntax.ts";
 import { xpathExpression } from "./xpath-calls.ts";
 

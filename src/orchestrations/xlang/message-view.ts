@@ -1,7 +1,15 @@
 import type { Limits } from "../../base/index.ts";
 import type { Type } from "../../dotnet/index.ts";
-import { bodyOf, Context, distinguishedKey, parseScalar } from "../../messages/index.ts";
-import type { Body, Message, Part, Scalar } from "../../messages/index.ts";
+import {
+  bodyOf,
+  Context,
+  distinguishedKey,
+  parseScalar,
+  type Body,
+  type Message,
+  type Part,
+  type Scalar,
+} from "../../messages/index.ts";
 import type { DocumentType, FieldPath, Promotion } from "../../schemas/index.ts";
 import type { Property } from "../../pipelines/index.ts";
 import { xsiNamespace } from "../../xml/index.ts";

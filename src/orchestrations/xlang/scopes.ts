@@ -5,8 +5,19 @@ import { faultName, kindOn, operationAt } from "./exchanges.ts";
 import { compileValue } from "./expressions.ts";
 import { arranged } from "./message-view.ts";
 import { refusal, valueOf } from "./refusal.ts";
-import { assign, designerName, forked, join, labelFor, lookUp, recovering, report } from "./site.ts";
-import type { Site, Symbol, TransactionSite } from "./site.ts";
+import {
+  assign,
+  designerName,
+  forked,
+  join,
+  labelFor,
+  lookUp,
+  recovering,
+  report,
+  type Site,
+  type Symbol,
+  type TransactionSite,
+} from "./site.ts";
 import { attributeOf, type Catch, type ScopeSyntax, type StatementOf } from "./syntax.ts";
 
 /** When a `TimeSpan` from now ends, or a `DateTime` comes. */

@@ -7,8 +7,18 @@ import { compileValue } from "./expressions.ts";
 import type { Defined } from "./odx-files.ts";
 import { missing, refusal, unusable, valueOf } from "./refusal.ts";
 import { lowerScope } from "./scopes.ts";
-import { assign, expectSymbol, isAssigned, labelFor, recovering, use } from "./site.ts";
-import type { Build, MessageSymbol, Site, VariableSymbol } from "./site.ts";
+import {
+  assign,
+  expectSymbol,
+  isAssigned,
+  labelFor,
+  recovering,
+  use,
+  type Build,
+  type MessageSymbol,
+  type Site,
+  type VariableSymbol,
+} from "./site.ts";
 import type { Declaration, DefinitionOf, StatementOf } from "./syntax.ts";
 
 type Service = Defined<DefinitionOf<"service">>;

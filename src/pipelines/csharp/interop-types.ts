@@ -1,8 +1,24 @@
 // The interfaces that BizTalk gives to a pipeline component.
 import { randomUUID } from "node:crypto";
-import { bound, DotNetException, each, Enumerator, enumOf, exceptionType, fields } from "../../dotnet/index.ts";
-import { dispatched, nothing, overloads, QualifiedName, refused, Table } from "../../dotnet/index.ts";
-import type { Members, Ref, Stream, TypeDefinition } from "../../dotnet/index.ts";
+import {
+  bound,
+  dispatched,
+  DotNetException,
+  each,
+  Enumerator,
+  enumOf,
+  exceptionType,
+  fields,
+  nothing,
+  overloads,
+  QualifiedName,
+  refused,
+  Table,
+  type Members,
+  type Ref,
+  type Stream,
+  type TypeDefinition,
+} from "../../dotnet/index.ts";
 import { splitPropertyKey } from "../../messages/index.ts";
 import type { DocumentType, FieldPath, SchemaCatalog } from "../../schemas/index.ts";
 import type { ContextProperties } from "../context-properties.ts";

@@ -1,7 +1,14 @@
 // A message's context and a component's settings, as C# sees them.
 import { DotNetException, type Embedding } from "../../dotnet/index.ts";
-import { Context, parseScalar, propertyKey, splitPropertyKey } from "../../messages/index.ts";
-import type { PropertyType, PropertyValue, Scalar } from "../../messages/index.ts";
+import {
+  Context,
+  parseScalar,
+  propertyKey,
+  splitPropertyKey,
+  type PropertyType,
+  type PropertyValue,
+  type Scalar,
+} from "../../messages/index.ts";
 import type { ContextProperties } from "../context-properties.ts";
 import type { GivenSetting } from "../plan.ts";
 import { simplified } from "../settings.ts";

@@ -9,8 +9,10 @@ import {
   MemoryStream,
   optional,
   Stream,
+  type DotNetException,
+  type Members,
+  type TypeDefinition,
 } from "../../dotnet/index.ts";
-import type { DotNetException, Members, TypeDefinition } from "../../dotnet/index.ts";
 import { bodyOf, tooLarge, type Message } from "../../messages/index.ts";
 import type { Disassembled, PipelineRun } from "../pipeline.ts";
 import { simplified } from "../settings.ts";

@@ -2,8 +2,15 @@
 import { blocks, type Compiled, type Finding } from "../../base/index.ts";
 import { parseElement, type XmlElement } from "../../xml/index.ts";
 import { attempt, refusal, ruleSubject } from "../faults.ts";
-import { defaultMaxLoopDepth } from "../model.ts";
-import type { PolicyDefinition, Rule, RulesFile, Variable, Versioned, Vocabulary } from "../model.ts";
+import {
+  defaultMaxLoopDepth,
+  type PolicyDefinition,
+  type Rule,
+  type RulesFile,
+  type Variable,
+  type Versioned,
+  type Vocabulary,
+} from "../model.ts";
 import { readDefinition } from "./definitions.ts";
 import { type FindVocabulary, RuleReader } from "./rule-reader.ts";
 import { classNameOf, malformed, partsOf, required, unsupported, wholeNumber } from "./types.ts";

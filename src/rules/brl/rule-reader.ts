@@ -1,8 +1,20 @@
 import type { XmlElement } from "../../xml/index.ts";
 import { builtIns } from "../compile/functions.ts";
 import { refusal } from "../faults.ts";
-import { between, compare, constant, joined, memoryVerbs } from "../model.ts";
-import type { Action, Comparison, Expression, Field, Operator, Variable, Vocabulary } from "../model.ts";
+import {
+  between,
+  compare,
+  constant,
+  joined,
+  memoryVerbs,
+  type Action,
+  type Comparison,
+  type Expression,
+  type Field,
+  type Operator,
+  type Variable,
+  type Vocabulary,
+} from "../model.ts";
 import { literalOf, malformed, partsOf, required, simpleType, typeNamed, unsupported } from "./types.ts";
 
 const comparisons: Readonly<Record<string, Comparison>> = {

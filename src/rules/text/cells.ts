@@ -2,8 +2,16 @@
 import { Decimal } from "../../dotnet/index.ts";
 import { isNumeric, parserOf } from "../compile/values.ts";
 import { type Refusal, refusal } from "../faults.ts";
-import { among, between, compare, type Comparison, type Constant, constant } from "../model.ts";
-import type { Expression, Field } from "../model.ts";
+import {
+  among,
+  between,
+  compare,
+  constant,
+  type Comparison,
+  type Constant,
+  type Expression,
+  type Field,
+} from "../model.ts";
 import { numberOf } from "./expression-parser.ts";
 
 export const operatorForm = "<=|>=|<>|!=|==|=|<|>|≤|≥|≠";

@@ -1,8 +1,23 @@
 import { didYouMean, type Place } from "../../base/index.ts";
 import { typeNamed } from "../brl/types.ts";
 import { refusal } from "../faults.ts";
-import { among, between, compare, comparisons, constant, joined, titleOf } from "../model.ts";
-import type { Action, Constant, Expression, Field, Meaning, Operator, Variable, Vocabulary } from "../model.ts";
+import {
+  among,
+  between,
+  compare,
+  comparisons,
+  constant,
+  joined,
+  titleOf,
+  type Action,
+  type Constant,
+  type Expression,
+  type Field,
+  type Meaning,
+  type Operator,
+  type Variable,
+  type Vocabulary,
+} from "../model.ts";
 import { withoutPrefixes } from "./paths.ts";
 import { keywords, type Tokens } from "./tokens.ts";
 

@@ -1,6 +1,15 @@
 // Writes any policy or vocabulary in the text form, from which it loads again with the same meaning.
-import { defaultMaxLoopDepth } from "../model.ts";
-import type { Action, Constant, Expression, Meaning, PolicyDefinition, Rule, RulesFile, Vocabulary } from "../model.ts";
+import {
+  defaultMaxLoopDepth,
+  type Action,
+  type Constant,
+  type Expression,
+  type Meaning,
+  type PolicyDefinition,
+  type Rule,
+  type RulesFile,
+  type Vocabulary,
+} from "../model.ts";
 import { numberOf } from "./expression-parser.ts";
 import { Names, nameText, quoted } from "./names.ts";
 import { wordForm } from "./tokens.ts";

@@ -4,16 +4,18 @@ import { findEncoding } from "../../xml/index.ts";
 import { typeNamed } from "../brl/types.ts";
 import { isScalar } from "../compile/values.ts";
 import { attempt, refusal, ruleSubject } from "../faults.ts";
-import { constant, defaultMaxLoopDepth, kindKey } from "../model.ts";
-import type {
-  Action,
-  Definition,
-  FactKind,
-  PolicyDefinition,
-  Rule,
-  RulesFile,
-  Versioned,
-  Vocabulary,
+import {
+  constant,
+  defaultMaxLoopDepth,
+  kindKey,
+  type Action,
+  type Definition,
+  type FactKind,
+  type PolicyDefinition,
+  type Rule,
+  type RulesFile,
+  type Versioned,
+  type Vocabulary,
 } from "../model.ts";
 import { readTable, type TableFile, type TableOptions } from "./decision-table.ts";
 import { type DeclaredFact, ExpressionParser, type Scope } from "./expression-parser.ts";

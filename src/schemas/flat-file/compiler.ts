@@ -1,8 +1,19 @@
 import { blankLinesMeanNothing, canStartBlank, fillersWithin, type Lineage } from "./blank-lines.ts";
 import { plainHeading } from "./headings.ts";
 import { Instruction, Op, Texts, type Program } from "./instructions.ts";
-import { delimitersWithin, describeDelimiter, holdsPlace, isLineEnd, positionalStops, spellingsOf } from "./layout.ts";
-import type { FlatField, FlatFile, FlatGroup, FlatNode, FlatRecord } from "./layout.ts";
+import {
+  delimitersWithin,
+  describeDelimiter,
+  holdsPlace,
+  isLineEnd,
+  positionalStops,
+  spellingsOf,
+  type FlatField,
+  type FlatFile,
+  type FlatGroup,
+  type FlatNode,
+  type FlatRecord,
+} from "./layout.ts";
 
 /** What may come after the root. */
 export interface Ending {

@@ -1,7 +1,13 @@
 import { escapeRegExp, WaybillError } from "../../base/index.ts";
 import { describeCodePoint, type TextEncoding } from "../../xml/index.ts";
-import { describeDelimiter, positionalStops, spellingsOf } from "./layout.ts";
-import type { FlatField, FlatFile, FlatRecord } from "./layout.ts";
+import {
+  describeDelimiter,
+  positionalStops,
+  spellingsOf,
+  type FlatField,
+  type FlatFile,
+  type FlatRecord,
+} from "./layout.ts";
 
 /** The value of a field, from its text in the file, which has already lost its wrap and its padding. */
 export function readValue(text: string, field: FlatField, escape: string, wrapped: boolean, file: FlatFile): string {

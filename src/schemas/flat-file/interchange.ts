@@ -4,8 +4,16 @@ import { fillersWithin } from "./blank-lines.ts";
 import { compile, type Ending } from "./compiler.ts";
 import { Input, starved } from "./input.ts";
 import { Texts, type Program } from "./instructions.ts";
-import { delimitersWithin, isLineEnd, membersOf, openingRecord, spellingsOf, widthIn } from "./layout.ts";
-import type { FlatFile, FlatRecord } from "./layout.ts";
+import {
+  delimitersWithin,
+  isLineEnd,
+  membersOf,
+  openingRecord,
+  spellingsOf,
+  widthIn,
+  type FlatFile,
+  type FlatRecord,
+} from "./layout.ts";
 import { Matcher } from "./matcher.ts";
 import { describeMisfit } from "./misfit.ts";
 import { Renderer } from "./renderer.ts";

@@ -1,8 +1,16 @@
 import { WaybillError, type Place } from "../../base/index.ts";
 import { findEncoding } from "../../xml/index.ts";
 import { anyType } from "../built-in-types.ts";
-import { elementsIn, textTypeOf } from "../model.ts";
-import type { Annotation, Attribute, ComplexType, Element, Particle, Type } from "../model.ts";
+import {
+  elementsIn,
+  textTypeOf,
+  type Annotation,
+  type Attribute,
+  type ComplexType,
+  type Element,
+  type Particle,
+  type Type,
+} from "../model.ts";
 import { annotationsOf } from "../schema-file.ts";
 import type { DocumentType, Schema } from "../schema.ts";
 import { DateFormat } from "./date-format.ts";

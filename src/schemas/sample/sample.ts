@@ -1,8 +1,17 @@
 import { WaybillError, withinStack } from "../../base/index.ts";
 import { xmlNamespace, XmlWriter, xsdNamespace, xsiNamespace } from "../../xml/index.ts";
 import { anySimpleType, anyType } from "../built-in-types.ts";
-import { elementsIn, textTypeOf } from "../model.ts";
-import type { Attribute, Element, Group, Particle, QName, Type, Wildcard } from "../model.ts";
+import {
+  elementsIn,
+  textTypeOf,
+  type Attribute,
+  type Element,
+  type Group,
+  type Particle,
+  type QName,
+  type Type,
+  type Wildcard,
+} from "../model.ts";
 import type { Schema } from "../schema.ts";
 import { Random } from "./random.ts";
 import { SampleValues } from "./values.ts";

@@ -1,6 +1,13 @@
 import { defaultLimits } from "../../base/index.ts";
-import { flatFileOf, readFlatFile, writeFlatFile } from "../index.ts";
-import type { FlatFile, FlatPiece, FlatReadOptions, FlatWriteOptions } from "../index.ts";
+import {
+  flatFileOf,
+  readFlatFile,
+  writeFlatFile,
+  type FlatFile,
+  type FlatPiece,
+  type FlatReadOptions,
+  type FlatWriteOptions,
+} from "../index.ts";
 import { annotation, attributesOf, schemaOf, xsd } from "./schemas.ts";
 
 type Info = Record<string, unknown>;

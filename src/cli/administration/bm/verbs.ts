@@ -9,15 +9,16 @@ import {
   adjustBamAlert,
   adjustBamView,
   applyBamDefinition,
-  findNamed,
-} from "../../../operations/index.ts";
-import {
   exportBamDefinitions,
   exportBamInstances,
+  findNamed,
   listBamChanges,
   listBamRejections,
+  removeBamDefinition,
+  showBamDefinitions,
+  type Download,
+  type OutputOf,
 } from "../../../operations/index.ts";
-import { removeBamDefinition, showBamDefinitions, type Download, type OutputOf } from "../../../operations/index.ts";
 import { wrongCall, type FlagKind, type Flags } from "../../applications/btstask/flags.ts";
 import { call, withCalls } from "../../call.ts";
 import { readInput, report } from "../../applications/deployment-actions.ts";

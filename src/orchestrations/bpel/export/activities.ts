@@ -1,6 +1,16 @@
 import { describePlace } from "../../../base/index.ts";
-import { shapesIn, type Delay, type Label, type Listen, type Process, type Receive } from "../../model.ts";
-import type { Scope, Send, Shape, ShapeOf } from "../../model.ts";
+import {
+  shapesIn,
+  type Delay,
+  type Label,
+  type Listen,
+  type Process,
+  type Receive,
+  type Scope,
+  type Send,
+  type Shape,
+  type ShapeOf,
+} from "../../model.ts";
 import type { ExportedContract, Lose } from "./contract.ts";
 import { list, Names, plainName, tag, type Tag } from "./tags.ts";
 

@@ -2,8 +2,16 @@ import type { Node } from "@babel/types";
 import { didYouMean } from "../../../base/index.ts";
 import type { Binding } from "./bindings.ts";
 import type { SourceFile } from "./source-file.ts";
-import { bare, childrenOf, isFunction, isFunctionLiteral, isTypeWrapper, memberName } from "./syntax.ts";
-import type { FlowCall, FunctionLiteral } from "./syntax.ts";
+import {
+  bare,
+  childrenOf,
+  isFunction,
+  isFunctionLiteral,
+  isTypeWrapper,
+  memberName,
+  type FlowCall,
+  type FunctionLiteral,
+} from "./syntax.ts";
 
 /** The methods of `flow`, by how they are compiled. */
 export interface Vocabulary {

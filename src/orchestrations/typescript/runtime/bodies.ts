@@ -9,9 +9,9 @@ import {
   tooLarge,
   type FileBody,
   type Part,
+  type PropertyType,
   type Scalar,
 } from "../../../messages/index.ts";
-import type { PropertyType } from "../../../messages/index.ts";
 import { textKey } from "../../../schemas/index.ts";
 import { decodeText, findEncoding } from "../../../xml/index.ts";
 import type { Field, Kind } from "./kit.ts";

@@ -1,7 +1,6 @@
 import { blocks, type Compiled } from "../../../base/index.ts";
 import type { Env } from "../../model.ts";
-import { bodyOf, Context, distinguishedKey } from "../../../messages/index.ts";
-import type { Message, Part, Scalar } from "../../../messages/index.ts";
+import { bodyOf, Context, distinguishedKey, type Message, type Part, type Scalar } from "../../../messages/index.ts";
 import { rootTypeOf } from "../../../maps/index.ts";
 import { compileXPath, parseTree } from "../../../xml/index.ts";
 import { HeldMessage } from "../../engine/values.ts";
