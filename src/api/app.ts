@@ -45,7 +45,7 @@ export async function createApp(options: ApiOptions): Promise<FastifyInstance> {
   app.addHook("onRequest", async (_request, reply) => void reply.headers(headers));
 
   app.setErrorHandler((error, { method, routeOptions }, reply) => {
-    const answer = answerTo(error);
+    const answer = answerTo(error, routeOptions.bodyLimit);
     if (!answer) log.error({ err: error }, `${method} ${routeOptions.url} failed.`);
     if (answer?.status === 401) reply.header("www-authenticate", "Bearer");
     if (answer?.status === 429) reply.header("retry-after", guessWindowMs / 1_000);

@@ -10,7 +10,7 @@ const statuses: Readonly<Record<string, number>> = {
 };
 
 /** What a caller is told of an error. Undefined for a fault of ours, whose text may hold anything. */
-export function answerTo(error: unknown): { status: number; problem: Problem } | undefined {
+export function answerTo(error: unknown, bodyLimit: number): { status: number; problem: Problem } | undefined {
   if (error instanceof WaybillError) {
     const { code, message, hint } = error;
     const place = describePlace(error);
@@ -18,6 +18,10 @@ export function answerTo(error: unknown): { status: number; problem: Problem } |
   }
   // Fastify's own refusals: JSON that does not parse, or a request that is too large or of another type.
   const { statusCode = 500, message } = error as { statusCode?: number; message: string };
+  if (statusCode === 413) {
+    const tooLarge = `The request is larger than ${bodyLimit.toLocaleString("en-US")} bytes, the most that this operation takes.`;
+    return { status: 413, problem: { code: "limit.too-large", message: tooLarge } };
+  }
   return statusCode < 500 ? { status: statusCode, problem: { code: "api.bad-request", message } } : undefined;
 }
 

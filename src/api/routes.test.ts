@@ -5,7 +5,7 @@ import { roleNames, type Role } from "../access/index.ts";
 import { expectCurrentTables } from "../adapters/test-support/reference.ts";
 import { operations, type Operation } from "../operations/index.ts";
 import { callApi, splitRoute } from "./client.ts";
-import { servedApi } from "./test-support/served-api.ts";
+import { Browser, servedApi } from "./test-support/served-api.ts";
 
 const all: readonly Operation[] = operations;
 
@@ -142,6 +142,14 @@ test("bad input is refused by name, and changes nothing", async () => {
   await expect(callApi("GET /instances", { service: "a\0" }, target)).rejects.toMatchObject({ status: 400 });
   expect(await callApi("GET /instances", { limit: 5, service: "12" }, target)).toEqual({ items: [], next: null });
   expect(await callApi("GET /users", {}, target)).toEqual({ items: [] });
+});
+
+test("a request that is too large is told the limit", async () => {
+  const response = await new Browser((await servedApi()).url).send("POST", "/api/login", { name: "a".repeat(9_000) });
+  expect([response.status, await response.json()]).toEqual([
+    413,
+    { code: "limit.too-large", message: expect.stringContaining("larger than 8,192 bytes") },
+  ]);
 });
 
 test("every page path serves the console under a strict policy, and only its own files", async () => {
