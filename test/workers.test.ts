@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Client } from "undici";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../src/base/test-support/scratch.ts";
 import { drop, eventually, filesIn, instances, startServer, textsIn } from "./support/waybill.ts";
@@ -31,7 +33,10 @@ function appWith(limit: string) {
 limits: { userCodeMs: ${limit}, userCodeBytes: 300MB }
 components: { Shout: shout.ts }
 receivePorts:
-  In: { locations: { Folder: { adapter: file, folder: in, mask: "*", pipeline: [Shout] } } }
+  In:
+    locations:
+      Folder: { adapter: file, folder: in, mask: "*", pipeline: [Shout] }
+      Web: { adapter: http, route: /in, pipeline: [Shout] }
 sendPorts:
   Out: { filter: BTS.ReceivePortName == "In", adapter: file, folder: out }`;
   const cwd = scratchFolder({ "waybill.yaml": yaml, "shout.ts": component });
@@ -89,6 +94,24 @@ test("a message is not blamed when its worker is killed once", async () => {
   await eventually(() => expect(textsIn(app.out)).toEqual(["UNLUCKY"]));
   expect(existsSync(join(app.cwd, "killed"))).toBe(true);
 });
+
+test.runIf(process.platform === "linux")(
+  "a node that has no descriptors left for a worker pushes back, and goes on",
+  async () => {
+    const app = appWith("1h");
+    const { child, url, log } = await startServer(["run"], app);
+    const connection = new Client(url);
+    const post = async (body: string) => (await connection.request({ method: "POST", path: "/in", body })).statusCode;
+    const allow = (files: number) => execFileSync("prlimit", [`--pid=${child.pid}`, `--nofile=${files}:`]);
+    expect(await post("first")).toBe(202);
+    allow(3);
+    expect(await post("unlucky")).toBe(503);
+    await eventually(() => expect(log()).toContain("EMFILE"));
+    allow(1_024);
+    await eventually(async () => expect(await post("last")).toBe(202));
+    await connection.destroy();
+  },
+);
 
 test.runIf(process.platform === "linux")("a message that takes memory without end is suspended", async () => {
   const app = appWith("1h");

@@ -13,10 +13,19 @@ export function keepHeapSmall(): void {
 
 /** Makes that trade once a process that started small has outgrown its room. */
 export function watchHeap(): void {
-  if (process.memoryUsage.rss() > smallStartBytes) return;
+  if (residentBytes() > smallStartBytes) return;
   const watch = setInterval(() => {
-    if (process.memoryUsage.rss() < roomyBytes) return;
+    if (residentBytes() < roomyBytes) return;
     keepHeapSmall();
     clearInterval(watch);
   }, 250).unref();
+}
+
+/** Linux tells it through a file, so it is unknown while the process has no descriptor left. */
+function residentBytes(): number {
+  try {
+    return process.memoryUsage.rss();
+  } catch {
+    return 0;
+  }
 }

@@ -31,7 +31,6 @@ export class WorkerProcess {
       // What users' code prints must not mix with the command's results.
       stdio: ["ignore", 2, 2, "ipc", "pipe"],
     });
-    answerServices(this.#child.stdio[serviceDescriptor] as Duplex, handlers);
     this.#child.on("message", (messages: FromWorker[]) => {
       this.lastHeardAt = performance.now();
       for (const message of messages) {
@@ -47,6 +46,9 @@ export class WorkerProcess {
       events.exit(this.running(), how);
       await rm(this.#folder, { recursive: true, force: true }).catch(() => {});
     });
+    // With no file descriptors left, it has not even its pipes.
+    if (!this.#child.connected) return;
+    answerServices(this.#child.stdio[serviceDescriptor] as Duplex, handlers);
     this.#child.send(setup);
   }
 
