@@ -1,4 +1,5 @@
 // Runs the built command on a generated application, and watches its time and memory from outside.
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -42,6 +43,12 @@ export async function serve(folder, env = {}) {
     peakMegabytes: () => Math.round(peakBytes / 2 ** 20),
     stop: () => (clearInterval(watch), child.stop()),
   };
+}
+
+export function timeCommand(folder, ...args) {
+  const startedAt = performance.now();
+  const stdout = execFileSync(process.execPath, [cli, ...args], { cwd: folder });
+  return { stdout, ms: performance.now() - startedAt };
 }
 
 function residentBytes(pid) {

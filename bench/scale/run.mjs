@@ -1,5 +1,5 @@
-// node bench/scale/run.mjs start|subscriptions|backlog|waiting-instances|singleton|large-xml|large-batch [size]
-import { createWriteStream, existsSync, readdirSync, renameSync } from "node:fs";
+// node bench/scale/run.mjs start|one-shot|subscriptions|backlog|waiting-instances|singleton|large-xml|large-batch [size]
+import { createWriteStream, existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -7,7 +7,7 @@ import { parse, stringify } from "yaml";
 import { Client, listen } from "../yardstick/lib/http.mjs";
 import { Load } from "../yardstick/lib/load.mjs";
 import { order } from "../yardstick/lib/orders.mjs";
-import { appOf, filesOf, folderWith, median, serve, timeUntil, whole } from "./harness.mjs";
+import { appOf, filesOf, folderWith, median, serve, timeCommand, timeUntil, whole } from "./harness.mjs";
 
 const route = appOf("route");
 
@@ -61,6 +61,16 @@ const scenarios = {
       await server.stop();
     }
     return `ready in ${whole(median(times))} ms, on a new store`;
+  },
+
+  "one-shot"() {
+    const folder = folderWith({ ...filesOf("whole-path"), "row.csv": "1,A customer,250,A note\r\n" });
+    writeFileSync(join(folder, "row.xml"), timeCommand(folder, "schema", "parse", "Row.xsd", "row.csv").stdout);
+    const commands = ["map run row-to-order.xsl row.xml", "schema parse Row.xsd row.csv", "--version"];
+    const times = commands.map((command) =>
+      Array.from({ length: 7 }, () => timeCommand(folder, ...command.split(" ")).ms),
+    );
+    return commands.map((command, at) => `\`${command}\` ${whole(median(times[at]))} ms`).join("; ");
   },
 
   async subscriptions(count = 10_000) {

@@ -4,6 +4,8 @@ import { WaybillError } from "./errors.ts";
 export interface Service<Request, Answer> {
   /** For people too, such as `database query`. */
   readonly name: string;
+  /** Asking changes nothing, and only an operator changes the answer. So one answer serves all work that has come by then. */
+  readonly isSteady?: boolean;
   /** Never set: it carries the types. */
   readonly signature?: (request: Request) => Answer;
 }
@@ -24,8 +26,29 @@ export interface ServiceHandler {
   answer(request: unknown, caller: Caller): unknown;
 }
 
-export function defineService<Request, Answer>(name: string): Service<Request, Answer> {
-  return { name };
+export function defineService<Request, Answer>(name: string, { isSteady = false } = {}): Service<Request, Answer> {
+  return { name, isSteady };
+}
+
+/** Keeps the answers of steady services until it is told that new work has come. */
+export class RememberingServices implements Services {
+  readonly #services: Services;
+  readonly #answers = new Map<string, unknown>();
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  call<Request, Answer>(service: Service<Request, Answer>, request: Request): Answer {
+    if (!service.isSteady) return this.#services.call(service, request);
+    const question = service.name + JSON.stringify(request);
+    if (!this.#answers.has(question)) this.#answers.set(question, this.#services.call(service, request));
+    return this.#answers.get(question) as Answer;
+  }
+
+  forget(): void {
+    this.#answers.clear();
+  }
 }
 
 export function handlerOf<Request, Answer>(

@@ -19,7 +19,7 @@ export interface PolicyName {
 export const findDeployedPolicy = defineService<
   PolicyName & { readonly known: string | undefined },
   { readonly digest: string; readonly definition?: PolicyDefinition } | undefined
->("deployed policy");
+>("deployed policy", { isSteady: true });
 
 type Found = NonNullable<ReturnType<NonNullable<typeof findDeployedPolicy.signature>>>;
 

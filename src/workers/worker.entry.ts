@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { loadBundle } from "../applications/index.ts";
-import { entryPath, keepHeapSmall, type Logger } from "../base/index.ts";
+import { entryPath, keepHeapSmall, RememberingServices, type Logger } from "../base/index.ts";
 import { JobRunner } from "./job-runner.ts";
 import type { FromWorker, Setup, ToWorker } from "./protocol.ts";
 import { askingServices } from "./service-line.ts";
@@ -28,17 +28,21 @@ function forward(level: keyof Logger): Logger["info"] {
 }
 
 async function start({ bundle, baseFolder, sandbox, folder }: Setup): Promise<void> {
+  const services = new RememberingServices(askingServices());
   const { application, problems } = await loadBundle(bundle, {
     environment: process.env,
     baseFolder,
     sandbox,
     runsUserCode: true,
-    services: askingServices(),
+    services,
   });
   if (!application) throw new Error(problems[0]?.message);
   const log = { debug: forward("debug"), info: forward("info"), warn: forward("warn"), error: forward("error") };
   const runner = new JobRunner(application, folder, log, send);
-  process.on("message", (messages: ToWorker[]) => messages.forEach((message) => runner.receive(message)));
+  process.on("message", (messages: ToWorker[]) => {
+    services.forget();
+    for (const message of messages) runner.receive(message);
+  });
   setInterval(() => runner.isBusy && flush(), signOfLifeMs);
   send({ kind: "ready" });
 }

@@ -141,7 +141,7 @@ export function isDeployed(one: Published, applications: readonly DeployedApplic
   return one.kind === "policy" && (one.deployed === null ? bringerOf(one, running) !== undefined : one.deployed === 1);
 }
 
-/** The store is asked at each call, so a version that has just been deployed counts at once, on every node. */
+/** It asks the store, so a version that has just been deployed counts at once, on every node. */
 export function policyHandlers(store: Store): ServiceHandler[] {
   let known = { deployment: -1, applications: [] as readonly DeployedApplication[] };
   return [

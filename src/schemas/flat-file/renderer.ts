@@ -15,6 +15,9 @@ interface Markup {
   readonly pad: Texts;
   /** 1 for each byte that cannot simply be copied. */
   readonly special: Uint8Array;
+  /** What stands for those of them that need only be escaped, or that a wrapped field doubles. */
+  readonly substitutes: readonly (Stamp | undefined)[];
+  readonly wrapByte: number | undefined;
   /** The record has an attribute that comes after an element in the file, so its start tag stays open to change. */
   readonly lateAttributes: boolean;
 }
@@ -117,25 +120,45 @@ export class Renderer {
     output.reserve(before.length + end - start + after.length + 1);
     const from = output.offset + output.end;
     output.put(before);
-    if (!this.#copy(markup, start, end)) this.#convert(markup, start, end, wrapped);
+    const valueStart = output.offset + output.end;
+    if (!this.#copy(markup, start, end, wrapped)) {
+      output.end = valueStart - output.offset;
+      this.#convert(markup, start, end, wrapped);
+    }
     output.put(after);
     if (field.attribute) this.#intoStartTag(from - output.offset);
     else if (this.#lateAttributes === 0) this.#settled = output.offset + output.end;
   }
 
-  /** Copies a value that is already XML text, as most are. */
-  #copy({ special }: Markup, start: number, end: number): boolean {
+  /** Copies a value without making a string of it, as can be done for most. */
+  #copy(markup: Markup, start: number, end: number, wrapped: boolean): boolean {
+    const { bytes } = this.#input;
+    const output = this.#output;
+    for (let at = this.#copyPlain(markup, start, end); at < end; at = this.#copyPlain(markup, at + 1, end)) {
+      const byte = bytes[at]!;
+      const substitute = markup.substitutes[byte];
+      if (!substitute) return false;
+      if (wrapped && byte === markup.wrapByte && bytes[at + 1] === byte) at++;
+      output.reserve(substitute.length + end - at + markup.after.length + 1);
+      output.put(substitute);
+    }
+    return true;
+  }
+
+  /** Gives the position of the first byte that is not XML text as it stands. */
+  #copyPlain({ special }: Markup, start: number, end: number): number {
     const { bytes, wellFormed } = this.#input;
     const output = this.#output;
     const target = output.bytes;
     let written = output.end;
-    for (let at = start; at < end; at++) {
+    let at = start;
+    for (; at < end; at++) {
       const byte = bytes[at]!;
-      if (special[byte] === 1 || (byte >= 0x80 && !wellFormed)) return false;
+      if (special[byte] === 1 || (byte >= 0x80 && !wellFormed)) break;
       target[written++] = byte;
     }
     output.end = written;
-    return true;
+    return at;
   }
 
   #convert({ step, after }: Markup, start: number, end: number, wrapped: boolean): void {
@@ -191,6 +214,8 @@ function markupOf({ instructions, file }: Program): Markup[] {
       after: new Stamp(after),
       pad: new Texts([field?.pad ?? ""]),
       special: always ? new Uint8Array(256).fill(1) : specialBytes(step),
+      substitutes: always ? [] : substitutesOf(step),
+      wrapByte: field?.wrap.codePointAt(0),
       lateAttributes: field === undefined && hasLateAttributes(record),
     };
   }
@@ -201,6 +226,17 @@ function specialBytes({ field, record }: Instruction): Uint8Array {
   // The last begins with the same byte as U+FFFE and U+FFFF, which XML forbids.
   const characters = ["&", "<", ">", field?.attribute ? '"' : "", field?.wrap ?? "", record.escape, "\ufffd"];
   return new Texts(characters).firstBytes.fill(1, 0, 0x20);
+}
+
+function substitutesOf({ field, record }: Instruction): (Stamp | undefined)[] {
+  const escape = field?.attribute ? escapeAttribute : escapeText;
+  const substitutes: (Stamp | undefined)[] = [];
+  const wrap = field?.wrap ?? "";
+  if (!/^[ -~]?$/.test(wrap)) return substitutes;
+  for (const character of `&<>"${wrap}`)
+    if (character === wrap || !record.escape.startsWith(character))
+      substitutes[character.charCodeAt(0)] = new Stamp(escape(character));
+  return substitutes;
 }
 
 function hasLateAttributes(record: FlatRecord): boolean {
