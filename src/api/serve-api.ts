@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { FastifyInstance } from "fastify";
 import type { HttpHandler } from "../adapters/index.ts";
 import type { ApiOptions } from "./app.ts";
@@ -6,7 +7,7 @@ import type { ApiOptions } from "./app.ts";
 export function apiHandler(options: ApiOptions): HttpHandler {
   let app: Promise<FastifyInstance> | undefined;
   return (request, response) => {
-    app ??= import("./app.ts").then(({ createApp }) => createApp(options));
+    app ??= loadApp(options);
     app
       .then((ready) => ready.routing(request, response))
       .catch((error: unknown) => {
@@ -14,4 +15,13 @@ export function apiHandler(options: ApiOptions): HttpHandler {
         response.writeHead(500).end();
       });
   };
+}
+
+/** Loading a module holds up traffic, so the two largest are not loaded at once. */
+async function loadApp(options: ApiOptions): Promise<FastifyInstance> {
+  await import("fastify");
+  await nextTurn();
+  const { createApp } = await import("./app.ts");
+  await nextTurn();
+  return createApp(options);
 }

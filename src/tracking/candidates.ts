@@ -38,7 +38,7 @@ const signsOf: Readonly<Partial<Record<MessageStatus, string>>> = {
 };
 
 // Each query also waits for a commit, so a search makes few of them, of a few milliseconds each.
-const segmentsPerRead = { first: 16, most: 1_024, withSigns: 64 };
+const segmentsPerRead = { first: 16, most: 1_024, withSigns: 24 };
 const candidatesPerRead = 50;
 
 /** Goes through a range of ids in steps, so that traffic flows between them. */

@@ -23,6 +23,7 @@ export interface ChartProps {
 }
 
 const paletteSize = 8;
+const mostLabels = 8;
 const axis = { axisLine: false, tickLine: false, tick: { fill: "var(--faint)", fontSize: 11 } };
 const tooltip = {
   contentStyle: { background: "var(--raised)", border: "1px solid var(--line)", borderRadius: 8, fontSize: 12 },
@@ -32,11 +33,13 @@ const tooltip = {
 
 export default function LoadedChart(props: ChartProps): ReactNode {
   const { label, kind, points, x, formatX = String, formatY = formatNumber, series, stacked } = props;
+  // To choose labels by itself, the chart lays each of them out.
+  const interval = kind === "area" ? Math.floor(points.length / mostLabels) : undefined;
   return (
-    <ComposedChart responsive aria-label={label} data={points} width="100%" height="100%" margin={{ top: 8, right: 8 }}>
+    <ComposedChart responsive aria-label={label} data={points} width="100%" height="100%" margin={{ top: 8, right: 24 }}>
       <CartesianGrid vertical={false} stroke="var(--line-soft)" />
-      <XAxis {...axis} dataKey={x} tickFormatter={formatX} minTickGap={48} />
-      <YAxis {...axis} width="auto" tickFormatter={props.formatY ?? formatCompact} />
+      <XAxis {...axis} dataKey={x} tickFormatter={formatX} minTickGap={48} interval={interval} />
+      <YAxis {...axis} width={props.formatY ? "auto" : 44} tickFormatter={props.formatY ?? formatCompact} />
       <Tooltip
         {...tooltip}
         isAnimationActive={false}

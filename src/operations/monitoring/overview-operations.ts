@@ -142,6 +142,7 @@ const statesByConcern = ["failing", "receiving", "starting", "closed", "standby"
 
 function locationsOf(nodes: readonly HeardNode[]): z.input<typeof location>[] {
   const everywhere = nodes.flatMap((one) => one.locations.map((status) => ({ ...status, node: one.name })));
+  everywhere.sort((a, b) => a.name.localeCompare(b.name));
   return [...groupBy(everywhere, ({ name }) => name).values()].map((places) => {
     const [shown] = places.toSorted((a, b) => statesByConcern.indexOf(a.state) - statesByConcern.indexOf(b.state));
     const polls = places.flatMap(({ lastPollAt }) => lastPollAt ?? []);

@@ -75,7 +75,7 @@ function Figures({ rates, work }: Overview): ReactNode {
         value={formatNumber(rates.failed)}
         unit="/s"
         tone={rates.failed > 0 ? "bad" : undefined}
-        note="Attempts and suspensions"
+        note="Tries, suspensions"
       />
       <Stat
         label="Backlog"

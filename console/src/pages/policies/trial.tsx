@@ -29,7 +29,7 @@ export function Trial({
   );
   return (
     <div className="stack">
-      <Card title="Test" note="On XML or JSON. Nothing is sent or stored." actions={actions}>
+      <Card title="Test" note="On XML or JSON. Nothing is sent." actions={actions}>
         {facts.map(({ type = "", content }, place) => (
           <div key={place} className="fact">
             <div className="row">
