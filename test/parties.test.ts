@@ -179,10 +179,11 @@ test("after a hub and a partner have exchanged seed packages, messages flow both
   });
   const run = async (args: string, input?: string) =>
     expect(await waybill(args.split(" "), { cwd, input })).toMatchObject({ code: 0 });
+  const fingerprintIn = (file: string) => JSON.parse(readFileSync(join(cwd, file), "utf8")).fingerprint;
   await run("seed export hub.seed hub");
-  await run("seed import hub.seed acme");
+  await run(`seed import hub.seed acme --fingerprint ${fingerprintIn("hub.seed")}`);
   await run("seed export acme.seed acme --reply");
-  await run("seed import acme.seed hub");
+  await run(`seed import acme.seed hub --fingerprint ${fingerprintIn("acme.seed")}`);
   expect(namesIn(join(cwd, "acme/partners/Hub"))).toEqual(["Order.xsd", "Orders.xml", "common"]);
   const settings = readFileSync(join(cwd, "hub/waybill.yaml"), "utf8");
   expect(settings).toContain("# Hub's own note");
@@ -219,7 +220,9 @@ test("a seed package that is cut, changed, leaves its folder or replaces a partn
   });
   await waybill(["seed", "export", "hub.seed", "hub"], { cwd });
   const good = readFileSync(join(cwd, "hub.seed"), "utf8");
-  for (const [text, expected] of [
+  for (const [text, expected, fingerprint = JSON.parse(good).fingerprint] of [
+    [good, "does not have the fingerprint", "1234"],
+    [good.replace("127.0.0.1:2", "hub.example"), "write an https"],
     [good.slice(0, 200), "not a whole package"],
     [good.replace("127.0.0.1:2", "127.0.0.1:3"), "has been changed"],
     [good.replace("Order.xsd", "../../Order.xsd"), "leaves its folder"],
@@ -228,7 +231,9 @@ test("a seed package that is cut, changed, leaves its folder or replaces a partn
     [good, "add --replace"],
   ]) {
     writeFiles(cwd, { "given.seed": text });
-    expect(await waybill(["seed", "import", "given.seed", "acme"], { cwd })).toMatchObject({
+    expect(
+      await waybill(["seed", "import", "given.seed", "acme", "--fingerprint", fingerprint], { cwd }),
+    ).toMatchObject({
       code: 1,
       stderr: expect.stringContaining(expected),
     });

@@ -19,6 +19,10 @@ export const publicUrl = z
   .refine(
     (url) => /^https?:\/\/[^\s@${}]+$/i.test(url) && URL.canParse(url),
     "Write an http:// or https:// URL with no login.",
+  )
+  .refine(
+    (url) => /^(https:|http:\/\/(localhost|127(\.\d+){3}|\[::1])(:\d+)?(\/|$))/i.test(url),
+    "Partners send their passwords to this address, so write an https:// URL.",
   );
 const filePath = z
   .string()
@@ -52,7 +56,7 @@ export type Seed = z.output<typeof seedSchema>;
 
 export interface SeedPackage {
   readonly seed: Seed;
-  /** For the two sides to compare by another way, as the package is not signed. */
+  /** It reaches the importer by another way than the package does, and so stands for a signature. */
   readonly fingerprint: string;
 }
 
@@ -66,7 +70,7 @@ export function writeSeed(given: Seed): SeedPackage & { readonly text: string } 
   return { seed, fingerprint, text: `${JSON.stringify({ format, fingerprint, seed }, undefined, 2)}\n` };
 }
 
-export async function readSeed(file: string): Promise<SeedPackage> {
+export async function readSeed(file: string, fingerprint: string): Promise<SeedPackage> {
   const bytes = await buffer(createReadStream(file, { end: mostSeedBytes }));
   if (bytes.length > mostSeedBytes) throw badSeed(`It is over ${mostSeedBytes / MiB} MB.`, file);
   const { data } = z
@@ -75,6 +79,8 @@ export async function readSeed(file: string): Promise<SeedPackage> {
   if (!data) throw badSeed(`It is not a whole package in the format ${format}.`, file);
   const seed = checked(data.seed, file);
   if (fingerprintOf(seed) !== data.fingerprint) throw badSeed("It has been changed since it was exported.", file);
+  if (data.fingerprint !== fingerprint.trim().toLowerCase())
+    throw badSeed("It does not have the fingerprint that was given.", file);
   return { seed, fingerprint: data.fingerprint };
 }
 

@@ -68,12 +68,16 @@ export async function exportSeed(file: string, folder: string, options: SeedOpti
   await print(`Wrote ${file} for ${seed.name}, with ${contents}. Its fingerprint is ${fingerprint}.\n`);
 }
 
-export async function importSeed(file: string, folder: string, options: SeedOptions): Promise<void> {
+export async function importSeed(
+  file: string,
+  folder: string,
+  options: SeedOptions & { readonly fingerprint: string },
+): Promise<void> {
   const imported = await importSeedPackage(file, { ...options, folder, environment: process.env });
-  const { seed, fingerprint, sendPorts, files, secrets } = imported;
+  const { seed, sendPorts, files, secrets } = imported;
   await print(
     [
-      `Added ${seed.name}, with ${counted(files.length, "file")}. Check with them that the fingerprint is ${fingerprint}.\n`,
+      `Added ${seed.name}, with ${counted(files.length, "file")}.\n`,
       columns(
         sendPorts.map(({ name, url, filter }) => [name, url, filter]),
         "  ",

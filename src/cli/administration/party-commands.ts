@@ -30,6 +30,10 @@ export function addPartyCommands(program: Command): void {
     .option("--reply", "it answers a hub's package")
     .action(actions.exportSeed);
   inFolder("import <file>", "write a partner into the application's files")
+    .requiredOption(
+      "--fingerprint <text>",
+      "what the partner's export printed, told to you by another way than the file",
+    )
     .option("--replace", "replace a partner of the same name")
     .action(actions.importSeed);
 }

@@ -21,8 +21,8 @@ export async function exportSeedPackage(
 
 export async function importSeedPackage(
   file: string,
-  options: FolderOptions & { readonly replace?: boolean | undefined },
+  options: FolderOptions & { readonly fingerprint: string; readonly replace?: boolean | undefined },
 ): Promise<SeedPackage & Imported> {
-  const read = await readSeed(file);
+  const read = await readSeed(file, options.fingerprint);
   return { ...read, ...(await importSeed(read.seed, options)) };
 }
