@@ -6,8 +6,9 @@ COPY . .
 RUN npm ci && npm prune --omit=dev --ignore-scripts
 
 FROM node:20-bookworm-slim
-COPY --from=build /opt/waybill/package.json /opt/waybill/
+COPY --from=build /opt/waybill/package.json /opt/waybill/LICENSE /opt/waybill/
 COPY --from=build /opt/waybill/dist /opt/waybill/dist
+COPY --from=build /opt/waybill/templates /opt/waybill/templates
 COPY --from=build /opt/waybill/node_modules /opt/waybill/node_modules
 RUN ln -s /opt/waybill/dist/cli.js /usr/local/bin/waybill && install -d -o node -g node /data
 USER node
