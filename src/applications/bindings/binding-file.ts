@@ -101,9 +101,7 @@ class BindingReader {
       const reference = ["ReceivePortRef", "SendPortRef", "DistributionListRef"]
         .map((kind) => part(port, kind))
         .find((element) => element?.attribute("Name"));
-      return reference
-        ? [[port.attribute("Name"), new Placed(reference.attribute("Name"), reference.place)] as const]
-        : [];
+      return reference ? [[requiredName(port), new Placed(reference.attribute("Name"), reference.place)] as const] : [];
     });
     return { state: stateOf(service), runOn: this.#host(part(service, "Host")), ports: new Map(ports) };
   }
@@ -175,15 +173,19 @@ class BindingReader {
   }
 }
 
+function requiredName(element: XmlElement): string {
+  const name = element.attribute("Name");
+  if (name) return name;
+  throw new WaybillError("bindings.bad-name", { message: `${element.local} has no Name.`, ...element.place });
+}
+
 function byName(elements: readonly XmlElement[], read: (element: XmlElement) => object): Map<string, Placed> {
   const entries = new Map<string, Placed>();
   for (const element of elements) {
-    const name = element.attribute("Name") ?? "";
+    const name = requiredName(element);
     const earlier = entries.get(name)?.place.line;
-    if (name === "" || earlier !== undefined) {
-      const message = name
-        ? `${element.local} "${name}" is already defined on line ${earlier}.`
-        : `${element.local} has no Name.`;
+    if (earlier !== undefined) {
+      const message = `${element.local} "${name}" is already defined on line ${earlier}.`;
       throw new WaybillError("bindings.bad-name", { message, ...element.place });
     }
     entries.set(name, new Placed(read(element), element.place));
