@@ -1,7 +1,7 @@
 import type { Scalar } from "./context.ts";
 import type { PropertyType } from "./property-keys.ts";
 
-const numberForm = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const numberForm = /^[+-]?(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const dateTimeForm = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:\.(\d+))?)?(Z|[+-]\d\d:?\d\d)?$/;
 const exactDigits = 15;
 
@@ -25,7 +25,7 @@ function parseNumber(text: string): Scalar | undefined {
   if (!Number.isFinite(value)) return undefined;
   if (text.length <= exactDigits || /e/i.test(text)) return value;
   const [whole = "", fraction = ""] = text.replace(/^[+-]?0*/, "").split(".");
-  const digits = `${whole || "0"}.${fraction}`.replace(/\.?0*$/, "");
+  const digits = `${whole || "0"}.${fraction}`.replace(/\.?(?<!0)0*$/, "");
   const plain = value < 0 ? `-${digits}` : digits;
   return String(value) === plain || digits.replace(/^[0.]+|\./g, "").length <= exactDigits ? value : plain;
 }

@@ -1,15 +1,19 @@
-// Input that nests, chains or multiplies far beyond the usual. It works, or is refused by name.
+// What fuzzing has found: mostly input that nests, chains or multiplies. It works, or is refused by name.
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkFolder, readSeed } from "../../src/applications/index.ts";
+import { bindingsText } from "../../src/applications/test-support/bindings.ts";
 import { salesXml } from "../../src/bam/test-support/sales.ts";
 import { blocks, describeFinding, GiB } from "../../src/base/index.ts";
 import { scratchFolder } from "../../src/base/test-support/scratch.ts";
+import { call, helper } from "../../src/dotnet/test-support/harness.ts";
 import { atRoot, run } from "../../src/maps/xslt/test-support/stylesheets.ts";
-import { parseFilter } from "../../src/messages/index.ts";
+import { parseFilter, parseScalar } from "../../src/messages/index.ts";
 import { processOf, wsdl } from "../../src/orchestrations/bpel/test-support/processes.ts";
 import { openTranslator } from "../../src/orchestrations/index.ts";
+import { order, shop } from "../../src/pipelines/test-support/artifacts.ts";
+import { application } from "../../src/pipelines/test-support/harness.ts";
 import { loadSchemaTools } from "../../src/schemas/index.ts";
 import { flatXsd } from "../../src/schemas/test-support/flat-files.ts";
 import { element, parent, restricted, schemaOf, xsd } from "../../src/schemas/test-support/schemas.ts";
@@ -34,6 +38,8 @@ function linked(count, { closed = false } = {}) {
 }
 
 const bpel = (activities) => ({ "p.bpel": processOf(activities), "t.wsdl": wsdl });
+const namelessPort = `<ModuleRefCollection><ModuleRef><Services><Service Name="A.Flow"><Ports>
+  <Port><SendPortRef Name="Out"/></Port></Ports></Service></Services></ModuleRef></ModuleRefCollection>`;
 const stage = '<ProgressStage Name="Sent" ID="sSent" TimeStampAliasRef="aSent"';
 
 async function problemsIn(files) {
@@ -106,6 +112,7 @@ test.each([
     },
     /"1{100}…" is not a number/,
   ],
+  ["a bound port with no name", { "b.xml": bindingsText({ rest: namelessPort }) }, /^b.xml:10:\d+: Port has no Name/],
 ])("check refuses %s", async (_, files, message) => {
   expect(await problemsIn(files)).toMatch(message);
 });
@@ -133,6 +140,27 @@ test("an xsl:choose may have thousands of branches", async () => {
 test("a filter may have thousands of tests, and a long text", () => {
   const [tests] = parseFilter(`${"A == 1 and ".repeat(20_000)}A == "${"a".repeat(9e6)}"`, (key) => ({ key }));
   expect([tests.length, tests.at(-1).value.length]).toEqual([20_001, 9e6]);
+});
+
+// In quadratic time, each of the next three would take many minutes.
+test("a promoted number of a million digits is read or refused", () => {
+  expect(parseScalar(`${"1".repeat(1e6)}x`, "number")).toBeUndefined();
+  expect(parseScalar(`1.${"0".repeat(1e6)}100`, "number")).toBe(`1.${"0".repeat(1e6)}1`);
+});
+
+test("a property is demoted into a tag that has a million spaces", async () => {
+  const spaces = " ".repeat(1e6);
+  const input = order(`<Region${spaces}a="1" />`, ` id=""${spaces}`);
+  const { text } = await application({ files: shop }).send("XMLTransmit", input, {
+    "urn:props#Id": "7",
+    "urn:props#Region": "EU",
+  });
+  expect(text.replaceAll(spaces, " ")).toContain(order('<Region a="1">EU</Region>', ' id="7" '));
+});
+
+test("C# may hold a word of a million letters", async () => {
+  const source = `public class A { public static int F() { return "${"a".repeat(1e6)}".Length; } }`;
+  expect(call(await helper({ "A.cs": source }, "A"), "F")).toBe(1e6);
 });
 
 test("an XPath that is too long for the stack is refused", () => {

@@ -73,7 +73,7 @@ function hashOf(algorithm: string): string | undefined {
 }
 
 function parametersOf(challenge: string): Map<string, string> {
-  const found = challenge.matchAll(/([\w-]+)=(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))/g);
+  const found = challenge.matchAll(/(?<![\w-])([\w-]+)=(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))/g);
   return new Map(
     [...found].map(([, name, quoted, bare]) => [name!.toLowerCase(), bare ?? quoted!.replace(/\\(.)/g, "$1")]),
   );

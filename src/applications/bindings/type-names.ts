@@ -5,7 +5,7 @@ import { namespaceOf, parseTypeName } from "../sources/project-index.ts";
 
 const systemKeys: ReadonlySet<string> = new Set(systemProperties.map(({ key }) => key));
 const typeKeys = ["pipeline", "replyPipeline", "maps", "replyMaps"];
-const schemaInData = /([\w.]+)(?:\+\w+)?, *[^,<>]+, *Version=/g;
+const schemaInData = /(?<![\w.])([\w.]+)(?:\+\w+)?, *[^,<>]+, *Version=/g;
 const propertyInFilter = /(?:^| and | or )([\w.]+\.\w+) /g;
 
 /** The .NET names that a binding file uses. A property is given as `Namespace.*`, as its schema's own name is not written. */

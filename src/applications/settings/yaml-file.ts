@@ -34,7 +34,7 @@ export function readYaml(saved: string, file: string): Compiled<Setting> {
   // What follows the first syntax error is mostly its echo.
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
   if (error !== undefined) {
-    const noBreakSpace = text.search(/(?<=^ *|:)\u00a0/m);
+    const noBreakSpace = text.search(/\u00a0(?<=(?:^ *|:).)/m);
     if (noBreakSpace < 0) refuse(describeSyntaxError(error), placeAt(error.pos[0]));
     else refuse("This is a no-break space, as pasted from a web page. Type a plain space.", placeAt(noBreakSpace));
     return { value: undefined, findings };

@@ -39,7 +39,7 @@ function jsonOf(node: XmlNode): Json {
   const { type, children, attributes } = node;
   if (type === nodeTypes.XmlDeclaration)
     return Object.fromEntries(
-      Array.from(node.text.matchAll(/(\w+)\s*=\s*["']([^"']*)/g), ([, name, value]) => [`@${name}`, value!]),
+      Array.from(node.text.matchAll(/\b(\w+)\s*=\s*["']([^"']*)/g), ([, name, value]) => [`@${name}`, value!]),
     );
   if (type !== nodeTypes.Element) return node.text;
   if (attributes.every(({ name, text }) => [name.namespace, text].includes(ownNamespace))) {

@@ -10,7 +10,7 @@ import type { TypeDeclaration } from "../syntax/tree.ts";
 // What BizTalk's build writes beside its artifacts is not helper code.
 const helperFile = /(?<!\.(?:btm|xsd|btp|odx))\.cs$/i;
 const declarationPattern =
-  /\b(?:class|struct|interface|enum)\s+@?([\p{L}\w]+)|\bdelegate\s[^;({]*?(\w+)\s*(?:<[\w\s,]*>\s*)?\(|\bnamespace\s+([\p{L}\w.]+)|(\w+)\s*(?:<[\w\s,]*>\s*)?\(\s*this\s/gu;
+  /\b(?:class|struct|interface|enum)\s+@?([\p{L}\w]+)|\bdelegate\s[^;({]*?\b(\w+)\s*(?:<[\w\s,]*>\s*)?\(|\bnamespace\s+([\p{L}\w.]+)|\b(\w+)\s*(?:<[\w\s,]*>\s*)?\(\s*this\s/gu;
 
 interface Scan {
   readonly filesByType: Map<string, Set<string>>;

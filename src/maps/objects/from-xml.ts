@@ -59,7 +59,7 @@ function define(object: Record<string, unknown>, key: string, value: unknown): v
   else object[key] = value;
 }
 
-const numberPattern = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$|^-?INF$|^NaN$/i;
+const numberPattern = /^[+-]?(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d+)?$|^-?INF$|^NaN$/i;
 
 function readScalar(tree: XmlTree, node: XmlNode, type: Type | undefined): string | number | boolean {
   const textType = type && textTypeOf(type);

@@ -31,7 +31,7 @@ export function demotedText({ property, source }: Field, context: Context): stri
 /** Changes the text of the tag that the reader stands on. */
 export type TagEdit = (tag: string) => string;
 
-const attributeForm = /(\s+)([^\s=]+)(\s*=\s*)("[^"]*"|'[^']*')/g;
+const attributeForm = /(\s)([^\s=]+)(\s*=\s*)("[^"]*"|'[^']*')/g;
 
 /** Fills the promoted fields of one document that exist and are empty. */
 export class Demotion {
@@ -82,5 +82,5 @@ function fillAttribute(qualified: string, text: string): TagEdit {
 }
 
 function fillEmptyTag(qualified: string, text: string): TagEdit {
-  return (tag) => tag.replace(/\s*\/>$/, () => `>${escapeText(text)}</${qualified}>`);
+  return (tag) => `${tag.slice(0, -"/>".length).trimEnd()}>${escapeText(text)}</${qualified}>`;
 }

@@ -48,5 +48,5 @@ export function formatDate(letters: string, text: string, picture: string, lang 
 /** `msxsl:number`, which knows exponents and XSD's infinities. */
 export function xsdNumber(text: string): number {
   const trimmed = text.trim().replace(/^(-?)INF$/, "$1Infinity");
-  return /^[+-]?(Infinity|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)$/.test(trimmed) ? Number(trimmed) : NaN;
+  return /^[+-]?(Infinity|(\d+(?:\.\d*)?|\.\d+)([eE][+-]?\d+)?)$/.test(trimmed) ? Number(trimmed) : NaN;
 }
