@@ -1,4 +1,4 @@
-import type { Compiled } from "../base/index.ts";
+import type { Compiled, Place } from "../base/index.ts";
 import type { Orchestration } from "./orchestration.ts";
 import type { OdxConverter } from "./conversion/converter.ts";
 import type { Bridge } from "./xlang/bridge.ts";
@@ -20,6 +20,10 @@ export class OrchestrationCompiler {
   /** An .odx that holds only types gives no value and no findings. */
   async compile(path: string): Promise<Compiled<Orchestration>> {
     return (await this.#open()).compile(path);
+  }
+
+  async policiesCalledIn(path: string): Promise<{ name: string; at: Place }[]> {
+    return (await this.#open()).policiesCalledIn(path);
   }
 
   /** For an orchestration in TypeScript, to reach what an .odx can. */

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Compiled, describePlace, type Finding, groupBy, type Sources } from "../base/index.ts";
+import { type Compiled, describePlace, type Finding, groupBy, type Sources, didYouMean } from "../base/index.ts";
 import { decodeText } from "../xml/index.ts";
 import { readBrl } from "./brl/brl-file.ts";
 import { attempt, refusal } from "./faults.ts";
@@ -31,6 +31,15 @@ export class Catalog {
   /** With no version, the latest. */
   policy(name: string, version?: string): PolicyDefinition | undefined {
     return chosen(this.contents.policies, name, version);
+  }
+
+  /** It is no more than a warning, as a policy may be published apart from the application. */
+  warningsOnCalling(name: string): Finding[] {
+    const known = this.contents.policies.map((one) => one.name);
+    if (known.includes(name)) return [];
+    const hint = didYouMean(name, known) ?? "Add its file, or publish and deploy it before this runs.";
+    const message = `The application has no policy ${name}. ${hint}`;
+    return [{ code: "rules.unknown-policy", kind: "warning", message, symbol: name }];
   }
 
   read(path: string): Compiled<RulesFile> {

@@ -60,9 +60,8 @@ export class RuleEngine {
     this.#embedding = embedding;
   }
 
-  /** The names of those in the application's files. Others may be published apart from it. */
-  get ownPolicies(): string[] {
-    return this.#options.catalog.contents.policies.map(({ name }) => name);
+  get catalog(): Catalog {
+    return this.#options.catalog;
   }
 
   policy({ name, version }: PolicyName): Policy {
@@ -71,7 +70,7 @@ export class RuleEngine {
     if (known && !this.#hasNode) return known.policy;
     const found = this.#find({ name, version }, known?.digest);
     if (!found) {
-      const names = this.ownPolicies;
+      const names = this.catalog.contents.policies.map((one) => one.name);
       const slip = names.includes(name) ? undefined : didYouMean(name, names);
       throw new WaybillError("rules.not-deployed", {
         message: `${version === undefined ? "No version" : `Version ${version}`} of the policy ${name} is ${version === undefined ? "" : "not "}deployed.`,

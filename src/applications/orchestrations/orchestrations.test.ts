@@ -26,6 +26,16 @@ test("waybill.yaml binds an .odx, and a send port needs no filter", async () => 
   expect(warnings).toEqual([]);
 });
 
+test("a slip in the name of a policy is warned of", async () => {
+  const flow = odx({
+    body: `activate receive (In.Take, input); scope atomic transaction Rules { Microsoft.RuleEngine.Policy policy;
+      body { policy = new Microsoft.RuleEngine.Policy("Discount"); } } send (Out.Take, input);`,
+  }).replace("service Flow", "service longrunning transaction Flow");
+  const policy = { "Discounts.rules": "policy Discounts 1.0\n" };
+  const { warnings } = await load(files("{ ports: { In: Input, Out: All } }", flow, policy));
+  expect(warnings).toEqual([expect.stringMatching(/no policy Discount\. Did you mean "Discounts"/)]);
+});
+
 test("a send port with no filter, group or orchestration is warned of", async () => {
   const { warnings } = await load("sendPorts: { Idle: { adapter: file, folder: out } }");
   expect(warnings).toEqual([expect.stringContaining('Send port "Idle": No message reaches it.')]);

@@ -1,4 +1,4 @@
-import { RelayedLogger, type Compiled } from "../../base/index.ts";
+import { RelayedLogger, type Compiled, type Finding } from "../../base/index.ts";
 import type { DotNet, TypeDefinition } from "../../dotnet/index.ts";
 import type { MapCompiler } from "../../maps/index.ts";
 import type { Orchestration, OrchestrationCompiler } from "../../orchestrations/index.ts";
@@ -46,8 +46,14 @@ export class Orchestrations {
   }
 
   async #compile(path: string): Promise<Compiled<Orchestration | undefined>> {
-    const { value, findings } = await (await this.compiler()).compile(path);
-    return { value: value && this.watched(value), findings };
+    const compiler = await this.compiler();
+    const { value, findings } = await compiler.compile(path);
+    if (!value) return { value, findings };
+    const warnings: Finding[] = [];
+    for (const { name, at } of await compiler.policiesCalledIn(path))
+      for (const found of (await this.#library.rules.catalog()).warningsOnCalling(name))
+        warnings.push({ ...found, ...at });
+    return { value: this.watched(value), findings: [...findings, ...warnings] };
   }
 
   compiler(): Promise<OrchestrationCompiler> {

@@ -1,8 +1,8 @@
 // What has no exact counterpart in TypeScript stays C#, in a call of `flow.csharp`.
 import { blocks } from "../../base/index.ts";
 import type { Expression, Type, TypeSyntax } from "../../dotnet/index.ts";
-import { pathOf, type Statement } from "../xlang/syntax.ts";
-import { nodesIn, type Draft } from "./draft.ts";
+import { nodesIn, pathOf, type Statement } from "../xlang/syntax.ts";
+import type { Draft } from "./draft.ts";
 import type { Local } from "./locals.ts";
 import { call, quoted } from "./text.ts";
 

@@ -1,7 +1,7 @@
 import type { Type } from "../../dotnet/index.ts";
 import { baseTypes, pipelineTypes } from "../xlang/library.ts";
-import { pathOf, type Declaration } from "../xlang/syntax.ts";
-import { nodesIn, type Draft } from "./draft.ts";
+import { nodesIn, pathOf, type Declaration } from "../xlang/syntax.ts";
+import type { Draft } from "./draft.ts";
 import { isSurelyText } from "./expressions.ts";
 import { Local } from "./locals.ts";
 import { call, quoted, type Line } from "./text.ts";

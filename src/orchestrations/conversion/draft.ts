@@ -152,10 +152,3 @@ export function isSameKind(one: MessageKind | undefined, other: MessageKind): bo
     ]);
   return one !== undefined && textOf(one) === textOf(other);
 }
-
-/** Every object in a piece of syntax. */
-export function* nodesIn(syntax: unknown): Generator<Statement | Expression> {
-  if (typeof syntax !== "object" || syntax === null) return;
-  if ("kind" in syntax) yield syntax as Statement;
-  for (const [key, child] of Object.entries(syntax)) if (key !== "attributes" && key !== "at") yield* nodesIn(child);
-}

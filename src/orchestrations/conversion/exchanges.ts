@@ -4,9 +4,9 @@ import { operationAt, type OperationAt } from "../xlang/exchanges.ts";
 import { filterOf } from "../xlang/filters.ts";
 import { baseTypes } from "../xlang/library.ts";
 import { expectSymbol, type PortSymbol } from "../xlang/site.ts";
-import { pathOf, type Exchange, type StatementOf } from "../xlang/syntax.ts";
+import { nodesIn, pathOf, type Exchange, type StatementOf } from "../xlang/syntax.ts";
 import { assignAll, retyped, typeNameOf } from "./actions.ts";
-import { nodesIn, type Draft } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 import { value } from "./expressions.ts";
 import { call, options, quoted, type Line } from "./text.ts";
 

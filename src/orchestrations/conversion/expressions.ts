@@ -5,9 +5,9 @@ import { compileValue } from "../xlang/expressions.ts";
 import { baseTypes } from "../xlang/library.ts";
 import { partAt } from "../xlang/message-expressions.ts";
 import { lookUp } from "../xlang/site.ts";
-import { pathOf } from "../xlang/syntax.ts";
+import { nodesIn, pathOf } from "../xlang/syntax.ts";
 import { csharp, rankOf } from "./csharp.ts";
-import { nodesIn, type Draft } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 import type { Local } from "./locals.ts";
 import { inTemplate, quoted } from "./text.ts";
 

@@ -1,10 +1,10 @@
 // A scope becomes nothing, a `try`, or a `flow.scope`: the least that behaves as it does.
 import { operationAt } from "../xlang/exchanges.ts";
 import { settingOf } from "../xlang/scopes.ts";
-import { attributeOf, type Block, type Catch, type ScopeSyntax } from "../xlang/syntax.ts";
+import { attributeOf, nodesIn, type Block, type Catch, type ScopeSyntax } from "../xlang/syntax.ts";
 import { retyped } from "./actions.ts";
 import { declare } from "./declarations.ts";
-import { nodesIn, type Draft } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 import { hasCompensation } from "./exchanges.ts";
 import { time } from "./expressions.ts";
 import { Local } from "./locals.ts";

@@ -1,7 +1,7 @@
 import { designerName, isAssigned, lookUp } from "../xlang/site.ts";
-import { pathOf, type Block, type Exchange, type Statement, type StatementOf } from "../xlang/syntax.ts";
+import { nodesIn, pathOf, type Block, type Exchange, type Statement, type StatementOf } from "../xlang/syntax.ts";
 import { action, editLine, transform, type Edit } from "./actions.ts";
-import { nodesIn, type Draft } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 import { invocation, operationOf, receiving, send, storing } from "./exchanges.ts";
 import { text, time, value } from "./expressions.ts";
 import { scope } from "./scopes.ts";

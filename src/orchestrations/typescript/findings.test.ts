@@ -85,7 +85,7 @@ test("a correlation on what its type does not promote is a warning", async () =>
 test("a policy that the application lacks is a warning, as it may be published apart", async () => {
   expect(await checked(`${first}\nawait flow.rules("Discounts 1.0", order);`)).toMatchObject({
     status: "runs",
-    findings: [{ code: "flow.unknown-policy", line: 4, symbol: "Discounts" }],
+    findings: [{ code: "rules.unknown-policy", line: 4, symbol: "Discounts" }],
   });
 });
 

@@ -1,4 +1,4 @@
-import { blocks, type Compiled, type Finding } from "../../base/index.ts";
+import { blocks, type Compiled, type Finding, type Place } from "../../base/index.ts";
 import { orchestrationOf } from "../engine/step.ts";
 import { shapesIn, type Scope } from "../model.ts";
 import type { Orchestration } from "../orchestration.ts";
@@ -7,7 +7,7 @@ import { Refusal, refusal, unusable } from "./refusal.ts";
 import { lowerService } from "./services.ts";
 import { Build, report } from "./site.ts";
 import { lowerBlock } from "./statements.ts";
-import type { DefinitionOf } from "./syntax.ts";
+import { nodesIn, type DefinitionOf } from "./syntax.ts";
 import { Toolkit, type OrchestrationCompilerOptions } from "./toolkit.ts";
 
 type Service = Defined<DefinitionOf<"service">>;
@@ -58,6 +58,16 @@ export class XlangCompiler {
       runsUserCode: build.runsUserCode,
     };
     return { value: orchestrationOf(process), findings: distinct(findings) };
+  }
+
+  /** Those that it names with a literal, as a Call Rules shape does. */
+  policiesCalledIn(path: string): { name: string; at: Place }[] {
+    const { files, embedding } = this.toolkit;
+    return [...nodesIn(files.open(path).definitions.map(({ syntax }) => syntax))].flatMap((node) => {
+      const isPolicy = node.kind === "new" && embedding.typeText(node.type) === "Microsoft.RuleEngine.Policy";
+      const first = isPolicy ? node.arguments[0]?.value : undefined;
+      return first?.kind === "literal" ? { name: String(first.value), at: node.at } : [];
+    });
   }
 
   #build(service: Service): Promise<{ build: Build; root: Scope | undefined }> {

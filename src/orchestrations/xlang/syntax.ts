@@ -113,3 +113,10 @@ export function pathOf(syntax: Expression): string[] | undefined {
   const start = syntax.kind === "member" ? pathOf(syntax.target) : undefined;
   return syntax.kind === "member" && start ? [...start, syntax.name] : undefined;
 }
+
+/** Every object in a piece of syntax. */
+export function* nodesIn(syntax: unknown): Generator<Statement | Expression> {
+  if (typeof syntax !== "object" || syntax === null) return;
+  if ("kind" in syntax) yield syntax as Statement;
+  for (const [key, child] of Object.entries(syntax)) if (key !== "attributes" && key !== "at") yield* nodesIn(child);
+}

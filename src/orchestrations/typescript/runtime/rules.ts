@@ -1,4 +1,3 @@
-import { didYouMean, type Finding } from "../../../base/index.ts";
 import { bodyOf, Context } from "../../../messages/index.ts";
 import { factsOf, objectFact, type Policy, textSample } from "../../../rules/index.ts";
 import type { Kit } from "./kit.ts";
@@ -28,16 +27,9 @@ export const rulesOperation: Operation = {
       );
       return given.map(({ changed }) => changed());
     };
-    return { value: { runsUserCode: true, run }, findings: unknownPolicy(name, engine.ownPolicies) };
+    return { value: { runsUserCode: true, run }, findings: engine.catalog.warningsOnCalling(name) };
   },
 };
-
-function unknownPolicy(name: string, known: readonly string[]): Finding[] {
-  if (known.includes(name)) return [];
-  const hint = didYouMean(name, known) ?? "Add its file, or publish and deploy it before this runs.";
-  const message = `The application has no policy ${name}. ${hint}`;
-  return [{ code: "flow.unknown-policy", kind: "warning", message, symbol: name }];
-}
 
 function messageFacts(message: MessageValue, policy: Policy, kit: Kit): Given {
   const { held, kind } = MessageValue.contentsOf(message);

@@ -122,7 +122,7 @@ function linkOperation(step: StepOf<"operation">, site: Site): Shape {
   let linked: Linked | undefined;
   async function find(): Promise<void> {
     const { value, findings } = await operations[step.operation]!.link(step.artifact, site.blueprint.file, linking.kit);
-    const cause = findings.find(blocks) ?? findings.find(({ code }) => code.startsWith("flow."));
+    const cause = findings.find(blocks) ?? findings.find(({ code }) => code === "rules.unknown-policy");
     if (cause) linking.findings.push({ ...cause, ...site.place(step) });
     linking.runsUserCode ||= value?.runsUserCode === true;
     linked = value;
