@@ -20,7 +20,7 @@ export * from "./deployments/deployment.ts";
 export * from "./deployments/resource-operations.ts";
 export * from "./deployments/seeds.ts";
 export * from "./deployments/state-operations.ts";
-export { allInstances, idWithin, listInstances, type Instance, type InstanceFilter } from "./instances.ts";
+export { allInstances, idWithin, listInstances, type Instance, type InstanceFilter } from "./messages/instances.ts";
 export * from "./manifest.ts";
 export * from "./messages/explain-routing.ts";
 export * from "./messages/instance-operations.ts";

@@ -14,7 +14,7 @@ import { didYouMean, sleep, WaybillError } from "../../base/index.ts";
 import type { Intervention } from "../../messagebox/index.ts";
 import { changeResult, settled } from "./application-shapes.ts";
 import { change, type Proposal } from "./change.ts";
-import { findDeliveries } from "../instances.ts";
+import { findDeliveries } from "../messages/instances.ts";
 import { act } from "../messages/interventions.ts";
 import { findApplication, partsOf, type DeployedApplication, type RunningPart } from "../manifest.ts";
 import { defineOperation, type OperationContext } from "../operation.ts";

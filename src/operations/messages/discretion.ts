@@ -3,7 +3,7 @@ import { seesContent, type Caller } from "../../access/index.ts";
 import { shownProperty } from "../../adapters/index.ts";
 import { withoutValues, type Store, type TrackingEvent } from "../../messagebox/index.ts";
 import type { PropertyValue } from "../../messages/index.ts";
-import type { Instance } from "../instances.ts";
+import type { Instance } from "./instances.ts";
 import { currentManifest } from "../manifest.ts";
 
 export type Properties = Record<string, PropertyValue>;

@@ -3,7 +3,7 @@ import { audiences } from "../../access/index.ts";
 import { groupBy, timeOfId, WaybillError } from "../../base/index.ts";
 import { deliveryId, parseQueue, type Intervention } from "../../messagebox/index.ts";
 import { shownInstance, shownReason } from "./discretion.ts";
-import { instance, instanceFilter, instancesAmong, parseId } from "../instances.ts";
+import { instance, instanceFilter, instancesAmong, parseId } from "./instances.ts";
 import { interveneByFilter, interveneById } from "./interventions.ts";
 import { currentManifest } from "../manifest.ts";
 import { defineOperation, type Operation } from "../operation.ts";

@@ -10,7 +10,7 @@ import {
   type Store,
 } from "../../messagebox/index.ts";
 import { currentManifest } from "../manifest.ts";
-import { deliveriesOfEach, findDeliveries, unknownId, type InstanceFilter } from "../instances.ts";
+import { deliveriesOfEach, findDeliveries, unknownId, type InstanceFilter } from "./instances.ts";
 
 /** Who acts, and on which store. */
 export interface Operator {

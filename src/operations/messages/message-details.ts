@@ -2,7 +2,7 @@ import { WaybillError } from "../../base/index.ts";
 import { snapshotOf } from "../../instances/index.ts";
 import { decodeMessage, type ListedDelivery, type Store, type TrackedEvent } from "../../messagebox/index.ts";
 import type { Message } from "../../messages/index.ts";
-import { deliveriesOf, parseId, unknownId } from "../instances.ts";
+import { deliveriesOf, parseId, unknownId } from "./instances.ts";
 
 /** All that is known of a message. After delivery that is its events, and its content only if a port asked to keep it. */
 export interface KnownMessage {

@@ -4,7 +4,7 @@ import { KiB, MiB, WaybillError } from "../../base/index.ts";
 import { readRange, type Store, type TrackedEvent } from "../../messagebox/index.ts";
 import type { Part, PropertyValue } from "../../messages/index.ts";
 import { propertyFilter, shownFacts, shownInstance } from "./discretion.ts";
-import { instance, instanceOf } from "../instances.ts";
+import { instance, instanceOf } from "./instances.ts";
 import { currentManifest } from "../manifest.ts";
 import { findMessage, followMessage, noBody } from "./message-details.ts";
 import { defineOperation, download } from "../operation.ts";

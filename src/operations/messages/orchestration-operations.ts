@@ -6,7 +6,7 @@ import { never, parseQueue, type ListedDelivery, type Store } from "../../messag
 import { inspectVariables, type Contract } from "../../orchestrations/index.ts";
 import { Vault, withoutStoredSecrets } from "../../sso/index.ts";
 import { propertyFilter, shownInstance } from "./discretion.ts";
-import { deliveriesOf, instance, instanceOf } from "../instances.ts";
+import { deliveriesOf, instance, instanceOf } from "./instances.ts";
 import { currentManifest, manifestOf } from "../manifest.ts";
 import { findMessage, storedMessage } from "./message-details.ts";
 import { defineOperation } from "../operation.ts";
@@ -24,7 +24,7 @@ const step = z.object({
   sent: ids.describe("The messages that it sent, and the instances that it started."),
 });
 
-export const showPath = defineOperation({
+const showPath = defineOperation({
   name: "instances.path",
   summary: "Show the way that an instance of an orchestration has come, also after it has ended.",
   route: "GET /instances/:id/path",
@@ -57,7 +57,7 @@ export const showPath = defineOperation({
   },
 });
 
-export const showVariables = defineOperation({
+const showVariables = defineOperation({
   name: "instances.variables",
   summary: "Show the variables, messages and correlation values of an instance, as of its last step.",
   route: "GET /instances/:id/variables",

@@ -4,7 +4,7 @@ import { WaybillError } from "../../base/index.ts";
 import { parseQueue, queueOf, substitute, type Delivery } from "../../messagebox/index.ts";
 import { bodyOf, withBodyPart } from "../../messages/index.ts";
 import { markRepaired } from "../../pipelines/index.ts";
-import { deliveriesOf } from "../instances.ts";
+import { deliveriesOf } from "./instances.ts";
 import { currentManifest } from "../manifest.ts";
 import { noBody, storedMessage } from "./message-details.ts";
 import { defineOperation } from "../operation.ts";

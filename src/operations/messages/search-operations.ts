@@ -6,7 +6,7 @@ import { systemProperties } from "../../messages/index.ts";
 import { Directory, Tenures } from "../../parties/index.ts";
 import * as tracking from "../../tracking/index.ts";
 import { propertyFilter } from "./discretion.ts";
-import { idWithin } from "../instances.ts";
+import { idWithin } from "./instances.ts";
 import { deployedApplications } from "../manifest.ts";
 import { defineOperation, type OperationContext } from "../operation.ts";
 import { allParties } from "../access/party-operations.ts";

@@ -1,18 +1,18 @@
 import type { Cursor, EmbeddedParser, Expression, TypeSyntax } from "../../dotnet/index.ts";
-import {
-  type Attribute,
-  type Block,
-  type Catch,
-  type Declaration,
-  type Definition,
-  type DefinitionOf,
-  type DelaySyntax,
-  type Exchange,
-  type Marked,
-  type OperationSyntax,
-  type PartSyntax,
-  type ScopeSyntax,
-  type Statement,
+import type {
+  Attribute,
+  Block,
+  Catch,
+  Declaration,
+  Definition,
+  DefinitionOf,
+  DelaySyntax,
+  Exchange,
+  Marked,
+  OperationSyntax,
+  PartSyntax,
+  ScopeSyntax,
+  Statement,
 } from "./syntax.ts";
 
 /** Reads XLANG/s. Its expressions are left to the parser that it is given, whose errors it throws. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupBy, timeOfId, WaybillError } from "../base/index.ts";
+import { groupBy, timeOfId, WaybillError } from "../../base/index.ts";
 import {
   decodeHeader,
   deliveryId,
@@ -9,9 +9,9 @@ import {
   type DeliveryQuery,
   type ListedDelivery,
   type Store,
-} from "../messagebox/index.ts";
-import { currentManifest, type Manifest } from "./manifest.ts";
-import { label } from "./shapes.ts";
+} from "../../messagebox/index.ts";
+import { currentManifest, type Manifest } from "../manifest.ts";
+import { label } from "../shapes.ts";
 
 const status = z.enum(["suspended", "waiting", "active"]);
 
