@@ -22,7 +22,8 @@ const time = await servedStore(yaml, async (driver) => {
     const publish = Array.from({ length: Math.min(2_000, total - made) }, (_, at) =>
       aMessage("<Order/>", targetOf(made + at)),
     );
-    await driver.commit([{ publish }], { version: 1 });
+    const events = publish.map(({ id }) => ({ messageId: id, kind: "received", service: "Web" }) as const);
+    await driver.commit([{ publish, events }], { version: 1 });
   }
 });
 

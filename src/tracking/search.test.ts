@@ -125,6 +125,16 @@ function searchSuite(open: () => Promise<Store>) {
     expect(await find(store, { key: "a_b", property: "OrderId" }, hurried)).toEqual([]);
   });
 
+  test("a segment is shorter where its messages wait for many ports", async () => {
+    const { store, driver } = await filled();
+    const { id } = orders[100]!;
+    const queues = Array.from({ length: 8_000 }, (_, at) => `send:Port${at}`);
+    await driver.commit([{ publish: [{ ...aMessage("", ...queues), id }] }], { now: start });
+    await indexAll(store);
+    expect(await count(store, `tracking_segments WHERE after_id = '' AND through_id = '${id}'`)).toBe(1);
+    expect(await find(store, { ports: ["Port7999"] })).toEqual([100]);
+  });
+
   test("F25 the index is purged with tracking, and keeps what is unfinished", async () => {
     const { store, driver } = await filled();
     await indexAll(store);

@@ -21,6 +21,8 @@ export interface Segment extends Range {
 
 export const afterEveryId = "g";
 export const eventsPerSegment = 4_000;
+/** Indexing reads these too, in one turn, and a message that waits for many ports has many. */
+const deliveriesPerSegment = 2 * eventsPerSegment;
 /** The bucket that holds a segment's message ids, one after another. */
 export const idsBucket = -1;
 export const idLength = 36;
@@ -40,17 +42,20 @@ export async function cutSegment(sql: Sql, time: number): Promise<boolean> {
     `SELECT ${segmentColumns} FROM tracking_segments ORDER BY after_id DESC LIMIT 1`,
   );
   const after = last?.through ?? "";
-  const [end] = await sql.query<{ id: string }>(
-    `SELECT message_id AS id FROM tracking WHERE ${inRangeSql} ORDER BY message_id LIMIT 1 OFFSET $3`,
-    [after, idFloor(time), eventsPerSegment - 1],
-  );
-  if (!end) return false;
+  const end = await idOfRow(sql, "tracking", { after, through: idFloor(time) }, eventsPerSegment);
+  if (end === undefined) return false;
+  const through = (await idOfRow(sql, "deliveries", { after, through: end }, deliveriesPerSegment)) ?? end;
   await sql.query(
     `INSERT INTO tracking_segments (after_id, through_id, described, version, indexed) VALUES ($1, $2, 0, 1, 0)
      ON CONFLICT DO NOTHING`,
-    [after, end.id],
+    [after, through],
   );
   return true;
+}
+
+async function idOfRow(sql: Sql, table: string, { after, through }: Range, nth: number): Promise<string | undefined> {
+  const text = `SELECT message_id AS id FROM ${table} WHERE ${inRangeSql} ORDER BY message_id LIMIT 1 OFFSET $3`;
+  return (await sql.query<{ id: string }>(text, [after, through, nth - 1]))[0]?.id;
 }
 
 /** For the segments that hold any id from `first` to `last`. */
