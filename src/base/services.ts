@@ -30,7 +30,7 @@ export function defineService<Request, Answer>(name: string, { isSteady = false 
   return { name, isSteady };
 }
 
-/** Keeps the answers of steady services until it is told that new work has come. */
+/** Keeps the answers of steady services until it is told that work has come which is newer than they are. */
 export class RememberingServices implements Services {
   readonly #services: Services;
   readonly #answers = new Map<string, unknown>();

@@ -63,6 +63,11 @@ class Desk {
   get held(): number {
     return this.running + this.ready.length + this.reserved;
   }
+
+  /** It has enough in memory to keep it busy through a commit or two. */
+  get isStocked(): boolean {
+    return this.ready.length >= 2 * this.consumer.concurrency;
+  }
 }
 
 /** Decides which work this node leases, and runs it within each consumer's bounds. */
@@ -122,9 +127,15 @@ export class Dispatcher {
     return true;
   }
 
+  /** Whether the claims alone are worth a commit. */
   canClaim(now: number): boolean {
-    for (const desk of this.#behind) if (this.#room(desk, now) > 0 && !this.#isOutranked(desk, now)) return true;
+    for (const desk of this.#behind)
+      if (!desk.isStocked && this.#room(desk, now) > 0 && !this.#isOutranked(desk, now)) return true;
     return false;
+  }
+
+  isStocked(queue: string): boolean {
+    return this.#desks.get(queue)?.isStocked === true;
   }
 
   /** The claims to add to a commit. The same commit leaves work waiting in the queues `due`. */

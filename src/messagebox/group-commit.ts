@@ -4,6 +4,7 @@ import {
   hasCode,
   sleep,
   WaybillError,
+  type Cancel,
   type Clock,
   type Logger,
   type NewId,
@@ -48,6 +49,7 @@ interface Attempt {
 
 /** Smaller commits cost more than they gain by starting early. */
 export const stepsWorthACommit = 32;
+const longestRideMs = 20;
 
 /** Commits steps in batches: whatever comes while one commit is in flight goes into the next. No timer waits to fill it. */
 export class GroupCommit {
@@ -62,6 +64,9 @@ export class GroupCommit {
   #inFlight: Pending[] = [];
   #isCommitting = false;
   #isScheduled = false;
+  /** The queue holds a step that must not wait. */
+  #isDue = false;
+  #cancelTimer: Cancel | undefined;
   /** Steps with messages that have come since the last batch began. */
   #publishing = 0;
   #batchNumber = 0;
@@ -86,6 +91,8 @@ export class GroupCommit {
     if (this.#closing.signal.aborted) return Promise.reject(this.#closing.signal.reason as Error);
     return new Promise((resolve, reject) => {
       this.#queue.push({ step, resolve, reject });
+      if (this.#canWait(step)) return this.#commitWithin(longestRideMs);
+      this.#isDue = true;
       // With enough in hand it does not wait for the rest of this turn's input, which is then read during the commit.
       if (step.publish && ++this.#publishing === stepsWorthACommit) queueMicrotask(this.#next);
       this.wake();
@@ -104,15 +111,35 @@ export class GroupCommit {
   /** Rejects what has not been answered. */
   close(reason: unknown): void {
     this.#closing.abort(reason);
+    this.#cancelTimer?.();
     for (const pending of [...this.#inFlight.splice(0), ...this.#queue.splice(0)]) pending.reject(reason);
+  }
+
+  /** Nothing waits for the mark that one delivery of a backlog is done, so it rides on a later commit. */
+  #canWait({ settle, publish }: Step): boolean {
+    return (
+      settle?.as === "ended" &&
+      settle.delivery.lane === null &&
+      !publish &&
+      this.#dispatcher.isStocked(settle.delivery.queue)
+    );
+  }
+
+  #commitWithin(ms: number): void {
+    this.#cancelTimer ??= this.#options.clock.after(ms, () => {
+      this.#isDue = true;
+      this.wake();
+    });
   }
 
   readonly #next = (): void => {
     const { clock, onLost } = this.#options;
-    const hasWork = this.#queue.length > 0 || this.trouble !== undefined || this.#dispatcher.canClaim(clock.now());
+    const hasWork = this.#isDue || this.trouble !== undefined || this.#dispatcher.canClaim(clock.now());
     if (!hasWork || this.#isCommitting || this.#closing.signal.aborted) return;
     this.#isCommitting = true;
     this.#publishing = 0;
+    this.#cancelTimer?.();
+    this.#cancelTimer = undefined;
     this.#commitBatch().then(() => {
       this.#isCommitting = false;
       if (this.#publishing >= stepsWorthACommit) this.#next();
@@ -126,6 +153,7 @@ export class GroupCommit {
     const plan = new BatchPlan(routes);
     while (plan.steps.length < this.#queue.length && !plan.isFull) plan.add(this.#queue[plan.steps.length]!.step);
     this.#inFlight = this.#queue.splice(0, plan.steps.length);
+    this.#isDue = this.#queue.length > 0;
 
     const attempt: Attempt = { results: [], leases: [], claims: [] };
     let claimed: readonly Claimed[];
@@ -213,7 +241,7 @@ export class GroupCommit {
     this.#dispatcher.release();
     for (const { queue } of claims) this.#dispatcher.wake(queue, 0);
     this.#queue.unshift(...this.#inFlight.splice(0));
-    this.#isRetry = true;
+    this.#isRetry = this.#isDue = true;
     if (hasCode(error, "store.contended")) return;
     await (hasCode(error, "store.moved") ? this.#options.onMoved() : this.#backOff(error));
   }

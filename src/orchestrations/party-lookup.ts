@@ -25,4 +25,4 @@ export interface FoundParty {
   readonly address: readonly (readonly [key: string, value: string])[] | undefined;
 }
 
-export const partyLookup = defineService<PartyQuery, FoundParty>("lookup of a party");
+export const partyLookup = defineService<PartyQuery, FoundParty>("lookup of a party", { isSteady: true });

@@ -2,7 +2,7 @@ import { mkdirSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Application, Pipelines } from "../applications/index.ts";
-import { MiB, type Logger } from "../base/index.ts";
+import { MiB, type Logger, type RememberingServices } from "../base/index.ts";
 import { Spool, type Message } from "../messages/index.ts";
 import type { StepResult } from "../orchestrations/index.ts";
 import type { Disassembled, Emit, PipelineRun } from "../pipelines/index.ts";
@@ -45,6 +45,7 @@ const stretchMs = 4;
 /** The inside of a worker process: it runs one job after another, and starts the next early only if one waits. */
 export class JobRunner {
   readonly #application: Application;
+  readonly #services: RememberingServices;
   readonly #pipelines: Map<string, Pipelines>;
   readonly #send: (message: FromWorker) => void;
   readonly #log: Logger;
@@ -54,11 +55,20 @@ export class JobRunner {
   readonly #running = new Map<number, Running>();
   /** Spools whose files the node has yet to take. */
   readonly #lent = new Map<number, Spool>();
+  /** The answers that the services remember were all given after this job had come. */
+  #answeredUpTo = 0;
   #isStarting = false;
   #lastWasAlone = false;
 
-  constructor(application: Application, folder: string, log: Logger, send: (message: FromWorker) => void) {
+  constructor(
+    application: Application,
+    services: RememberingServices,
+    folder: string,
+    log: Logger,
+    send: (message: FromWorker) => void,
+  ) {
     this.#application = application;
+    this.#services = services;
     this.#pipelines = pipelinesByOwner(application);
     this.#folder = folder;
     this.#log = log;
@@ -96,6 +106,10 @@ export class JobRunner {
     for (const [id, order] of this.#queued) {
       if (this.#running.size >= (order.alone || this.#lastWasAlone ? 1 : jobsAtOnce)) break;
       this.#lastWasAlone = order.alone;
+      if (id > this.#answeredUpTo) {
+        this.#services.forget();
+        this.#answeredUpTo = Math.max(...this.#queued.keys());
+      }
       this.#queued.delete(id);
       await Promise.race([this.#run(order), turn]);
       if (!this.#running.has(id) && performance.now() - turnedAt < stretchMs) continue;

@@ -26,7 +26,7 @@ export class WorkerProcess {
   constructor(setup: Setup, heapBytes: number, handlers: readonly ServiceHandler[], events: WorkerEvents) {
     this.#folder = setup.folder;
     this.#child = fork(entryPath("worker"), {
-      execArgv: [`--max-old-space-size=${Math.ceil(heapBytes / MiB)}`, "--enable-source-maps"],
+      execArgv: [`--max-old-space-size=${Math.ceil(heapBytes / MiB)}`],
       serialization: "advanced",
       // What users' code prints must not mix with the command's results.
       stdio: ["ignore", 2, 2, "ipc", "pipe"],

@@ -38,11 +38,8 @@ async function start({ bundle, baseFolder, sandbox, folder }: Setup): Promise<vo
   });
   if (!application) throw new Error(problems[0]?.message);
   const log = { debug: forward("debug"), info: forward("info"), warn: forward("warn"), error: forward("error") };
-  const runner = new JobRunner(application, folder, log, send);
-  process.on("message", (messages: ToWorker[]) => {
-    services.forget();
-    for (const message of messages) runner.receive(message);
-  });
+  const runner = new JobRunner(application, services, folder, log, send);
+  process.on("message", (messages: ToWorker[]) => messages.forEach((message) => runner.receive(message)));
   setInterval(() => runner.isBusy && flush(), signOfLifeMs);
   send({ kind: "ready" });
 }
