@@ -28,7 +28,7 @@ export function sortNodes(nodes: NodeSet, keys: readonly SortKey[], collator: Re
   if (nodes.length < 2) return nodes;
   const ranks = keys.map((key) => {
     const values = nodes.map((node, index) => key.of(node, index + 1, nodes.length));
-    const isNumeric = choice("data-type", key.dataType.replace(/.+:.+/, "text"), "text", "number");
+    const isNumeric = choice("data-type", key.dataType.replace(/^.+:.+/, "text"), "text", "number");
     const caseFirst = choice("case-order", key.caseOrder, "lower-first", "upper-first") ? "upper" : "lower";
     const ascending = isNumeric
       ? values.map(numberRank)
