@@ -97,3 +97,17 @@ export function describeError(error: unknown): string {
 export function assert(condition: unknown, broken: string): asserts condition {
   if (!condition) throw new Error(`Internal error: ${broken}`);
 }
+
+/** An error as it crosses to another thread or process. */
+export interface WireError extends Pick<ErrorDetails, "message" | "blame" | "symbol"> {
+  readonly code: string;
+}
+
+export function errorToWire(error: unknown): WireError {
+  const { blame, symbol } = error instanceof WaybillError ? error : ({} as Partial<WaybillError>);
+  return { code: codeOf(error), message: describeError(error), blame, symbol };
+}
+
+export function errorFromWire({ code, ...details }: WireError): WaybillError {
+  return new WaybillError(code, details);
+}

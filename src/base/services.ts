@@ -1,4 +1,4 @@
-import { WaybillError } from "./errors.ts";
+import { errorFromWire, errorToWire, WaybillError, type WireError } from "./errors.ts";
 
 /** One kind of question that compiled code may ask its node. Requests and answers are data that `structuredClone` keeps. */
 export interface Service<Request, Answer> {
@@ -74,4 +74,30 @@ export function localServices(handlers: readonly ServiceHandler[]): Services {
     call: <Request, Answer>({ name }: Service<Request, Answer>, request: Request) =>
       handlerNamed(handlers, name).answer(request, caller) as Answer,
   };
+}
+
+export type ServiceQuestion = readonly [name: string, request: unknown];
+export type ServiceReply = { readonly answer?: unknown; readonly error?: WireError };
+
+/** For code whose handlers are in another thread or process. `ask` blocks until that has sent what `replyTo` gave. */
+export function remoteServices(ask: (question: ServiceQuestion) => ServiceReply): Services {
+  return {
+    call<Request, Answer>({ name }: Service<Request, Answer>, request: Request): Answer {
+      const { answer, error } = ask([name, request]);
+      if (error) throw errorFromWire(error);
+      return answer as Answer;
+    },
+  };
+}
+
+export async function replyTo(
+  [name, request]: ServiceQuestion,
+  handlers: readonly ServiceHandler[],
+  caller: Caller,
+): Promise<ServiceReply> {
+  try {
+    return { answer: await handlerNamed(handlers, name).answer(request, caller) };
+  } catch (error) {
+    return { error: errorToWire(error) };
+  }
 }

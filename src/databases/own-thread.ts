@@ -2,9 +2,9 @@ import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "
 import {
   entryPath,
   localServices,
+  remoteServices,
   WaybillError,
-  type ErrorDetails,
-  type Service,
+  type ServiceReply,
   type Services,
 } from "../base/index.ts";
 import { named } from "./catalogue.ts";
@@ -16,11 +16,6 @@ export interface ThreadSetup {
   readonly port: MessagePort;
   /** Set to 1 once a reply has been posted. */
   readonly replied: Int32Array;
-}
-
-export interface Reply {
-  readonly answer?: unknown;
-  readonly error?: ErrorDetails & { readonly code: string };
 }
 
 /** URLs from the command line, by the name of their database. */
@@ -50,20 +45,16 @@ export function databasesInThread(
 ): Services {
   const own = new Set(databaseHandlers(new Databases()).map(({ name }) => name));
   let thread: ThreadSetup | undefined;
-  return {
-    call<Request, Answer>(service: Service<Request, Answer>, request: Request): Answer {
-      const { name } = service;
-      if (!own.has(name)) return others.call(service, request);
-      const { port, replied } = (thread ??= start(entries()));
-      Atomics.store(replied, 0, 0);
-      port.postMessage([name, request]);
-      Atomics.wait(replied, 0, 0, patienceMs);
-      const reply = receiveMessageOnPort(port)?.message as Reply | undefined;
-      if (!reply) throw new WaybillError("database.unreachable", { message: `A ${name} got no answer.` });
-      if (reply.error) throw new WaybillError(reply.error.code, reply.error);
-      return reply.answer as Answer;
-    },
-  };
+  const inThread = remoteServices((question) => {
+    const { port, replied } = (thread ??= start(entries()));
+    Atomics.store(replied, 0, 0);
+    port.postMessage(question);
+    Atomics.wait(replied, 0, 0, patienceMs);
+    const reply = receiveMessageOnPort(port)?.message as ServiceReply | undefined;
+    if (reply) return reply;
+    throw new WaybillError("database.unreachable", { message: `A ${question[0]} got no answer.` });
+  });
+  return { call: (service, request) => (own.has(service.name) ? inThread : others).call(service, request) };
 }
 
 /** The same for an application that is yet to be compiled. It says with `declare` what its databases are. */

@@ -1,5 +1,5 @@
 import type { Application, Bundle, Pipelines, Trial } from "../applications/index.ts";
-import { codeOf, describeError, WaybillError, type ActivityLog, type Blame, type Logger } from "../base/index.ts";
+import type { ActivityLog, Logger, WireError } from "../base/index.ts";
 import {
   bodyOf,
   Context,
@@ -12,6 +12,8 @@ import {
   type PropertyValue,
 } from "../messages/index.ts";
 import type { StepInput, StepResult } from "../orchestrations/index.ts";
+
+export { errorFromWire, errorToWire } from "../base/index.ts";
 
 /** The first thing that a worker is sent. */
 export interface Setup {
@@ -82,12 +84,6 @@ export interface WireMessage {
   })[];
 }
 
-export interface WireError {
-  readonly code: string;
-  readonly message: string;
-  readonly blame: Blame;
-}
-
 /** The pipelines of every location and send port, by a name that a node and its workers agree on. */
 export function pipelinesByOwner({ receivePorts, sendPorts }: Application): Map<string, Pipelines> {
   return new Map([
@@ -141,16 +137,4 @@ export function fromWire({ context, parts }: WireMessage): Message {
       context: own && new Context(...own),
     })),
   };
-}
-
-export function errorToWire(error: unknown): WireError {
-  return {
-    code: codeOf(error),
-    message: describeError(error),
-    blame: error instanceof WaybillError ? error.blame : "input",
-  };
-}
-
-export function errorFromWire({ code, ...details }: WireError): WaybillError {
-  return new WaybillError(code, details);
 }
