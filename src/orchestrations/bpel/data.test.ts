@@ -85,7 +85,7 @@ test.each([
 
 test("copying any element over any other gives each node the name that it should have", () => {
   // Without a bound on the depth, one tree in a few hundred has 200,000 elements.
-  const elementOf = fc.memo((depth) =>
+  const elementOf: fc.Memo<string> = fc.memo((depth) =>
     fc
       .tuple(
         fc.constantFrom("", "p", "q"),
