@@ -156,3 +156,14 @@ test("a partner that hangs takes its port's places and no others, and a stop fre
   await rig.clock.until(rig.node.stop(), 10_000);
   expect(await rig.instances("waiting")).toHaveLength(200);
 });
+
+test("what a port has sent of its backlog is marked as sent, though the next send hangs and no other commit comes", async () => {
+  const rig = await Rig.open();
+  const hangAt = 10;
+  const partner = rig.partner("Out", ({ content }) => sleep(rig.clock, content.n === hangAt ? minute : 1));
+  await rig.deploy({ sendPorts: [rig.port("Out", { primary: transport(partner), concurrency: 1 })] });
+  await rig.submit(Array.from({ length: 30 }, (_, n) => ({ n })));
+  await rig.clock.run(500);
+  expect([rig.sent("Out").length, (await rig.instances()).length]).toEqual([hangAt + 1, 30 - hangAt]);
+  await rig.clock.run(2 * minute);
+});
