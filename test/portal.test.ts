@@ -67,9 +67,16 @@ function onAStore(newStore: () => Promise<string>) {
     await eventually(async () => expect(await seen("Cyan")).toEqual(["Erp3 delivered"]));
     await post("/theirs", "From3", "Held", { authorization: `Basic ${btoa("cy:secret")}` });
     expect(await seen("Cyan")).toEqual(["Erp3 delivered", "From3 accepted"]);
+    const theirs = await waybill(["tokens", "create", "cy", "--role", "partner", "--party", "Cyan"], where);
+    const seenByToken = async () =>
+      (await callApi("GET /portal/messages", {}, { url: server.adminUrl, token: theirs.stdout.trim() })).items.length;
+    expect(await seenByToken()).toBe(2);
     await call("DELETE /parties/:name", { name: "Cyan" });
     await call("PUT /parties/:name", cyan);
     expect(await seen("Cyan")).toEqual([]);
+    await post("/theirs", "From4", "Held", { authorization: `Basic ${btoa("cy:secret")}` });
+    expect(await seen("Cyan")).toEqual(["From4 accepted"]);
+    await expect(seenByToken()).rejects.toThrow('There is no party "Cyan (removed)"');
   });
 }
 

@@ -5,3 +5,4 @@ export { guessesPerAddress, guessesPerName, guessWindowMs } from "./login-limit.
 export * from "./oidc.ts";
 export { shortestPassword } from "./passwords.ts";
 export * from "./roles.ts";
+export { detachFromParties } from "./users.ts";

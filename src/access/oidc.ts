@@ -1,4 +1,4 @@
-import type { Configuration, IDToken } from "openid-client";
+import type { ClientAuth, Configuration, IDToken } from "openid-client";
 import { describeError, WaybillError } from "../base/index.ts";
 import type { Identity } from "./credentials.ts";
 import { roleNames, type Role } from "./roles.ts";
@@ -118,8 +118,15 @@ export class OidcProvider {
     const client = await import("openid-client");
     const { issuer, clientId, clientSecret } = this.#settings;
     const options = { timeout: 10, execute: issuer.protocol === "http:" ? [client.allowInsecureRequests] : [] };
+    // Providers disagree on how to decode a secret in a header, so that is only for those that take nothing else.
+    const logIn: ClientAuth = (server, ...request) => {
+      const takesBody = server.token_endpoint_auth_methods_supported?.includes("client_secret_post");
+      const method =
+        clientSecret === undefined ? client.None : takesBody ? client.ClientSecretPost : client.ClientSecretBasic;
+      method(clientSecret)(server, ...request);
+    };
     try {
-      return (this.#configuration ??= await client.discovery(issuer, clientId, clientSecret, undefined, options));
+      return (this.#configuration ??= await client.discovery(issuer, clientId, clientSecret, logIn, options));
     } catch (cause) {
       throw new WaybillError("oidc.unreachable", {
         message: `The identity provider ${issuer.href} cannot be used (${describeError(cause)}).`,

@@ -79,3 +79,12 @@ export class Users {
     });
   }
 }
+
+/** The users and tokens of parties that are gone must not pass to a later party of the same name. */
+export async function detachFromParties(sql: Sql, lowerCaseNames: readonly string[]): Promise<void> {
+  for (const table of ["users", "credentials"]) {
+    const rows = await sql.query<{ party: string }>(`SELECT DISTINCT party FROM ${table} WHERE party IS NOT NULL`);
+    for (const { party } of rows.filter((row) => lowerCaseNames.includes(row.party.toLowerCase())))
+      await sql.query(`UPDATE ${table} SET party = party || ' (removed)' WHERE party = $1`, [party]);
+  }
+}

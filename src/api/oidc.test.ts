@@ -34,6 +34,12 @@ test("a provider cannot give out the name of a local user or a token", async () 
   expect(await land(browser, await visit(browser, "a1"))).toBe("/login?error=oidc.name-taken");
 });
 
+test("a provider that takes the client's secret only in a header gets it there", async () => {
+  const { url, visit, land } = await withProvider({}, { clientAuthMethods: ["client_secret_basic"] });
+  const browser = new Browser(url);
+  expect(await land(browser, await visit(browser, "a1"))).toBe("/");
+});
+
 test("a provider's answer is good only in the browser that asked for it", async () => {
   const { url, visit, land } = await withProvider();
   const [asker, other] = [new Browser(url), new Browser(url)];

@@ -142,7 +142,7 @@ export class Shift {
   async start(): Promise<void> {
     const { store, log } = this.#options;
     const { signal } = this.#ended;
-    await recordTenures(store.database, this.current.runnable.application.parties ?? []);
+    await this.#recordTenures(this.current.runnable);
     // Before any input, so that it cannot overtake the work that is waiting.
     await this.#beat();
     this.#session.listen((queues) => this.box.wake(queues.map((queue) => ({ queue, dueAt: 0 }))));
@@ -237,7 +237,7 @@ export class Shift {
     const deployment = (await store.deployments.current())!;
     if (deployment.version === this.current.deployment.version) return;
     const runnable = await this.#applications.openMost(deployment);
-    await recordTenures(store.database, runnable.application.parties ?? []).catch(async (error: unknown) => {
+    await this.#recordTenures(runnable).catch(async (error: unknown) => {
       await runnable.close();
       throw error;
     });
@@ -254,6 +254,10 @@ export class Shift {
     // Not awaited: the old locations stop only when their commits go through, and those may be waiting for this.
     void this.current.ports.startReceiving(before.ports);
     this.#beat().catch(() => {});
+  }
+
+  #recordTenures({ application, absent }: Opened): Promise<void> {
+    return recordTenures(this.#options.store.database, application.parties ?? [], absent.length === 0);
   }
 
   async #retire(generation: Generation): Promise<void> {

@@ -1,5 +1,6 @@
 // Who had each port and alias, and when. Both change hands, and what went through them stays with the party that had them.
 import { createHash } from "node:crypto";
+import { detachFromParties } from "../access/index.ts";
 import { groupBy } from "../base/index.ts";
 import type { Database, Sql } from "../messagebox/index.ts";
 import { aliasKey, aliasesOf, Directory } from "./directory.ts";
@@ -73,10 +74,15 @@ export class Tenures {
   }
 }
 
-/** For a node, before it runs a deployment. Only a node knows the whole of a party that takes something from the environment. */
-export async function recordTenures(database: Database, declared: readonly Party[]): Promise<void> {
+/**
+ * For a node, before it runs a deployment. Only a node knows the whole of a party that takes something from the environment.
+ * One that could not load every application does not take the parties that it lacks for removed.
+ */
+export async function recordTenures(database: Database, declared: readonly Party[], hasAll: boolean): Promise<void> {
   async function claimsIn(sql: Sql): Promise<[held: Claim[], wanted: Claim[]]> {
-    return [await heldClaims(sql), claimsOf(new Directory([...declared, ...(await storedParties(sql))]))];
+    const wanted = claimsOf(new Directory([...declared, ...(await storedParties(sql))]));
+    const known = new Set(wanted.map(({ party }) => party));
+    return [(await heldClaims(sql)).filter(({ party }) => hasAll || known.has(party)), wanted];
   }
   const [held, wanted] = await claimsIn(database);
   if (without(held, wanted).length + without(wanted, held).length === 0) return;
@@ -99,9 +105,12 @@ export function changeParties<T>(
 }
 
 async function handOver(database: Database, sql: Sql, before: Claim[], after: Claim[]): Promise<void> {
+  const ended = without(before, after);
+  const removed = ended.filter(({ party, claim }) => claim === nameClaim(party)).map(({ party }) => party);
+  await detachFromParties(sql, removed);
   await sql.query(
     `UPDATE party_tenures SET until = ${database.nowSql} WHERE until IS NULL AND ${database.isAmongSql("(party || $2 || claim)", "$1")}`,
-    [JSON.stringify(without(before, after).map(keyOf)), "\n"],
+    [JSON.stringify(ended.map(keyOf)), "\n"],
   );
   for (const begun = without(after, await heldClaims(sql)); begun.length > 0;) {
     const some = begun.splice(0, rowsAtOnce);

@@ -1,4 +1,4 @@
-import Provider from "oidc-provider";
+import Provider, { type Configuration } from "oidc-provider";
 import { oidcSettingsOf } from "../../access/index.ts";
 import type { ApiOptions } from "../app.ts";
 import { listen, servedApi, type Browser } from "./served-api.ts";
@@ -19,10 +19,11 @@ export const environment = (issuer: string) => ({
 });
 
 /** The API with a real identity provider before it. */
-export async function withProvider(more: Partial<ApiOptions> = {}) {
+export async function withProvider(more: Partial<ApiOptions> = {}, ofProvider: Configuration = {}) {
   const { server, url: issuer } = await listen();
   const api = await servedApi(undefined, () => ({ ...more, oidc: oidcSettingsOf(environment(issuer)) }));
   const provider = new Provider(issuer, {
+    ...ofProvider,
     ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
     clients: [
       {

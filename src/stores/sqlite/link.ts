@@ -77,13 +77,14 @@ export function threadLink(path: string): Link {
   const take = (): void => {
     for (let next; (next = receiveMessageOnPort(port));) waiting.shift()!(next.message as Answer);
   };
-  const end = (why: string): void => {
+  const end = (): void => {
     take();
-    ended ??= { code: "store.closed", details: { message: `The store ${path} is closed: ${why}.` } };
+    ended = { code: "store.closed", details: { message: `The store ${path} is closed.` } };
     for (const resolve of waiting.splice(0)) resolve(ended);
   };
   port.on("message", (answer: Answer) => waiting.shift()!(answer));
-  worker.on("error", (error) => end(describeError(error))).on("exit", () => end("its thread has ended"));
+  // Its failure is left to end the process: nothing could commit again, and a supervisor restarts only what has ended.
+  worker.on("exit", end);
   return async (method, args, transfer) => {
     if (ended) return valueOf(ended);
     const before = Atomics.load(answered, 0);
