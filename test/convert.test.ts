@@ -172,6 +172,17 @@ test("an assignment inside a condition is refused, as it would be lost", async (
   ]);
 }, 60_000);
 
+test("a port that the designer specified is not lent to another orchestration's unbound port of its name", async () => {
+  const specified =
+    '[Microsoft.XLANGs.BaseTypes.PhysicalBinding("FILE", "out/%MessageID%.xml", typeof(Microsoft.BizTalk.DefaultPipelines.XMLTransmit))] port uses';
+  const plain = flow("", "send (Out.Take, input);");
+  const { read } = await converted({
+    "Flow.odx": plain,
+    "Fixed.odx": plain.replace("Flow", "Fixed").replace("port uses", specified),
+  });
+  expect(Object.keys(parse(read("waybill.yaml")).sendPorts)).toEqual(["Acme.Fixed.Out"]);
+}, 60_000);
+
 test("F26 bindings become waybill.yaml, with the name of a secret in the place of a password", async () => {
   const options =
     '&lt;CustomProps&gt;&lt;Username vt="8"&gt;me&lt;/Username&gt;&lt;Password vt="8"&gt;hunter22&lt;/Password&gt;&lt;AuthenticationScheme vt="8"&gt;Basic&lt;/AuthenticationScheme&gt;&lt;/CustomProps&gt;';

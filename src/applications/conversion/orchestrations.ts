@@ -105,10 +105,15 @@ export function settingsFor(
   );
   for (const port of entriesOf(childOf(settings, "receivePorts")).values())
     for (const location of entriesOf(childOf(port, "locations")).keys()) taken.add(location);
+  const boundIn = ({ name }: Outline): ReadonlyMap<string, Setting> => entriesOf(childOf(listed.get(name), "ports"));
+  // In TypeScript a port that is not bound takes any of its own name, which must not be another orchestration's.
+  for (const outline of converted)
+    for (const { binding, name } of outline.ports)
+      if ((binding === "later" || binding === "dynamic") && !boundIn(outline).has(name)) taken.add(name);
   for (const outline of converted) {
     for (const callee of library.orchestrations.invokedBy(outline))
       orchestrations[callee.name] ??= { ...stateOf(callee) };
-    const bound = entriesOf(childOf(listed.get(outline.name), "ports"));
+    const bound = boundIn(outline);
     const ports: Record<string, string> = {};
     for (const port of outline.ports.filter(({ binding, name }) => typeof binding === "object" && !bound.has(name))) {
       const name = taken.has(port.name) ? `${port.owner}.${port.name}` : port.name;
