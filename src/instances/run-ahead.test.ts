@@ -53,10 +53,13 @@ test("a message and the step that takes it are one commit, in which the message 
   expect(written.flatMap(({ messages }) => messages).filter(({ id }) => ids.includes(id))).toEqual([]);
 });
 
-test("users' code runs only on a message that is stored", async () => {
+test.each([
+  { what: "users' code", runsUserCode: true, filler: "" },
+  { what: "a step on a larger message", runsUserCode: false, filler: "x".repeat(40_000) },
+])("$what runs only once the message is stored", async ({ runsUserCode, filler }) => {
   const bound = scripted("Pair", everything, pair);
-  const { rig, commits } = await start({ ...bound, orchestration: { ...bound.orchestration, runsUserCode: true } });
-  await rig.submitEach({ n: 1, key: "a" }, { n: 2, key: "a" });
+  const { rig, commits } = await start({ ...bound, orchestration: { ...bound.orchestration, runsUserCode } });
+  await rig.submitEach({ n: 1, key: "a", filler }, { n: 2, key: "a", filler });
   expect([rig.numbers("Out"), commits()]).toEqual([
     ["1 2"],
     ["received", "taken stepped", "received", "taken completed published", "sent"],

@@ -1,5 +1,5 @@
 import type { Application, BoundOrchestration } from "../applications/index.ts";
-import { sleep, WaybillError } from "../base/index.ts";
+import { KiB, sleep, WaybillError } from "../base/index.ts";
 import {
   failureOf,
   isOutage,
@@ -11,6 +11,7 @@ import {
   type Lease,
   type Step,
 } from "../messagebox/index.ts";
+import { sizeOf } from "../messages/index.ts";
 import { atHome, derive, pipelineRun, together, type PortServices } from "../ports/index.ts";
 import { stepsInline } from "../workers/index.ts";
 import { inboxAtHand, Inboxes } from "./inbox.ts";
@@ -32,6 +33,8 @@ export interface InstanceServices extends PortServices {
 
 const instancesAtOnce = 64;
 const admissionMs = 100;
+// Its message is not stored yet, so a step that hung the node could not be found by counting lost leases.
+const largestForeseenBytes = 32 * KiB;
 
 /** What this node does for the orchestrations of its hosts. One that is unenlisted still finishes its instances. */
 export function instanceConsumers(services: InstanceServices, runsHost: (name: string) => boolean): Consumer[] {
@@ -131,7 +134,8 @@ class RunningOrchestration {
     const snapshot = lease.message instanceof SavedState ? lease.message.snapshot : undefined;
     if (!snapshot && (lease.message.parts.length > 0 || !this.#canStart(inbox.unread[0]!))) return undefined;
     const turn = turnOf(edition, lease, inbox, snapshot);
-    if (!stepsInline(edition.orchestration, turn.input)) return undefined;
+    const bytes = sizeOf([lease, ...inbox.unread].map(({ message }) => message));
+    if (bytes > largestForeseenBytes || !stepsInline(edition.orchestration, turn.input)) return undefined;
     const run = pipelineRun(this.#services);
     return edition.orchestration
       .step(turn.input, run)

@@ -124,8 +124,12 @@ export class MessageBox {
 
   async #run(consumer: Consumer, lease: Lease, done: () => void): Promise<void> {
     try {
+      if (lease.foreseen) {
+        const committed = this.commit(lease.foreseen);
+        done();
+        if (!(await committed)) return;
+      }
       if (isSuspect(lease)) await this.#suspects.examine(lease, () => consumer.handle(lease, done));
-      else if (lease.foreseen && !(await this.commit(lease.foreseen))) return;
       else await consumer.handle(lease, done);
     } catch (error) {
       await this.recover(lease.delivery, error);

@@ -95,9 +95,13 @@ test("only what may never return counts as user code", async () => {
     "say(order.Note.ToUpper());",
     "Calls.Next();",
     'System.Text.RegularExpressions.Regex.IsMatch("a", order.Note);',
+    `say(xpath(order, "string(/*[local-name() = 'Order']/*[2]/text())"));`,
+    'say(xpath(order, "string(/r/l[not(sku = preceding-sibling::l/sku)])"));',
+    'say(xpath(order, "string(/r/l[sku = /r/l/other])"));',
+    "say(xpath(order, order.Note));",
   ];
   const compiled = await project(bodies.map((body) => service(activate + body))).compiled;
-  expect(compiled.map(({ value }) => value!.runsUserCode)).toEqual([false, true, true]);
+  expect(compiled.map(({ value }) => value!.runsUserCode)).toEqual([false, true, true, false, true, true, true]);
 });
 
 test("mutated source gives an orchestration or findings, and never a crash", async () => {

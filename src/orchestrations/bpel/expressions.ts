@@ -1,6 +1,7 @@
 import { errorAt } from "../../base/index.ts";
 import {
   compileXPath,
+  mayBeQuadratic,
   isNodeSet,
   parseXPath,
   toBoolean,
@@ -113,6 +114,7 @@ export function compileQuery(written: Written, site: Site, options: Options = {}
       functions.set(key, eitherCall(functions.get(key), functionOf(part, at, site, options), part));
     }
   }
+  site.build.runsUserCode ||= mayBeQuadratic(text);
   let current: Env;
   const xpath = compileXPath(text, {
     namespaces: at.namespaces(),

@@ -1,7 +1,7 @@
 import { WaybillError } from "../../base/index.ts";
 import type { Expression, Hosted, Operation, Type } from "../../dotnet/index.ts";
 import { bodyOf, type Part } from "../../messages/index.ts";
-import { isNodeSet, parseTree, toText, type XPathValue } from "../../xml/index.ts";
+import { isNodeSet, mayBeQuadratic, parseTree, toText, type XPathValue } from "../../xml/index.ts";
 import type { Env } from "../model.ts";
 import { xlangException, xmlDocument, type Contents } from "./contents.ts";
 import type { Reading } from "./expressions.ts";
@@ -99,6 +99,7 @@ export function xpathExpression(syntax: Expression, isAssigned: boolean, { site 
   const { objects } = embedding;
   const subject = subjectOf(source, isAssigned, site);
   const type = embedding.get(resultTypeOf(path, site));
+  site.build.runsUserCode ||= path.kind !== "literal" || mayBeQuadratic(String(path.value));
   const readAs = (wanted: Type): Operation | undefined => readerAs(wanted, subject, contents);
 
   const contentOf = (value: unknown, given: Type, { run }: Env): unknown => {

@@ -31,7 +31,7 @@ function rules({ garbageSql, rules: more }: Audit): Record<string, string> {
         NOT EXISTS (SELECT 1 FROM lanes WHERE id = d.lane)
         OR (position > 0 AND queue NOT LIKE 'arrival:%' AND NOT EXISTS (SELECT 1 FROM keys WHERE key = d.key AND target = d.lane)))`,
     "Every subscription names a lane": `
-      SELECT key AS id FROM subscriptions s WHERE NOT EXISTS (SELECT 1 FROM lanes WHERE id = s.lane)`,
+      SELECT lane AS id FROM subscriptions s WHERE NOT EXISTS (SELECT 1 FROM lanes WHERE id = s.lane)`,
     "A lane holds as many deliveries as it says": `
       SELECT id FROM lanes l WHERE pending <> (SELECT count(*) FROM deliveries WHERE lane = l.id)`,
     "A lane is due or leased, unless its head is suspended": `

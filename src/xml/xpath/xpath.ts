@@ -55,3 +55,13 @@ function compile(text: string, { namespaces, variables = [], functions }: XPathO
     boolean: (...args) => toBoolean(evaluate(...args)),
   };
 }
+
+/** Whether it may look at the whole document again for each node, which can take minutes for a megabyte. It errs towards yes. */
+export function mayBeQuadratic(expression: string): boolean {
+  const bare = expression.replace(/"[^"]*"|'[^']*'/g, "");
+  const fromFirstPredicate = bare.slice(bare.indexOf("[") + 1 || bare.length);
+  return (
+    /(preceding|following)[\w\s-]{0,12}::/.test(bare) ||
+    /^\/|[\s=<>(,[|]\/|\.\.|ancestor|parent/.test(fromFirstPredicate)
+  );
+}

@@ -6,7 +6,7 @@ import { childrenOf, isFunction, isLoop, memberName } from "./syntax.ts";
 
 const tameFunctions = /^(Number|String|Boolean|Date|Error|Math\.\w+|Date\.now)$/;
 const tameMethods =
-  /^(with(Properties|Body|Part|Field|XPath)?|(requiredP|p)roperty|field|part|as|trim|toUpperCase|toLowerCase|startsWith|endsWith|includes|toFixed|toISOString|getTime)$/;
+  /^(with(Properties|Body|Part|Field)?|(requiredP|p)roperty|field|part|as|trim|toUpperCase|toLowerCase|startsWith|endsWith|includes|toFixed|toISOString|getTime)$/;
 const unbounded = /^(RegExpLiteral|BigIntLiteral|TaggedTemplateExpression|Class\w+|Import(Expression)?|Decorator)$/;
 
 /**
