@@ -52,6 +52,8 @@ describeInBrowser("tracking in the console", (rig) => {
   test("a partner starts at its own messages, and is refused the rest", async () => {
     await rig.demo.call("PUT /parties/:name", { name: "Road Carrier", sendPorts: ["RoadFreight"] });
     await rig.demo.call("PUT /parties/:name", { name: "Air Carrier", sendPorts: ["AirFreight"] });
+    await rig.demo.post("/parcels", parcel(901, "Road"));
+    await rig.demo.post("/parcels", parcel(902, "Air"));
     for (const carrier of ["Road", "Air"]) {
       const page = await rig.open("/", "partner", `${carrier} Carrier`);
       await page.getByRole("heading", { name: `Messages of ${carrier} Carrier` }).waitFor();
