@@ -42,7 +42,10 @@ export async function planStubs(options: CheckOptions): Promise<StubPlan> {
   const overlay =
     assembly?.review && new Overlay(assembly, survey.library.adapters ?? [], survey.folder.workspace.variables);
   if (!overlay || overlay.isEmpty)
-    return { files, notes: ["There is no path, address or secret for an overlay to replace."] };
+    return {
+      files,
+      notes: ["There is no path, address or secret to replace, so no overlay is written. Leave out --env."],
+    };
   return { files: files.set(`waybill.${env}.yaml`, overlay.textFor(env)), notes: [] };
 }
 
