@@ -7,6 +7,7 @@ messages:
     promote: { OrderId: /Order/Id } # what filters and correlations can see
   Answer:
     schema: schemas/answer.xsd
+    promote: { OrderId: /Answer/OrderId } # and what `waybill search` finds
 
 receivePorts:
   Orders:
