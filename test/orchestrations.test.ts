@@ -144,3 +144,18 @@ test("`instances show` gives the message that a suspended instance began with, n
   expect((await waybill(["instances", "show", id, "--body"], app)).stdout).toBe("<Item>tea</Item>");
   expect((await waybill(["instances", "show", id], app)).stdout).toMatch(/FILE.ReceivedFileName .*1\.xml/);
 });
+
+test("`status` counts an instance that waits, and `instances show` leads from an order to what is stuck after it", async () => {
+  const app = application({
+    body: `activate receive (In.Take, input); send (Out.Take, input); delay new System.TimeSpan(1, 0, 0);`,
+  });
+  writeFileSync(join(app.cwd, "out"), "A file, where the port needs a folder.");
+  await startServer(["run"], app);
+  app.put("1.xml", "<Item>tea</Item>");
+  await eventually(async () =>
+    expect(await instances(app, "--service", "Output")).toMatchObject([{ reason: expect.stringContaining(app.cwd) }]),
+  );
+  const [{ id }] = JSON.parse((await waybill(["search", "1.xml", "--port", "Folder", "--json"], app)).stdout);
+  expect((await waybill(["instances", "show", id], app)).stdout).toMatch(/On its path\n.* Output /);
+  expect((await waybill(["status"], app)).stdout).toMatch(/Acme\.Flow +[\d.]+ +[\d.]+ +1 +0/);
+});

@@ -9,6 +9,7 @@ import {
   listCauses,
   repairMessage,
   showMessage,
+  showTimeline,
   type Instance,
   type InstanceFilter,
   type OutputOf,
@@ -31,6 +32,7 @@ export interface BulkOptions extends TargetOptions, InstanceFilter {
 }
 
 const pastTenses = { resume: "Resumed", suspend: "Suspended", terminate: "Terminated" };
+const relativesShown = 20;
 
 export function list(options: ListOptions): Promise<void> {
   return withCalls(options, (callOne) =>
@@ -58,8 +60,19 @@ export function show(idOrFileName: string, options: ShowOptions): Promise<void> 
       return;
     }
     const details = await callOne(showMessage, { id });
-    await print(options.json ? `${JSON.stringify(details, undefined, 2)}\n` : describeDetails(details));
+    if (options.json) await print(`${JSON.stringify(details, undefined, 2)}\n`);
+    else await print(describeDetails(details, await stuckRelatives(callOne, details.messageId)));
   });
+}
+
+/** An order may be done itself, while the invoice that came of it is suspended or being retried. */
+async function stuckRelatives(callOne: Call, id: string): Promise<Instance[]> {
+  const { events } = await callOne(showTimeline, { id });
+  const failed = events.filter(({ kind }) => kind === "suspended" || kind === "send-failed");
+  const ids = new Set(failed.map(({ messageId }) => messageId));
+  ids.delete(id);
+  const relatives = await Promise.all([...ids].slice(-relativesShown).map((one) => callOne(showMessage, { id: one })));
+  return relatives.flatMap(({ instances }) => instances);
 }
 
 export function resume(ids: readonly string[], options: BulkOptions): Promise<void> {
@@ -112,7 +125,8 @@ function cellsOf({ id, status, service, reason }: Instance): string[] {
   return [id, status, service, reason ?? ""];
 }
 
-function describeDetails({ messageId, instances, context, parts, events }: OutputOf<typeof showMessage>): string {
+function describeDetails(details: OutputOf<typeof showMessage>, relatives: readonly Instance[]): string {
+  const { messageId, instances, context, parts, events } = details;
   const pairs = (values: object | undefined): string[][] =>
     Object.entries(values ?? {}).map(([key, value]) => [key, String(value)]);
   const facts = (detail: object | undefined): string =>
@@ -122,6 +136,7 @@ function describeDetails({ messageId, instances, context, parts, events }: Outpu
       .join(" ");
   const sections: Record<string, string[][]> = {
     Instances: instances.map(cellsOf),
+    "On its path": relatives.map(cellsOf),
     "What the subscriptions saw": instances.flatMap(({ routingFailureReport }) =>
       pairs(routingFailureReport?.promoted),
     ),

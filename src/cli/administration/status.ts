@@ -20,11 +20,11 @@ function describe({ nodes, locations, services }: OutputOf<typeof showOverview>)
     ],
     [
       ["SERVICE", "IN/S", "OUT/S", "WAITING", "SUSPENDED", "OLDEST WAITING"],
-      ...services.map(({ name, rates, waiting, suspended, oldestWaitingAt }) => [
+      ...services.map(({ name, rates, waiting, dehydrated, suspended, oldestWaitingAt }) => [
         name,
         rates.received.toFixed(1),
         rates.sent.toFixed(1),
-        String(waiting),
+        String(waiting + dehydrated),
         String(suspended),
         oldestWaitingAt ?? "",
       ]),

@@ -74,7 +74,7 @@ export const showMessage = defineOperation({
   },
 });
 
-const showTimeline = defineOperation({
+export const showTimeline = defineOperation({
   name: "messages.timeline",
   summary: "Show the whole path of a message: what it came from, what became of it, and what came of it.",
   route: "GET /messages/:id/timeline",
