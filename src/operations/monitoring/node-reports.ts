@@ -80,6 +80,8 @@ export async function startReporting({ node, database, clock, ...facts }: Report
   let readings: Reading[] = [{ at: startedAt, counts: node.status().counts }];
   let history: NodeReport["history"] = [];
 
+  const forget = (name: string): Promise<unknown> => database.query("DELETE FROM node_reports WHERE name = $1", [name]);
+
   async function write(rates: NodeReport["rates"]): Promise<void> {
     const { counts: _counts, ...status } = node.status();
     const report: NodeReport = {
@@ -115,13 +117,20 @@ export async function startReporting({ node, database, clock, ...facts }: Report
   }
 
   await database.query(`DELETE FROM node_reports WHERE at < ${nowSql} - $1`, [forgottenAfterMs]);
+  // Only one at a time can listen there, so it has taken that node's place.
+  for (const other of await readNodeReports(database))
+    if (other.consoleUrl === facts.consoleUrl && machineOf(other) === machineOf(facts)) await forget(other.name);
   await write([]);
   const reporting = keepReporting();
   return async () => {
     stopping.abort();
     await reporting;
-    await database.query("DELETE FROM node_reports WHERE name = $1", [facts.name]).catch(() => {});
+    await forget(facts.name).catch(() => {});
   };
+}
+
+function machineOf({ name }: NodeDescription): string {
+  return name.split(":")[0]!;
 }
 
 export interface HeardNode extends NodeReport {

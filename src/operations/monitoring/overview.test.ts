@@ -8,16 +8,16 @@ test("the overview adds up the nodes, shows a location where it fails, and tells
   const rig = await Rig.open();
   const { clock, store } = rig;
   const startedAt = clock.now();
-  let isCutOff = false;
+  let cutOff = "";
   function report(name: string, perSecond: number, status: Partial<NodeStatus>) {
     const counts = () => [
       { kind: "received", service: "Inbox", count: ((clock.now() - startedAt) / 1_000) * perSecond },
     ];
     const node = { status: () => ({ deployment: 1, uncommitted: 0, counts: counts(), ...status }) as NodeStatus };
     const query: typeof store.database.query = (...given) =>
-      name === "b" && isCutOff ? Promise.reject(new Error("cut off")) : store.database.query(...given);
+      name === cutOff ? Promise.reject(new Error("cut off")) : store.database.query(...given);
     const database = Object.assign(Object.create(store.database), { query });
-    return startReporting({ name, hosts: [], consoleUrl: "", node, database, clock });
+    return startReporting({ name, hosts: [], consoleUrl: "http://127.0.0.1:7441", node, database, clock });
   }
   const stopA = await report("a", 10, { locations: [{ name: "Inbox", state: "standby", lastPollAt: startedAt }] });
   const stopB = await report("b", 5, {
@@ -37,7 +37,7 @@ test("the overview adds up the nodes, shows a location where it fails, and tells
   });
   expect(overview.history.map(({ received }) => received)).toEqual([15, 15, 15, 15]);
 
-  isCutOff = true;
+  cutOff = "b";
   await clock.run(12_000);
   expect(await rig.perform(showOverview, {})).toMatchObject({
     rates: { received: 10 },
@@ -45,7 +45,13 @@ test("the overview adds up the nodes, shows a location where it fails, and tells
   });
   await Promise.all([stopA(), stopB()]);
   expect((await rig.perform(showOverview, {})).nodes).toMatchObject([{ name: "b", state: "silent" }]);
-  await clock.run(600_000);
+  const stopHeir = await report("b:2", 0, { locations: [] });
+  expect((await rig.perform(showOverview, {})).nodes).toMatchObject([{ name: "b:2", state: "ready" }]);
+  await stopHeir();
+  const stopC = await report("c", 0, { locations: [] });
+  cutOff = "c";
+  await stopC();
+  await clock.run(601_000);
   expect((await rig.perform(showOverview, {})).nodes).toEqual([]);
 });
 

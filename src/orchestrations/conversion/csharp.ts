@@ -62,7 +62,11 @@ export function csharp(
     const type =
       is.sort === "message" ? `message ${is.typeName}` : is.sort === "variable" ? typeName(is.type) : undefined;
     if (type === undefined)
-      throw draft.refusal(`${name} is used in a way that TypeScript has no form for.`, syntax.at, name);
+      throw draft.refusal(
+        `${name} is used in a way that TypeScript has no form for. Leave this orchestration as an .odx.`,
+        syntax.at,
+        name,
+      );
     if (draft.blank.has(local)) return { written: `out ${type} ${name}`, input: undefined };
     return { written: `${changed?.includes(local) ? "ref " : ""}${type} ${name}`, input: draft.read(local) };
   });

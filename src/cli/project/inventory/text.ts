@@ -50,13 +50,21 @@ export function textOf({ artifacts, interfaces, blockers }: Inventory, folder: s
 function interfaceList(interfaces: readonly Interface[]): string[] {
   const lines = interfaces
     .filter(({ status }) => status !== "runs")
-    .map(({ name, status, blockers }) => {
-      const more = blockers.length - mostBlockersInLine;
-      const reasons = [...blockers.slice(0, mostBlockersInLine), ...(more > 0 ? [`${more} more`] : [])].join("; ");
+    .map(({ name, status, blockers, steps }) => {
+      const causes =
+        status === "blocked" ? blockers : [...new Set(steps.flatMap(({ changes }) => changes))].map(withoutRemedy);
+      // A change takes a whole sentence.
+      const shown = status === "blocked" ? mostBlockersInLine : 1;
+      const more = causes.length - shown;
+      const reasons = [...causes.slice(0, shown), ...(more > 0 ? [`${more} more`] : [])].join("; ");
       const state = paint(colours[status], status.padEnd("needs-change".length));
       return `  ${state}  ${printable(name)}${reasons && paint("dim", `: ${printable(reasons)}`)}`;
     });
   return lines.length > 0 ? [paint("bold", "Interfaces"), ...lines, ""] : [];
+}
+
+function withoutRemedy(change: string): string {
+  return change.split(/\.(?: |$)/, 1)[0]!;
 }
 
 function blockerTable(blockers: readonly Blocker[]): string[] {
