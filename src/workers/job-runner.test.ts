@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { silentLogger } from "../base/index.ts";
+import { localServices, RememberingServices, silentLogger } from "../base/index.ts";
 import { scratchFolder } from "../base/test-support/scratch.ts";
 import { application, messageOf, sender, sendPort, transport } from "../hosts/test-support/parts.ts";
 import { JobRunner } from "./job-runner.ts";
@@ -11,8 +11,9 @@ test.runIf(process.platform === "linux")("a worker does its jobs although the di
   const folder = scratchFolder();
   symlinkSync("/dev/full", join(folder, slotFile));
   const sendPorts = [sendPort("Out", transport(sender(async () => {})))];
+  const services = new RememberingServices(localServices([]));
   const answer = await new Promise((resolve) =>
-    new JobRunner(application({ sendPorts }), folder, silentLogger, resolve).receive({
+    new JobRunner(application({ sendPorts }), services, folder, silentLogger, resolve).receive({
       kind: "run",
       id: 1,
       alone: false,

@@ -181,6 +181,7 @@ test("HTTPS checks the server's certificate and the caller's", async () => {
 
 test("a failed send names its likely cause", async () => {
   const node = await testNode();
+  node.listener.expectRoutes([]);
   const attempt = async (url) => (await node.sender(port(node, { url }))).send(node.outgoing("a"));
   await expect(attempt(`${node.listener.url}/nowhere`)).rejects.toMatchObject({
     message: `${node.listener.url}/nowhere answered 404 (Not Found).`,
