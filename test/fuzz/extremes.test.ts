@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { checkFolder, readSeed } from "../../src/applications/index.ts";
 import { bindingsText } from "../../src/applications/test-support/bindings.ts";
 import { salesXml } from "../../src/bam/test-support/sales.ts";
-import { blocks, describeFinding, GiB } from "../../src/base/index.ts";
+import { blocks, defaultLimits, describeFinding, GiB } from "../../src/base/index.ts";
 import { scratchFolder } from "../../src/base/test-support/scratch.ts";
 import { call, helper } from "../../src/dotnet/test-support/harness.ts";
 import { atRoot, run } from "../../src/maps/xslt/test-support/stylesheets.ts";
@@ -14,7 +14,7 @@ import { processOf, wsdl } from "../../src/orchestrations/bpel/test-support/proc
 import { openTranslator } from "../../src/orchestrations/index.ts";
 import { order, shop } from "../../src/pipelines/test-support/artifacts.ts";
 import { application } from "../../src/pipelines/test-support/harness.ts";
-import { loadSchemaTools } from "../../src/schemas/index.ts";
+import { loadSchemaTools, validatorFor } from "../../src/schemas/index.ts";
 import { flatXsd } from "../../src/schemas/test-support/flat-files.ts";
 import { element, parent, restricted, schemaOf, xsd } from "../../src/schemas/test-support/schemas.ts";
 import { compileXPath } from "../../src/xml/index.ts";
@@ -105,6 +105,24 @@ test.each([
     /^a.xml:\d+:\d+: Cube has no ActivityViewRef/,
   ],
   [
+    "a BAM alert on a misplaced view",
+    { "a.xml": salesXml.replace("</BAMDefinition>", '<ActivityView Name="V" ID="viewSale"/></BAMDefinition>') },
+    /^a.xml:\d+:\d+: .*ActivityView stands outside any View/,
+  ],
+  [
+    "a date format that is pages long",
+    {
+      "a.xsd": flatXsd(
+        parent(
+          "Root",
+          `<xs:element name="Day" type="xs:date"><xs:annotation><xs:appinfo>
+            <b:fieldInfo datetime_format="${"yyyyMMdd".repeat(2_000)}"/></xs:appinfo></xs:annotation></xs:element>`,
+        ),
+      ),
+    },
+    /^a.xsd:\d+:\d+: The datetime_format has more than 100 characters/,
+  ],
+  [
     "a number of 60,000 digits in a decision table",
     {
       "a.rules": 'policy P 1.0 fact a: object A n: int table "t.csv"',
@@ -129,6 +147,26 @@ test.each([
   ["a chain of 1,000 BPEL links", bpel(linked(1_000))],
 ])("check accepts %s", async (_, files) => {
   expect(await problemsIn(files)).toBe("");
+});
+
+test("a path of thousands of steps, and a sample of thousands of columns, are refused", async () => {
+  expect(() => compileXPath("//*".repeat(10_000))).toThrow("no more than 1000 steps");
+  const inferred = (await loadSchemaTools()).inferSchema(Buffer.from(`a${",".repeat(30_000)}\n`), { name: "a.csv" });
+  await expect(inferred).rejects.toThrow("more than 2,000 columns");
+});
+
+test("a choice may repeat an alternative thousands of times", async () => {
+  const choice = `<xs:choice maxOccurs="2">${'<xs:element ref="Head"/>'.repeat(5_000)}</xs:choice>`;
+  const validator = await validatorFor(
+    schemaOf(
+      xsd(`<xs:element name="Root"><xs:complexType>${choice}</xs:complexType></xs:element>
+        <xs:element name="Head" type="xs:string"/><xs:element name="Member" substitutionGroup="Head"/>`),
+    ),
+  );
+  const violations = (count) =>
+    validator.violations(Buffer.from(`<Root xmlns="urn:t">${"<Member/>".repeat(count)}</Root>`), defaultLimits)
+      .length;
+  expect([violations(2), violations(3)]).toEqual([0, 1]);
 });
 
 test("an xsl:choose may have thousands of branches", async () => {

@@ -39,7 +39,12 @@ export function readDefinitionXml(bytes: Buffer, file: string): Definitions {
   const parts = root.childrenNamed("View").flatMap((view) => view.childrenNamed("ActivityView"));
   const views = new Map(parts.map((part) => [part, reader.view(part)]));
   for (const cube of root.childrenNamed("Cube")) reader.partOf(cube);
-  const alerts = readAlerts(root, (element) => views.get(reader.partOf(element))!);
+  const alerts = readAlerts(root, (element) => {
+    const part = reader.partOf(element);
+    const view = views.get(part);
+    if (view) return view;
+    throw faultIn(part, "This ActivityView stands outside any View.", "Move it into one, or export the file again.");
+  });
   return { activities, views: [...views.values()], alerts };
 }
 

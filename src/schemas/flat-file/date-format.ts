@@ -23,6 +23,7 @@ const weekdays = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".spli
 const units = { M: "month", d: "day", H: "hour", m: "minute", s: "second" } as const;
 const isoForm = /^(?:(\d{4})-(\d\d)-(\d\d))?T?(?:(\d\d):(\d\d):(\d\d)(?:\.(\d+))?)?(Z|[+-]\d\d:\d\d)?$/;
 const lastTwoDigitYear = 2029;
+const longestFormat = 100;
 
 const digits = (value: number, width: number): string => String(value).padStart(width, "0");
 const dateOf = ({ year, month, day }: Moment): string => `${digits(year, 4)}-${digits(month, 2)}-${digits(day, 2)}`;
@@ -105,6 +106,10 @@ export class DateFormat {
   /** Undefined for a field that is not a date or a time, whose text stays as it is. */
   static of(format: string, primitive: string, place: Place): DateFormat | undefined {
     if (!["date", "time", "dateTime"].includes(primitive)) return undefined;
+    if (format.length > longestFormat) {
+      const message = `The datetime_format has more than ${longestFormat} characters.`;
+      throw new WaybillError("flat-file.unsupported", { message, hint: "Write one like dd/MM/yyyy.", ...place });
+    }
     if (format.length > 1) return new DateFormat(format, primitive);
     throw new WaybillError("flat-file.unsupported", {
       message: `The standard format "${format}" depends on a culture.`,

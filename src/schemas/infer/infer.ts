@@ -31,6 +31,7 @@ export interface Inferred {
 }
 
 const largestTree = 32 * MiB;
+const mostColumns = 2_000;
 const mostCharactersOfTable = 4_000_000;
 
 export async function inferSchema(sample: Buffer, options: InferOptions): Promise<Inferred> {
@@ -50,6 +51,10 @@ export async function inferSchema(sample: Buffer, options: InferOptions): Promis
 
   const head = headOf(text);
   const table = tableOf(head, options);
+  if (table.columns > mostColumns) {
+    const message = `The sample has more than ${mostColumns.toLocaleString("en-US")} columns.`;
+    throw new WaybillError("limit.too-large", { message, hint: "Check its line ends, and its --delimiter." });
+  }
   const notes = assumptionsIn(table, options);
   if (head !== text) notes.push(`Only the first ${table.rows.length.toLocaleString("en-US")} rows were looked at.`);
   const namespace = options.namespace ?? `urn:example:${encodeURIComponent(root.toLowerCase())}`;

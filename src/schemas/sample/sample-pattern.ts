@@ -6,6 +6,7 @@ import type { Random } from "./random.ts";
 const printable = Array.from({ length: 0x7f - 0x20 }, (_, index) => String.fromCharCode(0x20 + index));
 const characterSet = /\[(?:\\[^]|[^\\[\]])*(?:\[(?:\\[^]|[^\\\]])*\])?\]|\\[pP]\{[^}]*\}|\\[^]|[.$]/g;
 const hugeCount = /\{\d{7}/;
+const longestPattern = 5_000;
 const longestRepeat = 1_000;
 const asciiOfEscape: Readonly<Record<string, string>> = {
   i: "A-Za-z_",
@@ -21,9 +22,9 @@ export class SamplePattern {
   readonly #tests: readonly RegExp[];
   readonly #generator: RandExp;
 
-  /** Undefined for a pattern that has no equivalent, or asks for millions of characters. */
+  /** Undefined for a pattern that has no equivalent, is pages long, or asks for millions of characters. */
   static of(pattern: string, random: Random): SamplePattern | undefined {
-    if (hugeCount.test(pattern)) return undefined;
+    if (pattern.length > longestPattern || hugeCount.test(pattern)) return undefined;
     try {
       return new SamplePattern(
         strictPatterns(pattern).map((strict) => strict.replace(characterSet, spellOut)),

@@ -33,6 +33,13 @@ function withReplaced(definition: Definition): Definition[] {
   ];
 }
 
+/** An alternative that stands twice adds nothing, and hundreds of them keep libxml2 busy for minutes. */
+function withoutRepeats(alternatives: readonly XmlElement[]): XmlElement[] {
+  const keyOf = (one: XmlElement): unknown =>
+    one.children.length > 0 ? one : JSON.stringify([one.local, one.attributes, [...one.namespaces()]]);
+  return [...new Map(alternatives.map((one) => [keyOf(one), one])).values()];
+}
+
 class Copier {
   readonly #references: References;
   readonly #namespaces: readonly string[];
@@ -74,7 +81,7 @@ class Copier {
       const stranded = patterns.find((pattern) => patternsOf(pattern).length > 1);
       if (stranded) throw strandedLookahead(stranded);
     }
-    for (const part of parts) this.#copy(part, definition);
+    for (const part of node.local === "choice" ? withoutRepeats(parts) : parts) this.#copy(part, definition);
     writer.end();
   }
 

@@ -50,6 +50,7 @@ const nodeTypes = new Map<string, NodeKind | undefined>([
   ["processing-instruction", NodeKind.ProcessingInstruction],
 ]);
 const deepestNesting = 200;
+const mostSteps = 1_000;
 const anyDepth: Step = { axis: "descendant-or-self", test: anyNode, predicates: [] };
 
 interface Lexeme {
@@ -135,7 +136,7 @@ class Parser {
     for (;;) {
       if (this.take("//")) steps.push(anyDepth);
       else if (!this.take("/")) return { is: "path", start, steps };
-      steps.push(this.step());
+      if (steps.push(this.step()) > mostSteps) this.fail(`no more than ${mostSteps} steps in a path`);
     }
   }
 
