@@ -41,6 +41,11 @@ export async function serve(folder, env = {}) {
     readyMs,
     /** Of the node and its workers together. */
     peakMegabytes: () => Math.round(peakBytes / 2 ** 20),
+    /** It stands still meanwhile, so that its housekeeping takes nothing from the work. */
+    async frozenDuring(work) {
+      process.kill(child.pid, "SIGSTOP");
+      return work().finally(() => process.kill(child.pid, "SIGCONT"));
+    },
     stop: () => (clearInterval(watch), child.stop()),
   };
 }

@@ -40,8 +40,10 @@ async function store(server, path, count, documentOf) {
 /** Bursts through two servers in turn, so that both meet the same noise. */
 async function compare(plain, loaded) {
   const rates = [[], []];
-  for (let round = 0; round < 3; round++)
-    for (const [index, side] of [plain, loaded].entries()) rates[index].push(await side.rate());
+  for (let round = 0; round < 5; round++) {
+    rates[0].push(await loaded.server.frozenDuring(plain.rate));
+    rates[1].push(await plain.server.frozenDuring(loaded.rate));
+  }
   const [before, after] = rates.map(median);
   await Promise.all([plain.stop(), loaded.stop()]);
   return `${whole(after)}/s against ${whole(before)}/s without (${whole((100 * after) / before)}%)`;

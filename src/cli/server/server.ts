@@ -14,7 +14,7 @@ import {
   describeFinding,
   didYouMean,
   systemClock,
-  watchHeap,
+  limitGarbage,
   WaybillError,
   type Logger,
 } from "../../base/index.ts";
@@ -87,7 +87,8 @@ export async function serve(options: ServeOptions, plan: Plan): Promise<void> {
       await checkStore(store, options, plan);
       await server.node.start();
       undo.push(() => server.node.stop());
-      watchHeap();
+      // With less, a small heap is collected so often that routing slows.
+      limitGarbage(100);
       checkListening(server.node);
       const { name, node } = server;
       const facts = { name, hosts: plan.hosts, consoleUrl: admin.url };
