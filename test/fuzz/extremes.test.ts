@@ -164,8 +164,7 @@ test("a choice may repeat an alternative thousands of times", async () => {
     ),
   );
   const violations = (count) =>
-    validator.violations(Buffer.from(`<Root xmlns="urn:t">${"<Member/>".repeat(count)}</Root>`), defaultLimits)
-      .length;
+    validator.violations(Buffer.from(`<Root xmlns="urn:t">${"<Member/>".repeat(count)}</Root>`), defaultLimits).length;
   expect([violations(2), violations(3)]).toEqual([0, 1]);
 });
 

@@ -36,7 +36,14 @@ export default function LoadedChart(props: ChartProps): ReactNode {
   // To choose labels by itself, the chart lays each of them out.
   const interval = kind === "area" ? Math.floor(points.length / mostLabels) : undefined;
   return (
-    <ComposedChart responsive aria-label={label} data={points} width="100%" height="100%" margin={{ top: 8, right: 24 }}>
+    <ComposedChart
+      responsive
+      aria-label={label}
+      data={points}
+      width="100%"
+      height="100%"
+      margin={{ top: 8, right: 24 }}
+    >
       <CartesianGrid vertical={false} stroke="var(--line-soft)" />
       <XAxis {...axis} dataKey={x} tickFormatter={formatX} minTickGap={48} interval={interval} />
       <YAxis {...axis} width={props.formatY ? "auto" : 44} tickFormatter={props.formatY ?? formatCompact} />
