@@ -1,4 +1,5 @@
 import { MiB } from "../base/index.ts";
+import { bytesInMemory } from "../messages/index.ts";
 import type { InstanceStep, InstanceTarget, Publication, Routes, Settlement, Step, Target } from "./step.ts";
 import type { Locks } from "./store.ts";
 
@@ -68,8 +69,7 @@ export class BatchPlan {
 
   #count({ publish }: Step): void {
     this.#messages += publish?.length ?? 1;
-    for (const { message } of publish ?? [])
-      for (const { body } of message.parts) this.#bytes += body.bytes?.length ?? 0;
+    for (const { message } of publish ?? []) this.#bytes += bytesInMemory(message);
   }
 
   readonly #isStale = ({ routedBy }: Publication): boolean => routedBy !== undefined && routedBy !== this.#routes;

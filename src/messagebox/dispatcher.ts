@@ -1,4 +1,5 @@
 import { MiB, type Cancel, type Clock } from "../base/index.ts";
+import { bytesInMemory } from "../messages/index.ts";
 import type { Lease, Step } from "./step.ts";
 import type { Claim } from "./store.ts";
 
@@ -236,7 +237,7 @@ export class Dispatcher {
 
   #count({ message }: Lease, sign: 1 | -1): void {
     this.#leases += sign;
-    for (const { body } of message.parts) this.#leasedBytes += sign * (body.bytes?.length ?? 0);
+    this.#leasedBytes += sign * bytesInMemory(message);
   }
 
   #promise(desk: Desk, places: number): void {

@@ -1,3 +1,4 @@
+import { addToGroup } from "../base/index.ts";
 import { Context, type Message } from "../messages/index.ts";
 import { queueOf, siblingQueue } from "./queues.ts";
 import type { Delivery } from "./records.ts";
@@ -30,7 +31,7 @@ export function deliverToInstances(
   let own: string | undefined;
   for (const key of keys) {
     for (const lane of sheet.subscriptions.lanesOf(key)) {
-      matched.set(lane, matched.get(lane)?.concat(key) ?? [key]);
+      addToGroup(matched, lane, key);
       if (activation?.joins.includes(key)) own ??= lane;
     }
   }
@@ -52,7 +53,7 @@ export function deliverToInstances(
       progress: { arrival: { keys: found, activation: lane === own ? activation?.id : undefined, at: sheet.now } },
     });
     sheet.addDelivery(delivery);
-    if (!sheet.arrivals.get(lane)?.push({ delivery, message })) sheet.arrivals.set(lane, [{ delivery, message }]);
+    addToGroup(sheet.arrivals, lane, { delivery, message });
   });
   return matched.size;
 }

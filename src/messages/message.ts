@@ -44,6 +44,12 @@ export function isInMemory({ parts }: Message): boolean {
   return parts.every(({ body }) => body.bytes !== undefined);
 }
 
+export function bytesInMemory({ parts }: Message): number {
+  let size = 0;
+  for (const { body } of parts) size += body.bytes?.length ?? 0;
+  return size;
+}
+
 /** The bytes of all their parts. */
 export function sizeOf(messages: readonly Message[]): number {
   let size = 0;

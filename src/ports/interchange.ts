@@ -10,7 +10,7 @@ import {
   type Staging,
   type Target,
 } from "../messagebox/index.ts";
-import type { Context } from "../messages/index.ts";
+import { bytesInMemory, type Context } from "../messages/index.ts";
 import type { Disassembled } from "../pipelines/index.ts";
 import { writePage, type Document } from "./batch-pages.ts";
 
@@ -71,7 +71,7 @@ export class Interchange {
 
   #keep(document: MatchedDocument): Promise<void> | undefined {
     this.documents.push(document);
-    for (const { body } of document.message.parts) this.#bytes += body.bytes?.length ?? 0;
+    this.#bytes += bytesInMemory(document.message);
     return this.documents.length >= documentsPerPage || this.#bytes >= bytesPerPage ? this.#writePage() : undefined;
   }
 

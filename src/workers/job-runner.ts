@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Application, Pipelines } from "../applications/index.ts";
 import { MiB, type Logger, type RememberingServices } from "../base/index.ts";
-import { Spool, type Message } from "../messages/index.ts";
+import { bytesInMemory, Spool, type Message } from "../messages/index.ts";
 import type { StepResult } from "../orchestrations/index.ts";
 import type { Disassembled, Emit, PipelineRun } from "../pipelines/index.ts";
 import {
@@ -169,7 +169,7 @@ export class JobRunner {
       error: error === undefined ? undefined : errorToWire(error),
       recoverable,
     });
-    for (const { body } of message.parts) job.bytes += body.bytes?.length ?? 0;
+    job.bytes += bytesInMemory(message);
     return job.documents.length >= documentsPerSend || job.bytes >= bytesPerSend ? this.#sendSome(id, job) : undefined;
   }
 
