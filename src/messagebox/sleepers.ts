@@ -15,8 +15,8 @@ const largestStateBytes = 16 * KiB;
 
 /** The instances that this node has just put to sleep. An answer that comes soon finds its own here, and need not read it back. */
 export class Sleepers {
-  #recent = new Map<string, Sleeper>();
-  #older = new Map<string, Sleeper>();
+  #recent = new Map<string, Sleeper | undefined>();
+  #older = new Map<string, Sleeper | undefined>();
 
   /** Call it once the commit is durable. */
   remember(sleeper: Sleeper): void {
@@ -27,9 +27,10 @@ export class Sleepers {
 
   /** Undefined if it may have changed: a step moves the tail of its lane, a successor the head, and a lost lease the time. */
   readonly recall = ({ id, head, tail, wakeAt }: LockedLane): Sleeper | undefined => {
-    const sleeper = this.#recent.get(id) ?? this.#older.get(id);
-    this.#recent.delete(id);
-    this.#older.delete(id);
+    const turn = this.#recent.has(id) ? this.#recent : this.#older;
+    const sleeper = turn.get(id);
+    // Deleting would have V8 rebuild the table often, and the tables that it leaves keep their values alive.
+    if (sleeper) turn.set(id, undefined);
     const then = sleeper?.lane;
     return then?.tail === tail && then.head === head && then.wakeAt === wakeAt ? sleeper : undefined;
   };

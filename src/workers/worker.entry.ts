@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { loadBundle } from "../applications/index.ts";
-import { entryPath, limitGarbage, RememberingServices, type Logger } from "../base/index.ts";
+import { entryPath, tuneCollector, RememberingServices, type Logger } from "../base/index.ts";
 import { JobRunner } from "./job-runner.ts";
 import type { FromWorker, Setup, ToWorker } from "./protocol.ts";
 import { askingServices } from "./service-line.ts";
@@ -13,7 +13,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 for (const event of ["disconnect", "error"]) process.on(event, () => process.kill(process.pid, "SIGKILL"));
 new Worker(entryPath("orphan-watch"), { workerData: process.ppid, execArgv: [] }).unref();
 
-limitGarbage(50);
+tuneCollector(50);
 
 const outbox: FromWorker[] = [];
 const flush = (): void => void process.send!(outbox.splice(0));

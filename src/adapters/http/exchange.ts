@@ -47,7 +47,8 @@ export interface Destination {
 /** The exchanges under way. They have one time limit, so they expire in the order that they began, on one timer. */
 export class Deadlines {
   readonly #clock: Clock;
-  readonly #open = new Set<Exchange>();
+  // Not a Set: V8 links each table that a busy one outgrows to the next, so all that passed through it would grow old.
+  readonly #open: Exchange[] = [];
   #cancel: Cancel | undefined;
 
   constructor(clock: Clock) {
@@ -55,12 +56,14 @@ export class Deadlines {
   }
 
   add(exchange: Exchange): void {
-    this.#open.add(exchange);
+    this.#open.push(exchange);
     if (!this.#cancel) this.#expire();
   }
 
   remove(exchange: Exchange): void {
-    this.#open.delete(exchange);
+    const at = this.#open.indexOf(exchange);
+    if (at === 0) this.#open.shift();
+    else if (at > 0) this.#open.splice(at, 1);
   }
 
   close(): void {
@@ -69,7 +72,7 @@ export class Deadlines {
 
   #expire(): void {
     this.#cancel = undefined;
-    for (const exchange of this.#open) {
+    for (let exchange; (exchange = this.#open[0]);) {
       const leftMs = exchange.dueAt - this.#clock.now();
       if (leftMs <= 0) exchange.timeOut();
       else return void (this.#cancel = this.#clock.after(leftMs, () => this.#expire()));

@@ -14,7 +14,7 @@ import {
   describeFinding,
   didYouMean,
   systemClock,
-  limitGarbage,
+  tuneCollector,
   WaybillError,
   type Logger,
 } from "../../base/index.ts";
@@ -88,7 +88,7 @@ export async function serve(options: ServeOptions, plan: Plan): Promise<void> {
       await server.node.start();
       undo.push(() => server.node.stop());
       // With less, a small heap is collected so often that routing slows.
-      limitGarbage(100);
+      tuneCollector(100);
       checkListening(server.node);
       const { name, node } = server;
       const facts = { name, hosts: plan.hosts, consoleUrl: admin.url };
