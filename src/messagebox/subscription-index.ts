@@ -5,6 +5,7 @@ import {
   type Filter,
   type PropertyTest,
   type PropertyType,
+  type PropertyValue,
   type Scalar,
   type Test,
 } from "../messages/index.ts";
@@ -13,6 +14,8 @@ export interface Subscription<T> {
   readonly filter: Filter;
   readonly subscriber: T;
 }
+
+type Promoted = Context["promoted"];
 
 /** One AND group of a filter, less the test that it is filed under. */
 interface Group {
@@ -48,21 +51,12 @@ export class SubscriptionIndex<T> {
   match(context: Context): T[] {
     const { promoted } = context;
     const found: number[] = [];
-    const consider = (groups: readonly Group[] | undefined): void => {
-      for (const { subscription, tests } of groups ?? [])
-        if (tests.every((test) => test(promoted))) found.push(subscription);
-    };
-    promoted.forEach((value, property) => {
+    const search = (_: unknown, property: string): void => {
       const shelf = this.#shelves.get(property);
-      if (!shelf) return;
-      consider(shelf.others);
-      shelf.byValue.forEach((groups, type) => {
-        for (const item of typeof value === "object" ? value : [value]) {
-          const key = comparable(item, type);
-          if (key !== undefined) consider(groups.get(key));
-        }
-      });
-    });
+      const value = promoted.get(property);
+      if (shelf && value !== undefined) searchShelf(shelf, value, promoted, found);
+    };
+    (this.#shelves.size < promoted.size ? this.#shelves : promoted).forEach(search);
     const distinct = found.length < 2 ? found : [...new Set(found)].sort((a, b) => a - b);
     return distinct.map((subscription) => this.#subscribers[subscription]!);
   }
@@ -77,6 +71,21 @@ export class SubscriptionIndex<T> {
     const groups = ensure(byValue, comparable(under.value, under.type) ?? under.value, (): Group[] => []);
     groups.push({ subscription, tests: tests.filter((test) => test !== under).map(compileTest) });
   }
+}
+
+function searchShelf({ others, byValue }: Shelf, value: PropertyValue, promoted: Promoted, found: number[]): void {
+  addMatches(others, promoted, found);
+  for (const [type, filed] of byValue) {
+    for (const item of typeof value === "object" ? value : [value]) {
+      const key = comparable(item, type);
+      const groups = key === undefined ? undefined : filed.get(key);
+      if (groups) addMatches(groups, promoted, found);
+    }
+  }
+}
+
+function addMatches(groups: readonly Group[], promoted: Promoted, found: number[]): void {
+  for (const { subscription, tests } of groups) if (tests.every((test) => test(promoted))) found.push(subscription);
 }
 
 /** How many tests would share a test's place in the index. Only `==` narrows by value, so it always ranks first. */
