@@ -18,9 +18,7 @@ export class RowSet<Row> {
 
   /** A column that holds only nulls is sent as null, which the select pads to the length of the others. */
   parameters(rows: readonly Row[]): (Buffer | null)[] {
-    return this.#columns.map((column) =>
-      rows.some((row) => column[1](row) !== null) ? binaryArray(rows, column) : null,
-    );
+    return this.#columns.map((column) => binaryArray(rows, column));
   }
 }
 

@@ -38,7 +38,8 @@ export const messageBox = `
   CREATE INDEX deliveries_leased ON deliveries (owner) WHERE owner IS NOT NULL;
   CREATE INDEX deliveries_suspended ON deliveries (message_id, ordinal) WHERE reason IS NOT NULL;
   CREATE UNIQUE INDEX deliveries_in_lane ON deliveries (lane, position) WHERE lane IS NOT NULL;
-  CREATE INDEX deliveries_unread ON deliveries (lane, key, position) WHERE lane IS NOT NULL AND progress IS NOT NULL;
+  CREATE INDEX deliveries_unread ON deliveries (lane, key, position)
+    WHERE lane IS NOT NULL AND key IS NOT NULL AND progress IS NOT NULL;
 
   -- Ended deliveries whose message may have others. Two that end at once each see the other, so a sweep decides.
   CREATE TABLE garbage (

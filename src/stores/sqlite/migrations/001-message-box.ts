@@ -26,7 +26,8 @@ export const messageBox = `
   -- None on owner: every message would pay for it, and it would be read only when the one server starts or stops.
   CREATE INDEX deliveries_suspended ON deliveries (message_id, ordinal) WHERE reason IS NOT NULL;
   CREATE UNIQUE INDEX deliveries_in_lane ON deliveries (lane, position) WHERE lane IS NOT NULL;
-  CREATE INDEX deliveries_unread ON deliveries (lane, key, position) WHERE lane IS NOT NULL AND progress IS NOT NULL;
+  CREATE INDEX deliveries_unread ON deliveries (lane, key, position)
+    WHERE lane IS NOT NULL AND key IS NOT NULL AND progress IS NOT NULL;
 
   CREATE TABLE lanes (
     id TEXT PRIMARY KEY,

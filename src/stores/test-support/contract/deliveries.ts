@@ -34,6 +34,23 @@ export function deliveriesContract(open: OpenStore): void {
       expect(message.parts[2]!.context!.read("MIME.FileName")).toBe("a.txt");
     });
 
+    test("the texts of one commit stay apart, whatever their script", async () => {
+      const services = ["plain", "Größe", "", "注文 \ud83d\ude9a", "last"];
+      const messageId = newId();
+      const events = services.map((service, at) => ({
+        messageId,
+        kind: "sent" as const,
+        service,
+        detail: at % 2 ? undefined : { to: services[at + 1] ?? "" },
+      }));
+      await node.commit([{ events }]);
+
+      const stored = await store.reports.events(messageId);
+      expect(stored.map(({ service, detail }) => [service, detail])).toEqual(
+        events.map(({ service, detail }) => [service, detail]),
+      );
+    });
+
     test("MB-01 a message is stored once, and goes with its last delivery", async () => {
       const message = aMessage("a", port, "send:Other");
       await node.publish(message);
