@@ -8,6 +8,7 @@ export { checkFolder } from "./check/check-folder.ts";
 export { operationsAt } from "./compile/surroundings.ts";
 export type { CodeHost } from "./compile/user-code.ts";
 export type { ConvertedFile } from "./conversion/convert-folder.ts";
+export { libraryOfBundle } from "./declared-library.ts";
 export type { Exhibits, Trial, TrialResult } from "./exhibits.ts";
 export type { FolderOptions } from "./folder.ts";
 export type { Footprint, SubscribingPort } from "./footprint.ts";
@@ -27,13 +28,4 @@ export { readSeed, type SeedPackage } from "./seeds/seed.ts";
 export { editorSchema } from "./settings/editor-schema.ts";
 export { sourcesAround } from "./sources/sources-around.ts";
 export * from "./type-declarations.ts";
-
-/** What exports, imports and previews need, and a running node does not. */
-export const loadPackaging = (): Promise<typeof import("./packages/index.ts")> => import("./packages/index.ts");
-
-/** What `check` and `stubs` need. */
-export const loadMigration = (): Promise<typeof import("./migration/index.ts")> => import("./migration/index.ts");
-
-/** What only `waybill convert` needs. */
-export const loadConversion = (): Promise<typeof import("./conversion/convert-folder.ts")> =>
-  import("./conversion/convert-folder.ts");
+export * from "./on-demand.ts";

@@ -10,7 +10,11 @@ export interface DeclaredType {
   readonly document?: DocumentType | undefined;
 }
 
-const versionOrder = new Intl.Collator("en", { numeric: true });
+/** The first collation takes 8 ms, and few applications have two versions. */
+function newerFirst(a: Schema, b: Schema): number {
+  const [first, second] = [a.dotNet?.version ?? "", b.dotNet?.version ?? ""];
+  return first === second ? 0 : second.localeCompare(first, "en", { numeric: true });
+}
 
 /** The deployed schemas of an application. */
 export class SchemaCatalog {
@@ -28,7 +32,7 @@ export class SchemaCatalog {
     this.#sources = sources;
     this.properties = all.flatMap((schema) => schema.properties);
     this.#propertyFiles = new Map(all.flatMap(({ properties, path }) => properties.map((one) => [one, path])));
-    const newestFirst = all.sort((a, b) => versionOrder.compare(b.dotNet?.version ?? "", a.dotNet?.version ?? ""));
+    const newestFirst = all.sort(newerFirst);
     const documents = newestFirst.flatMap((schema) => schema.documents);
     this.#byMessageType = groupBy(documents, ({ messageType }) => messageType);
     this.#bySchemaName = groupBy(documents, ({ schema }) => schema?.dotNet?.fullName ?? "");

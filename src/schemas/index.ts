@@ -16,8 +16,4 @@ export type { InferOptions } from "./infer/infer.ts";
 export * from "./json-text.ts";
 export * from "./object-shape.ts";
 export * from "./sniff.ts";
-
-/** Samples, inference and TypeScript types. A server needs none of them, so they load only when asked for. */
-export function loadSchemaTools(): Promise<typeof import("./tools.ts")> {
-  return import("./tools.ts");
-}
+export * from "./on-demand.ts";

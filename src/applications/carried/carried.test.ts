@@ -4,7 +4,7 @@ import { WaybillError } from "../../base/index.ts";
 import { escapeText } from "../../xml/index.ts";
 import { expandMaster } from "../bindings/master.ts";
 import { loadBundle } from "../load.ts";
-import { libraryOfBundle } from "../open-library.ts";
+import { libraryOfBundle } from "../declared-library.ts";
 import { secretsNamedIn } from "../secrets/named-secrets.ts";
 import { bindingsText, sendPort, transport } from "../test-support/bindings.ts";
 import { load } from "../test-support/loading.ts";

@@ -1,0 +1,45 @@
+import { layersOfBundle } from "./bundle-layers.ts";
+import type { Bundle } from "./bundle.ts";
+import { Library } from "./compile/library.ts";
+import type { CodeHost } from "./compile/user-code.ts";
+import { Verdicts } from "./compile/verdicts.ts";
+import { ApplicationFolder } from "./folder.ts";
+import { referencesInFolders } from "./load.ts";
+import type { OpenLibrary } from "./open-library.ts";
+import { borrow, settingsIn } from "./references.ts";
+import type { Environment } from "./settings/variables.ts";
+import { bundleTree } from "./sources/file-tree.ts";
+import { Workspace } from "./workspace.ts";
+
+/** An application's folder without its ports. */
+export async function libraryOfFolder(
+  folder: string,
+  environment: Environment,
+  host: CodeHost,
+): Promise<Omit<OpenLibrary, "path">> {
+  const { workspace } = new ApplicationFolder({ folder, environment });
+  const own = workspace.settingsLayers();
+  const borrowed = await borrow(workspace, own, referencesInFolders({ folder, environment }));
+  const layers = [...borrowed.layers, ...own];
+  const library = new Library(workspace, host);
+  const verdicts = new Verdicts("check");
+  const settings = settingsIn(layers);
+  await library.declare(settings, verdicts);
+  return {
+    library,
+    sources: workspace.sources,
+    settings,
+    findings: [...layers, verdicts]
+      .flatMap(({ findings }) => findings)
+      .map((finding) => workspace.variables.redact(finding)),
+  };
+}
+
+/** A deployed application without its ports, to check something against its C# and stand-ins. */
+export async function libraryOfBundle(bundle: Bundle): Promise<Library> {
+  const workspace = new Workspace(bundleTree(bundle.files), bundle.baseFolder, process.env);
+  const library = new Library(workspace);
+  const settings = settingsIn(layersOfBundle(workspace, bundle));
+  await library.declare(settings, new Verdicts("check"));
+  return library;
+}
