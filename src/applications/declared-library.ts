@@ -4,7 +4,6 @@ import { Library } from "./compile/library.ts";
 import type { CodeHost } from "./compile/user-code.ts";
 import { Verdicts } from "./compile/verdicts.ts";
 import { ApplicationFolder } from "./folder.ts";
-import { referencesInFolders } from "./load.ts";
 import type { OpenLibrary } from "./open-library.ts";
 import { borrow, settingsIn } from "./references.ts";
 import type { Environment } from "./settings/variables.ts";
@@ -19,7 +18,9 @@ export async function libraryOfFolder(
 ): Promise<Omit<OpenLibrary, "path">> {
   const { workspace } = new ApplicationFolder({ folder, environment });
   const own = workspace.settingsLayers();
-  const borrowed = await borrow(workspace, own, referencesInFolders({ folder, environment }));
+  const borrowed = await borrow(workspace, own, async (wanted) =>
+    (await import("./load.ts")).referencesInFolders({ folder, environment })(wanted),
+  );
   const layers = [...borrowed.layers, ...own];
   const library = new Library(workspace, host);
   const verdicts = new Verdicts("check");
