@@ -1,11 +1,11 @@
 import { didYouMean, type ActivityEvent, type ActivityValue } from "../../base/index.ts";
 import type { ActivityChange, ActivityLink } from "../../messagebox/index.ts";
 import { parseScalar } from "../../messages/index.ts";
-import { byName, type Activity, type Definitions, type ItemType } from "../model.ts";
+import { byName, isSameName, type Activity, type Definitions, type ItemType, type View } from "../model.ts";
 import { storedKey } from "../reporting/dialects.ts";
 
 /** The types of link that have a meaning here. Any other is a reference to a document. */
-export const linkTypes = { related: "Activity", rejected: "Rejected" } as const;
+export const linkTypes = { related: "Activity", rejected: "Rejected", party: "Waybill.Party" } as const;
 
 const longestId = 256;
 // In bytes: a row of a PostgreSQL index holds about 2,700.
@@ -26,7 +26,7 @@ const expectations: Readonly<Record<ItemType, string>> = {
  * fit the definitions is kept as a rejection, and the rest is stored. `messages` are the ids of what caused the events.
  */
 export function changesOf(
-  { activities }: Definitions,
+  { activities, views }: Definitions,
   events: readonly ActivityEvent[],
   messages: string[],
 ): ActivityChange[] {
@@ -37,7 +37,10 @@ export function changesOf(
     changes.push(change);
     if (!activity) reject(change, "", undefinedActivity(change.activity, activities), event);
     else if (event.id === "" || change.id !== event.id) reject(change, "", badId, event);
-    else changes.push(...apply(event, activity, change, activities));
+    else {
+      changes.push(...apply(event, activity, change, activities));
+      noteParties(change, activity, views);
+    }
   }
   return changes;
 }
@@ -70,6 +73,15 @@ function apply(
   }
   change.continues = true;
   return [{ ...blankChange(activity.name, continuation, []), parent: change.id }];
+}
+
+/** An item keeps only its last value, but an instance must be known to hold what two parties have reported. */
+function noteParties({ values, links }: ActivityChange, { name, items }: Activity, views: readonly View[]): void {
+  for (const view of views) {
+    if (view.party === undefined || !isSameName(view.activity, name)) continue;
+    const key = storedKey(byName(items, view.party)!);
+    if (values[key]) links.push(linkOf(linkTypes.party, key, String(values[key])));
+  }
 }
 
 function setItem(

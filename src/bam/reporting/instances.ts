@@ -2,14 +2,14 @@ import { WaybillError } from "../../base/index.ts";
 import type { Database, SqlValue } from "../../messagebox/index.ts";
 import { byName, type Activity, type View } from "../model.ts";
 import { linkTypes } from "../recording/changes.ts";
-import { dialects, literal, type Dialect } from "./dialects.ts";
+import { dialects, literal, storedKey, type Dialect } from "./dialects.ts";
 import { Fields } from "./fields.ts";
 
 /** A view as one caller may read it. */
 export interface Sight {
   readonly activity: Activity;
   readonly view: View;
-  /** Only the instances that name this party, and that began since another party last had its name. */
+  /** Only the instances that have named this party and no other, and that began since another last had its name. */
   readonly party?: { readonly name: string; readonly since: number } | undefined;
 }
 
@@ -140,7 +140,8 @@ export class Instances {
   /** Its own, and those that other instances have made to it. */
   links(id: string): Promise<Link[]> {
     return this.#database.query<Link>(
-      `SELECT type, name, data, long_data AS "longData", at FROM bam_links WHERE activity = $1 AND id = $2 UNION
+      `SELECT type, name, data, long_data AS "longData", at FROM bam_links
+       WHERE activity = $1 AND id = $2 AND type <> '${linkTypes.party}' UNION
        SELECT type, activity, id, long_data, at FROM bam_links WHERE type = '${linkTypes.related}' AND name = $1 AND data = $2
        ORDER BY 5, 2, 3 LIMIT ${mostLinks}`,
       [this.#sight.activity.name, id],
@@ -179,13 +180,18 @@ export class Instances {
   }
 
   #selectionSql({ where, status, now }: Selection, parameters: SqlValue[]): string {
-    const { party, view } = this.#sight;
+    const { party, view, activity } = this.#sight;
     const tests = [this.fields.filter(where, now, parameters)];
     // As a sum, so that the slice is read by its own index and not by that of completions.
     if (status) tests.push(`completed_at + 0 IS ${status === "active" ? "" : "NOT "}NULL`);
     if (party !== undefined) {
-      const owner = this.#dialect.item({ name: view.party!, type: "text" });
-      tests.push(`lower(${owner}) || '' = lower($${parameters.push(party.name)})`, `begun_at + 0 >= ${party.since}`);
+      const item = byName(activity.items, view.party!)!;
+      const name = `lower($${parameters.push(party.name)})`;
+      const others = `SELECT 1 FROM bam_links l WHERE l.activity = bam_instances.activity AND l.id = bam_instances.id
+        AND l.type = '${linkTypes.party}' AND l.name = ${literal(storedKey(item))} AND lower(l.data) <> ${name}`;
+      // As a value, so that it is looked up for each row and never joined whole.
+      tests.push(`lower(${this.#dialect.item(item)}) || '' = ${name}`, `(${others} LIMIT 1) IS NULL`);
+      tests.push(`begun_at + 0 >= ${party.since}`);
     }
     return tests.join(" AND ");
   }

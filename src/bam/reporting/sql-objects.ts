@@ -85,7 +85,7 @@ class ObjectWriter {
       this.#view(`${name}_Completed`, `${instances} AND completed_at IS NOT NULL`),
       this.#view(
         `${name}_AllRelationships`,
-        `${links} FROM bam_links WHERE activity = ${literal(name)} AND type <> '${linkTypes.rejected}'`,
+        `${links} FROM bam_links WHERE activity = ${literal(name)} AND type NOT IN ('${linkTypes.rejected}', '${linkTypes.party}')`,
       ),
     ];
   }

@@ -166,6 +166,24 @@ function onAStore(address: () => Promise<string | undefined>) {
     });
   });
 
+  test("an instance that two partners have reported on under one id is shown to neither", async () => {
+    const { as, record } = await open(await address());
+    const seen = async (party) =>
+      (await as("partner", "dealer", party)("instances", { activity: "Sale" })).items.map(({ id }) => id);
+    await record(
+      { id: "1001", begin: true, set: { Country: "SE", Number: "Sweden's own" } },
+      { id: "1002", begin: true, set: { Country: "DK" } },
+      { id: "1003", begin: true, set: { Country: "SE", Number: "Sweden's own" }, continuation: "next" },
+    );
+    await record(
+      { id: "1001", begin: true, set: { Country: "DK" } },
+      { id: "1002", set: { Country: "dk" } },
+      { id: "next", set: { Country: "DK" } },
+    );
+    expect([await seen("DK"), await seen("SE")]).toEqual([["1002"], []]);
+    expect(await as("administrator")("instance", { activity: "Sale", id: "1001" })).toMatchObject({ references: [] });
+  });
+
   test("a party that is given the name of one that was removed sees none of its instances", async () => {
     const { store, as, sell, record } = await open(await address());
     const caller = { name: "tester", role: "administrator", party: null, via: "local" } as const;
