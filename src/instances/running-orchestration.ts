@@ -49,6 +49,7 @@ class RunningOrchestration {
   readonly #bound: BoundOrchestration;
   readonly #services: InstanceServices;
   readonly #current: Edition;
+  readonly #earlier = new WeakMap<Application, Edition>();
   readonly #inboxes: Inboxes;
 
   constructor(bound: BoundOrchestration, services: InstanceServices) {
@@ -92,9 +93,14 @@ class RunningOrchestration {
     const take = (edition: Edition): Promise<void> => this.#take(turnOf(edition, lease, inbox, snapshot), done);
     const { version = this.#current.version } = lease.delivery.progress!.instance!;
     if (version === this.#current.version) return take(this.#current);
-    return this.#services.useEarlier(version, this.#name, (deployed) =>
-      take(editionOf(this.#services, this.#bound, deployed, version)),
-    );
+    return this.#services.useEarlier(version, this.#name, (deployed) => take(this.#editionIn(deployed, version)));
+  }
+
+  #editionIn(deployed: Application, version: number): Edition {
+    let edition = this.#earlier.get(deployed);
+    if (edition?.version !== version)
+      this.#earlier.set(deployed, (edition = editionOf(this.#services, this.#bound, deployed, version)));
+    return edition;
   }
 
   async #take(turn: Turn, done: () => void): Promise<void> {

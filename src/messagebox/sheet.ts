@@ -95,7 +95,7 @@ export class Sheet {
 
   lane(id: string): LockedLane {
     const lane = this.lanes.get(id);
-    assert(lane, `lane ${id} was used without its lock`);
+    assert(lane, "a lane was used without its lock");
     return lane;
   }
 
