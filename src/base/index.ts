@@ -7,6 +7,7 @@ export * from "./errors.ts";
 export * from "./findings.ts";
 export * from "./group-by.ts";
 export * from "./heap.ts";
+export * from "./in-flight.ts";
 export * from "./ids.ts";
 export * from "./limits.ts";
 export * from "./logger.ts";

@@ -1,5 +1,5 @@
 import type { RequestOptions } from "../adapters/index.ts";
-import { WaybillError } from "../base/index.ts";
+import { InFlight, WaybillError } from "../base/index.ts";
 import {
   failureOf,
   queueOf,
@@ -31,7 +31,7 @@ const repliesAtOnce = 1_024;
 /** The callers that wait on this node for a reply. They outlive a deployment, but not the session. */
 export class Replies {
   readonly #box: MessageBox;
-  readonly #waiters = new Map<string, Waiter>();
+  readonly #waiters = new InFlight<string, Waiter>();
 
   constructor(box: MessageBox) {
     this.#box = box;
@@ -67,7 +67,7 @@ export class Replies {
 
   /** Tells every caller that no reply will come. */
   abandon(): void {
-    for (const waiter of this.#waiters.values()) waiter.end("timeout");
+    for (const [, waiter] of this.#waiters) waiter.end("timeout");
   }
 
   async #deliver({ delivery, message }: Lease): Promise<void> {

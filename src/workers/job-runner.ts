@@ -2,7 +2,7 @@ import { mkdirSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Application, Pipelines } from "../applications/index.ts";
-import { MiB, type Logger, type RememberingServices } from "../base/index.ts";
+import { InFlight, MiB, type Logger, type RememberingServices } from "../base/index.ts";
 import { bytesInMemory, Spool, type Message } from "../messages/index.ts";
 import type { StepResult } from "../orchestrations/index.ts";
 import type { Disassembled, Emit, PipelineRun } from "../pipelines/index.ts";
@@ -51,8 +51,8 @@ export class JobRunner {
   readonly #log: Logger;
   readonly #folder: string;
   readonly #slot: number;
-  readonly #queued = new Map<number, Order>();
-  readonly #running = new Map<number, Running>();
+  readonly #queued = new InFlight<number, Order>();
+  readonly #running = new InFlight<number, Running>();
   /** Spools whose files the node has yet to take. */
   readonly #lent = new Map<number, Spool>();
   /** The answers that the services remember were all given after this job had come. */

@@ -7,9 +7,9 @@ import {
   mapBodies,
   type Spool,
   type Body,
+  type FlatContext,
   type Message,
   type Part,
-  type PropertyValue,
 } from "../messages/index.ts";
 import type { StepInput, StepResult } from "../orchestrations/index.ts";
 
@@ -73,14 +73,13 @@ export interface WireDocument {
   readonly recoverable?: boolean | undefined;
 }
 
-type WireContext = readonly [promoted: ReadonlyMap<string, PropertyValue>, written: ReadonlyMap<string, PropertyValue>];
 type WireBody = Buffer | { readonly path: string; readonly size: number };
 
 export interface WireMessage {
-  readonly context: WireContext;
+  readonly context: FlatContext;
   readonly parts: readonly (Omit<Part, "body" | "context"> & {
     readonly body: WireBody;
-    readonly context: WireContext | undefined;
+    readonly context: FlatContext | undefined;
   })[];
 }
 
@@ -117,24 +116,24 @@ function isLocal(body: Body): boolean {
 /** Every body must be in memory or in a file. */
 export function toWire({ context, parts }: Message): WireMessage {
   return {
-    context: [context.promoted, context.written],
+    context: context.flattened(),
     parts: parts.map(({ name, body, contentType, charset, context: own }) => ({
       name,
       contentType,
       charset,
       body: body.bytes ?? { path: (body as FileBody).path, size: body.size },
-      context: own && [own.promoted, own.written],
+      context: own?.flattened(),
     })),
   };
 }
 
 export function fromWire({ context, parts }: WireMessage): Message {
   return {
-    context: new Context(...context),
+    context: Context.unflatten(context),
     parts: parts.map(({ body, context: own, ...rest }) => ({
       ...rest,
       body: Buffer.isBuffer(body) ? bodyOf(body) : new FileBody(body.path, body.size),
-      context: own && new Context(...own),
+      context: own && Context.unflatten(own),
     })),
   };
 }

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { MiB, WaybillError, type Limits, type Logger, type ServiceHandler } from "../base/index.ts";
+import { InFlight, MiB, WaybillError, type Limits, type Logger, type ServiceHandler } from "../base/index.ts";
 import {
   errorFromWire,
   hasFiles,
@@ -39,7 +39,7 @@ interface Ticket {
 
 interface Seat {
   readonly worker: WorkerProcess;
-  readonly tickets: Map<number, Ticket>;
+  readonly tickets: InFlight<number, Ticket>;
   /** It takes no new jobs: one that it has is keeping it from any other. */
   isTaken: boolean;
   isKilled: boolean;
@@ -131,7 +131,7 @@ export class WorkerPool {
       message: (message) => this.#hear(seat, message),
       exit: (running, how) => this.#mourn(seat, running, how),
     });
-    const seat: Seat = { worker, tickets: new Map(), isTaken: false, isKilled: false, lent: 0, idleMs: 0 };
+    const seat: Seat = { worker, tickets: new InFlight(), isTaken: false, isKilled: false, lent: 0, idleMs: 0 };
     this.#seats.add(seat);
     // After the workers' mail has been read, in case it is this thread that was busy.
     this.#watchdog ??= setInterval(() => setImmediate(() => this.#watch()), watchMs).unref();
@@ -223,7 +223,8 @@ export class WorkerPool {
     this.#seats.delete(seat);
     const suspects = running.flatMap((id) => seat.tickets.get(id) ?? []);
     const isSolved = suspects.some(({ verdict }) => verdict);
-    for (const ticket of seat.tickets.values()) {
+    for (const [id, ticket] of seat.tickets) {
+      seat.tickets.delete(id);
       const isSuspect = !isSolved && (suspects.length === 0 || suspects.includes(ticket));
       // The cause may lie outside it, such as a system that is short of memory, so it gets a second try if it can.
       const isToBlame =
@@ -239,7 +240,6 @@ export class WorkerPool {
         ticket.reject(outage("Another message ended the worker process that this one was in."));
       else this.#assign(Object.assign(ticket, { alone: isSuspect || ticket.alone }));
     }
-    seat.tickets.clear();
     this.#assignWaiting();
   }
 

@@ -47,7 +47,7 @@ export interface Destination {
 /** The exchanges under way. They have one time limit, so they expire in the order that they began, on one timer. */
 export class Deadlines {
   readonly #clock: Clock;
-  // Not a Set: V8 links each table that a busy one outgrows to the next, so all that passed through it would grow old.
+  // Not a Set, for the reason that `InFlight` gives.
   readonly #open: Exchange[] = [];
   #cancel: Cancel | undefined;
 
