@@ -7,6 +7,7 @@ import { sendChecks } from "../conformance/checks.ts";
 import { deliveryKey, expandFileName } from "../folders/file-names.ts";
 import { sandboxSend } from "../sandbox.ts";
 import { conforms, endpointOf, testNode } from "../test-support/rigs.ts";
+import { disk } from "./disk.ts";
 import { fileAdapter } from "./file-adapter.ts";
 
 const port = (settings = {}) => endpointOf(fileAdapter.send, { folder: "out", ...settings });
@@ -36,6 +37,30 @@ test("ADP-06 create knows its own file from another message's with the same name
     });
   }
   await sender.send({ ...first, repeat: true });
+  expect(fs.readdirSync(outbox(node))).toEqual(["a.xml"]);
+});
+
+test("ADP-06 without hard links, create lets only one of several ports have a name", async () => {
+  const node = await testNode();
+  const { rename } = disk;
+  const lacking = vi.spyOn(disk, "link").mockRejectedValue(Object.assign(new Error("No links"), { code: "ENOTSUP" }));
+  // No file is named before every sender has come to name its own.
+  const held = vi.spyOn(disk, "rename").mockImplementation(async (from, to) => {
+    await vi.waitFor(() => expect(lacking).toHaveBeenCalledTimes(4), 10_000);
+    await rename(from, to);
+  });
+  onTestFinished(() => [lacking, held].forEach((spy) => spy.mockRestore()));
+  const texts = ["a", "b", "c", "d"];
+  const senders = await Promise.all(texts.map(() => node.sender(port({ fileName: "a.xml" }))));
+  const outcomes = await Promise.all(
+    texts.map((text, n) =>
+      senders[n].send(node.outgoing(text)).then(
+        () => text,
+        ({ code }) => code,
+      ),
+    ),
+  );
+  expect(outcomes.filter((outcome) => outcome !== "file.exists")).toEqual([read(node, "a.xml")]);
   expect(fs.readdirSync(outbox(node))).toEqual(["a.xml"]);
 });
 

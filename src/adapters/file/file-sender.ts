@@ -47,7 +47,7 @@ function writerFor(folder: string, naming: Naming, clock: Clock): (name: string,
     const appended = new AppendedFiles(folder, clock);
     return (name, outgoing) => appended.append(name, outgoing);
   }
-  const files = new WholeFiles(folder);
+  const files = new WholeFiles(folder, clock);
   // A name that only means "no name" is shared by strangers, so one must not replace another.
   return (name, outgoing) =>
     naming.copyMode === "overwrite" && unfilledMacro(name) === undefined

@@ -60,5 +60,5 @@ function hasEnded(holder: string): boolean {
 }
 
 function locked(path: string): SendFailure {
-  return new SendFailure("file.locked", { message: `Another port or node holds ${path}, so nothing was appended.` });
+  return new SendFailure("file.locked", { message: `Another port or node holds ${path}, so nothing was written.` });
 }

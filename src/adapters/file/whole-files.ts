@@ -1,22 +1,24 @@
 import { createHash, randomBytes } from "node:crypto";
 import { readdir } from "node:fs/promises";
 import { sep } from "node:path";
-import { hasCode } from "../../base/index.ts";
+import { hasCode, type Clock } from "../../base/index.ts";
 import { FileBody, mainBody, type Body } from "../../messages/index.ts";
 import type { Outgoing } from "../adapter.ts";
 import { deliveryKey, nameTaken, ownFilePrefix } from "../folders/file-names.ts";
 import { disk, ifMissing, shared, syncFolder, withFile, writeBody } from "./disk.ts";
+import { withLock } from "./folder-lock.ts";
 
 /** Puts whole files in a folder: written under a temporary name, synced, named, and the name synced. */
 export class WholeFiles {
   readonly #folder: string;
+  readonly #clock: Clock;
   readonly #sync: () => Promise<void>;
   readonly #temporaryFiles: () => Promise<string[]>;
   readonly #run = randomBytes(4).toString("hex");
-  readonly #naming = new Set<string>();
   #attempts = 0;
 
-  constructor(folder: string) {
+  constructor(folder: string, clock: Clock) {
+    this.#clock = clock;
     this.#folder = folder + sep;
     this.#sync = shared(() => syncFolder(folder));
     this.#temporaryFiles = shared(async () => (await readdir(folder)).filter((name) => name.startsWith(ownFilePrefix)));
@@ -31,7 +33,7 @@ export class WholeFiles {
     const path = this.#folder + name;
     const mark = unique ? undefined : markOf(outgoing.deliveryId);
     return this.#put(outgoing, mark, async (temporary) => {
-      if (!(await this.#name(temporary, path)) && !(await isOwnFile(path, outgoing, mark))) throw nameTaken(path, name);
+      if (!(await this.#name(temporary, name)) && !(await isOwnFile(path, outgoing, mark))) throw nameTaken(path, name);
       await disk.unlink(temporary).catch(ifMissing);
     });
   }
@@ -59,7 +61,8 @@ export class WholeFiles {
   }
 
   /** Returns false if the name is taken. */
-  async #name(temporary: string, path: string): Promise<boolean> {
+  async #name(temporary: string, name: string): Promise<boolean> {
+    const path = this.#folder + name;
     try {
       await disk.link(temporary, path);
       return true;
@@ -67,16 +70,15 @@ export class WholeFiles {
       if (hasCode(error, "EEXIST")) return false;
       if (!hasCode(error, "EPERM", "ENOTSUP", "ENOSYS")) throw error;
     }
-    // Some shares have no links. Looking first is safe among this port's sends, though not against other writers.
-    if (this.#naming.has(path)) return false;
-    this.#naming.add(path);
-    try {
+    // Some shares have no links. The name is held by a lock, as an empty file in its place could be taken by a reader.
+    // Such shares mostly ignore letter case.
+    const lock = `${this.#folder}${ownFilePrefix}${deliveryKey(name.toLowerCase())}.lock`;
+    return withLock(lock, this.#clock, async (confirm) => {
       if (await disk.stat(path).catch(ifMissing)) return false;
+      await confirm();
       await disk.rename(temporary, path);
       return true;
-    } finally {
-      this.#naming.delete(path);
-    }
+    });
   }
 }
 
