@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { strToU8, unzipSync, zipSync } from "fflate";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { bodyOf, inlineBodyBytes } from "../messages/index.ts";
 import { batch, order, shop } from "./test-support/artifacts.ts";
 import { application, failure, messageOf, streamed } from "./test-support/harness.ts";
@@ -37,6 +37,22 @@ test("each part becomes a file with a safe name of its own, and a large one come
   expect(Object.keys(unzipSync(bytes))).toEqual(["orders.xml", "2-orders.xml"]);
   const [first, second] = await app.receive(["zipDecoder"], streamed(bytes, 70_000));
   expect([first.text, second.bytes.equals(large)]).toEqual(["<a/>", true]);
+});
+
+test("a message gives the same archive at another time, in another zone and in other chunks", async () => {
+  onTestFinished(() => void vi.useRealTimers().unstubAllEnvs());
+  const text = Buffer.from(Array.from({ length: 60_000 }, (_, n) => `${(n * n) % 9_973},item ${n}\n`).join(""));
+  const archiveAt = async (now, zone, body) => {
+    vi.stubEnv("TZ", zone).setSystemTime(now);
+    const { bytes } = await app.send(["zipEncoder"], {
+      context: messageOf("").context,
+      parts: [{ name: "body", body }],
+    });
+    return bytes;
+  };
+  const first = await archiveAt("2025-01-31T12:00:00Z", "UTC", bodyOf(text));
+  const again = await archiveAt("2025-06-01T08:30:00Z", "Asia/Kolkata", streamed(text, 7_001));
+  expect(again.equals(first)).toBe(true);
 });
 
 test("a bomb is refused by limits.bodyBytes, also when it lies about its size", async () => {

@@ -112,8 +112,10 @@ export const zipEncoder = standardComponent({
       const zip = new (await import("yazl")).ZipFile();
       const output = zip.outputStream as Readable;
       zip.on("error", (error: Error) => output.destroy(error));
+      // A repeated send must give the same bytes, on a node in any time zone.
+      const options = { compressionLevel: Number(level), mtime: new Date(2000, 0), forceDosTimestamp: true };
       for (const [name, body] of namedParts(message, fileName)) {
-        zip.addReadStreamLazy(name, { size: body.size, compressionLevel: Number(level) }, (give) =>
+        zip.addReadStreamLazy(name, { ...options, size: body.size }, (give) =>
           give(
             null,
             Readable.from(body.chunks()).on("error", (error) => output.destroy(error)),
