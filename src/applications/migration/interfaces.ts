@@ -33,11 +33,13 @@ export interface Naming {
 
 /** Each location begins an interface. So does a subscriber that nothing is known to lead to, as it goes by content. */
 export function interfacesAmong(parts: readonly Part[], naming: Naming): Interface[] {
-  const followers = new Set(parts.flatMap(({ next }) => [...next]));
+  // No message enters by an empty orchestration. One with faults is still listed, for its blockers.
+  const entrances = parts.filter(({ isEmpty, faults }) => !isEmpty || faults.length > 0);
+  const followers = new Set(entrances.flatMap(({ next }) => [...next]));
   const covered = new Set<Part>();
   const interfaces: Interface[] = [];
   // The second round finds the circles.
-  for (const first of [...parts.filter((part) => !followers.has(part)), ...parts]) {
+  for (const first of [...entrances.filter((part) => !followers.has(part)), ...entrances]) {
     if (covered.has(first)) continue;
     const reached = new Set([first]);
     for (const part of reached) {

@@ -59,6 +59,17 @@ test("an orchestration that cannot run blocks its interface even while unenliste
   expect(inventory.blockers).toMatchObject([{ status: "needs-code", path: "Flow.odx", frees: 1, artifacts: 1 }]);
 });
 
+test("an orchestration with no shapes begins no interface, whether or not it is listed", async () => {
+  const empty = (name: string) => `module Acme { internal service ${name} { body () { /* to do */ } } }`;
+  const inventory = await inventoryOf({
+    "Listed.odx": empty("Listed"),
+    "Loose.odx": empty("Loose"),
+    "Flow.odx": odx(),
+    "waybill.yaml": "orchestrations: { Acme.Listed: {} }",
+  });
+  expect(outline(inventory)).toEqual([["needs-change", "Acme.Flow"]]);
+});
+
 test("half-merged, broken and doubled files, and an installer, still get a whole report", async () => {
   const merged = (text: string) => `<<<<<<< HEAD\n${text}\n=======\n${text}\n>>>>>>> theirs\n`;
   const ports = (type: string) => bindingsText({ receivePorts: [receivePort("R", { type })] });

@@ -37,6 +37,8 @@ export interface Part {
   readonly changes: readonly string[];
   /** The parts that its messages are sure to be offered to. */
   readonly next: Set<Part>;
+  /** An orchestration with no shapes. */
+  readonly isEmpty: boolean;
 }
 
 const kindTitles = {
@@ -97,6 +99,7 @@ export function partsIn(assembly: Assembly, survey: Survey): Part[] {
       faults: findings.flatMap((finding) => faultIn(finding) ?? []),
       changes: findings.filter(isChange).map(({ message }) => discreet(message, survey.folder.workspace.variables)),
       next: new Set(),
+      isEmpty: kind === "orchestration" && orchestrations.find(name, placeOf(setting).file ?? "")?.isEmpty === true,
     };
     parts.set(`${kind} ${name.toLowerCase()}`, part);
     settingsOf.set(part, setting);
@@ -147,7 +150,7 @@ export function unboundParts(bound: readonly Part[], { library: { orchestrations
       .filter(({ kind }) => kind === "orchestration")
       .map(({ name, place }) => orchestrations.find(name, place.file ?? "")),
   );
-  const partOf = ({ name, path, line }: Outline): Part => ({
+  const partOf = ({ name, path, line, isEmpty = false }: Outline): Part => ({
     kind: "orchestration",
     name,
     place: { file: path, line },
@@ -157,6 +160,7 @@ export function unboundParts(bound: readonly Part[], { library: { orchestrations
       `Orchestration "${name}": No binding file lists it. Export its bindings, or bind it under \`orchestrations\` in waybill.yaml.`,
     ],
     next: new Set(),
+    isEmpty,
   });
   const unbound = orchestrations.all.filter((outline) => findings.has(outline.path) && !listed.has(outline));
   const parts = new Map(unbound.map((outline) => [outline, partOf(outline)]));

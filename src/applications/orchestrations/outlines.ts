@@ -10,6 +10,8 @@ export interface Outline {
   readonly line: number;
   /** The orchestrations that it calls or starts, as it names them. */
   readonly invokes: readonly string[];
+  /** An .odx whose body has no shapes. */
+  readonly isEmpty?: boolean;
 }
 
 const notCode = /#if __DESIGNER_DATA[^]*?^[ \t]*#endif|\/\*[^]*?\*\/|\/\/.*|"(?:[^"\\\n]|\\.)*"/gm;
@@ -35,5 +37,6 @@ function outlineOf(path: string, bytes: Buffer): Outline | undefined {
     name: plain(`${module[1]}.${service[1]}`),
     line: code.slice(0, service.index).split("\n").length,
     invokes: Array.from(code.matchAll(/\b(?:call|exec)\s+([^\s(;]+)\s*\(/g), ([, name]) => plain(name!)),
+    isEmpty: /\bbody\s*\([^()]*\)\s*\{\s*\}/.test(code),
   };
 }
