@@ -93,3 +93,12 @@ standIns: { 10000: code/stars.ts }`,
     ["<T><X>***</X></T>\n", "seen\n"],
   ]);
 });
+
+test("map run keeps to the limits of the application around the map", async () => {
+  const cwd = scratchFolder({
+    "waybill.yaml": "limits: { treeBytes: 1KB }",
+    "m.xsl": '<out xsl:version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"/>',
+    "a.xml": `<a>${"x".repeat(1_024)}</a>`,
+  });
+  expect((await waybill(["map", "run", "m.xsl", "a.xml"], { cwd })).stderr).toMatch(/a\.xml.*limits\.treeBytes/);
+});

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { projectText } from "../src/applications/test-support/memory-sources.ts";
 import { scratchFolder } from "../src/base/test-support/scratch.ts";
@@ -80,3 +81,23 @@ sendPorts:
   await waybill(["instances", "resume", "--all"], { cwd });
   await eventually(() => expectState(["R,1,1\r\n", "R,4,4\r\n", "R,late,2\r\n"], 1));
 });
+
+test("pipeline run holds an input, and what it unpacks to, to the application's limits", async () => {
+  const cwd = scratchFolder({
+    "waybill.yaml": "limits: { bodyBytes: 1KB, xmlDepth: 2 }\nmessages: { A: { type: a } }",
+    "fits.txt": "x".repeat(1_024),
+    "over.txt": "x".repeat(1_025),
+    "large.txt": "x".repeat(2_000_000),
+    "deep.xml": "<a><b><c/></b></a>",
+  });
+  writeFileSync(join(cwd, "packed.zip"), zipSync({ a: new Uint8Array(1_025) }));
+  const run = async (pipeline: string, file: string) => {
+    const { code, stdout, stderr } = await waybill(["pipeline", "run", pipeline, file, "--summary"], { cwd });
+    return `${code} ${stdout}${stderr}`;
+  };
+  expect(await run("PassThruReceive", "fits.txt")).toMatch(/^0 /);
+  expect(await run("PassThruReceive", "over.txt")).toMatch(/^1 [^]*over\.txt[^]*limits\.bodyBytes/);
+  expect(await run("PassThruReceive", "large.txt")).toMatch(/^1 [^]*large\.txt[^]*limits\.bodyBytes/);
+  expect(await run("zipDecoder", "packed.zip")).toMatch(/^1 [^]*limits\.bodyBytes/);
+  expect(await run("XMLReceive", "deep.xml")).toMatch(/^1 [^]*limits\.xmlDepth/);
+}, 60_000);

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
-import type { Finding, Sources } from "../base/index.ts";
+import { defaultLimits, type Finding, type Limits, type Sources } from "../base/index.ts";
 import { testDatabases, type GivenDatabases } from "../databases/index.ts";
 import { Library } from "./compile/library.ts";
 import type { CodeHost } from "./compile/user-code.ts";
@@ -18,6 +18,7 @@ export interface OpenLibrary {
   readonly path: string;
   /** Those of waybill.yaml. */
   readonly settings?: Setting;
+  readonly limits: Limits;
   readonly findings: readonly Finding[];
 }
 
@@ -36,7 +37,7 @@ export async function openLibrary(
     const baseFolder = dirname(resolve(folderOrFile));
     const library = new Library({ sources, baseFolder, modules: new Modules(sources, baseFolder, environment) }, host);
     if (/\.btp$/i.test(path)) await library.loadComponentClasses();
-    return { library, sources, path, findings: [] };
+    return { library, sources, path, limits: defaultLimits, findings: [] };
   }
 
   // Only this needs the adapters and the settings, which take a third of a command's time to load.

@@ -5,14 +5,23 @@ import { pipeline as pipe } from "node:stream/promises";
 import { openLibrary } from "../applications/index.ts";
 import {
   blocks,
-  defaultLimits as limits,
   describeFinding,
   silentLogger as log,
   WaybillError,
   type Compiled,
+  type Limits,
 } from "../base/index.ts";
 import type { GivenDatabases } from "../databases/index.ts";
-import { bodyOf, Context, FileBody, inlineBodyBytes, mainBody, Spool, type Message } from "../messages/index.ts";
+import {
+  bodyOf,
+  Context,
+  FileBody,
+  inlineBodyBytes,
+  mainBody,
+  Spool,
+  tooLarge,
+  type Message,
+} from "../messages/index.ts";
 import { readWhole } from "./files.ts";
 
 export type Subject = { readonly database?: GivenDatabases | undefined } & (
@@ -33,7 +42,7 @@ export async function openReplayer(subject: Subject, scratch: string): Promise<R
   if ("map" in subject) {
     if (!statSync(subject.map, { throwIfNoEntry: false })?.isFile())
       throw new WaybillError("file.missing", { message: "There is no such file.", file: subject.map });
-    const { library, path } = await openLibrary(subject.map, process.env, options);
+    const { library, path, limits } = await openLibrary(subject.map, process.env, options);
     const map = usable(await library.maps.byFile(path));
     const takesFolders = map.sourceTypes.length > 1;
     const sourcesIn = (folder: string): string[] =>
@@ -54,7 +63,7 @@ export async function openReplayer(subject: Subject, scratch: string): Promise<R
 
   const { pipeline: name, app, settings } = subject;
   const isBeside = /\.btp$/i.test(name) && app === undefined;
-  const { library, path, findings } = await openLibrary(isBeside ? name : (app ?? "."), process.env, options);
+  const { library, path, limits, findings } = await openLibrary(isBeside ? name : (app ?? "."), process.env, options);
   const pipelines = usable({ value: library.pipelines, findings });
   const request = {
     use: isBeside ? basename(path) : pipelines.interpret(name),
@@ -68,7 +77,7 @@ export async function openReplayer(subject: Subject, scratch: string): Promise<R
     takesFolders: false,
     async replay(input, output) {
       const spool = new Spool(scratch, limits.bodyBytes);
-      const [message, run] = [messageIn(input), { limits, log, spool }];
+      const [message, run] = [messageIn(input, limits), { limits, log, spool }];
       const save = (made: Message, file: string): Promise<void> =>
         pipe(mainBody(made).chunks(), createWriteStream(file));
       // Each document waits for the next, as only then is it known whether it is alone.
@@ -84,8 +93,9 @@ export async function openReplayer(subject: Subject, scratch: string): Promise<R
   };
 }
 
-function messageIn(file: string): Message {
+function messageIn(file: string, { bodyBytes }: Limits): Message {
   const { size } = statSync(file);
+  if (size > bodyBytes) throw tooLarge("bodyBytes", bodyBytes);
   const body = size > inlineBodyBytes ? new FileBody(file, size) : bodyOf(readWhole(file));
   return { context: new Context(undefined, [["FILE.ReceivedFileName", file]]), parts: [{ name: "body", body }] };
 }

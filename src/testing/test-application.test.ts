@@ -200,3 +200,9 @@ test("a slip in a test is told with its remedy", async () => {
   await app.close();
   await expect(app.submit("In", "?")).rejects.toThrow("has been closed");
 });
+
+test("a map and a pipeline that are run alone keep to the application's limits", async () => {
+  const app = await start({ "waybill.yaml": `${routing}limits: { xmlDepth: 1 }`, "bill.xsl": bill });
+  await expect(app.map("OrderToBill", order("EU"))).rejects.toThrow("more than 1 deep");
+  await expect(app.pipeline("XMLReceive", order("EU"))).rejects.toThrow("more than 1 deep");
+});

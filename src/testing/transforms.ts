@@ -1,7 +1,6 @@
 import { openLibrary, type CodeHost, type OpenLibrary } from "../applications/index.ts";
 import {
   blocks,
-  defaultLimits as limits,
   describeFinding,
   silentLogger as log,
   WaybillError,
@@ -35,7 +34,7 @@ export class Transforms {
   }
 
   async map(name: string, inputs: readonly Content[]): Promise<TestMessage[]> {
-    const { library, path } = await this.#open();
+    const { library, path, limits } = await this.#open();
     const { clock } = this.#surroundings;
     const map = usable(await library.maps.find(name, path));
     const results = await map.transform(inputs.map(bytesOf), { limits, log, clock });
@@ -43,7 +42,7 @@ export class Transforms {
   }
 
   async pipeline(name: string, input: Content, { properties, settings = {} }: PipelineOptions): Promise<TestMessage[]> {
-    const { library, path } = await this.#open();
+    const { library, path, limits } = await this.#open();
     const { pipelines } = library;
     const { clock, spoolFolder } = this.#surroundings;
     const request = { use: pipelines.interpret(name), settings, from: path, placeOf: () => ({}) };

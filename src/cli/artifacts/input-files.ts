@@ -1,5 +1,5 @@
 import { createReadStream, statSync } from "node:fs";
-import { defaultLimits as limits, errorAt, MiB, WaybillError } from "../../base/index.ts";
+import { defaultLimits, errorAt, MiB, WaybillError, type Limits } from "../../base/index.ts";
 import { tooLarge } from "../../messages/index.ts";
 import { Progress } from "../progress.ts";
 
@@ -20,7 +20,7 @@ export function read(file: string): AsyncIterable<Buffer> {
   return new Progress(file, stats.size).track(createReadStream(file, { highWaterMark: MiB / 4 }));
 }
 
-export async function whole(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+export async function whole(chunks: AsyncIterable<Buffer>, limits: Limits = defaultLimits): Promise<Buffer> {
   const parts: Buffer[] = [];
   let size = 0;
   for await (const chunk of chunks) {

@@ -3,11 +3,11 @@ import { dirname, join, parse, relative, resolve } from "node:path";
 import { openLibrary, type OpenLibrary } from "../../applications/index.ts";
 import {
   blocks,
-  defaultLimits as limits,
   describeError,
   describePlace,
   WaybillError,
   type Compiled,
+  type Limits,
   type Logger,
   type Place,
 } from "../../base/index.ts";
@@ -36,7 +36,7 @@ export async function run(
   { out, asserts, database }: RunOptions,
 ): Promise<void> {
   sendConsoleToStderr();
-  const { maps, path, shown, findings } = await open(file, database);
+  const { maps, path, shown, limits, findings } = await open(file, database);
   const compiled = await maps.byFile(path);
   // What is wrong with waybill.yaml matters here only if it keeps the map from running.
   const map = valueOf(
@@ -52,7 +52,7 @@ export async function run(
   for (const job of jobs) {
     try {
       const results = await transform(map, job, mapRun, shown);
-      if (out === undefined) await printResults(results);
+      if (out === undefined) await printResults(results, limits);
       else save(results, join(out, stemOf(job)));
     } catch (error) {
       if (jobs.length === 1 || !(error instanceof WaybillError)) throw error;
@@ -68,7 +68,7 @@ export async function run(
 /** Gives a place among the sources the path by which the user knows it. */
 type Show = (place: Place) => Place;
 
-interface Opened extends Pick<OpenLibrary, "path" | "findings"> {
+interface Opened extends Pick<OpenLibrary, "path" | "limits" | "findings"> {
   readonly maps: OpenLibrary["library"]["maps"];
   readonly shown: Show;
 }
@@ -77,13 +77,13 @@ async function open(file: string, databases?: GivenDatabases): Promise<Opened> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
     throw new WaybillError("file.missing", { message: "There is no such file.", file });
   }
-  const { library, path, findings } = await openLibrary(file, process.env, { databases });
+  const { library, path, limits, findings } = await openLibrary(file, process.env, { databases });
   const shown: Show = ({ file: found = path, line, column }) => ({
     file: join(dirname(file), relative(dirname(path), found)),
     line,
     column,
   });
-  return { maps: library.maps, path, findings, shown };
+  return { maps: library.maps, path, limits, findings, shown };
 }
 
 function valueOf<T>({ value, findings }: Compiled<T>, shown: Show): T | undefined {
@@ -98,7 +98,7 @@ function valueOf<T>({ value, findings }: Compiled<T>, shown: Show): T | undefine
 
 async function transform(map: MessageMap, files: readonly string[], mapRun: MapRun, shown: Show): Promise<Buffer[]> {
   const inputs: Buffer[] = [];
-  for (const file of files) inputs.push(await about(file, () => whole(read(file))));
+  for (const file of files) inputs.push(await about(file, () => whole(read(file), mapRun.limits)));
   return about(files.join(", "), async () => {
     try {
       return await map.transform(inputs, mapRun);
@@ -111,7 +111,7 @@ async function transform(map: MessageMap, files: readonly string[], mapRun: MapR
 }
 
 /** Several results are printed as BizTalk's Test Map shows them, inside one root. */
-async function printResults(results: readonly Buffer[]): Promise<void> {
+async function printResults(results: readonly Buffer[], limits: Limits): Promise<void> {
   const result = results.length === 1 ? results[0]! : joinParts(results, "Output", limits);
   await print(result);
   // Text is printed exactly, and a line feed of one byte would spoil UTF-16.

@@ -4,8 +4,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline as pipe } from "node:stream/promises";
 import { openLibrary } from "../../applications/index.ts";
-import { blocks, defaultLimits, describeFinding, WaybillError, type Compiled, type Logger } from "../../base/index.ts";
-import { Context, FileBody, inlineBodyBytes, mainBody, Spool, type Body, type Message } from "../../messages/index.ts";
+import { blocks, describeFinding, WaybillError, type Compiled, type Logger } from "../../base/index.ts";
+import {
+  Context,
+  FileBody,
+  inlineBodyBytes,
+  mainBody,
+  Spool,
+  tooLarge,
+  type Body,
+  type Message,
+} from "../../messages/index.ts";
 import type { PipelineCompiler, PipelineRequest, PipelineRun } from "../../pipelines/index.ts";
 import { DocumentReport, type ReportOptions } from "./document-report.ts";
 import { about, read } from "./input-files.ts";
@@ -22,13 +31,13 @@ interface RunOptions extends ReportOptions {
 export async function runPipeline(name: string, file: string, options: RunOptions): Promise<void> {
   sendConsoleToStderr();
   const isBtp = /\.btp$/i.test(name);
-  const { library, path, findings } = await openLibrary(options.app ?? (isBtp ? name : "."));
+  const { library, path, limits, findings } = await openLibrary(options.app ?? (isBtp ? name : "."));
   const compiler = usable({ value: library.pipelines, findings });
   const use = isBtp && options.app === undefined ? path.slice(path.lastIndexOf("/") + 1) : compiler.interpret(name);
   const request = { use, settings: byComponent(options.set), from: path, placeOf: () => ({ file: undefined }) };
 
   const folder = await mkdtemp(join(tmpdir(), "waybill-pipeline-"));
-  const run = { limits: defaultLimits, log: terminalLogger, spool: new Spool(folder, defaultLimits.bodyBytes) };
+  const run = { limits, log: terminalLogger, spool: new Spool(folder, limits.bodyBytes) };
   try {
     await runRequest(compiler, request, file, run, options);
   } finally {
@@ -43,7 +52,7 @@ async function runRequest(
   run: PipelineRun,
   options: RunOptions,
 ): Promise<void> {
-  const body = await readInput(file, run.spool);
+  const body = await readInput(file, run);
   const progress = new Progress(`Reading ${file}`, body.size);
   const context = new Context(undefined, Object.entries({ "FILE.ReceivedFileName": file, ...options.property }));
   const input: Message = { context, parts: [{ name: "body", body: watched(body, progress) }] };
@@ -69,8 +78,9 @@ async function runRequest(
   else console.error("A component consumed the message, so nothing would be sent.");
 }
 
-async function readInput(file: string, spool: Spool): Promise<Body> {
+async function readInput(file: string, { spool, limits }: PipelineRun): Promise<Body> {
   const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  if (size > limits.bodyBytes) throw tooLarge("bodyBytes", limits.bodyBytes).at({ file });
   return size > inlineBodyBytes ? new FileBody(file, size) : about(file, () => spool.collect(read(file)));
 }
 
