@@ -1,3 +1,5 @@
+import { utimesSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../src/base/test-support/scratch.ts";
 import { functoid } from "../src/maps/test-support/drawing.ts";
@@ -83,3 +85,41 @@ export default orchestration(async (flow) => {
   });
   expect(await waybill(["compare", "app", "app", "in", "out"], { cwd })).toMatchObject({ stdout: "1 the same.\n" });
 }, 60_000);
+
+test("a replay through a pipeline keeps to the application's limits", async () => {
+  const files = { "in/a.txt": "x".repeat(1_025), "out/a.txt": "x".repeat(1_025) };
+  const cwd = scratchFolder({ "waybill.yaml": "limits: { bodyBytes: 1KB }", ...files });
+  const { stdout } = await waybill(["compare", "pipeline", "PassThruReceive", "in", "out"], { cwd });
+  expect(stdout).toMatch(/a\.txt: .*limits\.bodyBytes/);
+});
+
+test("answers are fed after their requests by the files' times or by --order, and lost times are refused", async () => {
+  const cwd = scratchFolder({
+    "app/waybill.yaml": `name: a
+messages: { S: { type: S, promote: { Id: /S/A } }, T: { type: T, promote: { Id: /T/X } } }
+receivePorts:
+  Ask: { locations: { Requests: { adapter: file, folder: ask, pipeline: XMLReceive } } }
+  Tell: { locations: { Answers: { adapter: file, folder: tell, pipeline: XMLReceive } } }
+sendPorts: { One: { adapter: file, folder: one } }
+orchestrations: { Wait: { file: wait.ts } }`,
+    "app/wait.ts": `import { orchestration } from "waybill";
+export default orchestration(async (flow) => {
+  const request = await flow.receive("Ask", "S");
+  const byId = flow.correlate({ Id: request.body.A });
+  const answer = await flow.receive("Tell", "T", { follow: byId });
+  await flow.send("One", answer);
+});`,
+    "in/Answers/a.xml": target("1"),
+    "in/Requests/a.xml": source("1"),
+    "out/One/123.xml": target("1"),
+  });
+  const replay = (...flags: string[]) => waybill(["compare", "app", "app", "in", "out", ...flags], { cwd });
+  const date = (location: string, seconds: number) => utimesSync(join(cwd, "in", location, "a.xml"), seconds, seconds);
+  date("Answers", 1e9);
+  date("Requests", 1e9 + 1);
+  expect((await replay()).stderr).toMatch(/whether Answers or Requests comes first.*--order/);
+  expect((await replay("--order", "Requests")).stderr).toContain("--order leaves out Answers");
+  expect(await replay("--order", "requests,Answers")).toMatchObject({ stdout: "1 the same.\n" });
+  date("Answers", 1e9 + 60);
+  expect(await replay()).toMatchObject({ stdout: "1 the same.\n" });
+}, 120_000);

@@ -1,16 +1,16 @@
 // Replays an archive through a whole application, on a node of its own that contacts no address.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { copyFile, cp, rename } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { didYouMean, entryPath, WaybillError } from "../base/index.ts";
+import { entryPath, WaybillError } from "../base/index.ts";
 import type { Store } from "../messagebox/index.ts";
-import { listInstances, type Instance } from "../operations/index.ts";
+import { currentManifest, listInstances, type Instance } from "../operations/index.ts";
 import { openStore } from "../stores/index.ts";
-import { groupedBy } from "./pairing.ts";
+import { inOrderOfArrival, type Archive } from "./arrival.ts";
 
 export interface Sandboxed {
   readonly application: string;
@@ -18,12 +18,8 @@ export interface Sandboxed {
   readonly env?: string | undefined;
   /** A folder for each two-way send port, with the reply that it gets. */
   readonly replies?: string | undefined;
-}
-
-export interface Archive {
-  readonly folder: string;
-  /** Each is in the folder of its receive location. */
-  readonly files: readonly string[];
+  /** The receive locations, in the order in which to feed them. */
+  readonly order?: readonly string[] | undefined;
 }
 
 const pollMs = 100;
@@ -34,7 +30,7 @@ const keptLogLength = 4_000;
 
 /** What is sent lands in `<sandbox>/out/<port>/`. `unfinished` is told of all that is then suspended or waiting. */
 export async function replayInSandbox(
-  { application, bindings, env, replies }: Sandboxed,
+  { application, bindings, env, replies, order }: Sandboxed,
   archive: Archive,
   sandbox: string,
   { advance, unfinished }: { advance: () => void; unfinished: (instance: Instance) => void },
@@ -58,7 +54,10 @@ export async function replayInSandbox(
   try {
     while (!isReady) await pause();
     store = await openStore(join(sandbox, "store.db"), "inspect");
-    for (const [location, files] of inOrderOfArrival(archive, readdirSync(join(sandbox, "in")))) {
+    const { followers } = (await currentManifest(store))!;
+    const correlates = followers.slots.some(({ slot }) => slot.correlates.length > 0);
+    const locations = readdirSync(join(sandbox, "in"));
+    for (const [location, files] of inOrderOfArrival(archive, { locations, correlates, order })) {
       const inbox = join(sandbox, "in", location);
       for (const [place, file] of files.entries()) {
         if (place % mostWaitingFiles === 0) while (readdirSync(inbox).length > mostWaitingFiles) await pause();
@@ -74,25 +73,6 @@ export async function replayInSandbox(
     node.kill();
     await closed;
   }
-}
-
-/** Location by location, and file by file, as the times of the files have it. */
-function inOrderOfArrival({ folder, files }: Archive, locations: readonly string[]): Map<string, string[]> {
-  const times = new Map(files.map((file) => [file, statSync(join(folder, file)).mtimeMs]));
-  const locationOf = (file: string): string => {
-    const [first = "", inner] = file.split("/");
-    const named = locations.find((location) => inner !== undefined && location.toLowerCase() === first.toLowerCase());
-    if (named !== undefined || locations.length === 1) return named ?? locations[0]!;
-    throw new WaybillError("compare.unknown-location", {
-      message: "Each input must be in a folder that is named after its receive location.",
-      hint: didYouMean(first, locations) ?? `The application has ${locations.join(", ") || "none"}.`,
-      file: join(folder, file),
-    });
-  };
-  return groupedBy(
-    files.toSorted((a, b) => times.get(a)! - times.get(b)!),
-    locationOf,
-  );
 }
 
 /** A file keeps its name, so it waits for a namesake from another day to be taken. */

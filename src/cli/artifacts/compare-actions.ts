@@ -30,9 +30,20 @@ export function throughApplication(
   application: string,
   inputs: string,
   expected: string,
-  { bindings, env, replies, ...options }: Options & { bindings?: string; env?: string; replies?: string },
+  {
+    bindings,
+    env,
+    replies,
+    order,
+    ...options
+  }: Options & { bindings?: string; env?: string; replies?: string; order?: string },
 ): Promise<void> {
-  return run({ application, bindings, env, replies }, inputs, expected, options);
+  return run(
+    { application, bindings, env, replies, order: order?.split(",").map((name) => name.trim()) },
+    inputs,
+    expected,
+    options,
+  );
 }
 
 export async function run(

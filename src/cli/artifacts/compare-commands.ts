@@ -25,6 +25,7 @@ export function addCompareCommands(program: Command): void {
     .option("--bindings <file>", "use this binding file in place of any in the folder")
     .option("--env <name>", "lay waybill.<name>.yaml over the settings")
     .option("--replies <folder>", "holds a folder for each two-way send port, with the reply that it gets")
+    .option("--order <locations>", "feed the receive locations in this order, such as Orders,Decisions")
     .action(actions.throughApplication);
 
   comparing(compare.command("folders").argument("<actual>", "the folder of Waybill's outputs"))
