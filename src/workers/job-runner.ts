@@ -2,13 +2,12 @@ import { mkdirSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Application, Pipelines } from "../applications/index.ts";
-import { InFlight, MiB, type Logger, type RememberingServices } from "../base/index.ts";
+import { errorToWire, InFlight, MiB, type Logger, type RememberingServices } from "../base/index.ts";
 import { bytesInMemory, Spool, type Message } from "../messages/index.ts";
 import type { StepResult } from "../orchestrations/index.ts";
 import type { Disassembled, Emit, PipelineRun } from "../pipelines/index.ts";
 import {
   canCross,
-  errorToWire,
   fromWire,
   hasFiles,
   spooled,

@@ -1,10 +1,9 @@
 import type { Application, Pipelines } from "../applications/index.ts";
-import { MiB } from "../base/index.ts";
+import { errorFromWire, MiB } from "../base/index.ts";
 import { FileBody, isInMemory, mapBodies, sizeOf, type Body, type Message, type Spool } from "../messages/index.ts";
 import type { Orchestration, StepInput, StepResult } from "../orchestrations/index.ts";
 import { passThruReceive, passThruTransmit, type Emit } from "../pipelines/index.ts";
 import {
-  errorFromWire,
   fromWire,
   hasFiles,
   locationOwner,

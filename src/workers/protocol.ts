@@ -13,8 +13,6 @@ import {
 } from "../messages/index.ts";
 import type { StepInput, StepResult } from "../orchestrations/index.ts";
 
-export { errorFromWire, errorToWire } from "../base/index.ts";
-
 /** The first thing that a worker is sent. */
 export interface Setup {
   readonly bundle: Bundle;

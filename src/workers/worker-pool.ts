@@ -1,8 +1,7 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { InFlight, MiB, WaybillError, type Limits, type Logger, type ServiceHandler } from "../base/index.ts";
+import { errorFromWire, InFlight, MiB, WaybillError, type Limits, type Logger, type ServiceHandler } from "../base/index.ts";
 import {
-  errorFromWire,
   hasFiles,
   type FromWorker,
   type Setup,
