@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import fastifyCookie from "@fastify/cookie";
-import fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
+import fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { Access, guessWindowMs, type OidcSettings } from "../access/index.ts";
 import { WaybillError, type Logger } from "../base/index.ts";
 import { operations, type OperationContext } from "../operations/index.ts";
@@ -31,20 +31,8 @@ export async function createApp(options: ApiOptions): Promise<FastifyInstance> {
   const access = new Access(context);
   const sessions = new Sessions(access, consoleUrl);
   const headers = securityHeaders(consoleUrl);
-  const app = fastify({
-    trustProxy: options.trustedProxies,
-    // A HEAD would use up a login link, and be audited as the reading of a body.
-    exposeHeadRoutes: false,
-    routerOptions: { maxParamLength: 2_048 },
-    // Operations check their own input. Without these, fastify would load compilers of JSON Schema that no route uses.
-    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
-  });
-  await nextTurn();
-  app.removeContentTypeParser("text/plain");
-  await app.register(fastifyCookie);
-  app.addHook("onRequest", async (_request, reply) => void reply.headers(headers));
 
-  app.setErrorHandler((error, { method, routeOptions }, reply) => {
+  function answerError(error: unknown, { method, routeOptions }: FastifyRequest, reply: FastifyReply): FastifyReply {
     const answer = answerTo(error, routeOptions.bodyLimit);
     if (!answer) log.error({ err: error }, `${method} ${routeOptions.url} failed.`);
     if (answer?.status === 401) reply.header("www-authenticate", "Bearer");
@@ -54,7 +42,24 @@ export async function createApp(options: ApiOptions): Promise<FastifyInstance> {
       .code(answer?.status ?? 500)
       .type("application/json")
       .send(problem);
+  }
+
+  const app = fastify({
+    trustProxy: options.trustedProxies,
+    // A HEAD would use up a login link, and be audited as the reading of a body.
+    exposeHeadRoutes: false,
+    // A path that cannot be decoded reaches neither the hooks nor the error handler.
+    frameworkErrors: (error, request, reply) => void answerError(error, request, reply.headers(headers)),
+    routerOptions: { maxParamLength: 2_048 },
+    // Operations check their own input. Without these, fastify would load compilers of JSON Schema that no route uses.
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
   });
+  await nextTurn();
+  takeOnlyJson(app);
+  await app.register(fastifyCookie);
+  app.addHook("onRequest", async (_request, reply) => void reply.headers(headers));
+
+  app.setErrorHandler(answerError);
 
   const contextOf = async (request: FastifyRequest): Promise<OperationContext> => ({
     ...context,
@@ -71,6 +76,15 @@ export async function createApp(options: ApiOptions): Promise<FastifyInstance> {
   await addConsolePages(app, options.consoleFolder);
   await app.ready();
   return app;
+}
+
+/** Many clients name the type on every request, and fastify would refuse those that have no body, such as a DELETE. */
+function takeOnlyJson(app: FastifyInstance): void {
+  const parse = app.getDefaultJsonParser("error", "error");
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser<string>("application/json", { parseAs: "string" }, (request, text, done) =>
+    text === "" ? done(null) : parse(request, text, done),
+  );
 }
 
 function noCompiler(): never {

@@ -144,6 +144,27 @@ test("bad input is refused by name, and changes nothing", async () => {
   expect(await callApi("GET /users", {}, target)).toEqual({ items: [] });
 });
 
+test("a request with no body may still name JSON as its type", async () => {
+  const api = await servedApi();
+  await api.tokenFor("reader");
+  const headers = {
+    authorization: `Bearer ${await api.tokenFor("administrator")}`,
+    "content-type": "application/json",
+  };
+  expect((await fetch(`${api.url}/api/tokens/reader`, { method: "DELETE", headers })).status).toBe(200);
+  const response = await fetch(`${api.url}/api/tokens`, { method: "POST", headers });
+  expect(await response.json()).toMatchObject({ code: "operation.bad-input" });
+});
+
+test("a path that cannot be decoded is refused like any other bad request", async () => {
+  const response = await fetch(`${(await servedApi()).url}/api/users/100%`);
+  expect([response.status, response.headers.get("x-content-type-options"), await response.json()]).toEqual([
+    400,
+    "nosniff",
+    { code: "api.bad-request", message: expect.stringContaining("100%") },
+  ]);
+});
+
 test("a request that is too large is told the limit", async () => {
   const response = await new Browser((await servedApi()).url).send("POST", "/api/login", { name: "a".repeat(9_000) });
   expect([response.status, await response.json()]).toEqual([
