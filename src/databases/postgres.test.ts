@@ -37,6 +37,12 @@ describeOnPostgres("databases on PostgreSQL", (server) => {
     expect(await rows(query)).toEqual([["2024-07-12T00:00:00", "YWJjZA=="]]);
   });
 
+  test("a database's name may hold symbols", async () => {
+    await server.sql('CREATE DATABASE "sales$eu & 100%" OWNER app');
+    const { rows } = await testDatabase(server, "", { url: server.url(encodeURIComponent("sales$eu & 100%")) });
+    expect(await rows("SELECT current_database()")).toEqual([["sales$eu & 100%"]]);
+  });
+
   test("a wrong password is tried once, however many ask", async () => {
     const { rows, asSuperuser } = await testDatabase(server, "", { user: "late", password: "pw" });
     const codeOf = () => rows("SELECT 1").catch(({ code }) => code);

@@ -110,7 +110,9 @@ class PostgresConnection implements Connection {
 function urlOf({ server = "", port = 5432, database = "", user = "", password = "", options }: Address): string {
   const login = `${encodeURIComponent(user)}:${encodeURIComponent(password)}`;
   const host = server.includes(":") ? `[${server}]` : encodeURIComponent(server);
-  return `postgres://${login}@${host}:${port}/${encodeURIComponent(database)}?${new URLSearchParams([...options]).toString()}`;
+  // The driver reads the name with decodeURI, which leaves such as %24 and %26 as they are.
+  const path = encodeURI(database).replace(/[?#]/g, encodeURIComponent);
+  return `postgres://${login}@${host}:${port}/${path}?${new URLSearchParams([...options]).toString()}`;
 }
 
 function argumentText({ parameter: { name, rowType }, variable, columns }: Argument): string {
