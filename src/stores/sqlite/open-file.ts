@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { assert, MiB, WaybillError } from "../../base/index.ts";
 import { pendingMigrations } from "../sql/migrations.ts";
@@ -63,10 +64,13 @@ function migrate(database: Sqlite.Database, path: string): void {
 
 /** Holds a lock that the system frees when the process ends, however it ends. */
 export function lockForServer(path: string): Sqlite.Database {
+  // SQLite follows links, so two names may be one store.
+  const lockPath = `${realpathSync(path)}-lock`;
   // A server that was killed a moment ago may not be quite gone.
-  const lock = new Sqlite(`${path}-lock`, { timeout: 1_000 });
+  const lock = new Sqlite(lockPath, { timeout: 1_000 });
   try {
-    return lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    // The driver's defensive mode ignores OFF.
+    return lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (cause) {
     lock.close();
     if (!(cause instanceof Sqlite.SqliteError) || cause.code !== "SQLITE_BUSY") throw cause;

@@ -1,7 +1,7 @@
-import { statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
 import { openStore } from "../open-store.ts";
 import { aMessage, Driver, textsOf } from "../test-support/driver.ts";
@@ -44,6 +44,18 @@ test("a second server is refused, and the next one takes over the work of the la
   await second.admitServer();
   expect(textsOf(await (await Driver.open(second)).claim("send:Out"))).toEqual(["a"]);
   await second.close();
+});
+
+test("a second server is refused through a link to the store too, by one lock file", async () => {
+  const [path, link] = [aPath(), aPath()];
+  const first = await openStore(path, "serve");
+  onTestFinished(() => first.close());
+  await first.admitServer();
+  symlinkSync(path, link);
+  const second = await openStore(link, "serve");
+  onTestFinished(() => second.close());
+  await expect(second.admitServer()).rejects.toMatchObject({ code: "store.in-use" });
+  expect(readdirSync(dirname(path)).filter((name) => name.includes("lock"))).toEqual(["store.db-lock"]);
 });
 
 test("a store of a newer format is refused, with the remedy", async () => {
