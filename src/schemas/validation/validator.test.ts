@@ -1,5 +1,8 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { XsdValidator } from "libxml2-wasm";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { defaultLimits, describeError } from "../../base/index.ts";
 import { scratchFolder } from "../../base/test-support/scratch.ts";
 import { validationFindings, validatorFor, type Schema } from "../index.ts";
@@ -28,6 +31,73 @@ test("an error gives the line, the path and what was expected, but not the value
     "Line 3: /Order/Line[2]/Qty: The value is not of the type 'xs:int'.",
     "Line 4: /Order/Line[3]: An element is missing. Expected Qty.",
   ]);
+});
+
+test.each([
+  [
+    "quotes",
+    restricted("V", "string", { pattern: "a" }),
+    "x' is secret",
+    "The value is not accepted by the pattern 'a'.",
+  ],
+  [
+    "is long",
+    restricted("V", "string", { pattern: "a" }),
+    "secret ".repeat(10_000),
+    "The value breaks the pattern of its type.",
+  ],
+  ["is a long number", element("V", "xs:int"), "secret ".repeat(10_000), "The content is not of its type."],
+  [
+    "is a name",
+    element("V", "xs:QName"),
+    "secret:x",
+    "The QName value has no corresponding namespace declaration in scope.",
+  ],
+])("a value that %s stays out of the error", async (_, declaration, value, reason) => {
+  const found = await violations(schemaOf(xsd(declaration, "")), `<V>${value}</V>`);
+  expect(found[0]).toBe(`Line 1: /V: ${reason}`);
+  expect(found.join()).not.toContain("secret");
+});
+
+test("white space around a date, time or duration is ignored, and the value is still checked", async () => {
+  const at =
+    '<xs:element name="At"><xs:complexType><xs:attribute name="time" type="xs:time"/></xs:complexType></xs:element>';
+  const due = restricted("Due", "date", { maxInclusive: "2030-01-01" });
+  const row = parent("Row", due + element("For", "xs:duration") + at, 'maxOccurs="unbounded"');
+  const schema = schemaOf(xsd(parent("R", row), ""));
+  const rows = (date: string, count = 1) =>
+    `<R>${`<Row><Due>\n\t${date} </Due><For> P1D </For><At time=" 10:00:00 "/></Row>`.repeat(count)}</R>`;
+  expect(await violations(schema, rows("2020-01-01", 30))).toEqual([]);
+  expect(await violations(schema, rows("2020-13-01"))).toEqual(["Line 1: /R/Row/Due: The value is not of its type."]);
+  expect((await violations(schema, rows("2020-01-01<Stray/>"))).join()).toContain("Element content is not allowed");
+  expect(await violations(schema, rows("2031-01-01"))).toEqual([expect.stringContaining("greater than the maximum")]);
+});
+
+test("blank CDATA between elements is white space, and a DTD's default is an attribute", async () => {
+  expect(await violations(order, `<Order xmlns="urn:t"><![CDATA[ ]]>${good}</Order>`)).toEqual([]);
+  const needy =
+    '<xs:element name="V"><xs:complexType><xs:attribute name="a" use="required"/></xs:complexType></xs:element>';
+  const schema = schemaOf(xsd(needy, ""));
+  const declaration = '<!ATTLIST V a CDATA "1">';
+  expect(await violations(schema, `<!DOCTYPE V [${declaration}]><V/>`)).toEqual([]);
+  const outside = join(scratchFolder({ "v.dtd": declaration }), "v.dtd");
+  expect(await violations(schema, `<!DOCTYPE V SYSTEM "${outside}"><V/>`)).toEqual([
+    expect.stringContaining("required"),
+  ]);
+});
+
+test("libxml2's memory for a schema is freed once the schema is out of use", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc") as () => void;
+  const compile = vi.spyOn(XsdValidator, "fromDoc");
+  onTestFinished(() => compile.mockRestore());
+  await violations(schemaOf(xsd(element("V"), "")), "<V/>");
+  const dispose = vi.spyOn(compile.mock.results[0].value as XsdValidator, "dispose");
+  await vi.waitFor(() => {
+    collect();
+    expect(dispose).toHaveBeenCalledOnce();
+  }, 10_000);
+  expect(await violations(order, `<Order xmlns="urn:t">${good}</Order>`)).toEqual([]);
 });
 
 test("shows namespaces where one is the mistake", async () => {

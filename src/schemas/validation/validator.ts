@@ -1,8 +1,10 @@
 import type * as Libxml from "libxml2-wasm";
+import type * as Native from "libxml2-wasm/lib/libxml2.mjs";
 import { findingOf, WaybillError, type Finding, type Limits } from "../../base/index.ts";
 import { decodeText, readerOf, Token, utf8 } from "../../xml/index.ts";
 import type { Schema } from "../schema.ts";
 import { flatten } from "./flatten.ts";
+import { trimmerFor } from "./padded-dates.ts";
 import { describeViolation, withoutNamespaces } from "./violations.ts";
 
 export interface Validator {
@@ -12,8 +14,19 @@ export interface Validator {
   validate(document: Buffer, limits: Limits): void;
 }
 
+interface CompiledSchema {
+  readonly validator: Libxml.XsdValidator;
+  /** The validator points into it. */
+  readonly document: Libxml.XmlDocument;
+}
+
 const mostViolations = 20;
 const validators = new WeakMap<Schema, Promise<Validator>>();
+// The library frees a document that has been collected, but never a validator. Each deployment makes new ones.
+const unused = new FinalizationRegistry<CompiledSchema>(({ validator, document }) => {
+  validator.dispose();
+  document.dispose();
+});
 
 /** What keeps documents from being validated against a schema that is otherwise fine. */
 export function validationFindings(schema: Schema): Finding[] {
@@ -32,7 +45,7 @@ export function validatorFor(schema: Schema): Promise<Validator> {
   return validator;
 }
 
-let library: Promise<[typeof Libxml, typeof import("libxml2-wasm/lib/libxml2.mjs")]> | undefined;
+let library: Promise<[typeof Libxml, typeof Native]> | undefined;
 
 /** Once this has finished, validation waits for no file. */
 export function loadValidation(): NonNullable<typeof library> {
@@ -40,27 +53,52 @@ export function loadValidation(): NonNullable<typeof library> {
 }
 
 async function createValidator(schema: Schema): Promise<Validator> {
-  const [libxml, { XmlErrorStruct }] = await loadValidation();
-  const errorStruct: { node: (error: number) => number } = XmlErrorStruct;
+  const [libxml, native] = await loadValidation();
+  const errorStruct: { node: (error: number) => number } = native.XmlErrorStruct;
   const compiled = compile(libxml, schema);
+
+  /** `onError` is given libxml2's pointers to each error and its node. */
+  function errorsIn(
+    document: Libxml.XmlDocument,
+    onError?: (error: number, node: number) => void,
+  ): Libxml.ErrorDetail[] {
+    const nodeOf = errorStruct.node;
+    let errors = 0;
+    errorStruct.node = (error) => {
+      onError?.(error, nodeOf(error));
+      // The library finds the path of every error by counting siblings, which takes hours for a million bad rows.
+      return errors++ < mostViolations ? nodeOf(error) : 0;
+    };
+    try {
+      compiled.validator.validate(document);
+      return [];
+    } catch (error) {
+      if (!(error instanceof libxml.XmlValidateError) || error.details.length === 0) throw error;
+      return error.details.slice(0, mostViolations);
+    } finally {
+      errorStruct.node = nodeOf;
+    }
+  }
+
+  function violationsIn(document: Libxml.XmlDocument): WaybillError[] {
+    const trimmers: (() => void)[] = [];
+    const errors = errorsIn(document, (error, node) => {
+      const trim = trimmerFor(native, error, node);
+      if (trim) trimmers.push(trim);
+    });
+    for (const trim of trimmers) trim();
+    return (trimmers.length > 0 ? errorsIn(document) : errors).map((detail) => describeViolation(detail, document));
+  }
 
   function violations(bytes: Buffer, limits: Limits): WaybillError[] {
     const text = checkedUtf8(bytes, limits);
-    // The library finds the path of every error by counting siblings, which takes hours for a million bad rows.
-    const nodeOf = errorStruct.node;
-    let errors = 0;
-    errorStruct.node = (error) => (errors++ < mostViolations ? nodeOf(error) : 0);
     let document: Libxml.XmlDocument | undefined;
     try {
-      compiled.validate(
-        (document = libxml.XmlDocument.fromBuffer(text, { encoding: "utf-8", option: parseOption(libxml) })),
-      );
-      return [];
+      document = libxml.XmlDocument.fromBuffer(text, { encoding: "utf-8", option: parseOption(libxml) });
+      return violationsIn(document);
     } catch (cause) {
-      if (!(cause instanceof libxml.XmlValidateError) || cause.details.length === 0) throw tooDemanding(cause);
-      return cause.details.slice(0, mostViolations).map((detail) => describeViolation(detail, document));
+      throw tooDemanding(cause);
     } finally {
-      errorStruct.node = nodeOf;
       document?.dispose();
     }
   }
@@ -69,6 +107,7 @@ async function createValidator(schema: Schema): Promise<Validator> {
     const [first] = violations(bytes, limits);
     if (first) throw first;
   }
+  unused.register(violations, compiled);
   return { violations, validate };
 }
 
@@ -86,6 +125,9 @@ function parseOption({ ParseOption: options }: typeof Libxml): Libxml.ParseOptio
   const confined = options.XML_PARSE_NOENT | options.XML_PARSE_NO_XXE | options.XML_PARSE_NONET;
   return (
     confined |
+    // As in our reader, CDATA is text like any other, and a DTD's defaults are attributes.
+    options.XML_PARSE_NOCDATA |
+    options.XML_PARSE_DTDATTR |
     options.XML_PARSE_NOERROR |
     options.XML_PARSE_HUGE |
     options.XML_PARSE_BIG_LINES |
@@ -94,15 +136,13 @@ function parseOption({ ParseOption: options }: typeof Libxml): Libxml.ParseOptio
 }
 
 /** libxml2 can reach no file or address but the documents that it is handed here. */
-function compile(libxml: typeof Libxml, schema: Schema): Libxml.XsdValidator {
+function compile(libxml: typeof Libxml, schema: Schema): CompiledSchema {
   const documents = [...flatten(schema.file)].map(([name, text]) => [name, Buffer.from(text)] as const);
   const [url, main] = documents[0]!;
   libxml.xmlRegisterInputProvider(new libxml.XmlBufferInputProvider(Object.fromEntries(documents)));
   try {
     const document = libxml.XmlDocument.fromBuffer(main, { url, option: parseOption(libxml) });
-    const validator = libxml.XsdValidator.fromDoc(document);
-    // The validator points into its document, which would otherwise be collected first.
-    return Object.assign(validator, { document });
+    return { validator: libxml.XsdValidator.fromDoc(document), document };
   } catch (cause) {
     if (!(cause instanceof libxml.XmlLibError)) throw cause;
     const reason = withoutNamespaces(cause.details.find(({ level }) => level > 1)?.message ?? cause.message).trim();

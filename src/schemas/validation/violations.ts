@@ -6,26 +6,40 @@ const rewordings: readonly (readonly [RegExp, string])[] = [
   [/^Element '[^']*'(, attribute '[^']*')?: (\[facet '\w+'\] )?/, ""],
   [/^'.*' is not a valid value of the (?:local )?\w+ type/s, "The value is not of the type"],
   [/^The value is not of the type\./, "The value is not of its type."],
-  [/^(The (?:actual |initial )?value) '.*?' (is|has|does|must) /s, "$1 $2 "],
+  // The value may itself hold a quote and any of these words, so it reaches to the last of them.
+  [
+    /^(The (?:actual |initial |QName )?value) '.*' (is (?:not|greater|less)|has|does not|must be|of the xsi:type) /s,
+    "$1 $2 ",
+  ],
   [/key-sequence \[.*\]/s, "key"],
   [/^Missing child element\(s\)\./, "An element is missing."],
   [/Expected is (one of )?\( (.*) \)/, "Expected $1$2"],
   [/^No matching global declaration .*/, "The schema has no root with this name and namespace."],
 ];
 
-export function describeViolation(detail: ErrorDetail, document: XmlDocument | undefined): WaybillError {
+/** libxml2 cuts a message off at about 64,000 bytes, which may be inside the value. */
+const longestWholeBytes = 63_900;
+
+export function describeViolation(detail: ErrorDetail, document: XmlDocument): WaybillError {
   const [, subject = "", attribute] =
     /^Element '([^']*)'(?:, attribute '(?:\{[^}]*\})?([^']*)')?/.exec(detail.message) ?? [];
-  const reworded = rewordings.reduce((text, [from, to]) => text.replace(from, to), detail.message.trim());
+  const reworded = reword(detail.message);
   // Namespaces are noise, unless one is all that is wrong.
   const namespaceMatters =
     /Expected /.test(reworded) && reworded.split(/[\s,.}]+/).includes(withoutNamespaces(subject));
   const reason = namespaceMatters ? `${reworded} Found ${subject}.` : withoutNamespaces(reworded);
-  const path = (document && detail.xpath && readablePath(document, detail.xpath)) || withoutNamespaces(subject);
+  const path = (detail.xpath && readablePath(document, detail.xpath)) || withoutNamespaces(subject);
   return new WaybillError("schema.invalid-document", {
     message: `${path}${attribute ? `/@${attribute}` : ""}${path && ": "}${reason}`,
     line: detail.line || undefined,
   });
+}
+
+function reword(message: string): string {
+  if (Buffer.byteLength(message) <= longestWholeBytes)
+    return rewordings.reduce((text, [from, to]) => text.replace(from, to), message.trim());
+  const [, facet] = /^Element '[^']*'(?:, attribute '[^']*')?: \[facet '(\w+)'\]/.exec(message) ?? [];
+  return facet ? `The value breaks the ${facet} of its type.` : "The content is not of its type.";
 }
 
 export function withoutNamespaces(text: string): string {
