@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { bindingsText, sendPort } from "../src/applications/test-support/bindings.ts";
 import { scratchFolder } from "../src/base/test-support/scratch.ts";
 import { idOf, order, ordersApp, ordersYaml, toFolder } from "./support/orders.ts";
 import {
@@ -164,6 +165,35 @@ test("dev reloads on save, and keeps the last good version through a mistake", a
   save(`${toFolder}\n  America: { filter: Region == "US", adapter: file, folder: us }`);
   await eventually(async () => expect((await server.post("/orders", order(2, "US"))).status).toBe(202));
   await eventually(() => expect(["out", "us"].map((folder) => filesIn(join(app.cwd, folder)).length)).toEqual([1, 1]));
+});
+
+const bindingsOf = (port: string) => bindingsText({ sendPorts: [sendPort(port)] });
+const untilSandboxHas = (cwd: string, port: string) =>
+  eventually(() => expect(namesIn(join(cwd, "box/out"))).toContain(port));
+
+test("dev sees a new file in a folder that has been replaced", async () => {
+  const cwd = scratchFolder({ "waybill.yaml": ordersYaml(toFolder), "bindings/a.xml": bindingsOf("Old") });
+  await startServer(["dev", "--sandbox", "box"], { cwd });
+  const spare = scratchFolder({ "bindings/a.xml": bindingsOf("Replaced") });
+  renameSync(join(cwd, "bindings"), join(spare, "old"));
+  renameSync(join(spare, "bindings"), join(cwd, "bindings"));
+  rmSync(join(spare, "old"), { recursive: true });
+  await untilSandboxHas(cwd, "Replaced");
+  writeFileSync(join(cwd, "bindings/b.xml"), bindingsOf("Added"));
+  await untilSandboxHas(cwd, "Added");
+});
+
+test("dev sees a file outside the folder come back, and goes on watching it", async () => {
+  const root = scratchFolder({ "app/waybill.yaml": ordersYaml(toFolder), "shared/b.xml": bindingsOf("Old") });
+  const [cwd, shared] = [join(root, "app"), join(root, "shared")];
+  const server = await startServer(["dev", "--sandbox", "box", "--bindings", join(shared, "b.xml")], { cwd });
+  rmSync(shared, { recursive: true });
+  await eventually(() => expect(server.log()).toContain("The last version that worked is still running."));
+  mkdirSync(shared);
+  for (const port of ["Back", "Edited"]) {
+    writeFileSync(join(shared, "b.xml"), bindingsOf(port));
+    await untilSandboxHas(cwd, port);
+  }
 });
 
 test("a sandbox contacts no configured address, and keeps away from a real store", async () => {

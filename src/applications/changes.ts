@@ -6,8 +6,9 @@ import { maySniff, sniffFile } from "./sources/sniff.ts";
 
 /** What a watcher needs to know of a loaded folder. Paths are absolute. */
 export interface Changes {
-  /** The folder, and the files outside it that the application uses. */
-  readonly watched: readonly string[];
+  readonly folder: string;
+  /** The files outside the folder that the application uses. */
+  readonly outside: readonly string[];
   /** A file or folder that need not be watched, such as a port's folder or the sandbox. */
   readonly ignores: (path: string) => boolean;
   /** Whether adding, changing or removing this file may change the application. */
@@ -18,10 +19,11 @@ const sourceFile = /\.(ya?ml|btproj|xsd|btm|btp|odx|bpel|wsdl|xslt?|cs|[cm]?[jt]
 
 export function changesOf(folder: ApplicationFolder, bundle: Bundle): Changes {
   const used = new Set([...bundle.files.keys(), ...folder.workspace.modules.inputs].map((path) => folder.fileOf(path)));
-  const watched = [bundle.baseFolder, ...[...used].filter((file) => !file.startsWith(bundle.baseFolder + sep))];
+  const outside = [...used].filter((file) => !file.startsWith(bundle.baseFolder + sep));
   const ignores = (path: string): boolean => !used.has(resolve(path)) && folder.ignores(resolve(path));
   return {
-    watched,
+    folder: bundle.baseFolder,
+    outside,
     ignores,
     callsForReload: (path) =>
       used.has(resolve(path)) ||

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { watch } from "chokidar";
 import { prepareSandboxSend } from "../../adapters/index.ts";
 import { declarationsFile } from "../../applications/index.ts";
 import { describeError } from "../../base/index.ts";
 import { loadToRunHere, type FolderOptions, type LoadedFolder } from "./deploy.ts";
 import { serve, type ServeOptions, type Server } from "./server.ts";
+import { SourceWatcher } from "./source-watcher.ts";
 import { writeTypes } from "../project/types.ts";
 
 // An editor saves in several steps.
@@ -58,16 +58,23 @@ async function reloadOnSave(
   load: () => Promise<LoadedFolder>,
   folder: string,
 ): Promise<() => Promise<void>> {
-  let { changes } = first;
   let reloading = refreshTypes();
   let timer: NodeJS.Timeout | undefined;
-  const watcher = watch([...changes.watched], { ignoreInitial: true, ignored: (path) => changes.ignores(path) });
+  let isStopping = false;
+  const watcher = new SourceWatcher(first.changes, server.log, (path) => {
+    if (isStopping || path.endsWith(declarationsFile)) return;
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      reloading = reloading.then(reload);
+    }, settleMs);
+  });
 
   async function reload(): Promise<void> {
     try {
+      // Before loading, which then reads whatever was saved while nothing watched.
+      await watcher.restart();
       const loaded = await load();
-      ({ changes } = loaded);
-      watcher.add([...changes.watched]);
+      watcher.follow(loaded.changes);
       await server.deploy(loaded, false);
       await server.node.refresh();
     } catch (error) {
@@ -82,16 +89,9 @@ async function reloadOnSave(
     if (existsSync(join(folder, declarationsFile))) await writeTypes(folder).catch(() => {});
   }
 
-  watcher.on("all", (_event, path) => {
-    if (path.endsWith(declarationsFile) || !changes.callsForReload(path)) return;
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      reloading = reloading.then(reload);
-    }, settleMs);
-  });
-  watcher.on("error", (error) => server.log.warn({}, `Some changes may be missed: ${describeError(error)}`));
-  await new Promise<void>((resolve) => watcher.once("ready", resolve));
+  await watcher.restart();
   return async () => {
+    isStopping = true;
     clearTimeout(timer);
     await reloading;
     await watcher.close();
