@@ -191,3 +191,19 @@ export default orchestration(async (flow) => {
   drop(join(cwd, "in", "2.xml"), order());
   await eventually(() => expect(discountsIn(join(cwd, "review"))).toEqual([5, 6]));
 }, 90_000);
+
+test("a long loop keeps little of its firings, and an endless one over many facts is named in a small heap", async () => {
+  const facts = 'fact order: xml at "/Order" Turn: int fact line: xml at "/Order/Line" Size: int';
+  const cwd = scratchFolder({
+    "wide.rules": `policy Wide 1.0 ${facts}
+rule "Line" priority 5 when order.Turn >= 0 and line.Size > 0 then line.Size = 1
+rule "Again" when order.Turn >= 0 then order.Turn = order.Turn + 1 update order`,
+    "long.rules": `policy Long 1.0 loop limit 4294967295 ${facts}
+rule "Again" when order.Turn < 1000000 then order.Turn = order.Turn + 1 update order`,
+    "order.xml": `<Order><Turn>0</Turn>${"<Line><Size>1</Size></Line>".repeat(15)}</Order>`,
+  });
+  const where = { cwd, env: { NODE_OPTIONS: "--max-old-space-size=100" } };
+  const run = (file: string) => waybill(["rules", "test", file, "--fact", "order.xml"], where);
+  expect((await run("wide.rules")).stderr).toMatch(/passed its maximum loop depth of 65536.*"Again"/);
+  expect((await run("long.rules")).stdout).toContain("<Turn>1000000</Turn>");
+}, 120_000);

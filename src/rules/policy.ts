@@ -6,7 +6,7 @@ import { LongTermFacts } from "./facts/long-term-facts.ts";
 import type { TableName } from "./facts/typed-facts.ts";
 import { attempt } from "./faults.ts";
 import type { PolicyDefinition, Rule } from "./model.ts";
-import { type Network, type Observer, Session } from "./network/session.ts";
+import { mostDescribed, type Network, type Observer, Session } from "./network/session.ts";
 import { Printer } from "./text/printer.ts";
 import { describeKind, type Firing, firingDescriber, type PolicyTrace, reasonsOf } from "./trace.ts";
 
@@ -18,11 +18,9 @@ export interface Execution {
   readonly waiting: number;
   /** The kinds of fact that rules use and that were not there, so that those rules could not fire. */
   readonly missingFacts: readonly string[];
-  /** Its first firings. It holds none of the facts' data. */
+  /** Its first firings, and never more than 1,000. It holds none of the facts' data. */
   trace(most?: number): PolicyTrace;
 }
-
-const mostExplained = 1_000;
 
 /** A policy that is ready to run. Its runs share nothing but long-term facts. */
 export class Policy {
@@ -70,7 +68,7 @@ export class Policy {
     const describe = firingDescriber((rule) => this.conditionOf(rule));
     const fired: Firing[] = [];
     const session = this.#run(facts, (activation) => {
-      if (fired.length === mostExplained) return undefined;
+      if (fired.length === mostDescribed) return undefined;
       const changes: string[] = [];
       fired.push({ ...describe(activation), because: reasonsOf(activation), changes });
       return (change) => changes.push(change);
@@ -109,7 +107,9 @@ class Run implements Execution {
   }
 
   get fired(): string[] {
-    return this.#session.fired.map(({ production }) => production.rule.name);
+    const { firstFired, laterFired } = this.#session;
+    const names = firstFired.map(({ production }) => production.rule.name);
+    return laterFired ? names.concat(laterFired.names) : names;
   }
 
   get waiting(): number {
@@ -121,9 +121,10 @@ class Run implements Execution {
   }
 
   trace(most = 50): PolicyTrace {
-    const { fired } = this.#session;
+    const { firstFired, laterFired } = this.#session;
     const { name, version } = this.#policy.definition;
     const describe = firingDescriber((rule) => this.#policy.conditionOf(rule));
-    return { policy: name, version, count: fired.length, fired: fired.slice(0, most).map(describe) };
+    const count = firstFired.length + (laterFired?.count ?? 0);
+    return { policy: name, version, count, fired: firstFired.slice(0, most).map(describe) };
   }
 }

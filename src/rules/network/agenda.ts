@@ -5,8 +5,8 @@ import type { Production } from "./nodes.ts";
 export interface Activation {
   readonly production: Production;
   readonly match: Match;
-  /** The firing that led to it, unless the facts satisfied it as they were given. */
-  readonly cause: Activation | undefined;
+  /** The firing that led to it, unless the facts satisfied it as they were given. A long chain is cut far back. */
+  cause: Activation | undefined;
   readonly depth: number;
   /** Its rule's rank and its first two facts, at hand for comparing. */
   readonly rank: number;

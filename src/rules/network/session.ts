@@ -2,6 +2,7 @@ import { WaybillError } from "../../base/index.ts";
 import { defaultMaxLoopDepth, type PolicyDefinition, titleOf } from "../model.ts";
 import { type Activation, Agenda } from "./agenda.ts";
 import type { Assertion } from "./facts.ts";
+import { LaterFirings } from "./later-firings.ts";
 import { Matcher } from "./matcher.ts";
 import type { Controls, Node } from "./nodes.ts";
 import { type Classes, WorkingMemory } from "./working-memory.ts";
@@ -16,13 +17,17 @@ export interface Network {
 /** Is told of each rule before it fires. What it returns is told of each change that the rule makes. */
 export type Observer = (activation: Activation) => Controls["noteChange"];
 
+/** How many firings of a run can be described. */
+export const mostDescribed = 1_000;
+
 // A long loop is told from its last turns.
 const turnsLookedAt = 1_000;
 
 /** One run of a policy: its working memory and its agenda. */
 export class Session implements Controls {
   readonly memory: WorkingMemory;
-  readonly fired: Activation[] = [];
+  readonly firstFired: Activation[] = [];
+  laterFired: LaterFirings | undefined = undefined;
   noteChange: Controls["noteChange"] = undefined;
   readonly #definition: PolicyDefinition;
   readonly #agenda = new Agenda();
@@ -72,7 +77,8 @@ export class Session implements Controls {
   }
 
   #fire(activation: Activation): void {
-    this.fired.push(activation);
+    if (this.firstFired.length < mostDescribed) this.firstFired.push(activation);
+    else this.#noteLater(activation);
     this.noteChange = this.#observer?.(activation);
     this.#agenda.cause = activation;
     const { production, match } = activation;
@@ -87,6 +93,15 @@ export class Session implements Controls {
     this.memory.search();
     if (this.#clearsAgenda) this.#agenda.clear();
     this.#clearsAgenda = false;
+  }
+
+  #noteLater(activation: Activation): void {
+    (this.laterFired ??= new LaterFirings()).add(activation.production.rule.name);
+    if (activation.depth % turnsLookedAt !== 0) return;
+    // Each turn of a loop holds the one before it, and so all of them, unless the chain is cut.
+    let oldest: Activation | undefined = activation;
+    for (let turns = 0; oldest && turns < turnsLookedAt; turns++) oldest = oldest.cause;
+    if (oldest && oldest.depth > mostDescribed) oldest.cause = undefined;
   }
 
   #isServed({ production, match }: Activation): boolean {
