@@ -270,3 +270,16 @@ sendPorts:
   ]);
   expect(server.log()).not.toContain("Nothing promotes");
 });
+
+test("parameters that the node's heap has no room for are refused, and the node goes on", async () => {
+  const cwd = scratchFolder({
+    "waybill.yaml": `
+receivePorts: { In: { locations: { Put: { adapter: soap, route: /put, wrapped: true, showErrors: true } } } }
+sendPorts: { Out: { filter: BTS.ReceivePortName == "In", adapter: discard } }`,
+  });
+  const server = await startServer(["run", "."], { cwd, env: { NODE_OPTIONS: "--max-old-space-size=128" } });
+  const put = (length: number) =>
+    server.post("/put", envelope(`<Put><data>Ω${"x".repeat(length)}</data></Put>`), { "content-type": "text/xml" });
+  expect(await (await put(50_000_000)).text()).toMatch(/may have [\d,]+ bytes.*--max-old-space-size/);
+  expect((await put(10_000_000)).status).toBe(202);
+}, 120_000);

@@ -1,15 +1,19 @@
+import { getHeapStatistics } from "node:v8";
 import { WaybillError, type Limits } from "../../base/index.ts";
 import { readBody, type Part } from "../../messages/index.ts";
 import { escapeAttribute, escapeText, parseElement, type XmlElement } from "../../xml/index.ts";
 import { declaration } from "./xml-copies.ts";
 
 const mostTags = 500_000;
+// Text may take two bytes a character, and is held as it was read, as it is escaped and as it is written.
+const heapBytesPerByte = 12;
 
 /** A body as elements. Each costs far more memory than its tag, so their number is limited as well as the size. */
 export async function elementOf(
   { body, charset }: Pick<Part, "body" | "charset">,
   limits: Limits,
 ): Promise<XmlElement> {
+  if (body.size <= limits.treeBytes) checkRoomFor(body.size);
   const bytes = await readBody(body, limits.treeBytes);
   let tags = 0;
   for (let at = bytes.indexOf(0x3c); at >= 0 && tags <= mostTags; at = bytes.indexOf(0x3c, at + 1)) tags++;
@@ -17,6 +21,16 @@ export async function elementOf(
   throw new WaybillError("limit.too-large", {
     message: `A fault, or the parameters of a wrapped method, may have ${mostTags.toLocaleString("en-US")} tags.`,
     hint: "Send less at a time, or use a port without `wrapped`, which streams.",
+  });
+}
+
+/** This runs in the node and not in a worker, so a full heap would end every port. */
+function checkRoomFor(size: number): void {
+  const mostBytes = Math.floor(getHeapStatistics().heap_size_limit / heapBytesPerByte);
+  if (size <= mostBytes) return;
+  throw new WaybillError("limit.too-large", {
+    message: `On this node a fault, or the parameters of a wrapped method, may have ${mostBytes.toLocaleString("en-US")} bytes.`,
+    hint: "Use a port without `wrapped`, which streams, or give the node a larger heap with --max-old-space-size.",
   });
 }
 
