@@ -230,3 +230,29 @@ test("ADM-13 ADM-14 bm deploys, updates, adjusts and removes definitions", { tim
   expect(await rows(cwd, "SELECT name FROM sqlite_schema WHERE type = 'view' AND name LIKE 'bam%'")).toEqual([]);
   expect(await listed("get-changes")).toHaveLength(4);
 });
+
+test("a field of megabytes is cut as text and rejected as an id, and so is a related id that is too long", async () => {
+  const cwd = scratchFolder({
+    "waybill.yaml": `${ports("PassThruReceive")}sendPorts: { Out: { filter: BTS.ReceivePortName == "In", adapter: discard } }
+bam:
+  activities:
+    Sale:
+      items: { Note: text }
+      track: [{ receivePort: In, id: /Sale/Number, begin: true, set: { Note: /Sale/Amount } }]`,
+  });
+  const server = await startServer(["run", "."], { cwd });
+  const long = "x".repeat(2_000_000);
+  for (const body of [sale("1", long), sale(long)]) expect((await server.post("/sales", body)).status).toBe(202);
+  expect(await rows(cwd, "SELECT Note FROM bam_Sale_AllInstances")).toEqual([{ Note: long.slice(0, 1_024) }]);
+  expect(await rows(cwd, "SELECT data FROM bam_links")).toEqual([{ data: expect.stringContaining("256 bytes") }]);
+
+  const token = (await waybill(["tokens", "create", "ci", "--role", "operator"], { cwd })).stdout.trim();
+  const relate = (id: string) =>
+    fetch(`${server.adminUrl}/api/bam/events`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      body: JSON.stringify({ events: [{ activity: "Sale", id: "1", related: { activity: "Sale", id } }] }),
+    });
+  expect((await relate("x".repeat(256))).status).toBe(200);
+  expect(await (await relate("x".repeat(257))).json()).toMatchObject({ code: "bam.rejected" });
+}, 60_000);

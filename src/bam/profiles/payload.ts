@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { KiB, WaybillError, type Limits } from "../../base/index.ts";
-import { Context, type FileBody, type Part } from "../../messages/index.ts";
+import type { FileBody, Part } from "../../messages/index.ts";
 import { compilePath, FieldReader, type Field } from "../../pipelines/index.ts";
 import { parseSteps } from "../../schemas/index.ts";
 import { Token, XmlReader } from "../../xml/index.ts";
@@ -72,9 +72,7 @@ class Scan {
 
   finish(last?: Buffer): Payload {
     if (!this.#isOver) this.#advance(() => this.#reader.finish(last));
-    const found = new Context();
-    this.#fields.applyTo(found);
-    return Object.fromEntries(found.written) as Payload;
+    return this.#fields.texts();
   }
 
   #advance(feed: () => void): void {

@@ -61,13 +61,14 @@ function apply(
   change.begins = begin === true;
   change.ends = end === true;
   for (const name in set) setItem(change, activity, name, set[name]);
-  if (related) {
+  if (related && !isId(String(related.id))) reject(change, "related", badId, related.id);
+  else if (related) {
     const name = byName(activities, related.activity)?.name ?? related.activity;
     change.links.push(linkOf(linkTypes.related, name, related.id));
   }
   if (reference) change.links.push(linkOf(reference.type, reference.name, reference.data, reference.longData));
   if (continuation === undefined || continuation === change.id) return [];
-  if (continuation === "" || idOf(continuation) !== continuation) {
+  if (!isId(continuation)) {
     reject(change, "continuation", badId, continuation);
     return [];
   }
@@ -134,6 +135,10 @@ function linkOf(type: string, name: string, data: string, longData?: string): Ac
     data: cut(String(data), longestText),
     longData: longData === undefined ? null : cut(String(longData), longestDocument),
   };
+}
+
+function isId(text: string): boolean {
+  return text !== "" && idOf(text) === text;
 }
 
 function idOf(text: string): string {

@@ -92,6 +92,14 @@ export class FieldReader {
     }
   }
 
+  /** What was found, by key. Of a text that is too long to keep, this has the beginning. */
+  texts(): Record<string, string> {
+    const texts: Record<string, string> = {};
+    for (const { field, value } of this.#cursors)
+      if (value !== undefined) texts[field.key] = value.slice(0, longestField);
+    return texts;
+  }
+
   #start(reader: XmlReader, level: number): boolean {
     let interesting = this.#open > 0;
     for (const cursor of this.#cursors) {
