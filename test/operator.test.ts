@@ -10,8 +10,8 @@ import { idOf, order, ordersYaml } from "./support/orders.ts";
 import { drop, eventually, startPartner, startServer, textsIn, waybill } from "./support/waybill.ts";
 
 /** A running node, with an administrator's and an operator's calls to its API. */
-async function started(files: Record<string, string>, store = "") {
-  const where = { cwd: scratchFolder(files), env: { WAYBILL_STORE: store } };
+async function started(files: Record<string, string>, store = "", env: Record<string, string> = {}) {
+  const where = { cwd: scratchFolder(files), env: { ...env, WAYBILL_STORE: store } };
   const server = await startServer(["run"], where);
   const token = (await waybill(["tokens", "create", "admin", "--role", "administrator"], where)).stdout.trim();
   const as =
@@ -251,26 +251,32 @@ sendPorts: { Out: { filter: BTS.ReceivePortName == "In", adapter: file, folder: 
 });
 
 test("an orchestration's instance shows its path to an operator, and its variables and correlation values to an administrator", async () => {
-  const { admin, operator, put } = await started({
-    "waybill.yaml": `
+  const { admin, operator, put } = await started(
+    {
+      "waybill.yaml": `
 receivePorts: { Input: { locations: { Folder: { adapter: file, folder: in, pipeline: XMLReceive } } } }
 sendPorts: { Output: { adapter: file, folder: out } }
 orchestrations: { Acme.Flow: { ports: { In: Input, Out: Output } } }
 messages: { Item: { type: Item } }`,
-    "Basket.cs": `using System; using System.Collections.Generic;
+      "Basket.cs": `using System; using System.Collections.Generic;
 namespace Acme { [Serializable] public class Basket {
   public Dictionary<string, decimal> Prices = new Dictionary<string, decimal> { { "tea", 2.50m } };
   public DateTime Due = new DateTime(2030, 1, 2, 3, 4, 5);
   public string Db = "Server=a;Password=typed", Note = "It is " + "hunter2";
+  public string Odd = "a$" + "{b}c", Own = "from-the-" + "environment";
+  public Dictionary<string, int> Tries = new Dictionary<string, int> { { "hunter2", 1 } };
   public string Password = "s3cret"; public Basket Self; public Basket() { Self = this; } } }`,
-    "Flow.odx": odx({
-      types: "internal correlationtype ByPort { BTS.ReceivePortName };",
-      declarations:
-        "correlation ByPort byPort; message System.Xml.XmlDocument second; Acme.Basket basket; System.Int32 count;",
-      body: `activate receive (In.Take, input, initialize byPort); basket = new Acme.Basket(); count = 41 + 1;
+      "Flow.odx": odx({
+        types: "internal correlationtype ByPort { BTS.ReceivePortName };",
+        declarations:
+          "correlation ByPort byPort; message System.Xml.XmlDocument second; Acme.Basket basket; System.Int32 count;",
+        body: `activate receive (In.Take, input, initialize byPort); basket = new Acme.Basket(); count = 41 + 1;
         receive (In.Take, second, byPort); send (Out.Take, second);`,
-    }),
-  });
+      }),
+    },
+    "",
+    { CRM_PASSWORD: "from-the-environment" },
+  );
   put("1.xml", "<Item>first</Item>");
   const { id } = await eventually(async () => {
     const { items } = await operator("GET /instances", { status: "waiting" });
@@ -279,7 +285,10 @@ namespace Acme { [Serializable] public class Basket {
   });
   expect((await operator("GET /overview", {})).work).toMatchObject({ waiting: 0, dehydrated: 1 });
   await admin("PUT /secrets/:name", { name: "billing", value: "hunter2" });
+  await admin("PUT /secrets/:name", { name: "odd", value: "a${b}c" });
+  await expect(operator("GET /instances/:id/variables", { id })).rejects.toMatchObject({ status: 403 });
   const shown = await admin("GET /instances/:id/variables", { id });
+  expect(shown.variables[0]!.value).toMatchObject({ Odd: "******", Own: "******", Tries: { "******": 1 } });
   expect(shown.variables[0]!.value).toMatchObject({ Db: "Server=a;Password=******", Note: "It is ******" });
   expect(shown).toMatchObject({
     variables: [

@@ -36,7 +36,9 @@ export async function listSecrets(vault: Reading): Promise<{ name: string; setAt
 
 /** Every revision of every secret, and the passwords inside them. */
 export async function namedSecretTexts(vault: Reading): Promise<string[]> {
-  return (await vault.list(secrets)).flatMap(({ value: { text } }) => [text, ...secretsIn("", text)]);
+  // As code is given them, without the escapes of a file of settings.
+  const texts = (await vault.list(secrets)).map(({ value: { text } }) => text.replaceAll("$${", () => "${"));
+  return texts.flatMap((text) => [text, ...secretsIn("", text)]);
 }
 
 /** The revision that each typed secret has, or else a new one. */

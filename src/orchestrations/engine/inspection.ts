@@ -70,7 +70,7 @@ function shown(
   const cut: [string, unknown][] = [];
   for (const [key, inner] of Object.entries(value)) {
     const isFull = room.left-- <= 0;
-    cut.push(isFull ? ["…", "…"] : [key, shown(key, inner, depth - 1, room)]);
+    cut.push(isFull ? ["…", "…"] : [room.hide(key), shown(key, inner, depth - 1, room)]);
     if (isFull) break;
   }
   return Array.isArray(value) ? cut.map(([, item]) => item) : Object.fromEntries(cut);
