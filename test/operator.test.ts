@@ -40,6 +40,41 @@ async function started(files: Record<string, string>, store = "", env: Record<st
 const base64 = (text: string) => Buffer.from(text).toString("base64");
 
 function onEachStore(newStore: () => Promise<string>) {
+  test("the row of an order says where what came of it has stopped, until that is resumed", async () => {
+    let isDown = true;
+    const partner = await startPartner(() => (isDown ? 500 : 200));
+    const files = {
+      "waybill.yaml": `
+receivePorts: { Input: { locations: { Folder: { adapter: file, folder: in, pipeline: XMLReceive } } } }
+sendPorts: { Billing: { adapter: http, url: "${partner.url}", retry: { count: 0 } } }
+orchestrations: { Acme.Flow: { ports: { In: Input, Out: Billing } } }
+messages: { Item: { type: Item, promote: { Id: /Item/Id } } }`,
+      "Flow.odx": odx({
+        types: "internal correlationtype ByPort { BTS.ReceivePortName };",
+        declarations: "correlation ByPort byPort; message System.Xml.XmlDocument second;",
+        body: `activate receive (In.Take, input, initialize byPort); send (Out.Take, input);
+          receive (In.Take, second, byPort);`,
+      }),
+    };
+    const { operator, suspended, put, cwd, env } = await started(files, await newStore());
+    const rowOf = async (key: string) => (await operator("GET /messages", { key, port: "Folder" })).items[0];
+    put("1.xml", "<Item><Id>4711</Id></Item>");
+    const [invoice] = await suspended(1);
+    expect(await rowOf("4711")).toMatchObject({ suspendedLater: [{ id: invoice!.messageId, service: "Billing" }] });
+    expect((await waybill(["search", "4711"], { cwd, env })).stdout).toContain("processing, then suspended at Billing");
+
+    isDown = false;
+    await operator("POST /instances/resume", { ids: [invoice!.id] });
+    expect(await rowOf("4711")).toMatchObject({ status: "processing", suspendedLater: [] });
+
+    const instance = (await operator("GET /instances", {})).items.find(({ isOrchestration }) => isOrchestration)!;
+    await operator("POST /instances/suspend", { ids: [instance.id] });
+    put("2.xml", "<Item><Id>4712</Id></Item>");
+    const suspendedLater = [{ id: instance.messageId, service: "Acme.Flow" }];
+    await eventually(async () => expect(await rowOf("4712")).toMatchObject({ status: "waiting", suspendedLater }));
+    expect(await rowOf("4711")).toMatchObject({ status: "processing", suspendedLater });
+  });
+
   test("an operator groups an outage's failures by cause and resumes them in bulk, and the record shows who did", async () => {
     let isDown = true;
     const partner = await startPartner(() => (isDown ? 500 : 200));

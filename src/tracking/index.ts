@@ -2,6 +2,7 @@ export * from "./alerts/alert.ts";
 export * from "./alerts/check-alerts.ts";
 export type { Gauges, Poller } from "./alerts/conditions.ts";
 export { alertStates, findIncidents, openIncidentCounts } from "./alerts/stored-alerts.ts";
+export * from "./descendants.ts";
 export * from "./describe.ts";
 export * from "./indexer.ts";
 export * from "./portal.ts";

@@ -8,6 +8,7 @@ import { directLink } from "../stores/sqlite/link.ts";
 import { sqliteStore } from "../stores/sqlite/sqlite-store.ts";
 import { aMessage, Driver, purgeAll } from "../stores/test-support/driver.ts";
 import { describeOnPostgres } from "../stores/test-support/postgres-server.ts";
+import { suspendedDescendants } from "./descendants.ts";
 import { Indexer } from "./indexer.ts";
 import { searchTracking, type Search } from "./search.ts";
 import { afterEveryId, checkSegment, cutSegment, indexSegment, oldestUnindexed } from "./segments.ts";
@@ -133,6 +134,36 @@ function searchSuite(open: () => Promise<Store>) {
     await indexAll(store);
     expect(await count(store, `tracking_segments WHERE after_id = '' AND through_id = '${id}'`)).toBe(1);
     expect(await find(store, { ports: ["Port7999"] })).toEqual([100]);
+  });
+
+  test("each message has what stopped further along its own path, and not what an instance sent before it", async () => {
+    const store = await open();
+    onTestFinished(() => store.close());
+    const driver = await Driver.open(store);
+    const [early, invoice] = ["Notify", "Billing"].map((port) => aMessage("", { queue: `send:${port}`, failure }));
+    const waiting = aMessage("", "send:Archive");
+    const [first, late, request, reply, instance] = Array.from({ length: 5 }, (_, n) => idAt(start + n));
+    const event = (messageId: string, kind: TrackingEvent["kind"], detail: TrackingEvent["detail"]) =>
+      ({ messageId, kind, service: "Flow", detail }) satisfies TrackingEvent;
+    const stepOn = (took: string, sent: string[], now: number) =>
+      driver.commit([{ events: [event(took, "taken", { by: instance }), event(instance!, "stepped", { sent })] }], {
+        now,
+      });
+    await driver.publish(early!, invoice!, waiting);
+    await stepOn(first!, [early!.id], start);
+    await stepOn(late!, [request!, waiting.id], start + 1);
+    const answered = [event(request!, "sent", { reply }), event(reply!, "failure-routed", { as: invoice!.id })];
+    await driver.commit([{ events: answered }], { now: start + 2 });
+
+    const others = Array.from({ length: 30 }, (_, n) => idAt(start + 10 + n));
+    const atBilling = { id: invoice!.id, service: "Billing" };
+    expect(await suspendedDescendants(store.database, [...others, first!, late!, waiting.id, invoice!.id])).toEqual([
+      ...others.map(() => []),
+      [{ id: early!.id, service: "Notify" }, atBilling],
+      [atBilling],
+      [],
+      [],
+    ]);
   });
 
   test("F25 the index is purged with tracking, and keeps what is unfinished", async () => {

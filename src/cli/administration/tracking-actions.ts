@@ -23,10 +23,10 @@ export function search(key: string | undefined, options: SearchOptions): Promise
       options,
       {
         headings: ["ID", "TIME", "STATUS", "TYPE", "PATH", "KEYS"],
-        cells: ({ id, at, status: its, type: kind, origin, destinations, keys }) => [
+        cells: ({ id, at, status: its, suspendedLater: [stopped], type: kind, origin, destinations, keys }) => [
           id,
           at,
-          its,
+          stopped && its !== "suspended" ? `${its}, then suspended at ${stopped.service}` : its,
           shortName(kind ?? ""),
           [origin, destinations.join(", ")].filter(Boolean).join(" > "),
           keys.map(({ name, value }) => `${shortName(name)}=${value}`).join(" "),

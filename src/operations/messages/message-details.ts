@@ -2,6 +2,7 @@ import { WaybillError } from "../../base/index.ts";
 import { snapshotOf } from "../../instances/index.ts";
 import { decodeMessage, type ListedDelivery, type Store, type TrackedEvent } from "../../messagebox/index.ts";
 import type { Message } from "../../messages/index.ts";
+import { linksOn } from "../../tracking/index.ts";
 import { deliveriesOf, parseId, unknownId } from "./instances.ts";
 
 /** All that is known of a message. After delivery that is its events, and its content only if a port asked to keep it. */
@@ -52,7 +53,6 @@ async function heldMessage(state: Message, place: number | undefined): Promise<M
 }
 
 const linksBack = ["from", "took"];
-const linksOn = ["as", "reply", "sent", "first", "last"];
 
 /**
  * The events of a message, of what it came from, and of what came of it. Its siblings are not followed, so one document

@@ -55,6 +55,9 @@ export const searchMessages = defineOperation({
       heldBy: z
         .array(holder)
         .describe("Its unfinished work or, if it is `processing`, the orchestrations that read it."),
+      suspendedLater: z
+        .array(z.object({ id: z.string(), service: z.string() }))
+        .describe("The messages and orchestrations further along its path that are suspended, nearest first."),
     }),
   ),
   audit: false,
@@ -66,9 +69,13 @@ export const searchMessages = defineOperation({
       limit,
       patienceMs,
     });
+    const suspendedLater = await tracking.suspendedDescendants(
+      store.database,
+      items.map(({ id }) => id),
+    );
     return {
       next,
-      items: items.map((message) => {
+      items: items.map((message, place) => {
         const { status, origin, deliveries, readers } = message;
         const shown = foundOf(message, search);
         const guessed = shown.keys.filter(({ isMatch }) => isMatch && search.key !== undefined);
@@ -79,6 +86,7 @@ export const searchMessages = defineOperation({
           origin: origin.service,
           destinations: tracking.portsOf(message).filter((service) => service !== origin.service),
           heldBy: deliveries.length > 0 ? deliveries : readers,
+          suspendedLater: suspendedLater[place]!,
         };
       }),
     };

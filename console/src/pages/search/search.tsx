@@ -87,8 +87,15 @@ function Messages({ rows, isFiltered }: { rows: readonly Message[]; isFiltered: 
   );
 }
 
-/** A message that an orchestration has read is as far on as that orchestration is. */
-function Progress({ message: { status, heldBy } }: { message: Message }): ReactNode {
+/** A message is as far on as the orchestration that has read it, and has stopped if anything that came of it has. */
+function Progress({ message: { status, heldBy, suspendedLater } }: { message: Message }): ReactNode {
+  const [stopped] = suspendedLater;
+  if (stopped && !heldBy.some((one) => one.status === "suspended"))
+    return (
+      <>
+        <Status state="suspended" /> <span className="faint">later, at {stopped.service}</span>
+      </>
+    );
   const holder =
     heldBy.find((one) => one.status === "suspended") ?? heldBy.find((one) => one.status === status) ?? heldBy[0];
   if (!holder) return <Status state={status} />;
