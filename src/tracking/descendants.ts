@@ -1,6 +1,7 @@
 // What has stopped further along the paths of some messages.
 import { groupBy } from "../base/index.ts";
 import { parseQueue, type Database } from "../messagebox/index.ts";
+import { eventsOf, keyOf, type Stretch, type StretchEvent } from "./stretches.ts";
 
 /** A message, or an instance of an orchestration, that is suspended. */
 export interface Stoppage {
@@ -8,38 +9,10 @@ export interface Stoppage {
   readonly service: string;
 }
 
-/** A message, or an instance from the time at which it read one. */
-interface Stretch {
-  readonly id: string;
-  readonly since: number;
-}
-
-interface LinkingEvent {
-  /** Its stretch's place in the query. */
-  readonly place: number;
-  readonly kind: string;
-  readonly at: number;
-  readonly detail: string;
-}
-
 /** The facts of an event that name what came of its message. */
 export const linksOn = ["as", "reply", "sent", "first", "last"];
 
 const stretchesPerMessage = 50;
-const eventsPerStretch = 20;
-const stretchesPerQuery = 25;
-
-// A limit for each, as one instance may have a million steps. Short groups are padded, so there is one statement to prepare.
-const eventsSql = Array.from(
-  { length: stretchesPerQuery },
-  (_, place) => `SELECT * FROM (
-    SELECT ${place} AS place, kind, at, detail FROM tracking
-    WHERE message_id = $${2 * place + 1} AND at >= $${2 * place + 2} AND detail IS NOT NULL
-      AND kind NOT IN ('received', 'published', 'send-failed')
-    ORDER BY at, serial LIMIT ${eventsPerStretch}) AS events`,
-).join(" UNION ALL ");
-
-const keyOf = ({ id, since }: Stretch): string => `${id} ${since}`;
 
 /** For each message, what came of it and is suspended, nearest first. The cost does not depend on the store's size. */
 export async function suspendedDescendants(database: Database, ids: readonly string[]): Promise<Stoppage[][]> {
@@ -57,29 +30,17 @@ async function pathsOf(database: Database, ids: readonly string[]): Promise<stri
   const onward = new Map<string, Stretch[]>();
   for (;;) {
     const open = paths.filter(({ size }) => size < stretchesPerMessage);
-    const unread = [...new Map(open.flatMap((path) => [...path].filter(([key]) => !onward.has(key))))];
+    const unread = [...new Map(open.flatMap((path) => [...path].filter(([key]) => !onward.has(key)))).values()];
     if (unread.length === 0) return paths.map((path) => [...path.values()].map(({ id }) => id));
-    for (let start = 0; start < unread.length; start += stretchesPerQuery) {
-      const group = unread.slice(start, start + stretchesPerQuery);
-      const events = await eventsOf(
-        database,
-        group.map(([, stretch]) => stretch),
-      );
-      group.forEach(([key], place) => onward.set(key, events.get(place)?.flatMap(stretchesAfter) ?? []));
-    }
+    const events = await eventsOf(database, unread);
+    for (const key of unread.map(keyOf)) onward.set(key, events.get(key)?.flatMap(stretchesAfter) ?? []);
     for (const path of open)
       for (const key of path.keys())
         for (const next of onward.get(key) ?? []) if (path.size < stretchesPerMessage) path.set(keyOf(next), next);
   }
 }
 
-async function eventsOf(database: Database, group: readonly Stretch[]): Promise<Map<number, LinkingEvent[]>> {
-  const padded = Array.from({ length: stretchesPerQuery }, (_, place) => group[place] ?? { id: "", since: 0 });
-  const parameters = padded.flatMap(({ id, since }) => [id, since]);
-  return groupBy(await database.query<LinkingEvent>(eventsSql, parameters), ({ place }) => place);
-}
-
-function stretchesAfter({ kind, at, detail }: LinkingEvent): Stretch[] {
+function stretchesAfter({ kind, at, detail }: StretchEvent): Stretch[] {
   const facts = JSON.parse(detail) as Record<string, string | string[] | undefined>;
   // What an instance sent before it read the message did not come of that.
   if (kind === "taken") return [{ id: facts.by as string, since: at }];

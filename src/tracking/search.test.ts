@@ -164,6 +164,11 @@ function searchSuite(open: () => Promise<Store>) {
       [],
       [],
     ]);
+
+    for (let n = 0; n < 30; n++) await stepOn(others[n]!, [], start + 10 + n);
+    expect(await suspendedDescendants(store.database, [instance!])).toEqual([
+      [{ id: early!.id, service: "Notify" }, atBilling],
+    ]);
   });
 
   test("F25 the index is purged with tracking, and keeps what is unfinished", async () => {
