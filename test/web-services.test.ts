@@ -278,8 +278,9 @@ receivePorts: { In: { locations: { Put: { adapter: soap, route: /put, wrapped: t
 sendPorts: { Out: { filter: BTS.ReceivePortName == "In", adapter: discard } }`,
   });
   const server = await startServer(["run", "."], { cwd, env: { NODE_OPTIONS: "--max-old-space-size=128" } });
-  const put = (length: number) =>
-    server.post("/put", envelope(`<Put><data>Ω${"x".repeat(length)}</data></Put>`), { "content-type": "text/xml" });
+  const put = (count: number, piece = "x") =>
+    server.post("/put", envelope(`<Put><data>Ω${piece.repeat(count)}</data></Put>`), { "content-type": "text/xml" });
   expect(await (await put(50_000_000)).text()).toMatch(/may have [\d,]+ bytes.*--max-old-space-size/);
+  expect(await (await put(750_000, "&lt;a&gt;1&lt;/a&gt;")).text()).toContain("counted as 32");
   expect((await put(10_000_000)).status).toBe(202);
 }, 120_000);

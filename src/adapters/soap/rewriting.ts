@@ -7,16 +7,18 @@ import { declaration } from "./xml-copies.ts";
 const mostTags = 500_000;
 // Text may take two bytes a character, and is held as it was read, as it is escaped and as it is written.
 const heapBytesPerByte = 12;
+// Each of these makes an element, an attribute or a piece of text, which costs far more than its bytes.
+const marks = ["<", ">", "&", "=", "\r"];
+const bytesPerMark = 32;
 
 /** A body as elements. Each costs far more memory than its tag, so their number is limited as well as the size. */
 export async function elementOf(
   { body, charset }: Pick<Part, "body" | "charset">,
   limits: Limits,
 ): Promise<XmlElement> {
-  if (body.size <= limits.treeBytes) checkRoomFor(body.size);
   const bytes = await readBody(body, limits.treeBytes);
-  let tags = 0;
-  for (let at = bytes.indexOf(0x3c); at >= 0 && tags <= mostTags; at = bytes.indexOf(0x3c, at + 1)) tags++;
+  checkRoomFor(bytes);
+  const tags = countOf(bytes, "<", mostTags);
   if (tags <= mostTags) return parseElement(bytes, { limits, charset, dtd: "prohibit" });
   throw new WaybillError("limit.too-large", {
     message: `A fault, or the parameters of a wrapped method, may have ${mostTags.toLocaleString("en-US")} tags.`,
@@ -25,13 +27,23 @@ export async function elementOf(
 }
 
 /** This runs in the node and not in a worker, so a full heap would end every port. */
-function checkRoomFor(size: number): void {
+function checkRoomFor(bytes: Buffer): void {
   const mostBytes = Math.floor(getHeapStatistics().heap_size_limit / heapBytesPerByte);
-  if (size <= mostBytes) return;
+  if (bytes.length * bytesPerMark <= mostBytes) return;
+  const mostMarks = (mostBytes - bytes.length) / (bytesPerMark - 1);
+  if (marks.reduce((sum, mark) => sum + countOf(bytes, mark, mostMarks), 0) <= mostMarks) return;
   throw new WaybillError("limit.too-large", {
-    message: `On this node a fault, or the parameters of a wrapped method, may have ${mostBytes.toLocaleString("en-US")} bytes.`,
+    message: `On this node a fault, or the parameters of a wrapped method, may have ${mostBytes.toLocaleString("en-US")} bytes, with each < > & = and carriage return counted as ${bytesPerMark}.`,
     hint: "Use a port without `wrapped`, which streams, or give the node a larger heap with --max-old-space-size.",
   });
+}
+
+/** It stops counting once it is past `most`. */
+function countOf(bytes: Buffer, character: string, most: number): number {
+  const code = character.charCodeAt(0);
+  let count = 0;
+  for (let at = bytes.indexOf(code); at >= 0 && count <= most; at = bytes.indexOf(code, at + 1)) count++;
+  return count;
 }
 
 export interface Changes {
