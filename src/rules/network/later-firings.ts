@@ -7,9 +7,11 @@ export class LaterFirings {
 
   add(name: string): void {
     this.count++;
-    if (this.#names.at(-1) === name) return void this.#repeats[this.#repeats.length - 1]!++;
-    this.#names.push(name);
-    this.#repeats.push(1);
+    if (this.#names.at(-1) !== name) {
+      this.#names.push(name);
+      this.#repeats.push(0);
+    }
+    this.#repeats[this.#repeats.length - 1]!++;
   }
 
   get names(): string[] {

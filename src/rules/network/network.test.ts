@@ -157,3 +157,15 @@ test("the network fires what a naive matcher would, in the same order", () => {
   );
   expect(Math.min(firings / 10, loops)).toBeGreaterThan(100);
 });
+
+test("every firing of a long run is named and counted, and the first 1,000 are described", () => {
+  const policy = policyOf(`policy P 1.0
+fact a: object A
+  x: int
+rule "Again" when a.x < 5000 then a.x = a.x + 1 update a
+rule "Done" when a.x == 5000 then a.x = 0`);
+  const execution = policy.execute([objectFact("A", { x: 0 })]);
+  expect(execution.fired).toEqual([...Array<string>(5_000).fill("Again"), "Done"]);
+  const { count, fired } = execution.trace(Infinity);
+  expect([count, fired.length, fired.at(-1)!.after]).toEqual([5_001, 1_000, "Again"]);
+});
