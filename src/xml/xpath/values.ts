@@ -40,18 +40,19 @@ const mostExactDigits = 15;
 
 export function textToNumber(text: string): number {
   // Short plain numbers are most of those in messages. Their digits and their scale are exact, so one division is too.
+  const start = text.charCodeAt(0) === 0x2d ? 1 : 0;
   let digits = 0;
   let scale = 0;
-  let plain = text.length > 0 && text.length <= mostExactDigits;
-  for (let index = 0; plain && index < text.length; index++) {
+  let plain = text.length > start && text.length <= mostExactDigits;
+  for (let index = start; plain && index < text.length; index++) {
     const code = text.charCodeAt(index);
     if (code >= 0x30 && code <= 0x39) {
       digits = digits * 10 + (code - 0x30);
       scale *= 10;
-    } else if (code === 0x2e && scale === 0 && index > 0) scale = 1;
+    } else if (code === 0x2e && scale === 0 && index > start) scale = 1;
     else plain = false;
   }
-  if (plain) return scale > 1 ? digits / scale : digits;
+  if (plain) return (start === 0 ? 1 : -1) * (scale > 1 ? digits / scale : digits);
   return numberPattern.test(text) ? Number(text) : NaN;
 }
 
