@@ -30,6 +30,11 @@ test.each([
     'const byId = flow.correlate({ OrderId: 1 }); await flow.receive("In", "Order", { follow: byId });',
     "initialize",
   ],
+  [
+    "uninitialized-correlation",
+    'const byId = flow.correlate("OrderId"); await flow.send("Out", order, { follow: byId });',
+    "{ initialize: byId }",
+  ],
   ["missing-symbol", 'flow.message("Ordre", {});', "Order"],
   ["missing-symbol", 'await flow.compensate("Nothing");', "Nothing"],
   ["missing-symbol", "await flow.start(other);", "waybill.yaml"],

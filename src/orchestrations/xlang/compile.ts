@@ -2,6 +2,7 @@ import { blocks, type Compiled, type Finding, type Place } from "../../base/inde
 import { orchestrationOf } from "../engine/step.ts";
 import { shapesIn, type Scope } from "../model.ts";
 import type { Orchestration } from "../orchestration.ts";
+import { initializedIn, uninitializedUses } from "../uninitialized.ts";
 import type { Defined } from "./odx-files.ts";
 import { Refusal, refusal, unusable } from "./refusal.ts";
 import { lowerService } from "./services.ts";
@@ -85,7 +86,10 @@ export class XlangCompiler {
 
 function rootOf(service: Service, build: Build): Scope | undefined {
   try {
-    return lowerService(service, build);
+    const root = lowerService(service, build);
+    // A shape that was refused may be the one that initializes a set.
+    if (!build.findings.some(blocks)) checkCorrelations(root, build);
+    return root;
   } catch (error) {
     const cause =
       error instanceof RangeError
@@ -94,6 +98,16 @@ function rootOf(service: Service, build: Build): Scope | undefined {
     if (!(cause instanceof Refusal)) throw error;
     build.findings.push(...cause.findings);
     return undefined;
+  }
+}
+
+function checkCorrelations(root: Scope, { findings, givenSets, lentSets }: Build): void {
+  const anywhere = initializedIn(root);
+  for (const { shape, set } of uninitializedUses(root)) {
+    // A called orchestration may be told by an argument whether its caller has initialized the set yet.
+    if (givenSets.has(set.variable) || (lentSets.has(set.variable) && anywhere.has(set.variable))) continue;
+    const message = `In "${shape.name}": It follows the correlation set ${set.name}, which nothing before it initializes. Initialize the set in an earlier send or receive.`;
+    findings.push(...refusal("uninitialized-correlation", message, shape.at, set.name).findings);
   }
 }
 

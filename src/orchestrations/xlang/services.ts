@@ -48,6 +48,7 @@ export function lowerService(service: Service, build: Build): Scope {
     const symbol = declare(parameter, site, true);
     if (parameter.passing !== "out" && (symbol?.sort === "variable" || symbol?.sort === "message"))
       assign(site, symbol);
+    if (symbol?.sort === "correlation set") build.givenSets.add(symbol.set.variable);
   }
   const scope = lowerScope(syntax, labelFor(site, syntax.at), site, true);
   // An atomic scope cannot wait for the acknowledgements of its own sends.
@@ -128,6 +129,7 @@ export function lowerCall(syntax: Invocation, label: Label, site: Site): Shape {
           at,
           passed.name,
         );
+      if (passed.sort === "correlation set") build.lentSets.add(passed.set.variable);
       return define(inner, { ...passed, name: parameter.name }, at);
     }
     if (parameter.kind === "servicelink")

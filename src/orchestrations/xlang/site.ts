@@ -62,6 +62,9 @@ export class Build {
   /** The numbers of the variables that the shapes so far have used. */
   readonly used: number[] = [];
   readonly named: VariableName[] = [];
+  /** The variables of the correlation sets that are its parameters, and of those that it passes in a call. */
+  readonly givenSets = new Set<number>();
+  readonly lentSets = new Set<number>();
   /** Is told of each statement, before it is compiled. */
   observe: ((statement: Statement, site: Site) => void) | undefined;
   runsUserCode = false;

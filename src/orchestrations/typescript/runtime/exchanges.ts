@@ -45,6 +45,7 @@ function exchangeOf(
 export function linkCorrelate(step: StepOf<"correlate">, site: Site): Shape {
   const { kit } = site.linking;
   const { variable } = setOf(step.set, site);
+  if (step.values === undefined) site.linking.emptySets.add(variable);
   const given = site.read<Record<string, unknown> | undefined>(step.values);
   const valueOf = (values: Record<string, unknown>, name: string): Scalar => {
     const value = scalarOf(values[name], kit.property(name));

@@ -2,6 +2,7 @@ import { blocks, describeError, findingOf, WaybillError, type Compiled } from ".
 import { orchestrationOf } from "../../engine/step.ts";
 import { shapesIn, type Receive, type Scope } from "../../model.ts";
 import type { Orchestration, VariableName } from "../../orchestration.ts";
+import { uninitializedUses } from "../../uninitialized.ts";
 import type { Blueprints, Built } from "../blueprint.ts";
 import type { Kit } from "./kit.ts";
 import { TypeScriptLanguage, type Program } from "./language.ts";
@@ -65,6 +66,7 @@ function rootOf(site: Site): Scope {
       if (!linking.kit.kind(use.type)) each.report("missing-symbol", use, linking.kit.unknownKind(use.type), use.type);
   linking.sites.forEach(checkCSharp);
   checkConvoys(root, linking);
+  if (!linking.findings.some(blocks)) checkCorrelations(root, linking);
   return root;
 }
 
@@ -92,6 +94,14 @@ function checkConvoys(root: Scope, { findings }: Linking): void {
     if (!set) continue;
     const message = `These messages also start instances, so two that come together would start one each. Declare \`const ${set.name} = flow.correlate("Property")\` first, and give the first receive \`{ initialize: ${set.name} }\`.`;
     findings.push({ code: "flow.convoy", kind: "invalid", message, ...follower.at });
+  }
+}
+
+function checkCorrelations(root: Scope, { findings, emptySets }: Linking): void {
+  for (const { shape, set } of uninitializedUses(root)) {
+    if (!emptySets.has(set.variable)) continue;
+    const message = `"${shape.name}" follows ${set.name}, which nothing before it initializes. Give an earlier send or receive \`{ initialize: ${set.name} }\`, or give \`flow.correlate\` the values.`;
+    findings.push({ code: "flow.uninitialized-correlation", kind: "invalid", message, symbol: set.name, ...shape.at });
   }
 }
 

@@ -29,6 +29,8 @@ export class Linking {
   readonly sites: Site[] = [];
   /** Those that `flow.compensate` can name. */
   readonly scopes: Label[] = [];
+  /** The variables of the correlations that are declared without values. */
+  readonly emptySets = new Set<number>();
   shapes = 0;
   variables = 0;
   runsUserCode: boolean;
