@@ -36,6 +36,16 @@ describe("XmlSerializer", () => {
   });
 });
 
+test.each([
+  ["class A", { kind: "invalid", message: 'Nothing named totl is declared here. Did you mean "total"?' }],
+  ["class A : Vendor.Base", { kind: "needs-code", symbol: "Vendor.Base" }],
+  ["using static Vendor.Sums; class A", { kind: "needs-code", symbol: "Vendor.Sums" }],
+  ["partial class A", { kind: "needs-code", symbol: "totl" }],
+])("an unknown name is a slip, unless absent code may declare it: %s", async (head, finding) => {
+  const type = await helper({ "A.cs": `${head} { public static int F(int total) { return totl; } }` }, "A");
+  expect(findingsOf(type)).toMatchObject([finding]);
+});
+
 test("a project's embedded files are its assembly's resources", async () => {
   const files = {
     "A.csproj": `<Project><PropertyGroup><RootNamespace>Acme</RootNamespace></PropertyGroup>

@@ -79,6 +79,18 @@ test.each([
   ]);
 });
 
+test.each([
+  ["qty = 100 / qtty;", "invalid", 'Nothing named qtty is declared here. Did you mean "qty"?'],
+  ["qtty = 1;", "invalid", 'Did you mean "qty"?'],
+  ["say(ordr(Shop.Id));", "invalid", 'Did you mean "order"?'],
+  ["qty = quantity;", "invalid", "Nothing named quantity is declared here. Declare it, or correct the name."],
+  ["say(ordre.Note);", "needs-code", 'supply it in TypeScript. Did you mean "order"?'],
+  ["Pty.Open();", "needs-code", "supply it in TypeScript."],
+])("only a name before a dot can be an absent type: %s", async (body, kind, ending) => {
+  const [finding] = await findingsOf(service(activate + body, { declare: "System.Int32 qty;" }));
+  expect([finding!.kind, finding!.message.slice(-ending.length)]).toEqual([kind, ending]);
+});
+
 test("a file reads the same in any encoding and with any line ends", async () => {
   const text = service(`${activate} // Café\n say("é");`);
   const saved = [

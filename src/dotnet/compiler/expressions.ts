@@ -7,13 +7,14 @@ import { assignment, coalesce, step } from "./assignments.ts";
 import { call, callArguments, methodGroup } from "./calls.ts";
 import { cast, commonType, convert } from "./conversions.ts";
 import { anonymous, arrayInitializer, newArrayOf, newObject } from "./creation.ts";
-import { firstMissing, invalid, located, unsupported } from "./faults.ts";
+import { invalid, located, unsupported } from "./faults.ts";
 import { defaultOf } from "./invoke.ts";
 import { lambda } from "./lambdas.ts";
 import { element, memberAccess, receiverOf, simpleName } from "./members.ts";
 import { binary, textCode, unary } from "./operators.ts";
 import { asType, isExpression } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
+import { unknownName } from "./unknown-names.ts";
 import { type Meaning, type Operand, type Untyped, type Value, value } from "./values.ts";
 
 const mostEffort = 200_000;
@@ -52,8 +53,7 @@ function dispatch(syntax: Expression, scope: Scope, isCalled: boolean): Meaning 
     }
     case "name": {
       const meaning = simpleName(syntax, scope, isCalled);
-      // It may well be inherited from a base class that is absent.
-      if (!meaning) throw scope.missing(firstMissing(scope.names.owner?.ancestors ?? [])?.name ?? syntax.name);
+      if (!meaning) throw unknownName(syntax.name, scope);
       return meaning;
     }
     case "member":

@@ -6,6 +6,7 @@ import { invalid, missingMember } from "./faults.ts";
 import { invoke } from "./invoke.ts";
 import { argumentValues, chooseOverload } from "./overloads.ts";
 import { type Scope, typed } from "./scope.ts";
+import { unknownQualifier } from "./unknown-names.ts";
 import { type CallArgument, type Meaning, type Receiver, type Storage, type Value, value, variable } from "./values.ts";
 
 export function visibleMembers(type: Type, name: string): Member[] {
@@ -66,7 +67,7 @@ export function memberAccess(syntax: ExpressionOf<"member">, scope: Scope, isCal
     const wellKnown = scope.registry.wellKnown(missing);
     const member = wellKnown && memberNamed(wellKnown, undefined, name, types, scope, isCalled);
     if (member) return member;
-    throw scope.missing(missing);
+    throw unknownQualifier(missing, scope);
   }
   if (typeof target === "string" || target instanceof Type) {
     const member = target instanceof Type && memberNamed(target, undefined, name, types, scope, isCalled);

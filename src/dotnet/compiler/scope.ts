@@ -11,6 +11,8 @@ import { type Meaning, type Operand, type Storage, type Value, value, variable }
 export interface Compiler {
   readonly registry: Registry;
   readonly linker: Linker;
+  /** The variables of a language that embeds C#. */
+  hostNames?(): string[];
   meaning(syntax: Expression, scope: Scope, isCalled?: boolean): Meaning;
   operand(syntax: Expression, scope: Scope): Operand;
   statement(syntax: Statement, scope: Scope): string;
@@ -119,6 +121,10 @@ export class Scope {
     const found = this.locals.get(name);
     if (found instanceof Fault) throw found;
     return found ?? this.parent?.find(name);
+  }
+
+  variableNames(): string[] {
+    return [...this.locals.keys(), ...(this.parent?.variableNames() ?? this.compiler.hostNames?.() ?? [])];
   }
 
   define(name: string, meaning: Meaning | Fault): void {
