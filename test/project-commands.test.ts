@@ -79,6 +79,18 @@ test("check reports on every artifact, whatever is wrong with the others", () =>
   ]);
 });
 
+test("check prints an artifact's errors once, and the setting that names it refers to them", () => {
+  const { artifacts, summary } = check({
+    "Flow.odx": odx({ body: "activate receive (In.Take, input);\nAcme.Audit.Write();\ndelay 1;" }),
+    "waybill.yaml": "name: shop\norchestrations:\n  Acme.Flow: {}\n",
+  });
+  expect(summary).toEqual(["Flow.odx orchestration invalid", "waybill.yaml configuration invalid"]);
+  expect(artifacts[0].findings).toMatchObject([{ code: "csharp.missing-type" }, { code: "xlang.time" }]);
+  expect(artifacts[1].findings).toMatchObject([
+    { code: "check.see-artifact", line: 3, message: 'Orchestration "Acme.Flow": See the errors under Flow.odx.' },
+  ]);
+});
+
 test("check judges binding files that conflict one by one, and still fails", () => {
   const file = (address) => bindingsText({ sendPorts: [sendPort("P", transport({ address }))] });
   expect(check({ "test.xml": file("out/a.xml"), "prod.xml": file("out/b.xml") })).toMatchObject({

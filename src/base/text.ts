@@ -3,6 +3,11 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count.toLocaleString("en-US")} ${count === 1 ? one : many}`;
 }
 
+/** The name of a type after "a" or "an", by how it is spoken: `an int`, `a uint`, `an XmlDocument`. */
+export function withArticle(name: string): string {
+  return `${/^(?:[aeio]|u[np]|x[lmps]|sbyte|http)/i.test(name) ? "an" : "a"} ${name}`;
+}
+
 /** `RegExp.escape`, which Node 20 lacks. */
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

@@ -1,4 +1,4 @@
-import { WaybillError } from "../base/index.ts";
+import { WaybillError, withArticle } from "../base/index.ts";
 import { DateTime } from "./runtime/date-time.ts";
 import { Decimal } from "./runtime/decimal.ts";
 import { integerKinds, within } from "./runtime/integers.ts";
@@ -23,7 +23,7 @@ export function checkedDefinition(definition: TypeDefinition): TypeDefinition {
         if (result !== undefined) return result;
         throw new WaybillError("csharp.stand-in-result", {
           message: `"${signature}" of ${definition.name} returned ${given instanceof Promise ? "a promise" : `a wrong ${given === null ? "null" : typeof given}`}.`,
-          hint: `Return a ${binding.result.display}, without waiting.`,
+          hint: `Return ${withArticle(binding.result.display)}, without waiting.`,
           symbol: definition.name,
         });
       };

@@ -91,6 +91,27 @@ test.each([
   expect([finding!.kind, finding!.message.slice(-ending.length)]).toEqual([kind, ending]);
 });
 
+test.each([
+  ["1", "an int"],
+  ["1u", "a uint"],
+  ['"1"', "a string"],
+])("a delay of %s is said to be %s", async (value, words) => {
+  const [finding] = await findingsOf(service(`${activate} delay ${value};`));
+  expect(finding!.message).toContain(`and this is ${words}.`);
+});
+
+test.each([
+  [7, 'A "}" is missing, probably for the "{" in line 5.'],
+  [8, 'A "}" is missing, probably for the "{" in line 3.'],
+  [10, 'A "}" is missing, probably for the "{" in line 1.'],
+])("a brace that is left out of line %i is said to be missing", async (line, words) => {
+  const lines = ["module Shop {", " service Flow {", "  body () {", "   if (true)", "   {", "    suspend;", "   }"];
+  const text = [...lines, "  }", " }", "}"].with(line - 1, "").join("\n");
+  expect(await findingsOf(text)).toMatchObject([
+    { code: "xlang.syntax", message: `${words} Correct the orchestration, and save it again.` },
+  ]);
+});
+
 test("a file reads the same in any encoding and with any line ends", async () => {
   const text = service(`${activate} // Café\n say("é");`);
   const saved = [

@@ -12,6 +12,7 @@ import { mountOf } from "../sources/mounted-tree.ts";
 import type { Layer, Workspace } from "../workspace.ts";
 import { checkExport } from "./check-module.ts";
 import { checkers, kindByName, type Checker } from "./checkers.ts";
+import { withoutRepeats } from "./repeats.ts";
 
 export type CheckOptions = Omit<FolderOptions, "sandbox">;
 
@@ -66,10 +67,11 @@ export async function surveyFolder(options: CheckOptions): Promise<Survey> {
     [borrowed, ...bindings, ...settings, ...assemblies].flatMap((source) => source.findings),
     ({ file }) => file,
   );
-  const reportLayer = ({ path, value }: Layer, kind: string): void =>
-    (value ? report : reportAlone)(path, kind, byFile.get(path) ?? []);
-  for (const layer of settings) if (!layer.isDerived) reportLayer(layer, "configuration");
-  for (const layer of bindings) reportLayer(layer, "bindings");
+  const layers = [
+    ...settings.filter(({ isDerived }) => !isDerived).map((layer) => ({ ...layer, kind: "configuration" })),
+    ...bindings.map((layer) => ({ ...layer, kind: "bindings" })),
+  ];
+  for (const { path, value, kind } of layers) if (!value) reportAlone(path, kind, byFile.get(path) ?? []);
   for (const path of workspace.carried.paths) reportAlone(path, "settings", byFile.get(path) ?? []);
 
   for (const module of library.userCode.all) {
@@ -89,6 +91,9 @@ export async function surveyFolder(options: CheckOptions): Promise<Survey> {
 
   for (const path of library.bam.workbooksAmong(workspace.sources.paths().filter((one) => !one.startsWith("../"))))
     report(path, "bam-workbook", [findingOf(workbookRefusal(path), "unsupported")]);
+
+  const brief = withoutRepeats(alone, (path) => folder.shownPathOf(path));
+  for (const { path, value, kind } of layers) if (value) report(path, kind, brief(byFile.get(path) ?? []));
 
   const general = artifacts.size === 0 ? [nothingFound] : conflicts;
   if (general.length > 0) report(".", "application", general);

@@ -26,7 +26,9 @@ export class Verdicts {
     return !findings.some(blocks);
   }
 
-  #weigh({ needsOverlay, key: _key, cause: _cause, ...finding }: SettingFinding): Finding {
+  #weigh({ needsOverlay, key: _key, cause, ...finding }: SettingFinding): SettingFinding {
+    // By its cause, `check` knows a finding that it also reports on the artifact.
+    if (cause && this.purpose === "check") return { ...finding, cause };
     return needsOverlay && this.purpose === "run" ? { ...finding, kind: "invalid" } : finding;
   }
 }

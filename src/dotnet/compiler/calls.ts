@@ -1,3 +1,4 @@
+import { withArticle } from "../../base/index.ts";
 import { notNull } from "../runtime/exceptions.ts";
 import type { Argument, Expression, ExpressionOf } from "../syntax/tree.ts";
 import type { Member, Type } from "../types/type.ts";
@@ -36,7 +37,7 @@ export function call(syntax: ExpressionOf<"call">, scope: Scope): Value {
 
 function callDelegate(delegate: Value, list: readonly CallArgument[], scope: Scope): Value {
   const signature = signatureOf(delegate.type);
-  if (!signature) throw mismatch(`A ${delegate.type.display} cannot be called.`, delegate.type);
+  if (!signature) throw mismatch(`A value of type ${delegate.type.display} cannot be called.`, delegate.type);
   const values = argumentValues(chooseOverload(delegate.type, "Invoke", [signature], list), scope);
   return value(signature.result, `${scope.call(notNull, delegate.code)}(${values.map(({ code }) => code).join()})`);
 }
@@ -100,7 +101,7 @@ export function methodGroup(methods: Methods, scope: Scope): Untyped {
     },
     as(type) {
       const signature = signatureOf(type);
-      if (!signature) throw mismatch(`${methods.name} is a method, not a ${type.display}.`, type);
+      if (!signature) throw mismatch(`${methods.name} is a method, not ${withArticle(type.display)}.`, type);
       const inner = scope.inner(signature.result, true);
       const names = signature.parameters.map(() => scope.compiler.linker.newName("v"));
       const list = argumentsOf(signature, names);

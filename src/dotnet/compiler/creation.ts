@@ -1,3 +1,4 @@
+import { withArticle } from "../../base/index.ts";
 import { Grid, newArray } from "../runtime/arrays.ts";
 import { Anonymous, boxerOf } from "../runtime/objects.ts";
 import type { Expression, ExpressionOf } from "../syntax/tree.ts";
@@ -85,7 +86,7 @@ export function arrayInitializer(items: readonly Expression[], scope: Scope): Un
     kind: "untyped",
     fits: (type) => type.kind === "array",
     as(type) {
-      if (type.kind !== "array") throw mismatch(`A list in braces is not a ${type.display}.`, type);
+      if (type.kind !== "array") throw mismatch(`A list in braces is not ${withArticle(type.display)}.`, type);
       const lengths = [items.length];
       let level = items;
       while (lengths.length < type.parts.rank!) {

@@ -1,3 +1,4 @@
+import { withArticle } from "../../base/index.ts";
 import type { ExpressionOf } from "../syntax/tree.ts";
 import { type Member, type Type, TypeKeyed } from "../types/type.ts";
 import { commonType, convert, converts } from "./conversions.ts";
@@ -63,7 +64,7 @@ export function lambda({ parameters, body }: ExpressionOf<"lambda">, outer: Scop
       const trial = signature && trialFor(typesOf(signature));
       if (!trial) {
         explain();
-        throw mismatch(`This lambda is not a ${type.display}.`, type);
+        throw mismatch(`This lambda is not ${withArticle(type.display)}.`, type);
       }
       const { result } = signature;
       const returning = (operand: Operand): string =>

@@ -1,4 +1,5 @@
 import { type Place, WaybillError } from "../../base/index.ts";
+import { unclosedBrace } from "./braces.ts";
 
 export interface Token {
   /** A "word" is a keyword, and a "name" an identifier, even one such as `@class` or `var`. */
@@ -46,6 +47,8 @@ export class Lexer {
   private readonly keywords: ReadonlySet<string>;
   private readonly lineStarts: number[];
   private at = 0;
+  /** Known once the whole text has been read. */
+  private unclosed: Token | undefined;
 
   constructor(text: string, origin: Place, keywords = csharpKeywords) {
     this.text = text;
@@ -62,6 +65,7 @@ export class Lexer {
       while (this.take(blankPattern) !== undefined);
       const next = this.text[this.at];
       if (next === undefined || (isHole && open.length === 0 && (next === "}" || next === ":"))) {
+        if (!isHole && open.length > 0) this.unclosed = unclosedBrace(tokens, this.text);
         return [...tokens, { kind: "end", text: "", start: this.at, end: this.at }];
       }
       const token = this.token();
@@ -85,7 +89,10 @@ export class Lexer {
 
   error(offset: number, expected: string): WaybillError {
     const near = this.text.slice(offset, offset + 30).split("\n")[0]!;
-    const message = `Expected ${expected} ${near ? `at "${near}"` : "before the end"}.`;
+    const expectation = `Expected ${expected} ${near ? `at "${near}"` : "before the end"}.`;
+    const line = this.unclosed && this.placeOf(this.unclosed.start).line;
+    const brace = `A "}" is missing, probably for the "{" in line ${line}.`;
+    const message = line === undefined ? expectation : near ? `${expectation} ${brace}` : brace;
     return new WaybillError("csharp.syntax", { ...this.placeOf(offset), message, hint: "Correct the C#." });
   }
 

@@ -1,3 +1,4 @@
+import { withArticle } from "../../base/index.ts";
 import type { Type } from "../../dotnet/index.ts";
 import { baseTypes, pipelineTypes } from "../xlang/library.ts";
 import { nodesIn, pathOf, type Declaration } from "../xlang/syntax.ts";
@@ -54,7 +55,8 @@ export function declare(syntax: Declaration, draft: Draft, isParameter = false):
 
   const type = draft.findType(syntax.type)!;
   if (type.name.startsWith(`${pipelineTypes}.`)) {
-    if (isParameter) throw draft.refusal(`${name} is a ${type.shortName}, which cannot be a parameter.`, at, name);
+    if (isParameter)
+      throw draft.refusal(`${name} is ${withArticle(type.shortName)}, which cannot be a parameter.`, at, name);
     const place = { sort: "variable", type: draft.setting.toolkit.embedding.get("int"), isNullable: false } as const;
     const [cursor, line] = !type.name.endsWith("InputMessages")
       ? add(place, "number", "-1", `${name} place`, `${name} place`)

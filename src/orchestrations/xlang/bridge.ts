@@ -1,5 +1,5 @@
 // What an .odx has, lent to an orchestration in TypeScript: .NET types of messages, C#, exceptions, and other .odx files.
-import type { Compiled, Place } from "../../base/index.ts";
+import { withArticle, type Compiled, type Place } from "../../base/index.ts";
 import { DotNetException, type Type } from "../../dotnet/index.ts";
 import type { Property } from "../../pipelines/index.ts";
 import type { HeldMessage } from "../engine/values.ts";
@@ -152,7 +152,7 @@ export class Bridge {
     const form = embedding.textFormOf(type.withoutNullable);
     if (form && value instanceof Date) return form.parse(value.toISOString());
     if (form && typeof value !== "object") return form.parse(String(value as string));
-    throw new TypeError(`C# needs a ${type.display} here, and this is a plain ${typeof value}.`);
+    throw new TypeError(`C# needs ${withArticle(type.display)} here, and this is a plain ${typeof value}.`);
   }
 
   #site(): Site {

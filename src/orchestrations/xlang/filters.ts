@@ -1,4 +1,4 @@
-import { defaultLimits, silentLogger } from "../../base/index.ts";
+import { defaultLimits, silentLogger, withArticle } from "../../base/index.ts";
 import type { Expression } from "../../dotnet/index.ts";
 import { parseScalar, type Filter, type Operator, type Test } from "../../messages/index.ts";
 import type { Env } from "../model.ts";
@@ -47,7 +47,12 @@ function testOf(syntax: Expression, site: Site): Test {
         : declared.type;
   const value = text === undefined ? undefined : parseScalar(text, type);
   if (value === undefined)
-    throw refusal("filter", `${name} is compared with what is not a ${type} constant. Correct it.`, syntax.at, name);
+    throw refusal(
+      "filter",
+      `${name} is compared with what is not ${withArticle(type)} constant. Correct it.`,
+      syntax.at,
+      name,
+    );
   return { property, operator: syntax.operator as Operator, type, value };
 }
 

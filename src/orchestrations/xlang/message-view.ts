@@ -1,4 +1,4 @@
-import type { Limits } from "../../base/index.ts";
+import { withArticle, type Limits } from "../../base/index.ts";
 import type { Type } from "../../dotnet/index.ts";
 import {
   bodyOf,
@@ -197,7 +197,7 @@ export class MessageView {
     if (value !== undefined || !text?.trim()) return value;
     throw xlangException(
       "InvalidPropertyValueException",
-      `The field of ${this.name} that is promoted to ${key} is not a ${type}.`,
+      `The field of ${this.name} that is promoted to ${key} is not ${withArticle(type)}.`,
     );
   }
 }

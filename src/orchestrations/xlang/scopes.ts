@@ -1,3 +1,4 @@
+import { withArticle } from "../../base/index.ts";
 import type { DotNetException, Expression } from "../../dotnet/index.ts";
 import type { Delay, Env, Handler, Label, Scope, Shape } from "../model.ts";
 import { declare, define, isSerializable } from "./declarations.ts";
@@ -26,7 +27,7 @@ export function lowerTime(syntax: Expression, site: Site): Delay["until"] {
   if (type.name !== "System.TimeSpan" && type.name !== "System.DateTime")
     throw refusal(
       "time",
-      `A wait needs a TimeSpan or a DateTime, and this is a ${type.display}. Correct it.`,
+      `A wait needs a TimeSpan or a DateTime, and this is ${withArticle(type.display)}. Correct it.`,
       syntax.at,
     );
   const { embedding } = site.build.toolkit;

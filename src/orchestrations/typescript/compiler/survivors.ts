@@ -1,5 +1,6 @@
 // Refuses at deployment what can be seen not to be data. Anything else is checked when an instance is saved.
 import type { Node } from "@babel/types";
+import { withArticle } from "../../../base/index.ts";
 import type { Draft } from "./draft.ts";
 import type { SourceFile } from "./source-file.ts";
 import { bare, childrenOf, isFunction, memberName, rootOf } from "./syntax.ts";
@@ -22,7 +23,7 @@ function notDataIn(expression: Node, file: SourceFile): string | undefined {
   const { from = "", declaration } = file.bindings.of(rootOf(node.callee)) ?? {};
   if (node.type === "NewExpression") {
     const isDerived = declaration?.type === "ClassDeclaration" && declaration.superClass;
-    return savedClasses.test(name) || isDerived ? undefined : `a ${name}`;
+    return savedClasses.test(name) || isDerived ? undefined : withArticle(name);
   }
   const isHandle = callsOfHandles.test(name) || (modulesOfHandles.test(from) && !name.startsWith("is"));
   return isHandle ? `what ${file.excerpt(node.callee)} opens` : undefined;

@@ -1,6 +1,6 @@
 // A body as a plain value, and back.
 import { readFileSync } from "node:fs";
-import type { Limits } from "../../../base/index.ts";
+import { withArticle, type Limits } from "../../../base/index.ts";
 import { jsonFromObject, objectFromJson, objectFromXml, xmlFromObject } from "../../../maps/index.ts";
 import {
   bodyOf,
@@ -81,6 +81,7 @@ export function scalarOf(
   const text = String(value as Scalar);
   if (type === undefined) return typeof value === "bigint" ? text : (value as Scalar);
   const scalar = parseScalar(text, type);
-  if (scalar === undefined && text.trim() !== "") throw new TypeError(`The property ${key} must be a ${type}.`);
+  if (scalar === undefined && text.trim() !== "")
+    throw new TypeError(`The property ${key} must be ${withArticle(type)}.`);
   return scalar;
 }

@@ -1,4 +1,5 @@
 // JavaScript values as JSON. Every array in it is [tag, …], and an object that comes twice is saved once.
+import { withArticle } from "../../../base/index.ts";
 import type { HeldMessage } from "../../engine/values.ts";
 import { FlowError } from "../flow-error.ts";
 import { MessageValue } from "./message.ts";
@@ -47,7 +48,7 @@ export class ValueWriter {
       return Object.is(value, -0) ? ["number", "-0"] : Number.isFinite(value) ? value : ["number", String(value)];
     if (value === undefined) return ["undefined"];
     if (typeof value === "bigint") return ["bigint", String(value)];
-    if (typeof value !== "object") return this.#refuse(`a ${typeof value}`);
+    if (typeof value !== "object") return this.#refuse(withArticle(typeof value));
     const id = this.#ids.get(value);
     if (id !== undefined) return ["same", id];
     this.#ids.set(value, this.#ids.size);
@@ -84,7 +85,7 @@ export class ValueWriter {
         return ["map", ...[...(value as Map<unknown, unknown>)].flat().map((item) => this.write(item))];
       if (value instanceof RegExp) return ["regexp", value.source, value.flags, value.lastIndex];
     }
-    return ["other", this.#refuse(`a ${name}`)];
+    return ["other", this.#refuse(withArticle(name))];
   }
 
   #members(value: object, keys: readonly (string | symbol)[]): Saved[] {
@@ -110,7 +111,7 @@ export class ValueWriter {
     while (this.#classes().get(prototype.constructor.name)?.prototype !== prototype)
       prototype = Object.getPrototypeOf(prototype) as typeof prototype;
     if (!(error instanceof FlowError) && hasPrivateMembers(prototype.constructor))
-      throw new NotData(`a ${prototype.constructor.name} with #private members`);
+      throw new NotData(`${withArticle(prototype.constructor.name)} with #private members`);
     this.#errorsAround++;
     const hidden = Object.getOwnPropertyNames(error).filter((key) => !Object.keys(error).includes(key));
     const names = [...new Set(["name", "message", ...hidden])].filter((key) => !Object.keys(error).includes(key));
