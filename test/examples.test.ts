@@ -22,6 +22,8 @@ test.each(["approval", "saga", "convoy", "scatter-gather"])("the example %s pass
   await expect(await typeDeclarations(folder)).toMatchFileSnapshot(resolve(folder, declarationsFile));
 });
 
+test("the example odx passes its tests", () => expectTestsToPass("examples/odx"));
+
 test("a new project passes its tests, and does so again after the tutorial's changes", () => {
   const folder = mkdtempSync(join(tmpdir(), "waybill-tutorial-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
