@@ -9,6 +9,8 @@ export interface Figure {
   readonly name: string | undefined;
   /** Such as its port. */
   readonly note: string | undefined;
+  /** Its statements or conditions, if its front end keeps them. */
+  readonly code: string | undefined;
   readonly file: string | undefined;
   readonly line: number | undefined;
   /** What is inside it, side by side. */
@@ -38,6 +40,7 @@ function figuresOf(shape: Shape): Figure[] {
       kind: isPlain ? "action" : shape.kind === "action" && shape.map ? "transform" : kind,
       name: isTraced ? name : undefined,
       note: noteOf(shape),
+      code: shape.code?.(),
       file: at.file,
       line: at.line,
       lanes: isPlain ? [] : lanes,

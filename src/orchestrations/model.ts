@@ -55,6 +55,8 @@ export interface Label {
   readonly at: Place;
   /** False for what is only a part of the shape that has this name. */
   readonly isTraced: boolean;
+  /** Its statements or conditions as they are written, for drawing it. */
+  readonly code?: (() => string | undefined) | undefined;
   readonly designed?: Designed | undefined;
 }
 

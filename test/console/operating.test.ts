@@ -162,6 +162,21 @@ describeInBrowser("operating in the console", (rig) => {
     await eventually(async () => expect(await shapes("ran")).toContain("Send pick list"));
   });
 
+  test("a selected shape shows its place, and to an administrator its code", async () => {
+    const page = await rig.open("/orchestrations/Shop.FulfilOrder");
+    const code = page.getByRole("region", { name: "Selected shape" }).locator("pre");
+    await button(page, "Show Large order?").click();
+    expect(await code.textContent()).toBe("if (priced.Total > approvalLimit)");
+    await button(page, "Show Call Pricing").click();
+    expect(await code.textContent()).toContain("\n    policy.Execute(fact);\n");
+
+    const reader = await rig.open("/orchestrations/Shop.FulfilOrder", "reader");
+    await button(reader, "Show Large order?").click();
+    expect(await reader.getByRole("region", { name: "Selected shape" }).textContent()).toMatch(
+      /^Large order\?Decide · FulfilOrder\.odx:\d+$/,
+    );
+  });
+
   test("a map shows what feeds a field, and runs on a sample", async () => {
     const page = await rig.open("/applications/Orders?tab=artifacts");
     await page.getByRole("link", { name: "Shop.OrderToInvoice" }).click();

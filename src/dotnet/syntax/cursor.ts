@@ -92,6 +92,15 @@ export class Cursor {
     return items;
   }
 
+  /** What `parse` reads, and a way to get its text as it is written. */
+  quoted<T>(parse: () => T): [T, text: () => string] {
+    const { start } = this.peek();
+    const result = parse();
+    const { end } = this.tokens[this.index - 1]!;
+    const { lexer } = this;
+    return [result, () => lexer.excerpt(start, end)];
+  }
+
   /** Tries one reading, and goes back if it gives nothing. */
   attempt<T>(parse: () => T | undefined): T | undefined {
     const { index } = this;

@@ -87,6 +87,14 @@ export class Lexer {
     return { file: this.origin.file, line: (this.origin.line ?? 1) + low, column: offset - this.lineStarts[low]! + 1 };
   }
 
+  /** A piece of the text, without the indentation of the line that it starts in. */
+  excerpt(start: number, end: number): string {
+    const piece = this.text.slice(start, end);
+    const lineStart = start - this.placeOf(start).column! + 1;
+    const [indent] = /^[ \t]*/.exec(this.text.slice(lineStart, start))!;
+    return piece.replaceAll(`\n${indent}`, "\n");
+  }
+
   error(offset: number, expected: string): WaybillError {
     const near = this.text.slice(offset, offset + 30).split("\n")[0]!;
     const expectation = `Expected ${expected} ${near ? `at "${near}"` : "before the end"}.`;

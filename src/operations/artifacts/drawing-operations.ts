@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { audiences } from "../../access/index.ts";
+import { audiences, seesContent } from "../../access/index.ts";
 import type { BoundOrchestration } from "../../applications/index.ts";
 import { didYouMean, WaybillError } from "../../base/index.ts";
 import type { Store } from "../../messagebox/index.ts";
@@ -10,12 +10,14 @@ import { withLoaded } from "./loaded.ts";
 import { deployedApplications, manifestOf, type DeployedApplication } from "../manifest.ts";
 import { defineOperation, type OperationContext } from "../operation.ts";
 import { label } from "../shapes.ts";
+import { shownCode } from "./shown-code.ts";
 
 const figure = z.object({
   id: z.int(),
   kind: z.string(),
   name: z.string().optional().describe("What paths and breakpoints call it, if they know it."),
   note: z.string().optional(),
+  code: z.string().optional().describe("Of a shape of an .odx, for administrators. Passwords are masked."),
   file: z.string().optional(),
   line: z.int().optional(),
   lanes: z.array(z.object({ title: z.string().optional(), figures: z.array(z.int()) })).describe("Side by side."),
@@ -42,7 +44,8 @@ const drawOrchestration = defineOperation({
     const figures: z.input<typeof figure>[] = [];
     const idsOf = (some: typeof drawn): number[] =>
       some.map((one) => {
-        figures.push({ ...one, lanes: one.lanes.map((lane) => ({ ...lane, figures: idsOf(lane.figures) })) });
+        const code = one.code && seesContent(context.caller) ? shownCode(one.code) : undefined;
+        figures.push({ ...one, code, lanes: one.lanes.map((lane) => ({ ...lane, figures: idsOf(lane.figures) })) });
         return one.id;
       });
     const top = idsOf(drawn);

@@ -3,6 +3,7 @@ import type {
   Attribute,
   Block,
   Catch,
+  Condition,
   Declaration,
   Definition,
   DefinitionOf,
@@ -203,24 +204,37 @@ export class Parser {
     }).flat();
   }
 
+  #withText<T extends Marked>(parse: () => T): T {
+    const [syntax, text] = this.#cursor.quoted(parse);
+    return { ...syntax, text };
+  }
+
+  #condition(): Condition {
+    const [when, whenText] = this.#cursor.quoted(() => this.#cursor.between("(", ")", this.#expression));
+    return { when, whenText };
+  }
+
   #statement(marks: Marked): Statement {
+    return this.#withText(() => this.#bareStatement(marks));
+  }
+
+  #bareStatement(marks: Marked): Statement {
     const cursor = this.#cursor;
     if (cursor.is("{")) return { ...marks, kind: "block", body: this.#block() };
     if (cursor.is("send") || cursor.is("receive") || cursor.is("activate"))
       return this.#ended(() => this.#exchange(marks));
     const kind = this.#oneOf(...statementWords);
-    const condition = (): Expression => cursor.between("(", ")", this.#expression);
     switch (kind) {
       case undefined:
         return { ...marks, kind: "expression", value: this.#ended(this.#expression) };
       case "if": {
-        const branches = [{ when: condition() as Expression | undefined, body: this.#block() }];
+        const branches = [{ ...(this.#condition() as Partial<Condition>), body: this.#block() }];
         while (branches.at(-1)!.when && this.#marked("else"))
-          branches.push({ when: this.#marked("if") ? condition() : undefined, body: this.#block() });
+          branches.push({ ...(this.#marked("if") && this.#condition()), body: this.#block() });
         return { ...marks, kind, branches };
       }
       case "while":
-        return { ...marks, kind, when: condition(), body: this.#block() };
+        return { ...marks, kind, ...this.#condition(), body: this.#block() };
       case "construct":
         return { ...marks, kind, messages: cursor.separated(this.#name), body: this.#block() };
       case "transform": {
@@ -262,6 +276,10 @@ export class Parser {
 
   #trigger(): Exchange | DelaySyntax {
     const marks = this.#marks();
+    return this.#withText(() => this.#bareTrigger(marks));
+  }
+
+  #bareTrigger(marks: Marked): Exchange | DelaySyntax {
     if (this.#cursor.accept("timeout")) return { ...marks, kind: "delay", value: this.#expression() };
     this.#cursor.expect("until");
     const trigger = this.#exchange({ ...marks, attributes: [...marks.attributes, ...this.#marks().attributes] });

@@ -186,7 +186,7 @@ export function join({ flow }: Site, paths: readonly Site[], ran: "one" | "all")
 }
 
 /** The name that the designer gave to the shape that starts at this syntax. */
-export function designerName({ service }: Site, syntax: Marked): string | undefined {
+export function designerName({ service }: Pick<Site, "service">, syntax: Marked): string | undefined {
   const id = designerId(syntax);
   return id === undefined ? undefined : service.file.shapeNames().get(id);
 }
@@ -196,7 +196,7 @@ export function designerId({ attributes }: Marked): string | undefined {
   return id?.kind === "literal" ? String(id.value) : undefined;
 }
 
-export function hasDesignerNames({ service }: Site): boolean {
+export function hasDesignerNames({ service }: Pick<Site, "service">): boolean {
   return service.file.shapeNames().size > 0;
 }
 

@@ -7,6 +7,7 @@ import { compileStatement, compileValue } from "./expressions.ts";
 import { refusal } from "./refusal.ts";
 import { lowerCompensate, lowerScope, lowerTime } from "./scopes.ts";
 import { lowerCall, lowerStart } from "./services.ts";
+import { shapeCode } from "./shape-code.ts";
 import {
   designerId,
   lookUp,
@@ -23,11 +24,13 @@ import type { Block, Statement, StatementOf } from "./syntax.ts";
 /** An Expression shape is several statements, of which only the first is marked. The rest go by its name. */
 export function lowerBlock(block: Block, at: Place, outer: Site): Shape {
   let { shape } = outer;
-  const shapes = block.flatMap((statement) => {
+  const shapes = block.flatMap((statement, place) => {
     const own = nameOf(statement, outer);
     const site = { ...outer, shape: (shape = own ?? shape) };
     site.build.observe?.(statement, site);
-    const lowered = recovering(site, () => lower(statement, labelFor(site, statement.at, own !== undefined), site));
+    const code = own === undefined ? undefined : codeOf(block, place, site);
+    const label = { ...labelFor(site, statement.at, own !== undefined), code };
+    const lowered = recovering(site, () => lower(statement, label, site));
     // The designer's own statements, which give variables their first values, are no action.
     if (statement.kind !== "expression" || own !== undefined) outer.flow.hasActed = true;
     return lowered ?? [];
@@ -35,8 +38,12 @@ export function lowerBlock(block: Block, at: Place, outer: Site): Shape {
   return shapes.length === 1 ? shapes[0]! : { ...labelFor(outer, at), kind: "sequence", shapes };
 }
 
-function nameOf(statement: Statement, site: Site): string | undefined {
+function nameOf(statement: Statement, site: Pick<Site, "service">): string | undefined {
   return hasDesignerNames(site) ? designerName(site, statement) : `${statement.kind} at line ${statement.at.line}`;
+}
+
+function codeOf(block: Block, place: number, { service }: Site): Label["code"] {
+  return () => shapeCode(block, place, (statement) => nameOf(statement, { service }) !== undefined);
 }
 
 function designedOf(syntax: Statement, site: Site): Label["designed"] {
@@ -123,7 +130,8 @@ function listen({ branches: written, at }: StatementOf<"listen">, label: Label, 
   const paths = written.map(({ trigger }) => forked(site, { shape: nameOf(trigger, site) ?? site.shape }));
   const branches = written.flatMap(({ trigger: syntax, body }, index) => {
     const path = paths[index]!;
-    const trigger = recovering(path, () => lower(syntax, labelFor(path, syntax.at, true), path) as Receive | Delay);
+    const own = { ...labelFor(path, syntax.at, true), code: syntax.text };
+    const trigger = recovering(path, () => lower(syntax, own, path) as Receive | Delay);
     path.flow.hasActed = true;
     const rest = lowerBlock(body, at, path);
     return trigger ? [{ trigger, body: rest }] : [];

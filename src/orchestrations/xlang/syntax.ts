@@ -11,6 +11,8 @@ export interface Attribute {
 export interface Marked {
   readonly at: Place;
   readonly attributes: readonly Attribute[];
+  /** Of a statement: how it is written. */
+  readonly text?: () => string;
 }
 
 type Node<Kind extends string, Fields = unknown> = Marked & { readonly kind: Kind } & Readonly<Fields>;
@@ -77,13 +79,19 @@ export interface CallArgument {
   readonly value: Expression;
 }
 
+export interface Condition {
+  readonly when: Expression;
+  /** With its parentheses. */
+  readonly whenText: () => string;
+}
+
 export type Statement =
   | Exchange
   | DelaySyntax
   | Node<"expression", { value: Expression }>
   | Node<"block", { body: Block }>
-  | Node<"if", { branches: readonly { readonly when: Expression | undefined; readonly body: Block }[] }>
-  | Node<"while", { when: Expression; body: Block }>
+  | Node<"if", { branches: readonly (Partial<Condition> & { readonly body: Block })[] }>
+  | Node<"while", Condition & { body: Block }>
   | Node<"construct", { messages: readonly string[]; body: Block }>
   | Node<"transform", { map: TypeSyntax; targets: readonly Expression[]; sources: readonly Expression[] }>
   | Node<"listen", { branches: readonly { readonly trigger: Exchange | DelaySyntax; readonly body: Block }[] }>

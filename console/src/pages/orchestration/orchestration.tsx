@@ -6,8 +6,8 @@ import { callApi, useApi, type Output } from "../../api.ts";
 import { useIsAmong } from "../../session.ts";
 import { ActionButton, Button, counted, Loaded, Page, useAction, useFilters } from "../../ui/index.ts";
 import { shortId } from "../message/links.tsx";
-import { InstancePanel, InstancesPanel } from "./panels.tsx";
-import { Shapes, type Drawing } from "./shapes.tsx";
+import { InstancePanel, InstancesPanel, ShapePanel } from "./panels.tsx";
+import { Shapes, type Drawing, type Selection } from "./shapes.tsx";
 
 type Path = Output<"GET /instances/:id/path">;
 
@@ -50,23 +50,40 @@ export default function OrchestrationPage(): ReactNode {
     >
       <Loaded query={drawing}>
         {(drawn) => (
-          <div className="workbench">
-            <Canvas name={name} drawing={drawn} path={path.data} />
-            <aside className="inspector stack">
-              {id ? (
-                <Loaded query={path}>{(loaded) => <InstancePanel id={id} path={loaded} />}</Loaded>
-              ) : (
-                <InstancesPanel name={name} />
-              )}
-            </aside>
-          </div>
+          <Workbench key={`${name} ${deployment}`} name={name} drawing={drawn} path={path.data}>
+            {id ? (
+              <Loaded query={path}>{(loaded) => <InstancePanel id={id} path={loaded} />}</Loaded>
+            ) : (
+              <InstancesPanel name={name} />
+            )}
+          </Workbench>
         )}
       </Loaded>
     </Page>
   );
 }
 
-function Canvas({ name, drawing, path }: { name: string; drawing: Drawing; path: Path | undefined }): ReactNode {
+interface Shown {
+  readonly name: string;
+  readonly drawing: Drawing;
+  readonly path: Path | undefined;
+}
+
+function Workbench({ children, ...shown }: Shown & { children: ReactNode }): ReactNode {
+  const [selected, setSelected] = useState<number>();
+  const figure = shown.drawing.figures.find(({ id }) => id === selected);
+  return (
+    <div className="workbench">
+      <Canvas {...shown} selected={selected} onSelect={setSelected} />
+      <aside className="inspector stack">
+        {figure && <ShapePanel figure={figure} />}
+        {children}
+      </aside>
+    </div>
+  );
+}
+
+function Canvas({ name, drawing, path, ...selection }: Shown & Selection): ReactNode {
   const [zoom, setZoom] = useState(1);
   const { breakpoints } = drawing;
   const toggle = useAction(async (shape: string) => {
@@ -80,7 +97,7 @@ function Canvas({ name, drawing, path }: { name: string; drawing: Drawing; path:
     <div className="canvas-frame">
       <div className="canvas" tabIndex={0} aria-label="Shapes" role="group">
         <div style={{ zoom }}>
-          <Shapes drawing={drawing} path={path} onBreakpoint={mayAct ? toggle.mutate : undefined} />
+          <Shapes drawing={drawing} path={path} {...selection} onBreakpoint={mayAct ? toggle.mutate : undefined} />
         </div>
       </div>
       <div className="zoom">

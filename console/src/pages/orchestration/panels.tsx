@@ -5,8 +5,22 @@ import { useIsAmong } from "../../session.ts";
 import { Ago, Empty, Facts, formatClock, formatTime, formatValue, Loaded, More, Status } from "../../ui/index.ts";
 import { shortId, typeName } from "../message/links.tsx";
 import { Resume, Suspend, Terminate } from "../work/interventions.tsx";
+import { kindTitle, type Figure } from "./shapes.tsx";
 
 type Path = Output<"GET /instances/:id/path">;
+
+export function ShapePanel({ figure }: { figure: Figure }): ReactNode {
+  const { name, note, code, file, line } = figure;
+  return (
+    <section className="shape-panel stack" aria-label="Selected shape">
+      <h2>{name ?? kindTitle(figure)}</h2>
+      <small className="muted">
+        {[kindTitle(figure), note, file && `${file}:${line}`].filter(Boolean).join(" · ")}
+      </small>
+      {code && <pre tabIndex={0}>{code}</pre>}
+    </section>
+  );
+}
 
 export function InstancesPanel({ name }: { name: string }): ReactNode {
   const instances = usePages("GET /instances", { service: name }, { live: true });

@@ -25,7 +25,7 @@ import type { Output } from "../../api.ts";
 import { Badge, Breakable } from "../../ui/index.ts";
 
 export type Drawing = Output<"GET /orchestrations/:name">;
-type Figure = Drawing["figures"][number];
+export type Figure = Drawing["figures"][number];
 type Path = Output<"GET /instances/:id/path">;
 
 const kinds: Record<string, readonly [title: string, icon: LucideIcon]> = {
@@ -53,7 +53,12 @@ const kinds: Record<string, readonly [title: string, icon: LucideIcon]> = {
 /** Their lanes part and join again. Those of the others stand in a frame. */
 const branching = new Set(["decide", "listen", "parallel"]);
 
-interface Props {
+export interface Selection {
+  readonly selected: number | undefined;
+  readonly onSelect: (id: number | undefined) => void;
+}
+
+interface Props extends Selection {
   readonly drawing: Drawing;
   readonly path: Path | undefined;
   readonly onBreakpoint: ((shape: string) => void) | undefined;
@@ -66,6 +71,10 @@ interface Scene extends Props {
 }
 
 const SceneContext = createContext<Scene | undefined>(undefined);
+
+export function kindTitle({ kind }: Figure): string {
+  return kinds[kind]?.[0] ?? kind;
+}
 
 export function Shapes(props: Props): ReactNode {
   const { drawing, path } = props;
@@ -113,13 +122,13 @@ function Drawn({ figure }: { figure: Figure }): ReactNode {
 }
 
 function Shape({
-  figure: { kind, name, note, file, line },
+  figure: { id, kind, name, note, file, line },
   children,
 }: {
   figure: Figure;
   children?: ReactNode;
 }): ReactNode {
-  const { drawing, path, runs, onBreakpoint } = use(SceneContext)!;
+  const { drawing, path, runs, selected, onSelect, onBreakpoint } = use(SceneContext)!;
   const [title, Icon] = kinds[kind] ?? [kind, Braces];
   const times = runs.get(name ?? "") ?? 0;
   const { status, reason } = path?.instance ?? {};
@@ -135,6 +144,12 @@ function Shape({
       title={file && [note, `${file}:${line}`].filter(Boolean).join("\n")}
       ref={isHere ? reveal : undefined}
     >
+      <button
+        className="select-shape"
+        aria-label={`Show ${name ?? title}`}
+        aria-pressed={selected === id}
+        onClick={() => onSelect(selected === id ? undefined : id)}
+      />
       <span className="tile">
         <Icon />
       </span>
