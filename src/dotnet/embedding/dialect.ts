@@ -31,7 +31,7 @@ export interface Dialect {
   readonly namespace: string;
   declares(name: string): boolean;
   /** All that it declares, to offer for a name that is misspelt. */
-  names(): string[];
+  names?(): string[];
   /** Undefined leaves the expression to C#. It may be asked more than once, and what it throws is passed on. */
   resolve(syntax: Expression, isAssigned: boolean): Hosted | undefined;
   /** Is told of each type that the expression handles. */
@@ -119,5 +119,5 @@ export function dialectCompiler(program: Compiler, dialect: Dialect, host: strin
     return found;
   }
 
-  return Object.assign(Object.create(program) as Compiler, { meaning, hostNames: () => dialect.names() });
+  return Object.assign(Object.create(program) as Compiler, { meaning, hostNames: () => dialect.names?.() ?? [] });
 }
