@@ -34,7 +34,8 @@ export function usesOf(parts: readonly Code[]): number {
 
 /** The only way that a user's text enters generated code. */
 export function literal(value: string | number): Code {
-  if (typeof value === "number") return { js: `(${value})`, type: "number", uses: 0, constant: value };
+  if (typeof value === "number")
+    return { js: Object.is(value, -0) ? "(-0)" : `(${value})`, type: "number", uses: 0, constant: value };
   return { js: JSON.stringify(value), type: "string", uses: 0, constant: value };
 }
 
