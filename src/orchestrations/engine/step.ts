@@ -48,7 +48,7 @@ async function step(plan: Plan, input: StepInput, run: StepRun): Promise<StepRes
   } catch (error) {
     await Promise.all(turn.runningTasks);
     if (!(error instanceof Thrown)) throw error;
-    turn.suspend("orchestration.exception", accountOf(error, turn));
+    turn.suspend(codeOf(error, turn), accountOf(error, turn));
   }
 
   const { halt, sends, starts, trace, waitsFor, wakeAt } = turn;
@@ -70,6 +70,12 @@ async function step(plan: Plan, input: StepInput, run: StepRun): Promise<StepRes
   if (halt) return Object.assign(effects, kept, halt);
   const reason = `Waiting at ${turn.waitingAt.map(({ name }) => `"${name}"`).join(", ")}.`;
   return Object.assign(effects, kept, { status: "waiting", waitsFor, wakeAt, reason } as const);
+}
+
+/** Suspended work is grouped by its code, so this holds what was thrown and where, and nothing of one message. */
+function codeOf({ exception, shape }: Thrown, { language }: Turn): string {
+  const [type = ""] = /^[\p{L}\d_.+]{1,200}(?=:)/u.exec(language.describe(exception)) ?? [];
+  return `orchestration.exception:${type}@${shape.name.replace(/\p{Cc}/gu, " ").slice(0, 200)}`;
 }
 
 function accountOf({ exception, shape: { name, at } }: Thrown, { language, trace }: Turn): string {
