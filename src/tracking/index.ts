@@ -7,5 +7,7 @@ export * from "./describe.ts";
 export * from "./indexer.ts";
 export * from "./portal.ts";
 export * from "./search.ts";
+export * from "./short-ids.ts";
+export * from "./starters.ts";
 export * from "./tracked-messages.ts";
 export { shortName } from "./terms.ts";

@@ -12,6 +12,8 @@ import { suspendedDescendants } from "./descendants.ts";
 import { Indexer } from "./indexer.ts";
 import { searchTracking, type Search } from "./search.ts";
 import { afterEveryId, checkSegment, cutSegment, indexSegment, oldestUnindexed } from "./segments.ts";
+import { idsShortenedTo } from "./short-ids.ts";
+import { startersOf } from "./starters.ts";
 
 const start = Date.UTC(2027, 0, 1);
 const idAt = (time: number) => createIds({ ...systemClock, now: () => time })();
@@ -113,7 +115,7 @@ function searchSuite(open: () => Promise<Store>) {
       expect(await find(store, { key: "gift", to: start + 1_000 })).toEqual([900, 0]);
       expect(await find(store, { property: "Tags", type: "urn:shop#Return" })).toEqual([0]);
       expect(await find(store, { key: "a%b" })).toEqual([]);
-      expect(await find(store, { key: orders[5]!.id, id: orders[5]!.id })).toEqual([5]);
+      expect(await find(store, { key: orders[5]!.id, ids: [orders[5]!.id] })).toEqual([5]);
     }
   });
 
@@ -169,6 +171,39 @@ function searchSuite(open: () => Promise<Store>) {
     expect(await suspendedDescendants(store.database, [instance!])).toEqual([
       [{ id: early!.id, service: "Notify" }, atBilling],
     ]);
+  });
+
+  test("a short id finds each message that has it, of any age and node, and an instance what started it", async () => {
+    const store = await open();
+    onTestFinished(() => store.close());
+    const driver = await Driver.open(store);
+    const [old, twin, other] = [idAt(start - 2 ** 32), idAt(start), idAt(start + 1)];
+    const [unstarted, instance] = [idAt(start), idAt(start + 2)];
+    const stepped = (took: string): TrackingEvent => ({
+      messageId: instance,
+      kind: "stepped",
+      service: "Flow",
+      detail: { took: [took] },
+    });
+    const events = [old, twin, other].map((messageId): TrackingEvent => ({
+      messageId,
+      kind: "received",
+      service: "In",
+    }));
+    await driver.commit(
+      [{ events: [...events, stepped(twin)], publish: [{ ...aMessage("", "send:Out"), id: unstarted }] }],
+      { now: start },
+    );
+    await driver.commit([{ events: [stepped(other)] }], { now: start + 5 });
+
+    const { database } = store;
+    expect(await idsShortenedTo(database, twin.slice(4, 18).toUpperCase())).toEqual([
+      ...[twin, unstarted].sort().reverse(),
+      old,
+    ]);
+    expect(await idsShortenedTo(database, other.slice(4, 18))).toEqual([other]);
+    expect(await idsShortenedTo(database, "0000-0000-7000")).toEqual([]);
+    expect(await startersOf(database, [instance, other])).toEqual([twin, other]);
   });
 
   test("F25 the index is purged with tracking, and keeps what is unfinished", async () => {

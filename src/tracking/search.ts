@@ -9,8 +9,8 @@ import { portsOf, readTracked, type MessageStatus, type TrackedMessage } from ".
 export interface Search {
   /** The value of a property, or the name of a file. */
   readonly key?: string | undefined;
-  /** Finds this message too, as if it had the key. */
-  readonly id?: string | undefined;
+  /** Finds these messages too, as if they had the key. */
+  readonly ids?: readonly string[] | undefined;
   /** The property that holds the key or, without one, that the message has. */
   readonly property?: string | undefined;
   readonly type?: string | undefined;
@@ -51,13 +51,13 @@ export async function searchTracking(
   { cursor, limit, patienceMs }: Paging,
 ): Promise<Found> {
   const deadline = clock.now() + patienceMs;
-  const { id, status, from, to } = search;
+  const { ids: given = [], status, from, to } = search;
   const end = to === undefined ? afterEveryId : idFloor(to);
   const range = { after: idFloor(from ?? 0), through: cursor !== undefined && cursor < end ? cursor : end };
   const matching = async (ids: readonly string[], wanted: Search): Promise<TrackedMessage[]> =>
     (await readTracked(database, ids)).flatMap((one) => sight.see(one) ?? []).filter((one) => meets(one, wanted));
 
-  const named = id === undefined ? [] : await matching([id], { ...search, key: undefined });
+  const named = given.length === 0 ? [] : await matching(given, { ...search, key: undefined });
   if (named.length > 0) return { items: named, next: null };
 
   const items: TrackedMessage[] = [];

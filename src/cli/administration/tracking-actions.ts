@@ -1,10 +1,11 @@
 import { field } from "../../adapters/index.ts";
-import { WaybillError } from "../../base/index.ts";
-import { listAlerts, listIncidents, searchMessages, type InputOf } from "../../operations/index.ts";
+import { counted, WaybillError } from "../../base/index.ts";
+import { listAlerts, listCauses, listIncidents, searchMessages, type InputOf } from "../../operations/index.ts";
 import { shortName } from "../../tracking/index.ts";
-import { call, pagesOf, withCalls } from "../call.ts";
+import { call, pagesOf, withCalls, type Call } from "../call.ts";
 import { printList, type ListFormat } from "../print-list.ts";
 import type { TargetOptions } from "../store-option.ts";
+import { printable } from "../terminal.ts";
 
 interface ListOptions extends TargetOptions, ListFormat {
   readonly limit: string;
@@ -17,8 +18,8 @@ export function search(key: string | undefined, options: SearchOptions): Promise
   const { property, port, type, status } = options;
   const wanted = { key, property, port, type, status, from: timeOf(options.from), to: timeOf(options.to) };
   const most = countOf(options);
-  return withCalls(options, (callOne) =>
-    printList(
+  return withCalls(options, async (callOne) => {
+    await printList(
       pagesOf((page) => callOne(searchMessages, { ...wanted, ...page }), most),
       options,
       {
@@ -32,9 +33,23 @@ export function search(key: string | undefined, options: SearchOptions): Promise
           keys.map(({ name, value }) => `${shortName(name)}=${value}`).join(" "),
         ],
         ifEmpty:
-          "No tracked message matches. A key is the whole value of a promoted or tracked property, or a file name.",
+          "No tracked message matches. A key is the whole value of a promoted or tracked property, or a file name. " +
+          "A malformed message has no keys but its file's name: see `waybill instances causes`.",
       },
-    ),
+    );
+    if (status === "suspended") await tellOfSuspendedOrchestrations(callOne);
+  });
+}
+
+/** An instance is no message, and the status of what it has read is `processing`, so the search finds neither. */
+async function tellOfSuspendedOrchestrations(callOne: Call): Promise<void> {
+  const causes = (await callOne(listCauses, {})).items.filter(({ isOrchestration }) => isOrchestration);
+  if (causes.length === 0) return;
+  const total = causes.reduce((sum, { count }) => sum + count, 0);
+  const services = printable([...new Set(causes.map(({ service }) => service))].join(", "));
+  console.error(
+    `Not listed here: ${counted(total, "suspended instance")} of ${services}. See \`waybill instances list --status suspended\`, ` +
+      "or find the messages that were read with `--status processing`.",
   );
 }
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { audiences } from "../../access/index.ts";
+import { audiences, seesContent } from "../../access/index.ts";
 import { groupBy, timeOfId, WaybillError } from "../../base/index.ts";
 import { deliveryId, parseQueue, type Intervention } from "../../messagebox/index.ts";
+import { businessKey, keysOfEach } from "./business-keys.ts";
 import { shownInstance, shownReason } from "./discretion.ts";
 import { instance, instanceFilter, instancesAmong, parseId } from "./instances.ts";
 import { interveneByFilter, interveneById } from "./interventions.ts";
@@ -16,16 +17,28 @@ export const findInstances = defineOperation({
   summary: "List suspended, waiting and active work, oldest first.",
   route: "GET /instances",
   roles: audiences.staff,
-  input: instanceFilter.extend(paging),
-  output: pageOf(instance),
+  input: instanceFilter.extend({
+    ...paging,
+    withKeys: z.boolean().default(false).describe("Look up the `keys` of each."),
+  }),
+  output: pageOf(
+    instance.extend({
+      keys: z
+        .array(businessKey)
+        .optional()
+        .describe("Only for an administrator: those of its message, or of the one that started the orchestration."),
+    }),
+  ),
   audit: false,
-  async run({ cursor, limit, status, service, code }, { store, clock, caller }) {
+  async run({ cursor, limit, status, service, code, withKeys }, { store, clock, caller }) {
     const last = cursor === undefined ? undefined : parseId(cursor);
     const after = last && { messageId: last.messageId, ordinal: last.ordinal ?? 0 };
     const page = await store.reports.deliveries({ status, service, cause: code, after, limit });
     const items = instancesAmong(page, await currentManifest(store), clock.now());
+    const ids = items.map(({ messageId }) => messageId);
+    const keys = withKeys && seesContent(caller) ? await keysOfEach(store, ids) : [];
     return {
-      items: items.map((one) => shownInstance(one, caller)),
+      items: items.map((one, place) => ({ ...shownInstance(one, caller), keys: keys[place] })),
       next: page.length === limit ? deliveryId(page.at(-1)!) : null,
     };
   },
@@ -41,7 +54,8 @@ export const listCauses = defineOperation({
     items: z.array(
       z.object({
         service: z.string(),
-        code: z.string(),
+        code: z.string().describe("That of an orchestration's exception also names its type and its shape."),
+        isOrchestration: z.boolean(),
         count: z.int(),
         reason: z.string().describe("That of one of them."),
         oldestAt: instant.describe("When the oldest of the messages came."),
@@ -55,6 +69,7 @@ export const listCauses = defineOperation({
     const items = [...groupBy(tallies, ({ service, cause }) => `${cause} ${service}`).values()].map((group) => ({
       service: group[0]!.service,
       code: group[0]!.cause!,
+      isOrchestration: group.some(({ kind }) => kind === "instance" || kind === "start"),
       count: group.reduce((sum, { count }) => sum + count, 0),
       reason: shownReason(group[0]!.reason!, caller),
       oldestAt: Math.min(...group.map(({ first }) => timeOfId(first))),

@@ -10,6 +10,7 @@ import {
   type ListedDelivery,
   type Store,
 } from "../../messagebox/index.ts";
+import { idsShortenedTo, isShortId } from "../../tracking/index.ts";
 import { currentManifest, type Manifest } from "../manifest.ts";
 import { label } from "../shapes.ts";
 
@@ -27,6 +28,10 @@ export const instance = z.object({
   isOrchestration: z.boolean(),
   since: z.iso.datetime(),
 });
+
+export const stoppages = z
+  .array(z.object({ id: z.string(), service: z.string() }))
+  .describe("The messages and orchestrations further along its path that are suspended, nearest first.");
 
 export const instanceFilter = z.strictObject({
   status: status.optional(),
@@ -96,6 +101,18 @@ export function parseId(text: string): { messageId: string; ordinal: number | un
   });
 }
 
+/** The id that a short one stands for, or else the text as it is. */
+export async function wholeId({ database }: Store, text: string): Promise<string> {
+  if (!isShortId(text)) return text;
+  const [id, ...others] = await idsShortenedTo(database, text);
+  if (id === undefined) throw unknownId(text);
+  if (others.length === 0) return id;
+  throw new WaybillError("instance.ambiguous-id", {
+    message: `${text} is short for ${[id, ...others].join(" and ")}.`,
+    hint: "Give the whole id.",
+  });
+}
+
 /** The last id in the path of a file that was sent, or else the text as it is. */
 export function idWithin(text: string): string {
   return text.match(new RegExp(idForm, "gi"))?.at(-1) ?? text;
@@ -103,7 +120,8 @@ export function idWithin(text: string): string {
 
 /** For each id, that instance or, for the id of a message, all of its instances. */
 export async function deliveriesOfEach(store: Store, ids: readonly string[]): Promise<ListedDelivery[][]> {
-  const wanted = ids.map(parseId);
+  const wanted = [];
+  for (const id of ids) wanted.push(parseId(await wholeId(store, id)));
   const distinct = [...new Set(wanted.map(({ messageId }) => messageId))];
   const found: ListedDelivery[] = [];
   for (let at = 0; at < distinct.length; at += rowsPerPage)

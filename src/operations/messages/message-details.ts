@@ -3,7 +3,7 @@ import { snapshotOf } from "../../instances/index.ts";
 import { decodeMessage, type ListedDelivery, type Store, type TrackedEvent } from "../../messagebox/index.ts";
 import type { Message } from "../../messages/index.ts";
 import { linksOn } from "../../tracking/index.ts";
-import { deliveriesOf, parseId, unknownId } from "./instances.ts";
+import { deliveriesOf, parseId, unknownId, wholeId } from "./instances.ts";
 
 /** All that is known of a message. After delivery that is its events, and its content only if a port asked to keep it. */
 export interface KnownMessage {
@@ -11,21 +11,25 @@ export interface KnownMessage {
   readonly deliveries: readonly ListedDelivery[];
   readonly events: readonly TrackedEvent[];
   readonly message: Message | undefined;
+  /** The instance in whose variable the content was found, after the store had dropped its own. */
+  readonly heldBy?: { readonly id: string; readonly service: string };
 }
 
 /** `id` is that of a message or of one of its instances. `held` picks one of the messages that an orchestration holds. */
-export async function findMessage(store: Store, id: string, held?: number): Promise<KnownMessage> {
+export async function findMessage(store: Store, given: string, held?: number): Promise<KnownMessage> {
+  const id = await wholeId(store, given);
   const { messageId } = parseId(id);
   const deliveries = await deliveriesOf(store, id);
   const events = await store.reports.events(messageId);
   const stored = await storedMessage(store, messageId);
   if (!stored && events.length + deliveries.length === 0) throw unknownId(id);
+  if (!stored) return { messageId, deliveries, events, ...(await amongReaders(store, messageId, events)) };
   const isOrchestration = deliveries.some(({ progress }) => progress?.instance);
   return {
     messageId,
     deliveries,
     events,
-    message: stored && isOrchestration ? await heldMessage(stored, held) : stored,
+    message: isOrchestration ? await heldMessage(stored, held) : stored,
   };
 }
 
@@ -37,7 +41,7 @@ export async function storedMessage(store: Store, messageId: string): Promise<Me
 export function noBody(id: string): WaybillError {
   return new WaybillError("instance.no-body", {
     message: `The store has no body for ${id}.`,
-    hint: "A body is kept after delivery only where a port sets trackBodies.",
+    hint: "A body is kept after delivery only where a port sets trackBodies, or while an orchestration holds it.",
   });
 }
 
@@ -47,9 +51,30 @@ async function heldMessage(state: Message, place: number | undefined): Promise<M
   if (place !== undefined) return held[place];
   // Ids sort by time, and a message that was constructed may have none.
   const idOf = ({ context }: Message): string => context.text("BTS.MessageID") ?? "z";
-  // A changed copy has the id of its source, but its type is no longer promoted.
-  const isAsRead = ({ context }: Message): number => Number(context.promoted.has("BTS.MessageType"));
-  return held.toSorted((a, b) => idOf(a).localeCompare(idOf(b)) || isAsRead(b) - isAsRead(a))[0];
+  return held.toSorted((a, b) => idOf(a).localeCompare(idOf(b)) || Number(isAsRead(b)) - Number(isAsRead(a)))[0];
+}
+
+/** A changed copy has the id of its source, but nothing of that is promoted any more. */
+function isAsRead({ context }: Message): boolean {
+  return context.promoted.has("BTS.MessageType") || context.promoted.has("BTS.ReceivePortName");
+}
+
+const readersAsked = 5;
+
+/** An orchestration that has read a message has its content for as long as a variable holds it. */
+async function amongReaders(
+  store: Store,
+  messageId: string,
+  events: readonly TrackedEvent[],
+): Promise<Pick<KnownMessage, "message" | "heldBy">> {
+  for (const { service, detail } of events.filter(({ kind }) => kind === "taken").slice(0, readersAsked)) {
+    const id = detail!.by as string;
+    const state = await storedMessage(store, id);
+    const held = (state && (await snapshotOf(state)))?.messages ?? [];
+    const message = held.find((one) => one.context.text("BTS.MessageID") === messageId && isAsRead(one));
+    if (message) return { message, heldBy: { id, service } };
+  }
+  return { message: undefined };
 }
 
 const linksBack = ["from", "took"];

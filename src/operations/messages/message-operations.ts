@@ -3,8 +3,9 @@ import { audiences, seesContent, type Caller } from "../../access/index.ts";
 import { KiB, MiB, WaybillError } from "../../base/index.ts";
 import { readRange, type Store, type TrackedEvent } from "../../messagebox/index.ts";
 import type { Part, PropertyValue } from "../../messages/index.ts";
+import { suspendedDescendants } from "../../tracking/index.ts";
 import { propertyFilter, shownFacts, shownInstance } from "./discretion.ts";
-import { instance, instanceOf } from "./instances.ts";
+import { instance, instanceOf, stoppages } from "./instances.ts";
 import { currentManifest } from "../manifest.ts";
 import { findMessage, followMessage, noBody } from "./message-details.ts";
 import { defineOperation, download } from "../operation.ts";
@@ -44,6 +45,11 @@ export const showMessage = defineOperation({
     instances: z.array(
       instance.extend({ routingFailureReport: z.object({ id: z.string(), promoted: properties }).optional() }),
     ),
+    suspendedLater: stoppages,
+    heldBy: z
+      .object({ id: z.string(), service: z.string() })
+      .optional()
+      .describe("The orchestration's instance from whose variable its parts and context are read."),
     context: z
       .object({ promoted: properties, written: properties })
       .nullable()
@@ -53,7 +59,7 @@ export const showMessage = defineOperation({
   }),
   audit: false,
   async run({ id, held }, { store, clock, caller }) {
-    const { messageId, deliveries, events, message } = await findMessage(store, id, held);
+    const { messageId, deliveries, events, message, heldBy } = await findMessage(store, id, held);
     const manifest = await currentManifest(store);
     const shown = seesContent(caller) ? await propertyFilter(store) : undefined;
     return {
@@ -64,6 +70,8 @@ export const showMessage = defineOperation({
         const routingFailureReport = promoted && { id: report.id, promoted };
         return { ...shownInstance(instanceOf(delivery, manifest, clock.now()), caller), routingFailureReport };
       }),
+      suspendedLater: (await suspendedDescendants(store.database, [messageId]))[0]!,
+      heldBy,
       context:
         message && shown
           ? { promoted: shown(message.context.promoted), written: shown(message.context.written) }

@@ -5,8 +5,8 @@ import type { Store } from "../../messagebox/index.ts";
 import { systemProperties } from "../../messages/index.ts";
 import { Directory, Tenures } from "../../parties/index.ts";
 import * as tracking from "../../tracking/index.ts";
-import { propertyFilter } from "./discretion.ts";
-import { idWithin } from "./instances.ts";
+import { businessKey, businessKeysOf, withoutSensitive } from "./business-keys.ts";
+import { idWithin, stoppages } from "./instances.ts";
 import { deployedApplications } from "../manifest.ts";
 import { defineOperation, type OperationContext } from "../operation.ts";
 import { allParties } from "../access/party-operations.ts";
@@ -18,7 +18,7 @@ const patienceMs = 350;
 const time = z.iso.datetime({ offset: true });
 
 const criteria = z.object({
-  key: label.optional().describe("The value of a promoted or tracked property, a file name, or a message id."),
+  key: label.optional().describe("The value of a promoted or tracked property, a file name, or an id, whole or short."),
   type: label.optional().describe("A message type, with or without its namespace."),
   from: time.optional().describe("Made at or after this time."),
   to: time.optional().describe("Made before this time."),
@@ -31,7 +31,7 @@ const found = z.object({
   at: instant,
   type: z.string().nullable(),
   keys: z
-    .array(z.object({ name: z.string(), value: z.string(), isMatch: z.boolean() }))
+    .array(businessKey.extend({ isMatch: z.boolean() }))
     .describe("Its properties and its file. Operators and readers get only those that hold the key that they gave."),
 });
 
@@ -55,14 +55,15 @@ export const searchMessages = defineOperation({
       heldBy: z
         .array(holder)
         .describe("Its unfinished work or, if it is `processing`, the orchestrations that read it."),
-      suspendedLater: z
-        .array(z.object({ id: z.string(), service: z.string() }))
-        .describe("The messages and orchestrations further along its path that are suspended, nearest first."),
+      suspendedLater: stoppages,
     }),
   ),
   audit: false,
   async run({ port, cursor, limit, ...given }, { store, clock, caller }) {
-    const search = { ...searchOf(given), ports: port === undefined ? undefined : await servicesOf(store, port) };
+    const search = {
+      ...(await searchOf(store, given)),
+      ports: port === undefined ? undefined : await servicesOf(store, port),
+    };
     const sight = { see: await withoutSensitive(store) };
     const { items, next } = await tracking.searchTracking({ database: store.database, clock }, search, sight, {
       cursor,
@@ -116,7 +117,7 @@ const searchPortal = defineOperation({
     const internal = new Set(systemProperties.map(({ key }) => key));
     const { see, terms } = portal.sight(direction, (key) => internal.has(key));
     const discreet = await withoutSensitive(store);
-    const search = searchOf(given);
+    const search = await searchOf(store, given);
     const sight = { terms, see: (message: tracking.TrackedMessage) => see(discreet(message)) };
     const { items, next } = await tracking.searchTracking({ database: store.database, clock }, search, sight, {
       cursor,
@@ -140,18 +141,19 @@ async function portalOf({ store, caller }: OperationContext, asked: string | und
   return new tracking.Portal(party.name, await Tenures.of(store.database, party.name));
 }
 
-function searchOf({
-  from,
-  to,
-  ...rest
-}: Omit<tracking.Search, "from" | "to"> & { from?: string; to?: string }): tracking.Search {
+async function searchOf(
+  store: Store,
+  { from, to, ...rest }: Omit<tracking.Search, "from" | "to"> & { from?: string; to?: string },
+): Promise<tracking.Search> {
   const [start, end] = [from, to].map((one) => (one === undefined ? undefined : Date.parse(one)));
-  return {
-    ...rest,
-    from: start,
-    to: end,
-    id: rest.key && idWithin(rest.key).replace("{", "").slice(0, 36).toLowerCase(),
-  };
+  return { ...rest, from: start, to: end, ids: rest.key === undefined ? [] : await messagesNamedBy(store, rest.key) };
+}
+
+/** A key may be an id, whole or short. That of an orchestration's instance finds the message that started it. */
+async function messagesNamedBy({ database }: Store, key: string): Promise<string[]> {
+  const whole = idWithin(key).replace("{", "").slice(0, 36).toLowerCase();
+  const ids = /^[\da-f-]{36}$/.test(whole) ? [whole] : await tracking.idsShortenedTo(database, key);
+  return [...new Set(await tracking.startersOf(database, ids))];
 }
 
 /** Tracking knows a receive port by its locations. */
@@ -160,25 +162,12 @@ async function servicesOf(store: Store, name: string): Promise<string[]> {
   return [name, ...parts.filter(({ port }) => port?.toLowerCase() === name.toLowerCase()).map((part) => part.name)];
 }
 
-async function withoutSensitive(store: Store): Promise<(message: tracking.TrackedMessage) => tracking.TrackedMessage> {
-  const shown = await propertyFilter(store);
-  return (message) => ({
-    ...message,
-    promoted: shown(Object.entries(message.promoted ?? {})),
-    tracked: shown(Object.entries(message.tracked ?? {})),
-  });
-}
-
 function foundOf(message: tracking.TrackedMessage, search: tracking.Search): z.input<typeof found> {
   const matches = tracking.matchesOf(message, search);
   return {
     id: message.id,
     at: message.origin.at,
     type: message.type ?? null,
-    keys: tracking.keysOfMessage(message).map(([name, values]) => ({
-      name,
-      value: values.join(", "),
-      isMatch: matches.includes(name),
-    })),
+    keys: businessKeysOf(message).map((key) => ({ ...key, isMatch: matches.includes(key.name) })),
   };
 }
