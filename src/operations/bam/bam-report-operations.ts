@@ -193,6 +193,13 @@ function ifUnknown(error: unknown): undefined {
   return undefined;
 }
 
+/** A duration is a bare number in a file, so the heading of its column, or of a measure of it, gives the unit. */
+function headingOf(name: string, { columns, measures }: NamedSight["view"]): string {
+  const measure = measures.find((one) => one.name === name);
+  const column = columns.find((one) => one.name === (measure ? measure.column : name));
+  return column?.type === "duration" && measure?.aggregate !== "count" ? `${name} (${column.unit}s)` : name;
+}
+
 async function pivot(
   input: z.output<z.ZodObject<typeof layout>>,
   context: OperationContext,
@@ -208,7 +215,7 @@ async function pivot(
   const levels = [...chosen.rows, ...chosen.columns].map((name) => instances.fields.field(name));
   const titles = [
     ...levels.map(({ title, name }) => title ?? name),
-    ...chosen.measures.map((name) => instances.fields.measure(name).name),
+    ...chosen.measures.map((name) => headingOf(instances.fields.measure(name).name, view)),
   ];
   return { ...chosen, titles, ...(await pivotOf(instances, chosen, selected)) };
 }
@@ -263,7 +270,9 @@ export const exportBamInstances = defineOperation({
     // Before the download begins, so that a bad filter is an error and not a broken file.
     let page = await instances.list(selected, rowsPerChunk);
     async function* chunks(): AsyncIterable<Buffer> {
-      yield Buffer.from(csvStart + csvLine(["ActivityID", ...names, "IsComplete"]));
+      yield Buffer.from(
+        csvStart + csvLine(["ActivityID", ...names.map((name) => headingOf(name, view)), "IsComplete"]),
+      );
       while (page.length > 0) {
         const lines = page.map(({ id, values, completedAt }) =>
           csvLine([id, ...names.map((name) => values[name]!), Number(completedAt !== null)]),

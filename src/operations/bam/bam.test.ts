@@ -212,8 +212,10 @@ function onAStore(address: () => Promise<string | undefined>) {
       ["SE", "Umeå", 1, 100, 100, 100, 0.5],
     ]);
     const layout = { activity: "Sale", view: "Manager", rows: "place.home_town,When.day", columns: "Size" };
-    const csv = await text(Readable.from((await call("export-pivot", { ...layout, measures: "revenue" })).chunks));
-    expect(csv.split("\r\n")[0]).toBe("Place by Home Town,When by day,Size,Revenue");
+    const csv = await text(Readable.from((await call("export-pivot", { ...layout, measures: "revenue,wait" })).chunks));
+    expect(csv.split("\r\n")[0]).toBe("Place by Home Town,When by day,Size,Revenue,Wait (hours)");
+    const all = await text(Readable.from((await call("export", { activity: "Sale", view: "Manager" })).chunks));
+    expect(all.split("\r\n")[0]).toContain(",Decided,Deciding (hours),");
     const times = "year quarter month week day hour minute".split(" ").map((unit) => `When.${unit}`);
     expect(await pivot(times.join(), "Sales", { where: "Value < 1" })).toEqual([
       ["2025", "2025-Q4", "2025-12", "2026-W01", "2025-12-29", "2025-12-29 10:00", "2025-12-29 10:00", 1],
