@@ -45,7 +45,7 @@ try {
   await resume.waitFor();
   const start = performance.now();
   await resume.click();
-  await page.getByText("Resumed").waitFor();
+  await page.getByText(/^Trying .* again/).waitFor();
   console.log(`Resuming ${count}: ${Math.round(performance.now() - start)} ms from the click to the answer`);
 } finally {
   await browser.close();

@@ -33,8 +33,8 @@ export function useCommands(typed: string): Command[] {
   const named = [...fixed, ...(typed ? deployed : [])]
     .filter(({ title, note = "" }) => holds(`${title} ${note}`))
     .sort((a, b) => Number(holds(b.title)) - Number(holds(a.title)));
-  // Also in a pasted line of a log, or the name of a file that was sent.
-  const [id] = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i.exec(typed) ?? [];
+  // Whole or short, also in a pasted line of a log, or the name of a file that was sent.
+  const [id] = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b[\da-f]{4}-[\da-f]{4}-7[\da-f]{3}\b(?!-)/i.exec(typed) ?? [];
   const key = typed.trim();
   const run = (): unknown => navigate({ to: isStaff ? "/search" : "/portal", search: { key } });
   const search = key ? [{ title: `Search messages for “${key}”`, icon: Search, run }] : [];

@@ -11,6 +11,7 @@ import {
 import { Compass, RotateCw, Search, TriangleAlert } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { hasStatus, useApi } from "../api.ts";
+import { RaisedCount } from "../pages/alerts/raised.tsx";
 import { SessionContext } from "../session.ts";
 import { Button, Empty, Loaded, Page } from "../ui/index.ts";
 import { Account } from "./account.tsx";
@@ -71,6 +72,7 @@ function Frame(): ReactNode {
                   <Link key={to} to={to} title={title} activeOptions={{ includeSearch: false }}>
                     <Icon />
                     <span className="grow">{title}</span>
+                    {to === "/alerts" && <RaisedCount />}
                   </Link>
                 ))}
             </section>

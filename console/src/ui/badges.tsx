@@ -30,3 +30,12 @@ export function Status({ state, tone = toneOf(state) }: { state: string; tone?: 
     </span>
   );
 }
+
+/** For a message that is not suspended itself, though something that came of it is. */
+export function SuspendedLater({ at }: { at: string }): ReactNode {
+  return (
+    <>
+      <Status state="suspended" /> <span className="faint">later, at {at}</span>
+    </>
+  );
+}

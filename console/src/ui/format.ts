@@ -29,9 +29,9 @@ const units = [
 ] as const;
 
 /** In the largest unit of which it has two, as `1 d` would say too little of 47 hours. */
-export function formatDuration(ms: number): string {
+export function formatDuration(ms: number, round: (count: number) => number | string = Math.floor): string {
   const [unit, size] = units.find(([, least]) => ms >= 2 * least) ?? ["ms", 1];
-  return `${Math.floor(ms / size)} ${unit}`;
+  return `${round(ms / size)} ${unit}`;
 }
 
 /** `2027-01-31 14:05:09`, in the browser's time zone. */

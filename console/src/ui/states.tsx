@@ -80,7 +80,7 @@ export function Loaded<Data>({
   return (
     <Empty
       icon={isMissing ? SearchX : CloudOff}
-      title={isMissing ? "Not found" : "This could not be loaded"}
+      title={hasStatus(error, 400) ? "This was not understood" : isMissing ? "Not found" : "This could not be loaded"}
       action={!isMissing && <Button onClick={() => query.refetch()}>Try again</Button>}
     >
       {explain(error)}

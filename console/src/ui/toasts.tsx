@@ -18,14 +18,14 @@ export function useToast(): (toast: Toast) => void {
   return use(ToastContext);
 }
 
-/** Good news goes by itself, and bad news stays until it is dismissed. */
+/** Good or plain news goes by itself, and bad news stays until it is dismissed. */
 export function Toasts({ children }: { children: ReactNode }): ReactNode {
   const [toasts, setToasts] = useState<readonly Toast[]>([]);
   const dismiss = useCallback((toast: Toast) => setToasts((all) => all.filter((one) => one !== toast)), []);
   const show = useCallback(
     (toast: Toast) => {
       setToasts((all) => [...all.filter(({ text }) => text !== toast.text), toast].slice(-toastsKept));
-      if (toast.tone === "good") setTimeout(dismiss, goodNewsMs, toast);
+      if (toast.tone === "good" || toast.tone === "info") setTimeout(dismiss, goodNewsMs, toast);
     },
     [dismiss],
   );

@@ -13,3 +13,8 @@ test("a measure is rounded, but a small one does not become zero", () => {
   expect(shown).toEqual(["1,234.57", "0.30", "0.0001235", "0.00"]);
   expect([0, 4_000].map((count) => formatFigure(count, undefined))).toEqual(["0", "4,000"]);
 });
+
+test("a duration keeps its fraction", () => {
+  const shown = [2.7, 3, -2.96, 0.5].map((value) => formatFigure(value, { type: "duration", unit: "minute" }));
+  expect(shown).toEqual(["2.7 min", "3 min", "-3 min", "30 s"]);
+});

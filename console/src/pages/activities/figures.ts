@@ -1,5 +1,5 @@
 import type { Item } from "../../api.ts";
-import { formatDuration, formatTime } from "../../ui/format.ts";
+import { formatDuration, formatNumber, formatTime } from "../../ui/format.ts";
 
 type Column = Pick<Item<"GET /bam/views">["columns"][number], "type" | "unit">;
 
@@ -23,9 +23,10 @@ export function formatItem(value: string | number, column: Column | undefined): 
   return column?.unit ? formatFigure(value, column) : exactMoney.format(value);
 }
 
-/** What was computed is rounded: to two decimals or, below 1, to four digits. */
+/** What was computed is rounded: to two decimals or, below 1, to four digits. A duration keeps one decimal. */
 export function formatFigure(value: number, column: Column | undefined): string {
-  if (column?.unit) return `${value < 0 ? "-" : ""}${formatDuration(Math.abs(value) * unitMs[column.unit]!)}`;
+  if (column?.unit)
+    return `${value < 0 ? "-" : ""}${formatDuration(Math.abs(value) * unitMs[column.unit]!, formatNumber)}`;
   const hasCents = column?.type === "decimal";
   if (Math.abs(value) >= 1) return (hasCents ? money : figure).format(value);
   return (hasCents ? exactMoney : exactFigure).format(Number(value.toPrecision(4)));

@@ -21,7 +21,7 @@ export function Body({ id, held, parts }: { id: string; held: number | undefined
     return (
       <Card title="Body">
         <Empty icon={FileX} title="The body was not kept">
-          It is dropped once the message is done, unless its port tracks bodies.
+          It is dropped once the message is done, unless its port tracks bodies or an orchestration holds it.
         </Empty>
       </Card>
     );

@@ -1,5 +1,5 @@
 import "./message.css";
-import { useParams } from "@tanstack/react-router";
+import { Link, useParams } from "@tanstack/react-router";
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi, type Output } from "../../api.ts";
@@ -15,11 +15,13 @@ import {
   Loaded,
   Page,
   Status,
+  SuspendedLater,
   useFilters,
 } from "../../ui/index.ts";
 import { Body } from "./body.tsx";
 import { shortId, typeName } from "./links.tsx";
 import { Routing } from "./routing.tsx";
+import { Successor } from "./successor.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Unfinished, UnfinishedOnPath } from "./unfinished.tsx";
 
@@ -34,7 +36,7 @@ export default function MessagePage(): ReactNode {
   return (
     <Page
       title={`${(data && kindOf(data)) ?? "Message"} ${shortId(data?.messageId ?? id)}`}
-      status={data && <Status state={stateOf(data)} />}
+      status={data && <Progress message={data} />}
       actions={
         data && (
           <>
@@ -49,6 +51,13 @@ export default function MessagePage(): ReactNode {
   );
 }
 
+/** A message that is done itself has still stopped, if anything that came of it has. */
+function Progress({ message }: { message: Message }): ReactNode {
+  const state = stateOf(message);
+  const [stopped] = message.suspendedLater;
+  return stopped && state !== "suspended" ? <SuspendedLater at={stopped.service} /> : <Status state={state} />;
+}
+
 function Details({ message, held }: { message: Message; held: number | undefined }): ReactNode {
   const { messageId: id, instances, parts } = message;
   const seesContent = useIsAmong("administrators");
@@ -60,6 +69,7 @@ function Details({ message, held }: { message: Message; held: number | undefined
       {instances.map((instance) => (
         <Unfinished key={instance.id} instance={instance} body={parts[0]} />
       ))}
+      <Successor events={message.events} />
       <UnfinishedOnPath id={id} />
       <Columns shares={hasContent ? "1fr 1fr" : "1fr"}>
         <div className="stack">
@@ -84,16 +94,29 @@ function Content({ message, held }: { message: Message; held: number | undefined
   const copyId = message.events.find(({ detail }) => detail?.original)?.detail?.original as string | undefined;
   const isCopied = message.parts.length === 0 && copyId !== undefined;
   const copy = useApi("GET /messages/:id", isCopied ? { id: copyId } : undefined, { once: true });
-  const cards = ({ messageId, parts, context }: Message): ReactNode => (
+  const seen = message.instances.find((one) => one.routingFailureReport)?.routingFailureReport?.promoted;
+  const note = seen ? "As it is stored, which may be before its pipeline" : "Filters see only what is promoted";
+  const cards = ({ messageId, parts, context, heldBy }: Message): ReactNode => (
     <>
       <Body id={messageId} held={held} parts={parts} />
-      {context && <Context {...context} />}
+      {heldBy && (
+        <p className="faint">
+          This content is read from a variable of{" "}
+          <Link to="/orchestrations/$name" params={{ name: heldBy.service }} search={{ instance: heldBy.id }}>
+            {heldBy.service} {shortId(heldBy.id)}
+          </Link>
+          .
+        </p>
+      )}
+      {seen && <Properties title="What the filters saw" note="After the pipeline" promoted={seen} written={{}} />}
+      {context && <Properties title="Context" note={note} {...context} />}
     </>
   );
   return <div className="stack">{isCopied ? <Loaded query={copy}>{cards}</Loaded> : cards(message)}</div>;
 }
 
-function Context({ promoted, written }: NonNullable<Message["context"]>): ReactNode {
+function Properties(props: NonNullable<Message["context"]> & { title: string; note: string }): ReactNode {
+  const { title, note, promoted, written } = props;
   const rows = (properties: typeof promoted, badge: ReactNode): [ReactNode, ReactNode][] =>
     Object.entries(properties)
       .sort(([a], [b]) => a.localeCompare(b))
@@ -104,7 +127,7 @@ function Context({ promoted, written }: NonNullable<Message["context"]>): ReactN
         </span>,
       ]);
   return (
-    <Card title="Context" note="Filters see only what is promoted" padded>
+    <Card title={title} note={note} padded>
       <Facts of={[...rows(promoted, <Badge tone="info">promoted</Badge>), ...rows(written, undefined)]} />
     </Card>
   );

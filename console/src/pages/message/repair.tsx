@@ -48,7 +48,7 @@ function RepairDialog({ id, part, reason, onClose }: Props & { onClose: () => vo
     if (!content) throw new Error("Choose the file that holds the new body.");
     if (content.size > largestRepairBytes) throw new Error(`This file has ${formatBytes(content.size)}. ${limit}`);
     const { messageId } = await callApi("POST /instances/:id/repair", { id, body: await base64Of(content) });
-    await navigate({ to: "/messages/$id", params: { id: messageId } });
+    await navigate({ to: "/messages/$id", params: { id: messageId }, search: { follow: "on" } });
     return "Resubmitted as a new message.";
   }
 

@@ -53,6 +53,7 @@ interface Detail {
 const kinds: Record<string, readonly [words: string, icon: LucideIcon, tone?: Tone]> = {
   received: ["Received at", ArrowDownToLine, "info"],
   split: ["Split at", Split],
+  passed: ["Passed the pipeline of", Check],
   published: ["Published by", CornerDownRight],
   "repeat-ignored": ["Ignored as a repeat at", CopyMinus],
   sent: ["Sent by", ArrowUpRight, "good"],
@@ -113,7 +114,8 @@ function Step({ event, start, ownId }: { event: Event; start: string; ownId: str
     promoted = {},
     policies = [],
   }: Detail = event.detail ?? {};
-  const [words, Icon, tone = "neutral"] = kinds[kind === "published" && by ? "resubmitted" : kind] ?? [kind, Dot];
+  const shownAs = kind === "published" && by ? "resubmitted" : kind === "split" && documents === 1 ? "passed" : kind;
+  const [words, Icon, tone = "neutral"] = kinds[shownAs] ?? [kind, Dot];
   const facts = [
     typeName(type),
     file?.split(/[\\/]/).at(-1),
@@ -121,7 +123,7 @@ function Step({ event, start, ownId }: { event: Event; start: string; ownId: str
     // An orchestration that takes a message gives its id there.
     by && kind !== "taken" && `by ${by}`,
     attempt && `attempt ${attempt}`,
-    documents && counted(documents, "document"),
+    shownAs !== "passed" && documents && counted(documents, "document"),
   ].filter(Boolean);
   return (
     <li>

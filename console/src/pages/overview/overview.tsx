@@ -16,6 +16,7 @@ import {
   Status,
   type Series,
 } from "../../ui/index.ts";
+import { RaisedAlerts } from "../alerts/raised.tsx";
 import { Locations, Nodes, Services } from "./tables.tsx";
 
 type Overview = Output<"GET /overview">;
@@ -34,6 +35,7 @@ export default function OverviewPage(): ReactNode {
       <Loaded query={overview}>
         {(data) => (
           <>
+            <RaisedAlerts />
             <Troubles {...data} />
             <Figures {...data} />
             <Card title="Throughput" note="Messages a second, over the last five minutes" padded>

@@ -1,6 +1,5 @@
 import "./search.css";
 import { useMemo, type ReactNode } from "react";
-import type { Item } from "../../api.ts";
 import { SelectFilter, useFilters } from "../../ui/index.ts";
 import { typeName } from "../message/links.tsx";
 
@@ -48,11 +47,11 @@ export function PeriodFilter(): ReactNode {
 }
 
 /** What a message can be found by, with what it was found by first. */
-export function Keys({ of }: { of: Item<"GET /messages">["keys"] }): ReactNode {
+export function Keys({ of }: { of: readonly { name: string; value: string; isMatch?: boolean }[] }): ReactNode {
   return (
     <span className="message-keys" title={of.map(({ name, value }) => `${typeName(name)}: ${value}`).join("\n")}>
       {of
-        .toSorted((a, b) => Number(b.isMatch) - Number(a.isMatch))
+        .toSorted((a, b) => Number(b.isMatch ?? false) - Number(a.isMatch ?? false))
         .map(({ name, value, isMatch }) => (
           <span key={name}>
             <span className="faint">{typeName(name)}</span> {isMatch ? <mark>{value}</mark> : value}{" "}

@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi, usePages, type Item } from "../../api.ts";
@@ -10,6 +11,7 @@ import {
   Page,
   SelectFilter,
   Status,
+  SuspendedLater,
   Table,
   TextFilter,
   useFilters,
@@ -17,6 +19,7 @@ import {
 import { MessageLink, typeName } from "../message/links.tsx";
 import { Keys, PeriodFilter, usePeriod } from "./criteria.tsx";
 import { Results } from "./results.tsx";
+import { SuspendedOrchestrations } from "./suspended-orchestrations.tsx";
 
 type Message = Item<"GET /messages">;
 
@@ -42,6 +45,7 @@ export default function SearchPage(): ReactNode {
         <SelectFilter name="status" label="Any status" options={statuses.map((one) => [one, capitalized(one)])} />
         <PeriodFilter />
       </FilterBar>
+      {status === "suspended" && <SuspendedOrchestrations />}
       <Results query={messages}>
         {(rows) => <Messages rows={rows} isFiltered={Object.values(search).some(Boolean)} />}
       </Results>
@@ -59,7 +63,8 @@ function Messages({ rows, isFiltered }: { rows: readonly Message[]; isFiltered: 
         isFiltered ? (
           <Empty icon={SearchX} title="No tracked message matches">
             A key is the whole value of a promoted or tracked property, or a whole file name, in any letter case. A
-            message is found until its tracking is purged.
+            message is found until its tracking is purged. A malformed message has no keys but its file’s name: look
+            under <Link to="/suspended">Suspended</Link>.
           </Empty>
         ) : (
           <Empty title="Nothing has been tracked yet">Each message shows here as soon as it is stored.</Empty>
@@ -90,12 +95,7 @@ function Messages({ rows, isFiltered }: { rows: readonly Message[]; isFiltered: 
 /** A message is as far on as the orchestration that has read it, and has stopped if anything that came of it has. */
 function Progress({ message: { status, heldBy, suspendedLater } }: { message: Message }): ReactNode {
   const [stopped] = suspendedLater;
-  if (stopped && !heldBy.some((one) => one.status === "suspended"))
-    return (
-      <>
-        <Status state="suspended" /> <span className="faint">later, at {stopped.service}</span>
-      </>
-    );
+  if (stopped && !heldBy.some((one) => one.status === "suspended")) return <SuspendedLater at={stopped.service} />;
   const holder =
     heldBy.find((one) => one.status === "suspended") ?? heldBy.find((one) => one.status === status) ?? heldBy[0];
   if (!holder) return <Status state={status} />;

@@ -11,6 +11,7 @@ import {
   counted,
   Empty,
   FilterBar,
+  formatNumber,
   Loaded,
   More,
   Note,
@@ -22,7 +23,9 @@ import {
   type Selection,
 } from "../../ui/index.ts";
 import { MessageLink, shortId, typeName } from "../message/links.tsx";
+import { Keys } from "../search/criteria.tsx";
 import { Resume, Suspend, Terminate } from "./interventions.tsx";
+import { Retrying, type Retry } from "./retrying.tsx";
 
 type Instance = Item<"GET /instances">;
 
@@ -32,9 +35,10 @@ export default function InstancesPage(): ReactNode {
   const [{ service, code, ...filters }, setFilters] = useFilters();
   const status = statuses.find((one) => one === filters.status);
   const filter = { status, service, code };
-  const instances = usePages("GET /instances", filter, { live: true });
+  const instances = usePages("GET /instances", { ...filter, withKeys: true }, { live: true });
   const services = useApi("GET /overview", {}).data?.services ?? [];
   const [keys, setKeys] = useState<ReadonlySet<string>>(new Set());
+  const [retry, setRetry] = useState<Retry>();
   const mayAct = useIsAmong("operators");
   const chosen = instances.data?.filter(({ id }) => keys.has(id)) ?? [];
 
@@ -53,19 +57,12 @@ export default function InstancesPage(): ReactNode {
             <ForChosen chosen={chosen} onDone={() => setKeys(new Set())} />
           ) : (
             status === "suspended" &&
-            Boolean(instances.data?.length) && (
-              <>
-                <Resume work={{ filter }} what="all" suffix="all" primary />
-                <Terminate
-                  work={{ filter }}
-                  what={`all suspended work${service ? ` of ${service}` : ""}${code ? ` with ${code}` : ""}`}
-                  suffix="all"
-                />
-              </>
-            )
+            Boolean(instances.data?.length) &&
+            mayAct && <ForAll {...{ service, code }} onResumed={setRetry} />
           )}
         </div>
       </FilterBar>
+      {retry && status === "suspended" && <Retrying {...retry} />}
       <Card>
         <Loaded query={instances}>
           {(rows) => <Instances rows={rows} selection={mayAct ? { keys, onChange: setKeys } : undefined} />}
@@ -73,6 +70,38 @@ export default function InstancesPage(): ReactNode {
         <More query={instances} />
       </Card>
     </Page>
+  );
+}
+
+interface ForAllProps {
+  readonly service: string | undefined;
+  readonly code: string | undefined;
+  readonly onResumed: (retry: Retry) => void;
+}
+
+/** The list shows a page at a time, so the causes say how many there are. */
+function ForAll({ service, code, onResumed }: ForAllProps): ReactNode {
+  const causes = (useApi("GET /instances/causes", {}, { live: true }).data?.items ?? [])
+    .filter((one) => service === undefined || one.service.toLowerCase() === service.toLowerCase())
+    .filter((one) => code === undefined || one.code === code);
+  const total = causes.reduce((sum, { count }) => sum + count, 0);
+  if (total === 0) return null;
+  const services = [...new Set(causes.map((one) => one.service))];
+  const props = {
+    work: { filter: { status: "suspended", service, code } } as const,
+    what: `${counted(total, "instance")}${service ? ` of ${service}` : ""}`,
+    suffix: `all ${formatNumber(total)}`,
+  };
+  return (
+    <>
+      <Resume
+        {...props}
+        causes={causes.length}
+        onDone={(count) => onResumed({ at: Date.now(), count, services })}
+        primary
+      />
+      <Terminate {...props} />
+    </>
   );
 }
 
@@ -122,6 +151,11 @@ function Instances({ rows, selection }: { rows: readonly Instance[]; selection: 
         {
           title: "Type",
           cell: (one) => <Note>{one.isOrchestration ? "Orchestration" : typeName(one.messageType)}</Note>,
+        },
+        rows.some(({ keys }) => keys?.length) && {
+          title: "Keys",
+          kind: "wide",
+          cell: ({ keys = [] }) => <Keys of={keys} />,
         },
         { title: "Reason", kind: "wide", cell: ({ reason }) => <Note>{reason}</Note> },
         { title: "Came", cell: ({ since }) => <Ago at={since} /> },

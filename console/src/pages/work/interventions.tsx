@@ -12,29 +12,41 @@ interface Props {
   readonly what: string;
   /** Follows the verb on the button, as "all" does. */
   readonly suffix?: string;
-  readonly onDone?: () => void;
+  readonly onDone?: (count: number) => void;
 }
 
-const done = { resume: "Resumed", suspend: "Suspended", terminate: "Terminated" };
+const done = {
+  resume: (what: string) => `Trying ${what} again.`,
+  suspend: (what: string) => `Suspended ${what}.`,
+  terminate: (what: string) => `Terminated ${what}.`,
+};
 
 async function intervene(action: keyof typeof done, { work, onDone }: Props): Promise<Outcome> {
   const outcome = await callApi(`POST /instances/${action}`, work);
-  onDone?.();
-  const text = `${done[action]} ${counted(outcome.done, "instance")}.`;
-  if (outcome.notDone === 0) return text;
+  onDone?.(outcome.done);
+  const text = done[action](counted(outcome.done, "instance"));
+  // Nobody knows yet whether what is resumed will succeed.
+  if (outcome.notDone === 0) return { tone: action === "resume" ? "info" : "good", text };
   return {
     tone: "warning",
-    text: `${text} ${formatNumber(outcome.notDone)} could not be: ${outcome.refused[0]?.reason}`,
+    text: `${text} ${formatNumber(outcome.notDone)} left as before: ${outcome.refused[0]?.reason}`,
   };
 }
 
-export function Resume(props: Props & { primary?: boolean }): ReactNode {
+/** It asks first if the work has several `causes`, as they are seldom all mended at once. */
+export function Resume(props: Props & { primary?: boolean; causes?: number }): ReactNode {
+  const { what, suffix = "", primary, causes = 1 } = props;
+  const label = `Resume ${suffix}`.trim();
+  const button = { icon: Play, tone: primary ? "primary" : undefined, run: () => intervene("resume", props) } as const;
+  if (!useIsAmong("operators")) return null;
+  if (causes <= 1) return <ActionButton {...button}>{label}</ActionButton>;
   return (
-    useIsAmong("operators") && (
-      <ActionButton icon={Play} tone={props.primary ? "primary" : undefined} run={() => intervene("resume", props)}>
-        {`Resume ${props.suffix ?? ""}`.trim()}
-      </ActionButton>
-    )
+    <DialogButton {...button} label={label} title={`Resume ${what}?`} confirm="Resume">
+      <p className="muted">
+        They stopped for {counted(causes, "different cause")}. Each is tried again, and those whose cause has not been
+        mended will be suspended again.
+      </p>
+    </DialogButton>
   );
 }
 

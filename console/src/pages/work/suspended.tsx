@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
-import { CircleCheck } from "lucide-react";
-import type { ReactNode } from "react";
+import { CircleCheck, Hourglass } from "lucide-react";
+import { useState, type ReactNode } from "react";
 import { useApi, type Item } from "../../api.ts";
 import {
   Ago,
@@ -18,31 +18,54 @@ import {
   useFilters,
 } from "../../ui/index.ts";
 import { Resume, Terminate } from "./interventions.tsx";
+import { Retrying, type Retry } from "./retrying.tsx";
 
 type Cause = Item<"GET /instances/causes">;
+
+const totalOf = (causes: readonly Cause[]): number => causes.reduce((sum, { count }) => sum + count, 0);
 
 export default function SuspendedPage(): ReactNode {
   const causes = useApi("GET /instances/causes", {}, { live: true });
   const [{ q }] = useFilters();
-  const total = causes.data?.items.reduce((sum, { count }) => sum + count, 0) ?? 0;
-  const all = <Resume work={{ filter: { status: "suspended" } }} what="all" suffix={`all ${formatNumber(total)}`} />;
+  const [retry, setRetry] = useState<Retry>();
+  const items = causes.data?.items ?? [];
+  const shown = items.filter(({ service, code, reason }) => matches(q, service, code, reason));
+  const total = totalOf(items);
+  const follow = (resumed: readonly Cause[], count: number): void =>
+    setRetry({ at: Date.now(), count, services: [...new Set(resumed.map(({ service }) => service))] });
+  const all = (
+    <Resume
+      work={{ filter: { status: "suspended" } }}
+      what={counted(total, "instance")}
+      suffix={`all ${formatNumber(total)}`}
+      causes={items.length}
+      onDone={(count) => follow(items, count)}
+    />
+  );
+  const none = retry ? (
+    <Empty icon={Hourglass} title="None has come back so far" />
+  ) : (
+    <Empty icon={CircleCheck} title="Nothing is suspended">
+      Work that fails for good stops here with its reason, until somebody resumes or ends it.
+    </Empty>
+  );
   return (
     <Page title="Suspended" actions={total > 0 && !q && all}>
+      {retry && <Retrying {...retry} />}
       <Loaded query={causes}>
-        {({ items }) =>
+        {() =>
           items.length === 0 ? (
-            <Empty icon={CircleCheck} title="Nothing is suspended">
-              Work that fails for good stops here with its reason, until somebody resumes or ends it.
-            </Empty>
+            none
           ) : (
             <>
               <FilterBar>
                 <TextFilter name="q" label="Filter by port or reason" />
                 <span className="faint">
-                  {counted(total, "instance")}, {counted(items.length, "cause")}
+                  {counted(totalOf(shown), "instance")}, {counted(shown.length, "cause")}
+                  {shown.length < items.length && ` (${formatNumber(total)} in all)`}
                 </span>
               </FilterBar>
-              <Causes causes={items.filter(({ service, code, reason }) => matches(q, service, code, reason))} />
+              <Causes causes={shown} onResumed={follow} />
             </>
           )
         }
@@ -51,7 +74,12 @@ export default function SuspendedPage(): ReactNode {
   );
 }
 
-function Causes({ causes }: { causes: readonly Cause[] }): ReactNode {
+interface CausesProps {
+  readonly causes: readonly Cause[];
+  readonly onResumed: (causes: readonly Cause[], count: number) => void;
+}
+
+function Causes({ causes, onResumed }: CausesProps): ReactNode {
   return (
     <Card>
       <Table
@@ -87,12 +115,13 @@ function Causes({ causes }: { causes: readonly Cause[] }): ReactNode {
           {
             title: "",
             kind: "actions",
-            cell({ service, code, count }) {
+            cell(cause) {
+              const { service, code, count } = cause;
               const work = { filter: { status: "suspended", service, code } } as const;
               const what = `${counted(count, "instance")} of ${service}`;
               return (
                 <>
-                  <Resume work={work} what={what} />
+                  <Resume work={work} what={what} onDone={(done) => onResumed([cause], done)} />
                   <Terminate work={work} what={what} quiet />
                 </>
               );
