@@ -65,6 +65,8 @@ await time("A file name", search, { key: "order-4711.xml" });
 await time("A key of one in 5,000", search, { key: "C-17" });
 await time("A key of most", search, { key: "EU", property: "Region" });
 await time("A message id", search, { key: items[0]?.id ?? newId() });
+await time("A short id", search, { key: (items[0]?.id ?? newId()).slice(4, 18) });
+await time("Suspended work with its keys", "GET /instances", { status: "suspended", withKeys: true });
 await time("Everything", search, {});
 await time("A port of one in 5,000", search, { port: "ToAcme" });
 await time("A type, within an hour", search, { type: "Order", from: hourAt(3), to: hourAt(4) });

@@ -30,6 +30,11 @@ describeInBrowser("activities", (rig) => {
     expect((await rowsOf(page, "Instances")).map(([id]) => id).toSorted()).toEqual(["4711", "4721"]);
   });
 
+  test("a slip in a filter is not taken for something missing", async () => {
+    const page = await rig.open(`/activities/Order?view=Sales&where=${encodeURIComponent("Totl > 1")}`, "reader");
+    await page.getByText("This was not understood").waitFor();
+  });
+
   test("a partner sees only its own, in which markup and a formula stay text", async () => {
     const [party, markup] = ["Example Traders", '=1+1<img src=x onerror="throw 1">'];
     await rig.demo.call("PUT /parties/:name", { name: party });

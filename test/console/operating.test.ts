@@ -30,7 +30,7 @@ describeInBrowser("operating in the console", (rig) => {
       ["1", expect.stringMatching(/^PartnerDrop/)],
     ]);
     await button(row(page, "RoadFreight"), "Resume").click();
-    await page.getByText("Resumed 4,000 instances.").waitFor();
+    await page.getByText("Trying 4,000 instances again.").waitFor();
     await eventually(() => expect(demo.delivered.get("/road")).toBe(before + 4_000), 90_000);
     expect(await suspendedAt("Billing")).toBe(24);
 
@@ -62,25 +62,37 @@ describeInBrowser("operating in the console", (rig) => {
     const page = await rig.open(`/messages/${messageId}`);
     const nearest = page.getByRole("region", { name: "Why did this not route?" });
     await nearest.getByText('It wants Carrier == "Air", and the message has "Rail".').waitFor();
+    expect(await page.getByRole("region", { name: "What the filters saw" }).textContent()).toMatch(
+      /BTS\.MessageType.*CarrierRail/,
+    );
 
     await button(page, "Repair").click();
     await retype(page, "New body", parcel(113, "Air"));
     await button(page, "Resubmit").click();
     await events(page).getByText("Sent by AirFreight").waitFor();
+    await page.locator(".page-header").getByText("Completed").waitFor();
     expect(page.url()).not.toContain(messageId);
     expect(await events(page).textContent()).toMatch(
-      /Repaired at DepotDrop by administrator.*Resubmitted at DepotDrop/,
+      /Repaired at DepotDrop by administrator.*Published by DepotDrop.*Carrier Air.*this one/,
     );
 
+    const landed = page.url();
     await page.goto(`/messages/${messageId}`);
     await page.getByRole("textbox", { name: "Body" }).getByText("Rail").waitFor();
+    await events(page).getByRole("listitem").filter({ hasText: "Passed the pipeline of" }).getByRole("link").click();
+    await page.getByText("This went on as the message").waitFor();
+    await page.getByRole("link", { name: "Open" }).click();
+    await page.waitForURL(landed);
   });
 
   test("an order that is done itself shows that its invoice is suspended, and resumes that", async () => {
     const invoice = await firstOf("Billing");
     const [received] = (await rig.demo.call("GET /messages/:id/timeline", { id: invoice.messageId })).events;
-    const page = await rig.open(`/messages/${received!.messageId}`, "operator");
+    const page = await rig.open(`/search?key=${received!.messageId}`, "operator");
+    await row(page, "Suspended later, at Billing").waitFor();
+    await row(page, "Suspended later, at Billing").getByRole("link").click();
     await page.getByText("On its path: Suspended at Billing.").waitFor();
+    expect(await page.locator(".page-header").textContent()).toContain("Suspended later, at Billing");
     await button(page, "Resume").click();
     await events(page).getByText("Sent by Billing").waitFor();
   });

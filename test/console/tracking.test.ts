@@ -47,6 +47,10 @@ describeInBrowser("tracking in the console", (rig) => {
     await eventually(() => expect(rig.demo.delivered.get("/on-call")).toBe(3));
     await incident.getByRole("link", { name: "Show" }).click();
     await row(page, "Suspended work → OnCall").waitFor();
+
+    await page.goto("/");
+    await page.getByRole("alert").getByText("Suspended work").waitFor();
+    await page.getByRole("navigation").getByRole("link", { name: "Alerts 1 raised" }).waitFor();
   });
 
   test("a partner starts at its own messages, and is refused the rest", async () => {
