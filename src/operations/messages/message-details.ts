@@ -54,9 +54,9 @@ async function heldMessage(state: Message, place: number | undefined): Promise<M
   return held.toSorted((a, b) => idOf(a).localeCompare(idOf(b)) || Number(isAsRead(b)) - Number(isAsRead(a)))[0];
 }
 
-/** A changed copy has the id of its source, but nothing of that is promoted any more. */
+/** A changed copy has the id of its source, but its type is no longer promoted. */
 function isAsRead({ context }: Message): boolean {
-  return context.promoted.has("BTS.MessageType") || context.promoted.has("BTS.ReceivePortName");
+  return context.promoted.has("BTS.MessageType");
 }
 
 const readersAsked = 5;
