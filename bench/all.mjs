@@ -15,7 +15,10 @@ const benchmarks = {
   },
   process: {
     peers: "bench/yardstick",
-    runs: [yardstick("process", "waybill-sqlite,waybill-postgres,waybill-typescript,waybill-sqlite-bam,dbos")],
+    runs: [
+      yardstick("process", "waybill-sqlite,waybill-sqlite-bam,waybill-typescript,ceiling-rows-sqlite,dbos"),
+      yardstick("process", "waybill-postgres,waybill-postgres-bam,ceiling-rows-postgres,dbos"),
+    ],
   },
   xml: { runs: [typeScript("xml/reader"), typeScript("pipelines/pipelines")] },
   maps: { peers: "bench/maps", runs: [typeScript("maps/compare")] },

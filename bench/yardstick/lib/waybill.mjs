@@ -1,7 +1,7 @@
 // Runs this checkout's build. $WAYBILL names another command line, such as "node --cpu-prof dist/cli.js".
 import { fileURLToPath } from "node:url";
 
-const inCheckout = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
+export const inCheckout = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
 export const workloads = ["route", "process"];
 

@@ -19,7 +19,7 @@ export async function main({ store, front }) {
     maxConcurrentWorkflowTaskExecutions: 200,
     maxConcurrentLocalActivityExecutions: 200,
   });
-  worker.run();
+  void worker.run();
   const { workflow } = new Client({ connection });
   const ignore = (repeat) => (error) => {
     if (!(error instanceof repeat)) throw error;

@@ -1,0 +1,2 @@
+export { command, workloads } from "./ceiling-rows-sqlite.mjs";
+export const server = "postgres";
