@@ -8,10 +8,6 @@ export interface Activation {
   /** The firing that led to it, unless the facts satisfied it as they were given. A long chain is cut far back. */
   cause: Activation | undefined;
   readonly depth: number;
-  /** Its rule's rank and its first two facts, at hand for comparing. */
-  readonly rank: number;
-  readonly first: number;
-  readonly second: number;
 }
 
 /** A heap: highest priority first, then the rules as they are written, then facts as they were asserted. */
@@ -19,18 +15,15 @@ export class Agenda {
   /** What is added now is a consequence of this. */
   cause: Activation | undefined = undefined;
   #heap: Activation[] = [];
+  /** The rank and the first fact of each, which settle most comparisons without a look at the activation. */
+  #keys: number[] = [];
 
   add(production: Production, match: Match): void {
     const { cause } = this;
     const { rank, places } = production;
     const first = places.length > 0 ? match.facts[places[0]!]!.id : 0;
-    const second = places.length > 1 ? match.facts[places[1]!]!.id : 0;
-    const activation = { production, match, cause, depth: cause ? cause.depth + 1 : 1, rank, first, second };
-    const heap = this.#heap;
-    let index = heap.length;
-    for (; index > 0 && precedes(activation, heap[(index - 1) >> 1]!); index = (index - 1) >> 1)
-      heap[index] = heap[(index - 1) >> 1]!;
-    heap[index] = activation;
+    const activation = { production, match, cause, depth: cause ? cause.depth + 1 : 1 };
+    this.#raise(activation, rank * 2 ** 32 + first, this.#heap.length);
   }
 
   take(): Activation | undefined {
@@ -47,28 +40,44 @@ export class Agenda {
 
   clear(): void {
     this.#heap = [];
+    this.#keys = [];
   }
 
   #pop(): Activation {
     const heap = this.#heap;
+    const keys = this.#keys;
     const first = heap[0]!;
     const last = heap.pop()!;
-    let index = 0;
-    for (let child = 1; child < heap.length; child = 2 * index + 1) {
-      if (child + 1 < heap.length && precedes(heap[child + 1]!, heap[child]!)) child++;
-      if (!precedes(heap[child]!, last)) break;
-      heap[index] = heap[child]!;
-      index = child;
+    const lastKey = keys.pop()!;
+    // The last one nearly always belongs at the bottom, so the gap goes all the way down before it is compared.
+    let gap = 0;
+    for (let child = 1; child < heap.length; gap = child, child = 2 * gap + 1) {
+      if (child + 1 < heap.length && this.#precedes(heap[child + 1]!, keys[child + 1]!, child)) child++;
+      heap[gap] = heap[child]!;
+      keys[gap] = keys[child]!;
     }
-    if (heap.length > 0) heap[index] = last;
+    if (heap.length > 0) this.#raise(last, lastKey, gap);
     return first;
+  }
+
+  #raise(activation: Activation, key: number, gap: number): void {
+    const heap = this.#heap;
+    const keys = this.#keys;
+    for (let parent; gap > 0 && this.#precedes(activation, key, (parent = (gap - 1) >> 1)); gap = parent) {
+      heap[gap] = heap[parent]!;
+      keys[gap] = keys[parent]!;
+    }
+    heap[gap] = activation;
+    keys[gap] = key;
+  }
+
+  #precedes(activation: Activation, key: number, index: number): boolean {
+    const other = this.#keys[index]!;
+    return key === other ? hasEarlierFacts(activation, this.#heap[index]!) : key < other;
   }
 }
 
-function precedes(a: Activation, b: Activation): boolean {
-  if (a.rank !== b.rank) return a.rank < b.rank;
-  if (a.first !== b.first) return a.first < b.first;
-  if (a.second !== b.second) return a.second < b.second;
+function hasEarlierFacts(a: Activation, b: Activation): boolean {
   for (const place of a.production.places) {
     const order = a.match.facts[place]!.id - b.match.facts[place]!.id;
     if (order !== 0) return order < 0;

@@ -4,10 +4,24 @@ import { type Join, type Memory, type Node, probed } from "./nodes.ts";
 
 /** What a memory holds in one run. */
 interface Contents {
-  readonly buckets: Map<unknown, Match[]>;
+  readonly buckets: Map<unknown, Bucket>;
   /** The joins that it is a side of. It hears of one only once the left side has held something. */
   readonly sides: { readonly join: Join; readonly isLeft: boolean; readonly opposite: Contents }[];
   isLinked: boolean;
+}
+
+/** The matches of one memory that have one key. */
+interface Bucket {
+  readonly matches: Match[];
+  /** The buckets with that key on the other side of each join, so that a match need not look for them. */
+  partners: Partner | undefined;
+}
+
+interface Partner {
+  readonly join: Join;
+  readonly isLeft: boolean;
+  readonly matches: Match[];
+  readonly next: Partner | undefined;
 }
 
 interface Pair {
@@ -61,21 +75,22 @@ export class Matcher {
     const contents = this.#contentsOf(memory);
     if (!contents.isLinked) this.#link(memory, contents);
     const key = probed(memory, match.facts);
-    if (!contents.buckets.get(key)?.push(match)) contents.buckets.set(key, [match]);
+    let bucket = contents.buckets.get(key);
+    if (bucket) bucket.matches.push(match);
+    else bucket = newBucket(contents, key, match);
 
     // All pairs are made before any is passed on, as that may add to the other side, which then makes its own pairs.
     let pairs: Pair | undefined;
-    for (const { join, isLeft, opposite } of contents.sides) {
-      const bucket = opposite.buckets.get(key);
-      if (!bucket) continue;
+    for (let partner = bucket.partners; partner; partner = partner.next) {
+      const { join, isLeft, matches } = partner;
       let kept = 0;
-      for (const other of bucket) {
+      for (const other of matches) {
         if (!isLive(other)) continue;
-        bucket[kept++] = other;
-        const pair = isLeft ? extended(match, other, join) : extended(other, match, join);
+        matches[kept++] = other;
+        const pair = isLeft ? extended(other, match, join) : extended(match, other, join);
         pairs = { output: join.output, match: pair, next: pairs };
       }
-      if (kept < bucket.length) bucket.length = kept;
+      if (kept < matches.length) matches.length = kept;
     }
     for (; pairs; pairs = pairs.next) this.enter(pairs.output, pairs.match);
   }
@@ -95,6 +110,19 @@ export class Matcher {
     if (!contents) all.set(memory, (contents = { buckets: new Map(), sides: [], isLinked: false }));
     return contents;
   }
+}
+
+function newBucket({ buckets, sides }: Contents, key: unknown, first: Match): Bucket {
+  const bucket: Bucket = { matches: [first], partners: undefined };
+  buckets.set(key, bucket);
+  for (const { join, isLeft, opposite } of sides) {
+    const other = opposite.buckets.get(key);
+    if (!other) continue;
+    bucket.partners = { join, isLeft: !isLeft, matches: other.matches, next: bucket.partners };
+    // A memory that is joined with itself has both sides of that join.
+    if (other !== bucket) other.partners = { join, isLeft, matches: bucket.matches, next: other.partners };
+  }
+  return bucket;
 }
 
 function matchOf(fact: Fact, inlet: Inlet, assertion: Assertion): Match {
