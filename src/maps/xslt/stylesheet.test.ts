@@ -132,6 +132,17 @@ describe("output", () => {
     ]);
   });
 
+  test("an element that holds one value is written like any other", async () => {
+    const fields = `<a>${valueOf("r")}</a><é名>-</é名><e>${valueOf("none")}</e><p:n xmlns:p="urn:p">1</p:n>`;
+    const written = '<a>1 &lt; 2</a><é名>-</é名><e></e><p:n xmlns:p="urn:p">1</p:n>';
+    const input = "<r>1 &lt; 2</r>";
+    expect(await run(atRoot(`<o>${fields.repeat(40)}</o>`), input)).toBe(`<o>${written.repeat(40)}</o>`);
+    const copied = `<xsl:variable name="v">${fields}</xsl:variable><o><xsl:copy-of select="$v"/>${valueOf("ms:node-set($v)/a")}</o>`;
+    expect(await run(atRoot(copied), input)).toBe(`<o>${written}1 &lt; 2</o>`);
+    const inDefault = '<xsl:element name="o" namespace="urn:d"><a>1</a></xsl:element>';
+    expect(await run(atRoot(inDefault))).toBe('<o xmlns="urn:d"><a xmlns="">1</a></o>');
+  });
+
   test("writes HTML for a root element of that name", async () => {
     const body = `<html><script>a&lt;b</script><br/><a href="é&amp;">&lt;</a><input checked="checked"/></html>`;
     expect(await run(atRoot(body))).toBe(

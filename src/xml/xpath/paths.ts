@@ -162,7 +162,10 @@ export class PathCompiler {
     const from = origin.along ?? (isSingle ? { origin: origin.js, tests: [] } : undefined);
     if (from && (axis === "child" || (axis === "attribute" && test.kind === NodeKind.Attribute))) {
       const along = { origin: from.origin, tests: [...from.tests, test] };
-      const first = `firstAlong(t, ${along.origin}, ${this.program.constant(along.tests)}, 0)`;
+      const first =
+        along.tests.length === 1
+          ? `firstIn(t, ${along.origin}, ${testName})`
+          : `firstAlong(t, ${along.origin}, ${this.program.constant(along.tests)}, 0)`;
       if (axis === "attribute" && isSingle && test.local !== undefined && test.namespace !== undefined) {
         return { js: first, type: "node", uses };
       }

@@ -37,26 +37,30 @@ function candidates(tree: XmlTree, node: XmlNode, axis: Axis, test: NodeTest): N
   return tree.lists?.get(root)?.get(key) ?? keep(tree, root, key, walk(tree, root, axes.descendant, test));
 }
 
-/** The first node of a path of child steps, which may end in an attribute step. */
-export function firstAlong(tree: XmlTree, origin: XmlNode, tests: readonly NodeTest[], index: number): XmlNode {
-  if (origin === noNode || index === tests.length) return origin;
-  const test = tests[index]!;
+/** The first child or attribute that passes. */
+export function firstIn(tree: XmlTree, origin: XmlNode, test: NodeTest): XmlNode {
+  if (origin === noNode) return noNode;
   const firstChild = tree.firstChild(origin);
   const isAttribute = test.kind === NodeKind.Attribute;
   const end = isAttribute ? firstChild : tree.end(origin);
   for (let node = isAttribute ? origin + 1 : firstChild, count = 0; node < end; node = tree.end(node)) {
-    if (++count > manyChildren && !isAttribute) return firstAmongMany(tree, children(tree, origin, test), tests, index);
-    if (!test.matches(tree, node)) continue;
-    const found = index + 1 === tests.length ? node : firstAlong(tree, node, tests, index + 1);
-    if (found !== noNode) return found;
+    if (test.matches(tree, node)) return node;
+    if (++count > manyChildren && !isAttribute) return children(tree, origin, test)[0] ?? noNode;
   }
   return noNode;
 }
 
-function firstAmongMany(tree: XmlTree, nodes: NodeSet, tests: readonly NodeTest[], index: number): XmlNode {
-  for (const node of nodes) {
-    const found = firstAlong(tree, node, tests, index + 1);
-    if (found !== noNode) return found;
+/** The first node of a path of child steps, which may end in an attribute step. */
+export function firstAlong(tree: XmlTree, origin: XmlNode, tests: readonly NodeTest[], index: number): XmlNode {
+  const test = tests[index]!;
+  const first = firstIn(tree, origin, test);
+  if (first === noNode || index + 1 === tests.length) return first;
+  const found =
+    index + 2 === tests.length ? firstIn(tree, first, tests[index + 1]!) : firstAlong(tree, first, tests, index + 1);
+  if (found !== noNode || test.kind === NodeKind.Attribute) return found;
+  for (const node of children(tree, origin, test)) {
+    const later = node === first ? noNode : firstAlong(tree, node, tests, index + 1);
+    if (later !== noNode) return later;
   }
   return noNode;
 }

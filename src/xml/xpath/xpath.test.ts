@@ -11,6 +11,7 @@ test.each([
   ["/*[local-name()='r']/*[local-name()='a' and namespace-uri()='urn:p']", "é"],
   ["count(/r/*[local-name()='a'])", "3"],
   ["count(/r/a[1]/text())", "1"],
+  ["concat(r/*/@n, r/*/text(), r/q:a/text(), r/a/b/text())", "1xyé"],
   ["name((/r/a[1]/@n | /r/a[1]/namespace::p)[1])", "p"],
   ["boolean(/r/a[lang('EN')])", "true"],
   ["0.1 + 0.2", "0.30000000000000004"],

@@ -9,10 +9,22 @@ import {
   xmlName,
 } from "../../../xml/index.ts";
 import { copyShallow, expandedName } from "../output/output.ts";
+import { Tags } from "../output/tags.ts";
 import { instructionName, nameResolver } from "../runtime/computed-names.ts";
 import { countNode, formatList, formatValue } from "../runtime/numbering.ts";
 import { type Instruction, writeText } from "./body.ts";
-import { invalid, misplaced, nameIn, namespacesListed, required, words, xsltNamespace, yesOrNo } from "./grammar.ts";
+import {
+  contentOf,
+  invalid,
+  isXslt,
+  misplaced,
+  nameIn,
+  namespacesListed,
+  required,
+  words,
+  xsltNamespace,
+  yesOrNo,
+} from "./grammar.ts";
 import { compilePattern, matchesAny } from "./patterns.ts";
 import { expression, type Scope, valueTemplate } from "./scope.ts";
 import { contextArguments } from "./symbols.ts";
@@ -45,6 +57,13 @@ function textOf(element: XmlElement, scope: Scope, js: string): string {
 
 const insideElement = (scope: Scope, written?: Scope["written"]): Scope => ({ ...scope, isLast: false, written });
 
+/** It has no attributes, and holds one value. */
+function isField(element: XmlElement): boolean {
+  const [only, ...others] = contentOf(element);
+  if (only === undefined || others.length + element.attributes.length > 0) return false;
+  return typeof only === "string" || (isXslt(only, "value-of") && !only.attribute("disable-output-escaping"));
+}
+
 export const literalElement: Instruction = (element, scope, body) => {
   const { program, settings } = scope.symbols;
   const aliased = ({ qualified, local, namespace }: XmlName, isAttribute = false): XmlName => {
@@ -68,6 +87,11 @@ export const literalElement: Instruction = (element, scope, body) => {
     if (excluded.includes(declaredUri) || prefix === name.prefix || written.get(prefix) === namespace) continue;
     written.set(prefix, namespace);
     statements.push(`o.namespace(${literal(prefix).js}, ${literal(namespace).js});`);
+  }
+  if (statements.length === 1 && isField(element)) {
+    const textTarget = `x${program.unique()}`;
+    const content = body.of(element, { ...insideElement(scope, written), textTarget });
+    return `let ${textTarget} = ""; ${content} o.field(${program.constant(new Tags(name))}, ${textTarget});`;
   }
   const content = body.of(element, insideElement(scope, written));
   statements.push(useAttributeSets(element, scope, xsltNamespace));

@@ -1,5 +1,6 @@
 import { WaybillError } from "../../../base/index.ts";
 import { characterReference, isXmlCharacter, refuseCharacter, type TextEncoding, utf8 } from "../../../xml/index.ts";
+import type { Markup } from "./tags.ts";
 
 /** For each ASCII character, what is written in its place. Null refuses it. */
 export type Escapes = readonly (string | null | undefined)[];
@@ -11,11 +12,14 @@ export function escapes(replacements: Readonly<Record<string, string>>): Escapes
 }
 
 const noEscapes = escapes({});
+// The last word of some markup may reach past its end.
+const spareBytes = 3;
 
 /** Gathers text as UTF-8, and gives it in the encoding that was asked for. */
 export class ByteWriter {
   length = 0;
   private bytes: Buffer;
+  private view: DataView;
   private capacity: number;
   private readonly encoding: TextEncoding;
   private readonly maxBytes: number;
@@ -23,7 +27,8 @@ export class ByteWriter {
   private readonly encodable: Map<number, boolean> | undefined;
 
   constructor(encoding: TextEncoding, expectedBytes: number, maxBytes: number) {
-    this.bytes = Buffer.allocUnsafe((this.capacity = expectedBytes));
+    this.bytes = Buffer.allocUnsafe((this.capacity = expectedBytes) + spareBytes);
+    this.view = viewOf(this.bytes);
     this.encoding = encoding;
     this.maxBytes = maxBytes;
     this.encodable = encoding.byteOrderMark.length > 0 ? undefined : new Map();
@@ -44,6 +49,14 @@ export class ByteWriter {
     this.length = length + 1;
     if (seen < 0x80) this.length += name.length;
     else this.write(name);
+  }
+
+  markup({ words, length }: Markup): void {
+    const at = this.length;
+    if (at + length > this.capacity) this.grow(length);
+    const { view } = this;
+    for (let index = 0; index < words.length; index++) view.setInt32(at + 4 * index, words[index]!, true);
+    this.length = at + length;
   }
 
   /** With `table`, a character that the encoding lacks becomes a reference. Without, it is an error. */
@@ -100,10 +113,15 @@ export class ByteWriter {
   private grow(neededBytes: number): void {
     if (this.length + neededBytes > this.maxBytes) throw resultTooLarge(this.maxBytes);
     this.capacity = Math.min(2 * (this.length + neededBytes), this.maxBytes);
-    const bytes = Buffer.allocUnsafe(this.capacity);
+    const bytes = Buffer.allocUnsafe(this.capacity + spareBytes);
     this.bytes.copy(bytes, 0, 0, this.length);
     this.bytes = bytes;
+    this.view = viewOf(bytes);
   }
+}
+
+function viewOf({ buffer, byteOffset, length }: Buffer): DataView {
+  return new DataView(buffer, byteOffset, length);
 }
 
 /** UTF-16 cannot be read without its byte order mark, and UTF-8 is often misread with one. */

@@ -8,8 +8,9 @@ import {
   type XmlNode,
   type XmlTree,
 } from "../../../xml/index.ts";
-import type { Output } from "./output.ts";
+import { fieldInSteps, type Output } from "./output.ts";
 import { StartTag } from "./start-tag.ts";
+import type { Tags } from "./tags.ts";
 
 type Event = (output: Output) => void;
 
@@ -72,6 +73,10 @@ export class Recorder implements Output {
     this.events.push((output) => output.text(text));
   }
 
+  field(tags: Tags, text: string): void {
+    fieldInSteps(tags, text, this);
+  }
+
   raw(text: string): void {
     this.allText += text;
     this.events.push((output) => output.raw(text));
@@ -132,6 +137,10 @@ class TreeBuilder implements Output {
   text(text: string): void {
     if (this.tag.isOpen && text !== "") this.flush();
     this.pendingText += text;
+  }
+
+  field(tags: Tags, text: string): void {
+    fieldInSteps(tags, text, this);
   }
 
   raw(text: string): void {

@@ -1,5 +1,6 @@
 import { WaybillError } from "../../../base/index.ts";
 import { NodeKind, type XmlName, type XmlNode, type XmlTree } from "../../../xml/index.ts";
+import type { Tags } from "./tags.ts";
 
 /** Takes a result tree, node by node. An element's namespaces and attributes come before its children. */
 export interface Output {
@@ -8,6 +9,8 @@ export interface Output {
   attribute(name: XmlName, value: string): void;
   endElement(): void;
   text(text: string): void;
+  /** An element with only text in it, as most are. */
+  field(tags: Tags, text: string): void;
   /** Text for which output escaping is disabled. */
   raw(text: string): void;
   comment(text: string): void;
@@ -38,6 +41,12 @@ export function misplacedAttribute(name: string): WaybillError {
     message: `The attribute "${name}" is written after its element's content has begun, or outside any element.`,
     hint: "Write an element's attributes before its text and children.",
   });
+}
+
+export function fieldInSteps({ name }: Tags, text: string, output: Output): void {
+  output.startElement(name);
+  output.text(text);
+  output.endElement();
 }
 
 /** Copies a node without its attributes and children. An element is left open. */

@@ -1,8 +1,9 @@
 import { characterReference, findEncoding, isBlank, type XmlName } from "../../../xml/index.ts";
 import { ByteWriter, encodeResult, escapes, resultTooLarge } from "./byte-writer.ts";
 import * as html from "./html.ts";
-import { expandedName, type Output, type OutputSettings } from "./output.ts";
+import { expandedName, fieldInSteps, type Output, type OutputSettings } from "./output.ts";
 import { StartTag } from "./start-tag.ts";
+import type { Tags } from "./tags.ts";
 
 export interface Serializer extends Output {
   finish(): Buffer;
@@ -44,6 +45,10 @@ class TextSerializer implements Serializer {
     this.piece = "";
   }
 
+  field(_: Tags, text: string): void {
+    this.text(text);
+  }
+
   raw(text: string): void {
     this.text(text);
   }
@@ -70,6 +75,8 @@ class MarkupSerializer implements Serializer {
   private isHtml = false;
   private indents = false;
   private wroteElement = false;
+  /** From here on it is XML with no indenting and no CDATA. */
+  private isPlain = false;
   /** The depth of the outermost open element that holds text, in which nothing is indented. */
   private textDepth = Infinity;
   private afterBlock = true;
@@ -125,6 +132,16 @@ class MarkupSerializer implements Serializer {
     else this.out.write(text, textEscapes);
   }
 
+  field(tags: Tags, text: string): void {
+    const { out, tag } = this;
+    if (!this.isPlain || tag.scope.find(tags.name.prefix) !== tags.name.namespace)
+      return fieldInSteps(tags, text, this);
+    if (tag.isOpen) this.closeStartTag(">");
+    out.markup(tags.start);
+    out.write(text, textEscapes);
+    out.markup(tags.end);
+  }
+
   raw(text: string): void {
     if (this.held && this.holdsText(text)) return;
     this.startContent();
@@ -174,6 +191,7 @@ class MarkupSerializer implements Serializer {
   private doctype(root: XmlName): void {
     const { doctypePublic, doctypeSystem } = this.settings;
     this.wroteElement = true;
+    this.isPlain = !this.isHtml && !this.indents && !this.settings.cdataSectionElements;
     if (doctypeSystem === undefined && (doctypePublic === undefined || !this.isHtml)) return;
     const identifiers = [doctypePublic, doctypeSystem].flatMap((id) => (id === undefined ? [] : `"${id}"`)).join(" ");
     if (this.indents) this.indent(root);
