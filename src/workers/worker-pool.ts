@@ -1,6 +1,14 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { errorFromWire, InFlight, MiB, WaybillError, type Limits, type Logger, type ServiceHandler } from "../base/index.ts";
+import {
+  errorFromWire,
+  InFlight,
+  MiB,
+  WaybillError,
+  type Limits,
+  type Logger,
+  type ServiceHandler,
+} from "../base/index.ts";
 import {
   hasFiles,
   type FromWorker,

@@ -1,3 +1,4 @@
+import { pooledIntegers } from "../base/index.ts";
 import { noName, type XmlName, xmlName, xmlNamespace } from "./names.ts";
 import type { NamespaceDeclaration } from "./reader/namespace-scope.ts";
 
@@ -50,7 +51,7 @@ export class XmlTree {
   private namespaceNodes: Map<XmlNode, readonly XmlNode[]> | undefined = undefined;
 
   constructor(expectedNodes = 16) {
-    this.rows = allocateRows((this.capacity = expectedNodes));
+    this.rows = pooledIntegers(fields * (this.capacity = expectedNodes));
     this.names.length = Math.min(expectedNodes, mostNamesSetAside);
   }
 
@@ -186,7 +187,7 @@ export class XmlTree {
   }
 
   private grow(): void {
-    const rows = allocateRows((this.capacity *= 2));
+    const rows = pooledIntegers(fields * (this.capacity *= 2));
     rows.set(this.rows);
     this.rows = rows;
   }
@@ -195,10 +196,4 @@ export class XmlTree {
 export interface DocumentDeclarations {
   readonly elementsById: ReadonlyMap<string, XmlNode>;
   readonly unparsedUri: (entity: string) => string | undefined;
-}
-
-/** Small trees come from Node's pool of buffers, which is several times faster than a typed array of their own. */
-function allocateRows(nodes: number): Int32Array {
-  const { buffer, byteOffset } = Buffer.allocUnsafe(nodes * fields * Int32Array.BYTES_PER_ELEMENT);
-  return new Int32Array(buffer, byteOffset, nodes * fields);
 }

@@ -119,8 +119,7 @@ function newBucket({ buckets, sides }: Contents, key: unknown, first: Match): Bu
     const other = opposite.buckets.get(key);
     if (!other) continue;
     bucket.partners = { join, isLeft: !isLeft, matches: other.matches, next: bucket.partners };
-    // A memory that is joined with itself has both sides of that join.
-    if (other !== bucket) other.partners = { join, isLeft, matches: bucket.matches, next: other.partners };
+    other.partners = { join, isLeft, matches: bucket.matches, next: other.partners };
   }
   return bucket;
 }

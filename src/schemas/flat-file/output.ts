@@ -1,29 +1,13 @@
-import { KiB } from "../../base/index.ts";
+import { KiB, Stamp } from "../../base/index.ts";
 
 const largestSlab = 256 * KiB;
-
-const wordSize = 4;
-
-/** Text that is written often. Copying it four bytes at a time is faster than a byte at a time, and than Buffer.copy. */
-export class Stamp {
-  readonly bytes: Buffer;
-  readonly length: number;
-  readonly words: Int32Array;
-
-  constructor(text: string) {
-    this.bytes = Buffer.from(text);
-    this.length = this.bytes.length;
-    const padded = Buffer.concat([this.bytes, Buffer.alloc(wordSize)]);
-    this.words = Int32Array.from({ length: Math.ceil(this.length / wordSize) }, (_, index) =>
-      padded.readInt32LE(index * wordSize),
-    );
-  }
-}
+const noBytes = Buffer.alloc(0);
+const noView: DataView = new DataView(noBytes.buffer);
 
 /** Bytes under construction. Many small documents are cut from one slab, with no copy. */
 export class Output {
-  bytes = Buffer.alloc(0);
-  #view: DataView = new DataView(new ArrayBuffer(0));
+  bytes = noBytes;
+  #view = noView;
   /** The first byte that has not been taken, and the first that has not been written. */
   start = 0;
   end = 0;
@@ -31,15 +15,12 @@ export class Output {
   offset = 0;
 
   reserve(count: number): void {
-    if (this.end + count + wordSize > this.bytes.length) this.#grow(count + wordSize);
+    if (this.end + count + Stamp.overrun > this.bytes.length) this.#grow(count + Stamp.overrun);
   }
 
   /** There must be room. */
-  put({ words, length }: Stamp): void {
-    const view = this.#view;
-    const { end } = this;
-    for (let index = 0; index < words.length; index++) view.setInt32(end + index * wordSize, words[index]!, true);
-    this.end = end + length;
+  put(stamp: Stamp): void {
+    this.end = stamp.writeTo(this.#view, this.end);
   }
 
   putText(text: string, roomAfter: number): void {

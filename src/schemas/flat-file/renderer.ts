@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
-import { WaybillError } from "../../base/index.ts";
+import { Stamp, WaybillError } from "../../base/index.ts";
 import { escapeAttribute, escapeText } from "../../xml/index.ts";
 import { inField, readValue } from "./field-value.ts";
 import type { Input } from "./input.ts";
 import { Op, Texts, type Instruction, type Program } from "./instructions.ts";
 import { membersOf, type FlatField, type FlatRecord } from "./layout.ts";
-import { Output, Stamp } from "./output.ts";
+import { Output } from "./output.ts";
 
 /** The XML around what one instruction notes. */
 interface Markup {

@@ -1,6 +1,8 @@
+import { pooledIntegers } from "../../base/index.ts";
+
 /** A growing list of entries of three integers. An index is that of an entry's first number. */
 export class Triples {
-  numbers = new Int32Array(3 * 256);
+  numbers = pooledIntegers(3 * 256);
   length = 0;
 
   push(first: number, second: number, third: number): void {
@@ -19,7 +21,7 @@ export class Triples {
   }
 
   #grow(): void {
-    const numbers = new Int32Array(4 * this.numbers.length);
+    const numbers = pooledIntegers(4 * this.numbers.length);
     numbers.set(this.numbers);
     this.numbers = numbers;
   }

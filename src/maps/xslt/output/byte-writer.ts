@@ -1,6 +1,5 @@
-import { WaybillError } from "../../../base/index.ts";
+import { Stamp, WaybillError } from "../../../base/index.ts";
 import { characterReference, isXmlCharacter, refuseCharacter, type TextEncoding, utf8 } from "../../../xml/index.ts";
-import type { Markup } from "./tags.ts";
 
 /** For each ASCII character, what is written in its place. Null refuses it. */
 export type Escapes = readonly (string | null | undefined)[];
@@ -12,8 +11,6 @@ export function escapes(replacements: Readonly<Record<string, string>>): Escapes
 }
 
 const noEscapes = escapes({});
-// The last word of some markup may reach past its end.
-const spareBytes = 3;
 
 /** Gathers text as UTF-8, and gives it in the encoding that was asked for. */
 export class ByteWriter {
@@ -27,7 +24,7 @@ export class ByteWriter {
   private readonly encodable: Map<number, boolean> | undefined;
 
   constructor(encoding: TextEncoding, expectedBytes: number, maxBytes: number) {
-    this.bytes = Buffer.allocUnsafe((this.capacity = expectedBytes) + spareBytes);
+    this.bytes = Buffer.allocUnsafe((this.capacity = expectedBytes) + Stamp.overrun);
     this.view = viewOf(this.bytes);
     this.encoding = encoding;
     this.maxBytes = maxBytes;
@@ -51,12 +48,9 @@ export class ByteWriter {
     else this.write(name);
   }
 
-  markup({ words, length }: Markup): void {
-    const at = this.length;
-    if (at + length > this.capacity) this.grow(length);
-    const { view } = this;
-    for (let index = 0; index < words.length; index++) view.setInt32(at + 4 * index, words[index]!, true);
-    this.length = at + length;
+  put(stamp: Stamp): void {
+    if (this.length + stamp.length > this.capacity) this.grow(stamp.length);
+    this.length = stamp.writeTo(this.view, this.length);
   }
 
   /** With `table`, a character that the encoding lacks becomes a reference. Without, it is an error. */
@@ -113,7 +107,7 @@ export class ByteWriter {
   private grow(neededBytes: number): void {
     if (this.length + neededBytes > this.maxBytes) throw resultTooLarge(this.maxBytes);
     this.capacity = Math.min(2 * (this.length + neededBytes), this.maxBytes);
-    const bytes = Buffer.allocUnsafe(this.capacity + spareBytes);
+    const bytes = Buffer.allocUnsafe(this.capacity + Stamp.overrun);
     this.bytes.copy(bytes, 0, 0, this.length);
     this.bytes = bytes;
     this.view = viewOf(bytes);

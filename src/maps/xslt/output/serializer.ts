@@ -137,9 +137,9 @@ class MarkupSerializer implements Serializer {
     if (!this.isPlain || tag.scope.find(tags.name.prefix) !== tags.name.namespace)
       return fieldInSteps(tags, text, this);
     if (tag.isOpen) this.closeStartTag(">");
-    out.markup(tags.start);
+    out.put(tags.start);
     out.write(text, textEscapes);
-    out.markup(tags.end);
+    out.put(tags.end);
   }
 
   raw(text: string): void {
