@@ -45,6 +45,8 @@ export function numberParser(keyword: string): NumberParser {
         ? "overflow"
         : within(kind.isSigned ? BigInt.asIntN(kind.bits, bits) : bits, kind)!;
     }
+    const whole = kind && shortWholeNumber(text);
+    if (whole !== undefined) return within(whole, kind!) ?? "overflow";
     const plain = scan(text, styles, info);
     if (plain === undefined)
       return (kind || keyword === "decimal" ? undefined : symbolValue(text.trim(), info)) ?? "format";
@@ -70,6 +72,18 @@ export function numberParser(keyword: string): NumberParser {
       return result;
     },
   };
+}
+
+/** Most integers in messages are a few digits, which every style and culture reads alike. */
+function shortWholeNumber(text: string): number | undefined {
+  if (text.length === 0 || text.length > 9) return undefined;
+  let value = 0;
+  for (let index = 0; index < text.length; index++) {
+    const digit = text.charCodeAt(index) - 0x30;
+    if (digit < 0 || digit > 9) return undefined;
+    value = value * 10 + digit;
+  }
+  return value;
 }
 
 function symbolValue(text: string, info: NumberFormat): number | undefined {
