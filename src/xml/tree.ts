@@ -45,14 +45,15 @@ export class XmlTree {
   size = 0;
   private capacity: number;
   private rows: Int32Array;
-  private readonly names: XmlName[] = [];
+  private readonly names: XmlName[];
   private readonly strings: string[] = [];
   private namespacesByElement: Map<XmlNode, readonly NamespaceDeclaration[]> | undefined = undefined;
   private namespaceNodes: Map<XmlNode, readonly XmlNode[]> | undefined = undefined;
 
   constructor(expectedNodes = 16) {
     this.rows = pooledIntegers(fields * (this.capacity = expectedNodes));
-    this.names.length = Math.min(expectedNodes, mostNamesSetAside);
+    // oxlint-disable-next-line unicorn/no-new-array -- faster than Array.from, and than setting a length
+    this.names = new Array<XmlName>(Math.min(expectedNodes, mostNamesSetAside));
   }
 
   get hasNamespaceAxis(): boolean {
