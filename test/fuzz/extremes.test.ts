@@ -14,7 +14,7 @@ import { processOf, wsdl } from "../../src/orchestrations/bpel/test-support/proc
 import { openTranslator } from "../../src/orchestrations/index.ts";
 import { order, shop } from "../../src/pipelines/test-support/artifacts.ts";
 import { application } from "../../src/pipelines/test-support/harness.ts";
-import { loadSchemaTools, validatorFor } from "../../src/schemas/index.ts";
+import { loadSchemaTools, validationFindings, validatorFor } from "../../src/schemas/index.ts";
 import { flatXsd } from "../../src/schemas/test-support/flat-files.ts";
 import { element, parent, restricted, schemaOf, xsd } from "../../src/schemas/test-support/schemas.ts";
 import { compileXPath } from "../../src/xml/index.ts";
@@ -166,6 +166,19 @@ test("a choice may repeat an alternative thousands of times", async () => {
   const violations = (count) =>
     validator.violations(Buffer.from(`<Root xmlns="urn:t">${"<Member/>".repeat(count)}</Root>`), defaultLimits).length;
   expect([violations(2), violations(3)]).toEqual([0, 1]);
+});
+
+test("validation is refused for thousands of optional elements in a row, but not for as many in short runs", () => {
+  const fields = (isRequired) =>
+    times(2_001, (index) => `<xs:element name="F${index}" minOccurs="${Number(isRequired(index))}"/>`);
+  const findingsOf = (isRequired) => validationFindings(schemaOf(xsd(parent("Root", fields(isRequired)))));
+  expect(findingsOf(() => false)).toMatchObject([{ code: "schema.too-large", kind: "unsupported", file: "Main.xsd" }]);
+  expect(findingsOf((index) => index === 1_000)).toEqual([]);
+});
+
+test("an optional wildcard that stands thousands of times is ambiguous", async () => {
+  const schema = schemaOf(xsd(parent("Root", '<xs:any minOccurs="0" maxOccurs="unbounded"/>'.repeat(5_000))));
+  await expect(validatorFor(schema)).rejects.toThrow(/breaks a rule of XSD.*not determinist/);
 });
 
 test("an xsl:choose may have thousands of branches", async () => {

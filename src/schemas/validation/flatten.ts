@@ -5,6 +5,7 @@ import { sameName } from "../model.ts";
 import { strictPatterns } from "../patterns.ts";
 import { localNamespace, References } from "../references.ts";
 import { partsOf, type SchemaFile } from "../schema-file.ts";
+import { affordableParts } from "./particles.ts";
 
 const referring = new Set(["type", "base", "ref", "itemType", "memberTypes", "substitutionGroup", "refer"]);
 const ownPrefix = "waybill";
@@ -31,13 +32,6 @@ function withReplaced(definition: Definition): Definition[] {
     definition,
     ...(replaces ? withReplaced({ ...replaces, name: { ...name, name: `${name.name}.before` } }) : []),
   ];
-}
-
-/** An alternative that stands twice adds nothing, and hundreds of them keep libxml2 busy for minutes. */
-function withoutRepeats(alternatives: readonly XmlElement[]): XmlElement[] {
-  const keyOf = (one: XmlElement): unknown =>
-    one.children.length > 0 ? one : JSON.stringify([one.local, one.attributes, [...one.namespaces()]]);
-  return [...new Map(alternatives.map((one) => [keyOf(one), one])).values()];
 }
 
 class Copier {
@@ -81,7 +75,7 @@ class Copier {
       const stranded = patterns.find((pattern) => patternsOf(pattern).length > 1);
       if (stranded) throw strandedLookahead(stranded);
     }
-    for (const part of node.local === "choice" ? withoutRepeats(parts) : parts) this.#copy(part, definition);
+    for (const part of affordableParts(node, parts)) this.#copy(part, definition);
     writer.end();
   }
 
