@@ -4,9 +4,12 @@ export const secretEndings =
 
 const secretName = new RegExp(`(${secretEndings})\\d*$`, "i");
 
-/** A password inside a longer text: in a connection string, or before the host of a URL. */
+/**
+ * A password inside a longer text: in a connection string, or before the host of a URL. It looks ahead before it looks
+ * back, or each space of a padded text would cost all those before it.
+ */
 export const embeddedSecret =
-  /(?<=\b(?:password|pwd|\w*(?:access|account)key) *= *)[^;\s][^;\r\n]*|(?<=:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/gi;
+  /(?=[^;\s])(?<=\b(?:password|pwd|\w*(?:access|account)key) *= *)[^;\r\n]+|(?<=:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/gi;
 
 export function isSecretName(name: string): boolean {
   return secretName.test(name);

@@ -12,11 +12,12 @@ import { atRoot, run } from "../../src/maps/xslt/test-support/stylesheets.ts";
 import { parseFilter, parseScalar } from "../../src/messages/index.ts";
 import { processOf, wsdl } from "../../src/orchestrations/bpel/test-support/processes.ts";
 import { openTranslator } from "../../src/orchestrations/index.ts";
-import { order, shop } from "../../src/pipelines/test-support/artifacts.ts";
+import { btp, order, shop } from "../../src/pipelines/test-support/artifacts.ts";
 import { application } from "../../src/pipelines/test-support/harness.ts";
 import { loadSchemaTools, validationFindings, validatorFor } from "../../src/schemas/index.ts";
 import { flatXsd } from "../../src/schemas/test-support/flat-files.ts";
 import { element, parent, restricted, schemaOf, xsd } from "../../src/schemas/test-support/schemas.ts";
+import { masked } from "../../src/sso/index.ts";
 import { compileXPath } from "../../src/xml/index.ts";
 
 const times = (count, piece, between = "") => Array.from({ length: count }, (_, index) => piece(index)).join(between);
@@ -130,6 +131,11 @@ test.each([
     },
     /"1{100}…" is not a number/,
   ],
+  [
+    "a component whose name has thousands of parts",
+    { "a.btp": btp("Receive", { decode: [[`${"A.".repeat(50_000)}B`]] }) },
+    /^a.btp:\d+:\d+: .*A\.A\.B/,
+  ],
   ["a bound port with no name", { "b.xml": bindingsText({ rest: namelessPort }) }, /^b.xml:10:\d+: Port has no Name/],
 ])("check refuses %s", async (_, files, message) => {
   expect(await problemsIn(files)).toMatch(message);
@@ -211,6 +217,19 @@ test("a property is demoted into a tag that has a million spaces", async () => {
 test("C# may hold a word of a million letters", async () => {
   const source = `public class A { public static int F() { return "${"a".repeat(1e6)}".Length; } }`;
   expect(call(await helper({ "A.cs": source }, "A"), "F")).toBe(1e6);
+});
+
+test("a pattern that is too large to run is an ArgumentException", async () => {
+  const source = `using System; using System.Text.RegularExpressions;
+    public class A { public static string F() {
+      try { return "" + Regex.IsMatch("a", new string('a', 100000)); } catch (ArgumentException) { return "refused"; }
+    } }`;
+  expect(call(await helper({ "A.cs": source }, "A"), "F")).toBe("refused");
+});
+
+test("a password is found after a million spaces", () => {
+  const padding = " ".repeat(1e6);
+  expect(masked("note", `${padding}pwd =${padding}abc;x`).replaceAll(padding, "_")).toBe("_pwd =_******;x");
 });
 
 test("an XPath that is too long for the stack is refused", () => {

@@ -84,6 +84,8 @@ export class Regex {
     this.translated = translatePattern(pattern, options);
     try {
       this.native = new RegExp(this.translated.source, `g${this.translated.flags}`);
+      // V8 finds that a pattern is too large only when it first runs.
+      this.native.test("");
     } catch (error) {
       throw badPattern(pattern, `${(error as Error).message.split(": ").at(-1)}.`);
     }

@@ -185,10 +185,15 @@ export interface TypeDeclaration {
 export type ExpressionOf<Kind extends Expression["kind"]> = Extract<Expression, { kind: Kind }>;
 export type StatementOf<Kind extends Statement["kind"]> = Extract<Statement, { kind: Kind }>;
 
+// Names are looked up by recursion. One with more parts is left whole, and so names nothing.
+const mostNameParts = 100;
+
 /** The syntax of a dotted name, or of a keyword such as `int`. */
 export function namedType(dotted: string, at: Place = {}): TypeSyntax {
+  const parts = dotted.split(".");
   let type: TypeSyntax | undefined;
-  for (const name of dotted.split(".")) type = { kind: "named", at, qualifier: type, name, typeArguments: [] };
+  for (const name of parts.length > mostNameParts ? [dotted] : parts)
+    type = { kind: "named", at, qualifier: type, name, typeArguments: [] };
   return type!;
 }
 
