@@ -10,7 +10,7 @@ export interface Difference {
 }
 
 const longestShown = 80;
-const number = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i;
+const number = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i;
 const same = (change: (text: string) => unknown) => (one: string, other: string) => change(one) === change(other);
 
 /** The first that holds names the cause. */
@@ -28,7 +28,7 @@ const likenesses: readonly (readonly [string, (expected: string, actual: string)
 
 /** Numbers that are too long for a double must not pass for equal. */
 function digitsOf(text: string): string {
-  return `${Number(text.replace(",", "."))} ${text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "")}`;
+  return `${Number(text.replace(",", "."))} ${text.replace(/e.*|\D/gi, "").replace(/^0+|(?<!0)0+$/g, "")}`;
 }
 
 export function differencesBetween(expected: Outline, actual: Outline): Difference[] {

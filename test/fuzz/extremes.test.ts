@@ -2,6 +2,7 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { shownProperty } from "../../src/adapters/index.ts";
 import { checkFolder, readSeed } from "../../src/applications/index.ts";
 import { bindingsText } from "../../src/applications/test-support/bindings.ts";
 import { salesXml } from "../../src/bam/test-support/sales.ts";
@@ -230,6 +231,15 @@ test("a pattern that is too large to run is an ArgumentException", async () => {
 test("a password is found after a million spaces", () => {
   const padding = " ".repeat(1e6);
   expect(masked("note", `${padding}pwd =${padding}abc;x`).replaceAll(padding, "_")).toBe("_pwd =_******;x");
+});
+
+test("a credential is hidden after a million characters that nearly hold one", () => {
+  const [tag, slashes] = [`<${"a".repeat(1e6)}`, "/".repeat(1e6)];
+  expect(shownProperty("WCF.InboundHeaders", `${tag}<Token a="1">abc</Token>`).slice(tag.length)).toBe(
+    '<Token a="1">…</Token>',
+  );
+  expect(shownProperty("WCF.To", `${slashes}?key=a@b`).slice(slashes.length)).toBe("?…");
+  expect(shownProperty("WCF.To", `https://a:b${slashes}@host/path`)).toBe("https://…@host/path");
 });
 
 test("an XPath that is too long for the stack is refused", () => {

@@ -15,11 +15,11 @@ export function shownProperty(key: string, text: string): string {
   if (/^(HTTP\.User|WCF\.(Outbound)?)HttpHeaders$/.test(key))
     return text.replace(/^([^:\r\n]*):.*/gm, (line, name: string) => (isCredentialHeader(name) ? `${name}: …` : line));
   if (key === "WCF.OutboundCustomHeaders" || key === "WCF.InboundHeaders")
-    return text.replace(/<([^\s<>/]+)([^<>]*)>[^<]+/g, (element, name: string, attributes: string) =>
+    return text.replace(/<([^\s<>/]+)([\s/][^<>]*|)>[^<]+/g, (element, name: string, attributes: string) =>
       isCredentialHeader(name) && !attributes.endsWith("/") ? `<${name}${attributes}>…` : element,
     );
   // It need not be a URL that parses, as a wrong address is a common reason to look.
   if ((key === "BTS.OutboundTransportLocation" || key === "WCF.To") && !/^\s*file:/i.test(text))
-    return text.replace(/\/\/[^?]*@/, "//…@").replace(/\?.*/s, "?…");
+    return text.replace(/\/\/[^?]*/, (address) => address.replace(/^.*@/s, "//…@")).replace(/\?.*/s, "?…");
   return text;
 }

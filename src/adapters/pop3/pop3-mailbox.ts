@@ -99,7 +99,7 @@ export class Pop3Mailbox implements Mailbox {
 
   async #signIn(greeting: string): Promise<void> {
     const { user, password, apop } = this.#settings;
-    const challenge = /<.*>/.exec(greeting)?.[0];
+    const challenge = /<[^<>]*>/.exec(greeting)?.[0];
     if (apop && !challenge) throw new LoginRefused(this.#server, "It does not offer APOP");
     const proof = (): string => createHash("md5").update(`${challenge}${password}`).digest("hex");
     this.#unread = 0;

@@ -41,7 +41,7 @@ export function isPlaceholder(text: string): boolean {
 }
 
 const hidden = (text: string): string =>
-  isPlaceholder(text) || /^\s*(true|false)?\s*$/i.test(text) ? text : mask + text.replace(/[^\n]/g, "");
+  isPlaceholder(text) || /^(true|false)?$/i.test(text.trim()) ? text : mask + text.replace(/[^\n]/g, "");
 
 /** Writes stars, as BizTalk does, for whatever has the name or the place of a password. */
 export function maskByName(xml: string): string {

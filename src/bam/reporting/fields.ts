@@ -37,7 +37,7 @@ const filterTypes: Readonly<Record<Column["type"], PropertyType>> = {
   duration: "number",
   milestone: "dateTime",
 };
-const relativeTime = /("(?:[^"]|"")*"|'(?:[^']|'')*')|(?<=[<>=]\s*)now\b(?:\s*-\s*(\d{1,9})([smhd])\b)?/gi;
+const relativeTime = /("(?:[^"]|"")*"|'(?:[^']|'')*')|now(?<=[<>=]\s*now)\b(?:\s*-\s*(\d{1,9})([smhd])\b)?/gi;
 const { second: s, minute: m, hour: h, day: d } = durationUnits;
 const msBefore1970 = 719_162 * d;
 
