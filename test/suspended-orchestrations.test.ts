@@ -36,6 +36,24 @@ test("an order whose orchestration is suspended has its body, and both are found
   expect((await run("search", "--status", "suspended")).stderr).toContain("3 suspended instances of Acme.Flow.");
 
   expect((await run("instances", "terminate", instance!)).stdout).toBe("Terminated 1 instance.\n");
+  expect((await run("search", "Z1")).stdout).toContain("completed, then terminated at Acme.Flow");
+  expect((await run("search", "Z2")).stdout).not.toContain("terminated");
   expect((await run("instances", "show", id, "--body")).stderr).toContain("The store has no body");
   expect((await run("instances", "show", "0000-0000-7000")).stderr).toContain("There is no instance 0000-0000-7000.");
+});
+
+test("every message that an instance holds is listed, and can be saved before the instance is terminated", async () => {
+  const { cwd } = await startFailingOrders();
+  const [{ id }] = await instances({ cwd });
+  const show = (...args: string[]) => waybill(["instances", "show", id, ...args], { cwd });
+
+  const listed = [...(await show()).stdout.matchAll(/--held (\d+) +(\w+)/g)];
+  const saved = await Promise.all(
+    listed.map(async ([, held, name]) => [name, (await show("--held", held!, "--body")).stdout]),
+  );
+  expect(Object.fromEntries(saved)).toEqual({ input: orderOf("Z1", "0"), copy: orderOf("changed", "0") });
+
+  expect((await show("--held", "7", "--body")).stderr).toContain("holds no message 7");
+  expect((await show("--held", "copy")).stderr).toContain("--held needs one of the numbers");
+  expect((await show("--body", "--part", "1")).stderr).toContain("has no part 1");
 });

@@ -3,7 +3,7 @@ import { groupBy } from "../base/index.ts";
 import { parseQueue, type Database } from "../messagebox/index.ts";
 import { eventsOf, keyOf, type Stretch, type StretchEvent } from "./stretches.ts";
 
-/** A message, or an instance of an orchestration, that is suspended. */
+/** A message, or an instance of an orchestration, that is suspended or was terminated. */
 export interface Stoppage {
   readonly id: string;
   readonly service: string;
@@ -14,30 +14,56 @@ export const linksOn = ["as", "reply", "sent", "first", "last"];
 
 const stretchesPerMessage = 50;
 
-/** For each message, what came of it and is suspended, nearest first. The cost does not depend on the store's size. */
-export async function suspendedDescendants(database: Database, ids: readonly string[]): Promise<Stoppage[][]> {
+/** What came of a message and has stopped, nearest first. */
+export interface LaterStoppages {
+  readonly suspendedLater: Stoppage[];
+  readonly terminatedLater: Stoppage[];
+}
+
+/** A stretch with its first events. */
+interface Walked extends Stretch {
+  readonly events: readonly StretchEvent[];
+}
+
+/** For each message. The cost does not depend on the store's size. */
+export async function stoppedDescendants(database: Database, ids: readonly string[]): Promise<LaterStoppages[]> {
   const paths = await pathsOf(database, ids);
-  const stoppages = await stoppagesOf(database, [...new Set(paths.flat())]);
+  const suspended = await suspensionsOf(database, [...new Set(paths.flat().map(({ id }) => id))]);
   return paths.map((path, at) => {
-    const found = path.flatMap((id) => stoppages.get(id) ?? []).filter(({ id }) => id !== ids[at]);
-    return [...new Map(found.map(({ id, service }) => [`${id} ${service}`, { id, service }])).values()];
+    const others = (found: readonly Stoppage[]): Stoppage[] => {
+      const distinct = new Map(found.map(({ id, service }) => [`${id} ${service}`, { id, service }]));
+      return [...distinct.values()].filter(({ id }) => id !== ids[at]);
+    };
+    return {
+      suspendedLater: others(path.flatMap(({ id }) => suspended.get(id) ?? [])),
+      terminatedLater: others(path.flatMap(terminationsOf)),
+    };
   });
 }
 
 /** Each id with those that follow from it. All the paths are walked together, a generation at a time. */
-async function pathsOf(database: Database, ids: readonly string[]): Promise<string[][]> {
+async function pathsOf(database: Database, ids: readonly string[]): Promise<Walked[][]> {
   const paths = ids.map((id) => new Map([[keyOf({ id, since: 0 }), { id, since: 0 }]]));
-  const onward = new Map<string, Stretch[]>();
+  const known = new Map<string, { events: StretchEvent[]; onward: Stretch[] }>();
   for (;;) {
     const open = paths.filter(({ size }) => size < stretchesPerMessage);
-    const unread = [...new Map(open.flatMap((path) => [...path].filter(([key]) => !onward.has(key)))).values()];
-    if (unread.length === 0) return paths.map((path) => [...path.values()].map(({ id }) => id));
-    const events = await eventsOf(database, unread);
-    for (const key of unread.map(keyOf)) onward.set(key, events.get(key)?.flatMap(stretchesAfter) ?? []);
+    const unread = [...new Map(open.flatMap((path) => [...path].filter(([key]) => !known.has(key)))).values()];
+    if (unread.length === 0)
+      return paths.map((path) => [...path].map(([key, one]) => ({ ...one, events: known.get(key)?.events ?? [] })));
+    const read = await eventsOf(database, unread);
+    for (const key of unread.map(keyOf)) {
+      const events = read.get(key) ?? [];
+      known.set(key, { events, onward: events.flatMap(stretchesAfter) });
+    }
     for (const path of open)
       for (const key of path.keys())
-        for (const next of onward.get(key) ?? []) if (path.size < stretchesPerMessage) path.set(keyOf(next), next);
+        for (const next of known.get(key)?.onward ?? [])
+          if (path.size < stretchesPerMessage) path.set(keyOf(next), next);
   }
+}
+
+function terminationsOf({ id, events }: Walked): Stoppage[] {
+  return events.filter(({ kind }) => kind === "terminated").map(({ service }) => ({ id, service }));
 }
 
 function stretchesAfter({ kind, at, detail }: StretchEvent): Stretch[] {
@@ -48,7 +74,7 @@ function stretchesAfter({ kind, at, detail }: StretchEvent): Stretch[] {
 }
 
 /** A message that is unread behind a suspended instance has stopped with it. An instance stands before position 1. */
-async function stoppagesOf(database: Database, ids: readonly string[]): Promise<Map<string, Stoppage[]>> {
+async function suspensionsOf(database: Database, ids: readonly string[]): Promise<Map<string, Stoppage[]>> {
   const rows = await database.query<{ reached: string; id: string | null; queue: string }>(
     `SELECT d.message_id AS reached, d.queue, CASE WHEN d.reason IS NOT NULL THEN d.message_id ELSE
        (SELECT message_id FROM deliveries WHERE lane = d.lane AND position <= 0 AND reason IS NOT NULL

@@ -8,7 +8,7 @@ import { directLink } from "../stores/sqlite/link.ts";
 import { sqliteStore } from "../stores/sqlite/sqlite-store.ts";
 import { aMessage, Driver, purgeAll } from "../stores/test-support/driver.ts";
 import { describeOnPostgres } from "../stores/test-support/postgres-server.ts";
-import { suspendedDescendants } from "./descendants.ts";
+import { stoppedDescendants } from "./descendants.ts";
 import { Indexer } from "./indexer.ts";
 import { searchTracking, type Search } from "./search.ts";
 import { afterEveryId, checkSegment, cutSegment, indexSegment, oldestUnindexed } from "./segments.ts";
@@ -158,8 +158,10 @@ function searchSuite(open: () => Promise<Store>) {
     await driver.commit([{ events: answered }], { now: start + 2 });
 
     const others = Array.from({ length: 30 }, (_, n) => idAt(start + 10 + n));
+    const suspendedAfter = async (ids: string[]) =>
+      (await stoppedDescendants(store.database, ids)).map(({ suspendedLater }) => suspendedLater);
     const atBilling = { id: invoice!.id, service: "Billing" };
-    expect(await suspendedDescendants(store.database, [...others, first!, late!, waiting.id, invoice!.id])).toEqual([
+    expect(await suspendedAfter([...others, first!, late!, waiting.id, invoice!.id])).toEqual([
       ...others.map(() => []),
       [{ id: early!.id, service: "Notify" }, atBilling],
       [atBilling],
@@ -168,9 +170,7 @@ function searchSuite(open: () => Promise<Store>) {
     ]);
 
     for (let n = 0; n < 30; n++) await stepOn(others[n]!, [], start + 10 + n);
-    expect(await suspendedDescendants(store.database, [instance!])).toEqual([
-      [{ id: early!.id, service: "Notify" }, atBilling],
-    ]);
+    expect(await suspendedAfter([instance!])).toEqual([[{ id: early!.id, service: "Notify" }, atBilling]]);
   });
 
   test("a short id finds each message that has it, of any age and node, and an instance what started it", async () => {

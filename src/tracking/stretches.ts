@@ -10,6 +10,7 @@ export interface Stretch {
 
 export interface StretchEvent {
   readonly kind: string;
+  readonly service: string;
   readonly at: number;
   readonly detail: string;
 }
@@ -22,7 +23,7 @@ const mayLeadOnSql = "detail IS NOT NULL AND kind NOT IN ('received', 'published
 const limitedSql = Array.from(
   { length: stretchesPerQuery },
   (_, place) => `SELECT * FROM (
-    SELECT ${place} AS place, kind, at, detail FROM tracking
+    SELECT ${place} AS place, kind, service, at, detail FROM tracking
     WHERE message_id = $${2 * place + 1} AND at >= $${2 * place + 2} AND ${mayLeadOnSql}
     ORDER BY at, serial LIMIT ${eventsPerStretch}) AS events`,
 ).join(" UNION ALL ");
@@ -45,7 +46,7 @@ async function readWhole(database: Database, ids: readonly string[]): Promise<Ma
   if (ids.length === 0) return new Map();
   const most = ids.length * eventsPerStretch;
   const rows = await database.query<StretchEvent & { id: string }>(
-    `SELECT message_id AS id, kind, at, detail FROM tracking
+    `SELECT message_id AS id, kind, service, at, detail FROM tracking
      WHERE ${database.isAmongSql("message_id", "$1")} AND ${mayLeadOnSql} ORDER BY message_id, at, serial LIMIT $2`,
     [JSON.stringify(ids), most],
   );

@@ -170,8 +170,23 @@ describeInBrowser("operating in the console", (rig) => {
 
     await button(page, "Clear 1 breakpoint").click();
     await button(page, "Resume").click();
-    await page.getByRole("heading", { name: "Ended" }).waitFor();
+    await page.getByRole("heading", { name: "Completed" }).waitFor();
     await eventually(async () => expect(await shapes("ran")).toContain("Send pick list"));
+  });
+
+  test("a terminated instance shows where it stood, and its order does not pass for completed", async () => {
+    const page = await rig.open("/orchestrations/Shop.FulfilOrder");
+    await button(page, "Breakpoint before Build invoice").click();
+    await button(page, "Clear 1 breakpoint").waitFor();
+    await rig.demo.post("/orders", order(6_003));
+    await page.getByRole("link", { name: /At the breakpoint/ }).click();
+    await button(page, "Clear 1 breakpoint").click();
+    await button(page, "Terminate").click();
+    await button(page.getByRole("alertdialog").or(page.getByRole("dialog")), "Terminate").click();
+    await page.getByRole("heading", { name: "Terminated" }).waitFor();
+    expect(await page.locator(".shape[data-progress=terminated] strong").allTextContents()).toEqual(["Build invoice"]);
+    const found = await rig.open("/search?key=6003");
+    await found.getByText("later, at Shop.FulfilOrder").first().waitFor();
   });
 
   test("a selected shape shows its place, and to an administrator its code", async () => {

@@ -31,11 +31,11 @@ export function Status({ state, tone = toneOf(state) }: { state: string; tone?: 
   );
 }
 
-/** For a message that is not suspended itself, though something that came of it is. */
-export function SuspendedLater({ at }: { at: string }): ReactNode {
+/** For a message that has not stopped itself, though something that came of it has. */
+export function StoppedLater({ state, at }: { state: "suspended" | "terminated"; at: string }): ReactNode {
   return (
     <>
-      <Status state="suspended" /> <span className="faint">later, at {at}</span>
+      <Status state={state} /> <span className="faint">later, at {at}</span>
     </>
   );
 }

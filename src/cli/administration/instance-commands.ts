@@ -26,6 +26,8 @@ export function addInstanceCommands(program: Command): void {
   withTarget(group.command("show <id>"))
     .description("show an instance or a message: its reason, context and history")
     .addOption(new Option("--body", "print only its body").conflicts("json"))
+    .option("--held <number>", "one of the messages that an orchestration holds, in place of the oldest")
+    .option("--part <number>", "with --body: one of its parts, in place of the body part")
     .option("--json", "print JSON")
     .action(instances.show);
   withFilter(group.command("resume [id...]"))

@@ -10,6 +10,7 @@ import {
   repairMessage,
   showMessage,
   showTimeline,
+  showVariables,
   type Instance,
   type InstanceFilter,
   type OutputOf,
@@ -24,7 +25,12 @@ export interface ListOptions extends TargetOptions, InstanceFilter, ListFormat {
 export interface ShowOptions extends TargetOptions {
   readonly json?: boolean;
   readonly body?: boolean;
+  readonly held?: string;
+  readonly part?: string;
 }
+
+type Details = OutputOf<typeof showMessage>;
+type HeldMessages = OutputOf<typeof showVariables>["messages"];
 
 export interface BulkOptions extends TargetOptions, InstanceFilter {
   readonly all?: boolean;
@@ -54,15 +60,30 @@ export async function causes(options: TargetOptions & ListFormat): Promise<void>
 
 export function show(idOrFileName: string, options: ShowOptions): Promise<void> {
   const id = idWithin(idOrFileName);
+  const [held, part] = [placeOf("--held", options.held), placeOf("--part", options.part)];
+  if (part !== undefined && !options.body) throw usage("--part goes with --body.");
   return withCalls(options, async (callOne) => {
     if (options.body) {
-      for await (const chunk of (await callOne(downloadBody, { id })).chunks) await print(chunk);
+      for await (const chunk of (await callOne(downloadBody, { id, held, part })).chunks) await print(chunk);
       return;
     }
-    const details = await callOne(showMessage, { id });
-    if (options.json) await print(`${JSON.stringify(details, undefined, 2)}\n`);
-    else await print(describeDetails(details, await stuckRelatives(callOne, details.messageId)));
+    const details = await callOne(showMessage, { id, held });
+    const holds = await heldMessages(callOne, details);
+    if (options.json) await print(`${JSON.stringify({ ...details, holds }, undefined, 2)}\n`);
+    else await print(describeDetails(details, holds, await stuckRelatives(callOne, details.messageId)));
   });
+}
+
+function placeOf(option: string, written: string | undefined): number | undefined {
+  if (written === undefined) return undefined;
+  if (/^\d+$/.test(written)) return Number(written);
+  throw usage(`${option} needs one of the numbers that \`waybill instances show <id>\` lists.`);
+}
+
+/** There is no context for a caller who may not see variables. */
+async function heldMessages(callOne: Call, { messageId, instances, context }: Details): Promise<HeldMessages> {
+  if (!context || !instances.some(({ isOrchestration }) => isOrchestration)) return [];
+  return (await callOne(showVariables, { id: messageId })).messages;
 }
 
 /** An order may be done itself, while the invoice that came of it is suspended or being retried. */
@@ -125,7 +146,7 @@ function cellsOf({ id, status, service, reason }: Instance): string[] {
   return [id, status, service, reason ?? ""];
 }
 
-function describeDetails(details: OutputOf<typeof showMessage>, relatives: readonly Instance[]): string {
+function describeDetails(details: Details, holds: HeldMessages, relatives: readonly Instance[]): string {
   const { messageId, instances, context, parts, events } = details;
   const pairs = (values: object | undefined): string[][] =>
     Object.entries(values ?? {}).map(([key, value]) => [key, String(value)]);
@@ -137,12 +158,18 @@ function describeDetails(details: OutputOf<typeof showMessage>, relatives: reado
   const sections: Record<string, string[][]> = {
     Instances: instances.map(cellsOf),
     "On its path": relatives.map(cellsOf),
+    Holds: holds.map(({ held, name, messageType }) => [`--held ${held}`, name, messageType ?? ""]),
     "What the subscriptions saw": instances.flatMap(({ routingFailureReport }) =>
       pairs(routingFailureReport?.promoted),
     ),
     Promoted: pairs(context?.promoted),
     Written: pairs(context?.written),
-    Parts: parts.map(({ name, size, contentType }) => [name, counted(size, "byte"), contentType ?? ""]),
+    Parts: parts.map(({ name, size, contentType }, place) => [
+      ...(parts.length > 1 ? [`--part ${place}`] : []),
+      name,
+      counted(size, "byte"),
+      contentType ?? "",
+    ]),
     History: events.map(({ at, kind, service, detail }) => [at, kind, service, facts(detail)]),
   };
   const filled = Object.entries(sections).filter(([, rows]) => rows.length > 0);

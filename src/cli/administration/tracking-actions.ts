@@ -1,6 +1,13 @@
 import { field } from "../../adapters/index.ts";
 import { counted, WaybillError } from "../../base/index.ts";
-import { listAlerts, listCauses, listIncidents, searchMessages, type InputOf } from "../../operations/index.ts";
+import {
+  listAlerts,
+  listCauses,
+  listIncidents,
+  searchMessages,
+  type InputOf,
+  type OutputOf,
+} from "../../operations/index.ts";
 import { shortName } from "../../tracking/index.ts";
 import { call, pagesOf, withCalls, type Call } from "../call.ts";
 import { printList, type ListFormat } from "../print-list.ts";
@@ -10,6 +17,8 @@ import { printable } from "../terminal.ts";
 interface ListOptions extends TargetOptions, ListFormat {
   readonly limit: string;
 }
+
+type Found = OutputOf<typeof searchMessages>["items"][number];
 
 export type SearchOptions = ListOptions & Omit<InputOf<typeof searchMessages>, "limit">;
 export type IncidentOptions = ListOptions & Pick<InputOf<typeof listIncidents>, "status">;
@@ -24,13 +33,13 @@ export function search(key: string | undefined, options: SearchOptions): Promise
       options,
       {
         headings: ["ID", "TIME", "STATUS", "TYPE", "PATH", "KEYS"],
-        cells: ({ id, at, status: its, suspendedLater: [stopped], type: kind, origin, destinations, keys }) => [
-          id,
-          at,
-          stopped && its !== "suspended" ? `${its}, then suspended at ${stopped.service}` : its,
-          shortName(kind ?? ""),
-          [origin, destinations.join(", ")].filter(Boolean).join(" > "),
-          keys.map(({ name, value }) => `${shortName(name)}=${value}`).join(" "),
+        cells: (one) => [
+          one.id,
+          one.at,
+          progressOf(one),
+          shortName(one.type ?? ""),
+          [one.origin, one.destinations.join(", ")].filter(Boolean).join(" > "),
+          one.keys.map(({ name, value }) => `${shortName(name)}=${value}`).join(" "),
         ],
         ifEmpty:
           "No tracked message matches. A key is the whole value of a promoted or tracked property, or a file name. " +
@@ -39,6 +48,11 @@ export function search(key: string | undefined, options: SearchOptions): Promise
     );
     if (status === "suspended") await tellOfSuspendedOrchestrations(callOne);
   });
+}
+
+function progressOf({ status, suspendedLater: [suspended], terminatedLater: [terminated] }: Found): string {
+  if (suspended && status !== "suspended") return `${status}, then suspended at ${suspended.service}`;
+  return terminated && status === "completed" ? `${status}, then terminated at ${terminated.service}` : status;
 }
 
 /** An instance is no message, and the status of what it has read is `processing`, so the search finds neither. */

@@ -29,9 +29,15 @@ export const instance = z.object({
   since: z.iso.datetime(),
 });
 
-export const stoppages = z
-  .array(z.object({ id: z.string(), service: z.string() }))
-  .describe("The messages and orchestrations further along its path that are suspended, nearest first.");
+const stoppages = (state: string): z.ZodArray<z.ZodObject<{ id: z.ZodString; service: z.ZodString }>> =>
+  z
+    .array(z.object({ id: z.string(), service: z.string() }))
+    .describe(`The messages and orchestrations further along its path that ${state}, nearest first.`);
+
+export const laterStoppages = {
+  suspendedLater: stoppages("are suspended"),
+  terminatedLater: stoppages("were terminated"),
+};
 
 export const instanceFilter = z.strictObject({
   status: status.optional(),

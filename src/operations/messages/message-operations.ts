@@ -3,9 +3,9 @@ import { audiences, seesContent, type Caller } from "../../access/index.ts";
 import { KiB, MiB, WaybillError } from "../../base/index.ts";
 import { readRange, type Store, type TrackedEvent } from "../../messagebox/index.ts";
 import type { Part, PropertyValue } from "../../messages/index.ts";
-import { suspendedDescendants } from "../../tracking/index.ts";
+import { stoppedDescendants } from "../../tracking/index.ts";
 import { propertyFilter, shownFacts, shownInstance } from "./discretion.ts";
-import { instance, instanceOf, stoppages } from "./instances.ts";
+import { instance, instanceOf, laterStoppages } from "./instances.ts";
 import { currentManifest } from "../manifest.ts";
 import { findMessage, followMessage, noBody } from "./message-details.ts";
 import { defineOperation, download } from "../operation.ts";
@@ -45,7 +45,7 @@ export const showMessage = defineOperation({
     instances: z.array(
       instance.extend({ routingFailureReport: z.object({ id: z.string(), promoted: properties }).optional() }),
     ),
-    suspendedLater: stoppages,
+    ...laterStoppages,
     heldBy: z
       .object({ id: z.string(), service: z.string() })
       .optional()
@@ -70,7 +70,7 @@ export const showMessage = defineOperation({
         const routingFailureReport = promoted && { id: report.id, promoted };
         return { ...shownInstance(instanceOf(delivery, manifest, clock.now()), caller), routingFailureReport };
       }),
-      suspendedLater: (await suspendedDescendants(store.database, [messageId]))[0]!,
+      ...(await stoppedDescendants(store.database, [messageId]))[0]!,
       heldBy,
       context:
         message && shown

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { audiences } from "../../access/index.ts";
+import { audiences, type Caller } from "../../access/index.ts";
 import { WaybillError } from "../../base/index.ts";
 import { snapshotOf } from "../../instances/index.ts";
-import { never, parseQueue, type ListedDelivery, type Store } from "../../messagebox/index.ts";
+import { never, parseQueue, type ListedDelivery, type Store, type TrackedEvent } from "../../messagebox/index.ts";
 import { inspectVariables, type Contract } from "../../orchestrations/index.ts";
 import { Vault, withoutStoredSecrets } from "../../sso/index.ts";
-import { propertyFilter, shownInstance } from "./discretion.ts";
+import { propertyFilter, shownInstance, shownReason } from "./discretion.ts";
 import { deliveriesOf, instance, instanceOf } from "./instances.ts";
 import { currentManifest, manifestOf } from "../manifest.ts";
 import { findMessage, storedMessage } from "./message-details.ts";
@@ -24,6 +24,11 @@ const step = z.object({
   sent: ids.describe("The messages that it sent, and the instances that it started."),
 });
 
+const termination = z.object({
+  by: z.string().nullable().describe("The user, or null for a Terminate shape."),
+  suspension: z.string().nullable().describe("Why it was suspended at that time, if it was."),
+});
+
 const showPath = defineOperation({
   name: "instances.path",
   summary: "Show the way that an instance of an orchestration has come, also after it has ended.",
@@ -33,6 +38,7 @@ const showPath = defineOperation({
   output: z.object({
     orchestration: z.string(),
     instance: instance.nullable().describe("Null once it has ended."),
+    termination: termination.nullable().describe("Null unless it was terminated."),
     deployment: z.int().nullable().describe("Whose code it runs."),
     timerAt: instant.nullable(),
     steps: z.array(step).describe("Oldest first, and at most the last 500."),
@@ -48,6 +54,7 @@ const showPath = defineOperation({
     return {
       orchestration,
       instance: head ? shownInstance(instanceOf(head, await currentManifest(store), clock.now()), caller) : null,
+      termination: terminationOf(events, caller),
       deployment: head?.progress!.instance!.version ?? null,
       timerAt: wakeAt > clock.now() && wakeAt < never ? wakeAt : null,
       steps: steps
@@ -57,7 +64,7 @@ const showPath = defineOperation({
   },
 });
 
-const showVariables = defineOperation({
+export const showVariables = defineOperation({
   name: "instances.variables",
   summary: "Show the variables, messages and correlation values of an instance, as of its last step.",
   route: "GET /instances/:id/variables",
@@ -99,6 +106,15 @@ const showVariables = defineOperation({
 });
 
 export const orchestrationOperations = [showPath, showVariables];
+
+function terminationOf(events: readonly TrackedEvent[], caller: Caller): z.input<typeof termination> | null {
+  const [last, before] = [events.at(-1), events.at(-2)];
+  if (last?.kind !== "terminated") return null;
+  return {
+    by: (last.detail?.by as string | undefined) ?? null,
+    suspension: before?.kind === "suspended" ? shownReason(before.detail!.reason as string, caller) : null,
+  };
+}
 
 /** That of the version that the instance started with, whose variables it has. */
 async function contractOf(store: Store, { queue, progress }: ListedDelivery): Promise<Contract | undefined> {

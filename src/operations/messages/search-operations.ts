@@ -6,7 +6,7 @@ import { systemProperties } from "../../messages/index.ts";
 import { Directory, Tenures } from "../../parties/index.ts";
 import * as tracking from "../../tracking/index.ts";
 import { businessKey, businessKeysOf, withoutSensitive } from "./business-keys.ts";
-import { idWithin, stoppages } from "./instances.ts";
+import { idWithin, laterStoppages } from "./instances.ts";
 import { deployedApplications } from "../manifest.ts";
 import { defineOperation, type OperationContext } from "../operation.ts";
 import { allParties } from "../access/party-operations.ts";
@@ -55,7 +55,7 @@ export const searchMessages = defineOperation({
       heldBy: z
         .array(holder)
         .describe("Its unfinished work or, if it is `processing`, the orchestrations that read it."),
-      suspendedLater: stoppages,
+      ...laterStoppages,
     }),
   ),
   audit: false,
@@ -70,7 +70,7 @@ export const searchMessages = defineOperation({
       limit,
       patienceMs,
     });
-    const suspendedLater = await tracking.suspendedDescendants(
+    const stopped = await tracking.stoppedDescendants(
       store.database,
       items.map(({ id }) => id),
     );
@@ -87,7 +87,7 @@ export const searchMessages = defineOperation({
           origin: origin.service,
           destinations: tracking.portsOf(message).filter((service) => service !== origin.service),
           heldBy: deliveries.length > 0 ? deliveries : readers,
-          suspendedLater: suspendedLater[place]!,
+          ...stopped[place]!,
         };
       }),
     };

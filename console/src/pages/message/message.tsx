@@ -15,7 +15,7 @@ import {
   Loaded,
   Page,
   Status,
-  SuspendedLater,
+  StoppedLater,
   useFilters,
 } from "../../ui/index.ts";
 import { Body } from "./body.tsx";
@@ -54,8 +54,10 @@ export default function MessagePage(): ReactNode {
 /** A message that is done itself has still stopped, if anything that came of it has. */
 function Progress({ message }: { message: Message }): ReactNode {
   const state = stateOf(message);
-  const [stopped] = message.suspendedLater;
-  return stopped && state !== "suspended" ? <SuspendedLater at={stopped.service} /> : <Status state={state} />;
+  const [[stopped], [dropped]] = [message.suspendedLater, message.terminatedLater];
+  if (stopped && state !== "suspended") return <StoppedLater state="suspended" at={stopped.service} />;
+  const isDone = state === "completed" || state === "passed on";
+  return dropped && isDone ? <StoppedLater state="terminated" at={dropped.service} /> : <Status state={state} />;
 }
 
 function Details({ message, held }: { message: Message; held: number | undefined }): ReactNode {

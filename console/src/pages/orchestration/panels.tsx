@@ -61,19 +61,20 @@ export function InstancesPanel({ name }: { name: string }): ReactNode {
 
 export function InstancePanel({
   id,
-  path: { instance, deployment, timerAt, steps },
+  path: { instance, termination, deployment, timerAt, steps },
 }: {
   id: string;
   path: Path;
 }): ReactNode {
   const seesContent = useIsAmong("administrators");
   const work = instance && { work: { ids: [instance.id] }, what: "this instance" };
+  const reason = instance?.reason ?? termination?.suspension;
   return (
     <>
       <h2>
-        <Status state={instance?.status ?? "ended"} />
+        <Status state={instance?.status ?? (termination ? "terminated" : "completed")} />
       </h2>
-      {instance?.reason && <p className="muted">{instance.reason}</p>}
+      {reason && <p className="muted">{reason}</p>}
       {work && (
         <div className="row">
           {instance.status === "suspended" ? <Resume {...work} primary /> : <Suspend {...work} />}
@@ -83,6 +84,7 @@ export function InstancePanel({
       <Facts
         of={[
           ["Began", steps[0] && formatTime(instance?.since ?? steps[0].at)],
+          ["Terminated by", termination?.by],
           ["Its timer fires", timerAt && <Ago at={timerAt} />],
           ["Deployment", deployment],
         ]}

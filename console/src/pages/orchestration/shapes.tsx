@@ -131,7 +131,7 @@ function Shape({
   const { drawing, path, runs, selected, onSelect, onBreakpoint } = use(SceneContext)!;
   const [title, Icon] = kinds[kind] ?? [kind, Braces];
   const times = runs.get(name ?? "") ?? 0;
-  const { status, reason } = path?.instance ?? {};
+  const { status, reason } = path?.instance ?? { status: "terminated", reason: path?.termination?.suspension };
   // An instance's reason names the shapes at which it stands.
   const isHere = name !== undefined && reason?.includes(`"${name}"`);
   const progress = isHere ? status : times > 0 ? "ran" : name === undefined ? undefined : "ahead";
@@ -159,7 +159,7 @@ function Shape({
         </strong>
         {name !== undefined && <small className="faint clipped">{[title, note].filter(Boolean).join(" · ")}</small>}
       </span>
-      {isHere && <Badge tone={status === "suspended" ? "bad" : "info"}>{status}</Badge>}
+      {isHere && <Badge tone={status === "suspended" || status === "terminated" ? "bad" : "info"}>{status}</Badge>}
       {!isHere && times > 1 && <Badge tone="good">{times}×</Badge>}
       {name !== undefined && (hasBreakpoint || onBreakpoint) && (
         <button

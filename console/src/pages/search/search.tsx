@@ -11,7 +11,7 @@ import {
   Page,
   SelectFilter,
   Status,
-  SuspendedLater,
+  StoppedLater,
   Table,
   TextFilter,
   useFilters,
@@ -93,9 +93,12 @@ function Messages({ rows, isFiltered }: { rows: readonly Message[]; isFiltered: 
 }
 
 /** A message is as far on as the orchestration that has read it, and has stopped if anything that came of it has. */
-function Progress({ message: { status, heldBy, suspendedLater } }: { message: Message }): ReactNode {
-  const [stopped] = suspendedLater;
-  if (stopped && !heldBy.some((one) => one.status === "suspended")) return <SuspendedLater at={stopped.service} />;
+function Progress({ message }: { message: Message }): ReactNode {
+  const { status, heldBy } = message;
+  const [[stopped], [dropped]] = [message.suspendedLater, message.terminatedLater];
+  if (stopped && !heldBy.some((one) => one.status === "suspended"))
+    return <StoppedLater state="suspended" at={stopped.service} />;
+  if (dropped && status === "completed") return <StoppedLater state="terminated" at={dropped.service} />;
   const holder =
     heldBy.find((one) => one.status === "suspended") ?? heldBy.find((one) => one.status === status) ?? heldBy[0];
   if (!holder) return <Status state={status} />;
