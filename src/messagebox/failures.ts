@@ -24,7 +24,7 @@ export function noSubscriber(service: string, context: Context): WaybillError {
   const values = own.map(([key, value]) => `${splitPropertyKey(key).name} = ${JSON.stringify(value)}`).join(", ");
   return new WaybillError("routing.no-subscriber", {
     message: `Nothing subscribes to this ${type === undefined ? "message" : `${type} message`} from "${service}"${values && ` with ${values}`}.`,
-    hint: "No send port's filter matches its promoted properties, and no orchestration waits for it. Correct the message, or add a subscriber.",
+    hint: "No send port's filter matches its promoted properties, and no orchestration waits for it. If it came too early, resume it once its orchestration waits. Otherwise correct it, or add a subscriber.",
   });
 }
 

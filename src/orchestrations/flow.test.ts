@@ -166,3 +166,12 @@ test("an unhandled exception gives its shape, line, message and trail", async ()
     'suspended: "Count up" (Flow0.odx:9) threw System.DivideByZeroException: Attempted to divide by zero. Trail: Take > Count up.',
   ]);
 });
+
+test("the trail is a sentence of its own after a message without a full stop", async () => {
+  const world = await started(
+    service(`${activate} throw new System.Exception("No stock");`, counting),
+    {},
+    { Count: 0 },
+  );
+  expect(await world.instances()).toEqual([expect.stringContaining("threw System.Exception: No stock. Trail: ")]);
+});

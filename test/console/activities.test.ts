@@ -35,6 +35,11 @@ describeInBrowser("activities", (rig) => {
     await page.getByText("This was not understood").waitFor();
   });
 
+  test("a filter on a duration is told its unit", async () => {
+    const page = await rig.open(`/activities/Order?view=Sales&where=${encodeURIComponent("tobill > 1")}`, "reader");
+    await page.getByText("ToBill is in minutes").waitFor();
+  });
+
   test("a partner sees only its own, in which markup and a formula stay text", async () => {
     const [party, markup] = ["Example Traders", '=1+1<img src=x onerror="throw 1">'];
     await rig.demo.call("PUT /parties/:name", { name: party });

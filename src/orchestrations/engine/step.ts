@@ -80,5 +80,6 @@ function codeOf({ exception, shape }: Thrown, { language }: Turn): string {
 
 function accountOf({ exception, shape: { name, at } }: Thrown, { language, trace }: Turn): string {
   const trail = trace.length > 0 ? ` Trail: ${trace.slice(-trailLength).join(" > ")}.` : "";
-  return `"${name}" (${at.file}:${at.line}) threw ${language.describe(exception)}${trail}`;
+  const thrown = language.describe(exception).trimEnd();
+  return `"${name}" (${at.file}:${at.line}) threw ${thrown}${/[.!?]$/.test(thrown) ? "" : "."}${trail}`;
 }

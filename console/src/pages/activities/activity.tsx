@@ -46,11 +46,20 @@ export default function ActivityPage(): ReactNode {
     status: statuses.find(([one]) => one === status)?.[0],
     withinMs: Number(hours) > 0 ? Math.ceil(Number(hours) * hourMs) : undefined,
   };
+  // A duration is shown as "2 h", but compared as a bare number.
+  const compared = view?.columns.filter(
+    (one) => one.unit && where?.replaceAll("_", " ").toLowerCase().includes(one.name.toLowerCase()),
+  );
   const filters = (
     <>
       <SelectFilter name="hours" label="Any time" options={periods} />
       <SelectFilter name="status" label="Any status" options={statuses} />
       <TextFilter name="where" label="Filter, such as Total > 100" />
+      {compared?.map((one) => (
+        <span key={one.name} className="faint">
+          {one.name} is in {one.unit}s
+        </span>
+      ))}
     </>
   );
   const tabs = [{ title: "Instances" }, { id: "totals", title: "Totals" }];
