@@ -1,15 +1,9 @@
 import { expect, test } from "vitest";
 import type { Figure } from "./drawing.ts";
-import { activate, base, project, service } from "./test-support/project.ts";
+import { activate, base, designedService, project } from "./test-support/project.ts";
 
-/** `@Name` begins a shape. */
 async function codesOf(body: string) {
-  const elements = [...body.matchAll(/@(\w+)/g)].map(
-    ([, name]) => `<om:Element OID="${name}"><om:Property Name="Name" Value="${name}" /></om:Element>`,
-  );
-  const data = `#if __DESIGNER_DATA\n<om:MetaModel xmlns:om="urn:om">${elements.join("")}</om:MetaModel>\n#endif\n`;
-  const marked = body.replace(/@(\w+)/g, `[${base}.DesignerPosition("$1")]`);
-  const [compiled] = await project([data + service(marked, { declare: "System.Int32 n;" })]).compiled;
+  const [compiled] = await project([designedService(body, { declare: "System.Int32 n;" })]).compiled;
   const all = (figures: readonly Figure[]): Figure[] =>
     figures.flatMap((figure) => [figure, ...figure.lanes.flatMap((lane) => all(lane.figures))]);
   return Object.fromEntries(all(compiled!.value!.draw!()).map(({ name, code }) => [name, code]));
@@ -36,4 +30,47 @@ test("a figure has the code of its own shape, and none of the shapes inside it",
     Wait: undefined,
     Late: "timeout new System.TimeSpan(1)",
   });
+});
+
+test("a statement that was added by hand is a shape of its own", async () => {
+  const codes = await codesOf(`@Take ${activate} n = 0;
+    Calls.Next();
+    @Count n = 1; n = 2;
+    delay new System.TimeSpan(1);
+    n = 3;
+    @Pass send (Out.Order, order);
+    send (Out.Order, order);
+    @Choose if (n == 1) {
+      n = 4; @Less n = 5; }
+    n = 6;
+    @Wait listen {
+      timeout new System.TimeSpan(2) { } }
+    [${base}.DesignerPosition("unknown")] n = 7;
+    if (n == 2) {
+      throw new System.Exception(); }`);
+  expect(codes).toEqual({
+    Take: activate,
+    "expression at line 9": "Calls.Next();",
+    Count: "n = 1;\nn = 2;",
+    "delay at line 11": "delay new System.TimeSpan(1);",
+    "expression at line 12": "n = 3;",
+    Pass: "send (Out.Order, order);",
+    "send at line 14": "send (Out.Order, order);",
+    Choose: "if (n == 1)",
+    "expression at line 16": "n = 4;",
+    Less: "n = 5;",
+    "expression at line 17": "n = 6;",
+    Wait: undefined,
+    "delay at line 19": "timeout new System.TimeSpan(2)",
+    "expression at line 20": "n = 7;",
+    "if at line 21": "if (n == 2)",
+    "throw at line 22": "throw new System.Exception();",
+  });
+});
+
+test("what the designer writes with no mark is no shape", async () => {
+  const codes = await codesOf(`@Wait listen { @Take until activate receive (In.Order, order) { n = 0; } }
+    @Group scope { System.Int32 m; body { m = 0; @Count n = m; } }
+    @Rules scope { System.Object policy_1__; body { Calls.Next(); construct other { other = order; } } }`);
+  expect(Object.keys(codes)).toEqual(["Wait", "Take", "Group", "Count", "Rules"]);
 });

@@ -1,6 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { activate, base, direct, findingsOf, project, scope, service } from "./test-support/project.ts";
+import {
+  activate,
+  base,
+  designedService,
+  direct,
+  findingsOf,
+  project,
+  scope,
+  service,
+} from "./test-support/project.ts";
 
 const atomic = (body: string, more = {}) => scope(body, { kind: "atomic transaction Work", ...more });
 const long = (name: string, body: string, more = {}) =>
@@ -109,6 +118,12 @@ test.each([
   const text = [...lines, "  }", " }", "}"].with(line - 1, "").join("\n");
   expect(await findingsOf(text)).toMatchObject([
     { code: "xlang.syntax", message: `${words} Correct the orchestration, and save it again.` },
+  ]);
+});
+
+test("the shape before a statement that was added by hand is not blamed for it", async () => {
+  expect(await findingsOf(designedService(`@Take ${activate} @Count Calls.Next();\n delay 1;`))).toMatchObject([
+    { line: 9, message: expect.stringMatching(/^In "delay at line 9": A wait needs/) },
   ]);
 });
 

@@ -86,6 +86,15 @@ export function service(
   } }`;
 }
 
+/** As `service`, with the designer's data. In its body, `@Name` begins a shape. The body starts in line 8. */
+export function designedService(body: string, parts?: ServiceParts) {
+  const elements = [...body.matchAll(/@(\w+)/g)].map(
+    ([, name]) => `<om:Element OID="${name}"><om:Property Name="Name" Value="${name}" /></om:Element>`,
+  );
+  const data = `#if __DESIGNER_DATA\n<om:MetaModel xmlns:om="urn:om">${elements.join("")}</om:MetaModel>\n#endif\n`;
+  return data + service(body.replace(/@(\w+)/g, `[${base}.DesignerPosition("$1")]`), parts);
+}
+
 export const scope = (body: string, { kind = "", declare = "", catches = "", undo = "" } = {}) =>
   `scope ${kind} { ${declare} body { ${body} } ${catches && `exceptions { ${catches} }`} ${undo && `compensation () { ${undo} }`} }`;
 

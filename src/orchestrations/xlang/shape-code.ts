@@ -1,4 +1,5 @@
 // The code of a shape, for people to read.
+import { isCode } from "./shape-names.ts";
 import { nodesIn, type Block, type Statement } from "./syntax.ts";
 
 /** Of the shape that begins at `block[place]`. The shapes inside it have code of their own, so it leaves those out. */
@@ -7,7 +8,7 @@ export function shapeCode(block: Block, place: number, isShape: (syntax: Stateme
   const inside = [...nodesIn(first)].slice(1) as Statement[];
   if (inside.some((node) => typeof node.text === "function" && isShape(node))) return conditionsOf(first);
   // The designer's own statements follow an activating receive, and are no part of it.
-  if (!["expression", "if", "while"].includes(first.kind)) return first.text?.();
+  if (!isCode(first)) return first.text?.();
   const end = block.findIndex((statement, index) => index > place && isShape(statement));
   const statements = block.slice(place, end < 0 ? undefined : end);
   return statements.map(({ text }) => text?.()).join("\n");

@@ -8,7 +8,8 @@ import type { RoleSend } from "../party-lookup.ts";
 import type { MessageKind } from "./message-view.ts";
 import type { Defined } from "./odx-files.ts";
 import { Refusal, refusal } from "./refusal.ts";
-import type { Block, DefinitionOf, Marked, Statement } from "./syntax.ts";
+import { shapeNamesOf } from "./shape-names.ts";
+import { designerId, type Block, type DefinitionOf, type Marked, type Statement } from "./syntax.ts";
 import type { Toolkit } from "./toolkit.ts";
 
 type Named<Sort extends string, Fields> = { readonly sort: Sort; readonly name: string } & Readonly<Fields>;
@@ -57,6 +58,7 @@ export class Build {
   readonly pending: Promise<unknown>[] = [];
   /** The orchestrations that it starts, and where. */
   readonly started = new Map<string, { target: Site["service"]; site: Site; at: Place }>();
+  readonly shapeNames = new Map<Site["service"], ReadonlyMap<Statement, string>>();
   /** How the statements that hold others get at the compiler of them all. */
   readonly lowerBlock: (block: Block, at: Place, site: Site) => Shape;
   /** The numbers of the variables that the shapes so far have used. */
@@ -191,13 +193,9 @@ export function designerName({ service }: Pick<Site, "service">, syntax: Marked)
   return id === undefined ? undefined : service.file.shapeNames().get(id);
 }
 
-export function designerId({ attributes }: Marked): string | undefined {
-  const id = attributes.findLast(({ name }) => name === "DesignerPosition")?.arguments[0];
-  return id?.kind === "literal" ? String(id.value) : undefined;
-}
-
-export function hasDesignerNames({ service }: Pick<Site, "service">): boolean {
-  return service.file.shapeNames().size > 0;
+export function shapeNamesAt({ build, service }: Site): ReadonlyMap<Statement, string> {
+  if (!build.shapeNames.has(service)) build.shapeNames.set(service, shapeNamesOf(service));
+  return build.shapeNames.get(service)!;
 }
 
 export function labelFor({ build, shape }: Site, at: Place, isTraced = false): Label {

@@ -8,24 +8,14 @@ import { refusal } from "./refusal.ts";
 import { lowerCompensate, lowerScope, lowerTime } from "./scopes.ts";
 import { lowerCall, lowerStart } from "./services.ts";
 import { shapeCode } from "./shape-code.ts";
-import {
-  designerId,
-  lookUp,
-  designerName,
-  forked,
-  hasDesignerNames,
-  join,
-  labelFor,
-  recovering,
-  type Site,
-} from "./site.ts";
-import type { Block, Statement, StatementOf } from "./syntax.ts";
+import { forked, join, labelFor, lookUp, recovering, shapeNamesAt, type Site } from "./site.ts";
+import { designerId, type Block, type Statement, type StatementOf } from "./syntax.ts";
 
 /** An Expression shape is several statements, of which only the first is marked. The rest go by its name. */
 export function lowerBlock(block: Block, at: Place, outer: Site): Shape {
   let { shape } = outer;
   const shapes = block.flatMap((statement, place) => {
-    const own = nameOf(statement, outer);
+    const own = shapeNamesAt(outer).get(statement);
     const site = { ...outer, shape: (shape = own ?? shape) };
     site.build.observe?.(statement, site);
     const code = own === undefined ? undefined : codeOf(block, place, site);
@@ -38,12 +28,9 @@ export function lowerBlock(block: Block, at: Place, outer: Site): Shape {
   return shapes.length === 1 ? shapes[0]! : { ...labelFor(outer, at), kind: "sequence", shapes };
 }
 
-function nameOf(statement: Statement, site: Pick<Site, "service">): string | undefined {
-  return hasDesignerNames(site) ? designerName(site, statement) : `${statement.kind} at line ${statement.at.line}`;
-}
-
-function codeOf(block: Block, place: number, { service }: Site): Label["code"] {
-  return () => shapeCode(block, place, (statement) => nameOf(statement, { service }) !== undefined);
+function codeOf(block: Block, place: number, site: Site): Label["code"] {
+  const names = shapeNamesAt(site);
+  return () => shapeCode(block, place, (statement) => names.has(statement));
 }
 
 function designedOf(syntax: Statement, site: Site): Label["designed"] {
@@ -127,7 +114,7 @@ function decide({ branches: written, at }: StatementOf<"if">, label: Label, site
 }
 
 function listen({ branches: written, at }: StatementOf<"listen">, label: Label, site: Site): Shape {
-  const paths = written.map(({ trigger }) => forked(site, { shape: nameOf(trigger, site) ?? site.shape }));
+  const paths = written.map(({ trigger }) => forked(site, { shape: shapeNamesAt(site).get(trigger)! }));
   const branches = written.flatMap(({ trigger: syntax, body }, index) => {
     const path = paths[index]!;
     const own = { ...labelFor(path, syntax.at, true), code: syntax.text };

@@ -115,6 +115,11 @@ export function attributeOf({ attributes }: Marked, name: string): Attribute | u
   return attributes.find((attribute) => attribute.name === name);
 }
 
+export function designerId({ attributes }: Marked): string | undefined {
+  const id = attributes.findLast(({ name }) => name === "DesignerPosition")?.arguments[0];
+  return id?.kind === "literal" ? String(id.value) : undefined;
+}
+
 /** The names of `a.b.c`. Undefined for any other expression. */
 export function pathOf(syntax: Expression): string[] | undefined {
   if (syntax.kind === "name") return [syntax.name];
