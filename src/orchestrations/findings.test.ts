@@ -101,6 +101,34 @@ test.each([
 });
 
 test.each([
+  ["n = System.Math.Abz(1);", "Abs"],
+  ["n = Math.Abz(1);", "System.Math"],
+  ["n = Math.Abs(1);", "System.Math"],
+  ["n = order.Note.Lenght;", "Length"],
+  ["say(order.Note.ToUper());", "ToUpper"],
+  ["n = Calls.next();", "Next"],
+  ["n = (System.Int32)System.DayOfWeek.Mondy;", "Monday"],
+  ["n = order.Cuont;", "Count"],
+  ["say(order.Cuont.ToString());", "Count"],
+  ["construct pair { pair.frist = order; }", "first"],
+  ["send (Outt.Order, order);", "Out"],
+  ["send (Out.Ordr, order);", "Order"],
+  ["send (Out.Order, ordr);", "order"],
+  ["send (Out.Order, order, initialize byID);", "byId"],
+  ["receive (In.Reply, reply, bId);", "byId"],
+  ["say(byID(Shop.Id));", "byId"],
+  [scope("", { catches: "catch (Service.Ask.Refuzed why) { }" }), "Refused"],
+  [long("Outer", atomic(""), { catches: "catch { compensate Wrok (); }" }), "Work"],
+  ["n = System.Math.Abs(1, 2);", undefined],
+  ["n = System.Math.Quaternion(1);", undefined],
+  ["n = order.Warehouse;", undefined],
+  ["send (byID.Order, order);", undefined],
+])("a slip gets the name that was meant, if one of its sort is near: %s", async (body, meant) => {
+  const findings = await findingsOf(service(activate + body, { declare: "System.Int32 n; message Pair pair;" }));
+  expect(findings.map(({ message }) => /Did you mean "(.*)"\?$/.exec(message)?.[1])).toEqual([meant]);
+});
+
+test.each([
   ["1", "an int"],
   ["1u", "a uint"],
   ['"1"', "a string"],

@@ -1,4 +1,4 @@
-import type { Finding, FindingKind, Place } from "../../base/index.ts";
+import { didYouMean, type Finding, type FindingKind, type Place } from "../../base/index.ts";
 import type { Type } from "../types/type.ts";
 
 /** Stops the compiling of one statement, and becomes a finding. */
@@ -14,6 +14,12 @@ export class Fault extends Error {
     this.kind = kind;
     this.code = code;
     this.symbol = symbol;
+  }
+
+  /** Adds a sentence, if there is one. */
+  withHint(hint: string | undefined): this {
+    if (hint) this.message += ` ${hint}`;
+    return this;
   }
 
   get finding(): Finding {
@@ -43,7 +49,14 @@ export function missingMember(owner: Type, name: string, argumentList = ""): Fau
   const symbol = name === ".ctor" ? owner.name : `${owner.kind === "array" ? "System.Array" : owner.name}.${name}`;
   const where = owner.isFromSource ? "the application's C#" : "Waybill's .NET library";
   const message = `${name === ".ctor" ? "new " : ""}${symbol}${argumentList} is not in ${where}. Supply it in TypeScript.`;
-  return new Fault("needs-code", "csharp.missing-member", message, symbol);
+  return new Fault("needs-code", "csharp.missing-member", message, symbol).withHint(memberHint(owner, name));
+}
+
+/** Undefined if the name is right, and it is only its use that does not fit. */
+function memberHint(owner: Type, name: string): string | undefined {
+  const isWritten = (each: string): boolean => /^(?!op_)[\p{L}\p{N}_]+$/u.test(each);
+  const known = owner.ancestors.flatMap((type) => type.memberNames()).map((each) => each.replace(/^[gs]et_/, ""));
+  return isWritten(name) && !known.includes(name) ? didYouMean(name, known.filter(isWritten)) : undefined;
 }
 
 /** The first of these types, or of their arguments, whose name resolved to nothing. */

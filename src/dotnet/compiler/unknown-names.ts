@@ -23,7 +23,9 @@ export function unknownQualifier(name: string, scope: Scope): Fault {
   const first = name.split(".")[0]!;
   // Most of these are really types, which any short name would be near to.
   const alike = scope.variableNames().filter((each) => each[0]!.toLowerCase() === first[0]!.toLowerCase());
-  const hint = fault.kind === "needs-code" && scope.names.find(first, []) === undefined && didYouMean(first, alike);
-  if (hint) fault.message += ` ${hint}`;
-  return fault;
+  const mayBeSlip = fault.kind === "needs-code" && scope.names.find(first, []) === undefined;
+  if (!mayBeSlip) return fault;
+  // XLANG/s has no `using`, so what is `Math` in C# must be written in full.
+  const inSystem = scope.registry.find(`System.${first}`, []);
+  return fault.withHint(inSystem ? `Did you mean "${inSystem.name}"?` : didYouMean(first, alike));
 }

@@ -163,9 +163,12 @@ export class Type {
     return found;
   }
 
+  memberNames(): string[] {
+    return [...new Set(this.bodies.flatMap((body) => [...body.memberNames()]))];
+  }
+
   allMembers(): Member[] {
-    const names = new Set(this.bodies.flatMap((body) => [...body.memberNames()]));
-    return [...names].flatMap((name) => this.members(name));
+    return this.memberNames().flatMap((name) => this.members(name));
   }
 
   /** The members of one name with those inherited, less the ones that are overridden or hidden. */

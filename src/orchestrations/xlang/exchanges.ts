@@ -5,7 +5,7 @@ import type { CorrelationSet, Env, Label, Problem, Receive, Send } from "../mode
 import { both, filterOf } from "./filters.ts";
 import { viewer } from "./message-expressions.ts";
 import { arranged, MessageView, type MessageKind } from "./message-view.ts";
-import { refusal } from "./refusal.ts";
+import { refusal, undeclared } from "./refusal.ts";
 import { linkEnd } from "./role-links.ts";
 import { assign, expectSymbol, use, type PortSymbol, type Site } from "./site.ts";
 import { pathOf, type Exchange, type OperationSyntax } from "./syntax.ts";
@@ -26,7 +26,8 @@ function operationOn(port: PortSymbol, [name, faultName]: readonly string[], at:
   const fault = operation?.faults.find((each) => each.name === faultName);
   if (operation && (fault || faultName === undefined)) return { port, operation, fault };
   const what = operation ? `fault ${faultName}` : `operation ${name}`;
-  throw refusal("undeclared", `The port ${port.name} has no ${what}. Correct the name.`, at, faultName ?? name);
+  const known = (operation?.faults ?? port.type.syntax.operations).map((each) => each.name);
+  throw undeclared(`The port ${port.name} has no ${what}.`, (operation ? faultName : name) ?? "", known, at);
 }
 
 export function kindOn({ type: { namespace } }: PortSymbol, type: TypeSyntax, { build }: Site): MessageKind {

@@ -13,6 +13,7 @@ import {
   assign,
   expectSymbol,
   lookUp,
+  symbolsAt,
   use,
   type MessageSymbol,
   type PortSymbol,
@@ -180,10 +181,7 @@ function compile(syntax: Expression, reading: Reading, as?: Type): { type: Type;
   const dialect: Dialect = {
     namespace: site.service.namespace,
     declares: (name) => /^(variable|message)$/.test(lookUp(site, name)?.sort ?? ""),
-    names: () =>
-      site.names
-        .flatMap((symbols) => [...symbols.values()])
-        .flatMap(({ sort, name }) => (sort === "transaction" ? [] : name)),
+    names: () => symbolsAt(site).flatMap(({ sort, name }) => (sort === "transaction" ? [] : name)),
     resolve: (inner, isAssigned) => resolve(inner, isAssigned, reading),
     meets: (type) => void (build.runsUserCode ||= build.toolkit.isUserCode(type)),
   };

@@ -1,4 +1,4 @@
-import type { Place } from "../../base/index.ts";
+import { didYouMean, type Place } from "../../base/index.ts";
 import type { Expression, Hosted, Operation, Type } from "../../dotnet/index.ts";
 import type { HeldMessage } from "../engine/values.ts";
 import type { Env } from "../model.ts";
@@ -6,7 +6,7 @@ import { elementOf, xlangException, xlangMessage, xlangPart, xmlDocument } from 
 import type { Deferring, Reading } from "./expressions.ts";
 import { baseTypes } from "./library.ts";
 import { blankMessage, contentTypeKey, MessageView, PartView, type PartKind } from "./message-view.ts";
-import { refusal, type Refusal } from "./refusal.ts";
+import { refusal, undeclared, type Refusal } from "./refusal.ts";
 import { lookUp, use, type MessageSymbol, type Site } from "./site.ts";
 import { pathOf } from "./syntax.ts";
 
@@ -47,7 +47,8 @@ export function partAt(syntax: Expression, site: Site): PartAt | undefined {
   const part = symbol.kind.parts.find(({ name }) => syntax.kind !== "member" || name === syntax.name);
   if (part) return { symbol, part };
   const { name, at } = syntax as Expression & { kind: "member" };
-  throw refusal("undeclared", `The message ${symbol.name} has no part named ${name}. Correct the name.`, at, name);
+  const known = symbol.kind.parts.map((each) => each.name);
+  throw undeclared(`The message ${symbol.name} has no part named ${name}.`, name, known, at);
 }
 
 /** A message, a part or a distinguished field. */
@@ -118,7 +119,10 @@ function fieldExpression(syntax: Expression, isAssigned: boolean, site: Site): H
   const field = fields.find(({ path }) => path === written)?.field;
   if (!field && fields.some(({ path }) => written.startsWith(`${path}.`))) return undefined;
   if (!field) {
-    const message = `${written} is not a distinguished field of ${symbol.name}. Distinguish it in the schema, or use xpath().`;
+    // The last names may be members of the field's value.
+    const paths = fields.map(({ path }) => path);
+    const hint = names.map((_, last) => didYouMean(names.slice(0, last + 1).join("."), paths)).findLast(Boolean);
+    const message = `${written} is not a distinguished field of ${symbol.name}. Distinguish it in the schema, or use xpath().${hint ? ` ${hint}` : ""}`;
     throw refusal("not-distinguished", message, syntax.at, `${symbol.name}.${written}`);
   }
   touch(symbol, syntax, isAssigned, site);

@@ -1,4 +1,12 @@
-import { blocks, Refusal, type Compiled, type Finding, type FindingKind, type Place } from "../../base/index.ts";
+import {
+  blocks,
+  didYouMean,
+  Refusal,
+  type Compiled,
+  type Finding,
+  type FindingKind,
+  type Place,
+} from "../../base/index.ts";
 
 export { Refusal };
 
@@ -10,6 +18,17 @@ export function refusal(
   kind: FindingKind = "invalid",
 ): Refusal {
   return new Refusal([{ code: `xlang.${code}`, kind, message, symbol, ...at }]);
+}
+
+/** `problem` is a sentence about `name`, which may be a slip for one of `known`. */
+export function undeclared(
+  problem: string,
+  name: string,
+  known: readonly string[],
+  at: Place,
+  remedy = "Correct the name.",
+): Refusal {
+  return refusal("undeclared", `${problem} ${didYouMean(name, known) ?? remedy}`, at, name);
 }
 
 export function missing(what: string, symbol: string, at: Place): Refusal {

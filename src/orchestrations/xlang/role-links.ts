@@ -5,7 +5,7 @@ import { Data } from "../engine/values.ts";
 import type { Env } from "../model.ts";
 import { partyLookup, type PartyAlias, type RoleSend } from "../party-lookup.ts";
 import { xlangException } from "./contents.ts";
-import { missing, refusal } from "./refusal.ts";
+import { missing, refusal, undeclared } from "./refusal.ts";
 import { expectSymbol, type LinkSymbol, type PortSymbol, type Site } from "./site.ts";
 import { pathOf, type Declaration } from "./syntax.ts";
 
@@ -90,13 +90,10 @@ export function linkEnd(syntax: Expression, site: Site): LinkEnd | undefined {
   const link = expectSymbol(site, "role link", pathOf(inner.target)?.join(".") ?? "", syntax.at);
   const written = pathOf(inner.arguments[0]?.value ?? inner)?.join(".") ?? "";
   const member = link.members.find(({ port }) => `.${port.type.fullName}`.endsWith(`.${written}`));
-  if (!member)
-    throw refusal(
-      "undeclared",
-      `The role link ${link.name} has no port type ${written}. Correct the name.`,
-      syntax.at,
-      written,
-    );
+  if (!member) {
+    const known = link.members.flatMap(({ port: { type } }) => [type.syntax.name, type.fullName]);
+    throw undeclared(`The role link ${link.name} has no port type ${written}.`, written, known, syntax.at);
+  }
   site.build.used.push(link.variable);
   const send = member.send && { ...member.send, operation: path[0] ?? "" };
   return {

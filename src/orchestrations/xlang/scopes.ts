@@ -1,4 +1,4 @@
-import { withArticle } from "../../base/index.ts";
+import { didYouMean, withArticle } from "../../base/index.ts";
 import type { DotNetException, Expression } from "../../dotnet/index.ts";
 import type { Delay, Env, Handler, Label, Scope, Shape } from "../model.ts";
 import { declare, define, isSerializable } from "./declarations.ts";
@@ -15,6 +15,7 @@ import {
   lookUp,
   recovering,
   report,
+  symbolsAt,
   type Site,
   type Symbol,
   type TransactionSite,
@@ -101,8 +102,7 @@ export function lowerScope(syntax: ScopeSyntax, label: Label, site: Site, isServ
     path.flow.hasActed = true;
     // The designer gives variables their first values after the activating receive, even if that is in this scope.
     if (!site.flow.hasActed)
-      for (const symbol of inside.names.flatMap((each) => [...each.values()]))
-        if (symbol.sort === "variable") assign(path, symbol);
+      for (const symbol of symbolsAt(inside)) if (symbol.sort === "variable") assign(path, symbol);
     paths.push(path);
     return recovering(path, () => lowerCatch(clause, path)) ?? [];
   });
@@ -186,10 +186,11 @@ export function lowerCompensate({ name, at }: StatementOf<"compensate">, label: 
       "Compensate can stand only in an exception or compensation block. Move it into one.",
       at,
     );
-  if (!transaction || (transaction.name !== name && !transaction.inner.has(name)))
+  const known = transaction ? [transaction.name, ...transaction.inner.keys()] : [];
+  if (!transaction || !known.includes(name))
     throw refusal(
       "compensate",
-      `${name} is neither the current transaction nor directly inside it. Name one that is.`,
+      `${name} is neither the current transaction nor directly inside it. ${didYouMean(name, known) ?? "Name one that is."}`,
       at,
       name,
     );

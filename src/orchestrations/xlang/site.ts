@@ -7,7 +7,7 @@ import type { LogicalPort, PortName, VariableName } from "../orchestration.ts";
 import type { RoleSend } from "../party-lookup.ts";
 import type { MessageKind } from "./message-view.ts";
 import type { Defined } from "./odx-files.ts";
-import { Refusal, refusal } from "./refusal.ts";
+import { Refusal, refusal, undeclared } from "./refusal.ts";
 import { shapeNamesOf } from "./shape-names.ts";
 import { designerId, type Block, type DefinitionOf, type Marked, type Statement } from "./syntax.ts";
 import type { Toolkit } from "./toolkit.ts";
@@ -129,6 +129,10 @@ export function lookUp({ names }: Site, name: string): Symbol | undefined {
   return found;
 }
 
+export function symbolsAt({ names }: Site): Symbol[] {
+  return names.flatMap((symbols) => [...symbols.values()]);
+}
+
 export function expectSymbol<Sort extends Symbol["sort"]>(
   site: Site,
   sort: Sort,
@@ -136,14 +140,9 @@ export function expectSymbol<Sort extends Symbol["sort"]>(
   at: Place,
 ): Extract<Symbol, { sort: Sort }> {
   const found = lookUp(site, name);
-  if (found?.sort !== sort)
-    throw refusal(
-      "undeclared",
-      `No ${sort} named ${name} is declared here. Declare it, or correct the name.`,
-      at,
-      name,
-    );
-  return found as Extract<Symbol, { sort: Sort }>;
+  if (found?.sort === sort) return found as Extract<Symbol, { sort: Sort }>;
+  const known = symbolsAt(site).flatMap((symbol) => (symbol.sort === sort ? symbol.name : []));
+  throw undeclared(`No ${sort} named ${name} is declared here.`, name, known, at, "Declare it, or correct the name.");
 }
 
 export function isAssigned({ flow }: Site, symbol: Symbol): boolean {
