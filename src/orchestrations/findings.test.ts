@@ -155,6 +155,34 @@ test("the shape before a statement that was added by hand is not blamed for it",
   ]);
 });
 
+test.each([
+  ["@Count\nn = 1\n@Pass\nsend (Out.Order, order);", "Count", 10, 6],
+  ["@Count\nn = 1;\nn = 2 // Twice.\n\nn = 3;", "Count", 11, 6],
+  ["@Pass\nsend (Out.Order, order)\n@Count\nn = 1\n", "Pass", 10, 24],
+  ["@Choose if (n > 0) { @Stop\nterminate\n}", "Stop", 10, 10],
+  ["@Pause\nsuspend\n@Count\nn = 1;", "Pause", 10, 8],
+  ["@Count n = 1;\ndelay new System.TimeSpan(1)\n@Again\nn = 2;", "delay at line 10", 10, 29],
+  ["@Group scope {\nSystem.Int32 m\nbody { } }", "Group", 10, 15],
+])("a semicolon is missed where its statement ends: %j", async (body, shape, line, column) => {
+  const message = `In "${shape}": A ";" is missing at the end of the statement. Correct the orchestration, and save it again.`;
+  expect(await findingsOf(designedService(`@Take ${activate} n = 0;\n${body}`, { declare }))).toMatchObject([
+    { code: "xlang.syntax", file: "Flow0.odx", line, column, message },
+  ]);
+});
+
+test.each([
+  ["@Count n = 1 n = 2;", /^In "Count": Expected ";" at "n = 2;/],
+  ["@Count n = 1\n@Again\nn = (;", /^A ";" is missing/],
+])("a missing semicolon is reported before what follows it: %j", async (body, message) => {
+  expect(await findingsOf(designedService(`@Take ${activate} ${body}`, { declare }))).toMatchObject([
+    { line: 8, message: expect.stringMatching(message) },
+  ]);
+});
+
+test("an index may start a line", async () => {
+  expect(await findingsOf(service(`${activate} n = order.Note\n[Calls.Next()];`, { declare }))).toEqual([]);
+});
+
 test("a file reads the same in any encoding and with any line ends", async () => {
   const text = service(`${activate} // Café\n say("é");`);
   const saved = [

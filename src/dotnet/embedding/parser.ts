@@ -33,6 +33,15 @@ export class EmbeddedParser extends ExpressionParser {
     return [{ passing: "value", value: { kind: "name", at, name: "*", typeArguments: [] } }];
   }
 
+  /** A line that starts with `[Name(…)]` is the attribute of the next statement, even if a ";" before it is missing. */
+  protected override startsIndex(): boolean {
+    const { cursor } = this;
+    if (!super.startsIndex()) return false;
+    const past = cursor.pastBrackets;
+    const isBeforeStatement = cursor.isName(past) || ["[", "{", "}"].some((next) => cursor.is(next, past));
+    return !(isBeforeStatement && cursor.is(")", past - 2) && cursor.startsLine);
+  }
+
   protected override items(): Expression[] {
     return [];
   }

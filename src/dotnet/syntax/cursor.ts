@@ -26,6 +26,15 @@ export class Cursor {
     return this.peek().kind === "end";
   }
 
+  /** Just after the token that was taken last. */
+  get after(): Place {
+    return this.lexer.placeOf(this.tokens[this.index - 1]?.end ?? 0);
+  }
+
+  get startsLine(): boolean {
+    return this.at.line !== this.after.line;
+  }
+
   peek(ahead = 0): Token {
     return this.tokens[Math.min(this.index + ahead, this.tokens.length - 1)]!;
   }

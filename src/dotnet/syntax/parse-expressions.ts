@@ -105,6 +105,10 @@ export class ExpressionParser extends OperatorParser {
     return this.cursor.is("{") ? { block: this.parseBlock(this.cursor) } : { value: this.expression() };
   }
 
+  protected startsIndex(): boolean {
+    return this.cursor.is("[");
+  }
+
   private postfix(start: Expression): Expression {
     const { cursor } = this;
     for (let target = start; ;) {
@@ -112,7 +116,7 @@ export class ExpressionParser extends OperatorParser {
       if (cursor.accept("."))
         target = { kind: "member", at: cursor.at, target, name: cursor.name(), typeArguments: this.typeArguments() };
       else if (cursor.is("(")) target = { kind: "call", at, target, arguments: this.arguments() };
-      else if (cursor.is("[")) target = { kind: "index", at, target, arguments: this.arguments("[", "]") };
+      else if (this.startsIndex()) target = { kind: "index", at, target, arguments: this.arguments("[", "]") };
       else if (cursor.is("++") || cursor.is("--"))
         target = {
           kind: "step",

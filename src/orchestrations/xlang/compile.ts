@@ -4,7 +4,7 @@ import { shapesIn, type Scope } from "../model.ts";
 import type { Orchestration } from "../orchestration.ts";
 import { initializedIn, uninitializedUses } from "../uninitialized.ts";
 import type { Defined } from "./odx-files.ts";
-import { Refusal, refusal, unusable } from "./refusal.ts";
+import { inShape, Refusal, refusal, unusable } from "./refusal.ts";
 import { lowerService } from "./services.ts";
 import { Build, report } from "./site.ts";
 import { lowerBlock } from "./statements.ts";
@@ -106,8 +106,8 @@ function checkCorrelations(root: Scope, { findings, givenSets, lentSets }: Build
   for (const { shape, set } of uninitializedUses(root)) {
     // A called orchestration may be told by an argument whether its caller has initialized the set yet.
     if (givenSets.has(set.variable) || (lentSets.has(set.variable) && anywhere.has(set.variable))) continue;
-    const message = `In "${shape.name}": It follows the correlation set ${set.name}, which nothing before it initializes. Initialize the set in an earlier send or receive.`;
-    findings.push(...refusal("uninitialized-correlation", message, shape.at, set.name).findings);
+    const message = `It follows the correlation set ${set.name}, which nothing before it initializes. Initialize the set in an earlier send or receive.`;
+    findings.push(...refusal("uninitialized-correlation", inShape(shape.name, message), shape.at, set.name).findings);
   }
 }
 

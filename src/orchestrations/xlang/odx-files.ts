@@ -2,6 +2,8 @@ import { addToGroup, findingOf, unlessRefused, WaybillError, type Finding, type 
 import type { Embedding } from "../../dotnet/index.ts";
 import { decodeText, encodingOfMark, parseElement, type XmlElement } from "../../xml/index.ts";
 import { Parser } from "./parser.ts";
+import { inShape } from "./refusal.ts";
+import { shapeNameAt } from "./shape-names.ts";
 import type { Definition, DefinitionOf } from "./syntax.ts";
 
 export interface OdxFile {
@@ -98,8 +100,14 @@ export class OdxFiles {
     let names: Map<string, string> | undefined;
     const file: OdxFile = { path, definitions, findings, shapeNames: () => (names ??= shapeNamesIn(text)) };
     try {
-      new Parser(this.#embedding.parser(whole.replace(errorLine, ""), { file: path })).module((namespace, syntax) =>
-        definitions.push({ fullName: `${namespace}.${syntax.name}`, namespace, syntax, file }),
+      new Parser(this.#embedding.parser(whole.replace(errorLine, ""), { file: path })).module(
+        (namespace, syntax, fault) => {
+          if (fault) {
+            const message = inShape(shapeNameAt(fault, syntax, file.shapeNames()), fault.message);
+            throw new WaybillError(fault.code, { message }).at(fault);
+          }
+          definitions.push({ fullName: `${namespace}.${syntax.name}`, namespace, syntax, file });
+        },
       );
     } catch (error) {
       if (!(error instanceof WaybillError || error instanceof RangeError)) throw error;

@@ -1,3 +1,4 @@
+import { WaybillError } from "../../base/index.ts";
 import type { Cursor, EmbeddedParser, Expression, TypeSyntax } from "../../dotnet/index.ts";
 import type {
   Attribute,
@@ -20,22 +21,32 @@ import type {
 export class Parser {
   readonly #inner: EmbeddedParser;
   readonly #cursor: Cursor;
+  /** The first ";" that is missing. Reading goes on past it, as only the whole service tells which shape lacks it. */
+  #unended: WaybillError | undefined;
 
   constructor(inner: EmbeddedParser) {
     this.#inner = inner;
     this.#cursor = inner.cursor;
   }
 
-  /** Gives each definition as it is read, so that a fault in one does not hide those before it. */
-  module(define: (namespace: string, definition: Definition) => void): void {
+  /**
+   * Gives each definition as it is read, so that a fault in one does not hide those before it. One that lacks a ";"
+   * comes with that fault.
+   */
+  module(define: (namespace: string, definition: Definition, fault: WaybillError | undefined) => void): void {
     const cursor = this.#cursor;
     this.#marks();
     cursor.expect("module");
     const names = [cursor.name()];
     while (cursor.accept(".")) names.push(cursor.name());
     this.#braced(() => {
-      const definition = this.#definition();
-      if (definition) define(names.join("."), definition);
+      let definition: Definition;
+      try {
+        definition = this.#definition();
+      } catch (error) {
+        throw error instanceof WaybillError ? (this.#unended ?? error) : error;
+      }
+      define(names.join("."), definition, this.#unended);
     });
     cursor.expectEnd();
   }
@@ -61,7 +72,18 @@ export class Parser {
   }
 
   #ended<T>(parse: () => T): T {
-    return this.#cursor.until(";", parse);
+    const result = parse();
+    if (!this.#cursor.accept(";")) this.#unended ??= this.#missingSemicolon();
+    return result;
+  }
+
+  #missingSemicolon(): WaybillError {
+    const cursor = this.#cursor;
+    if (!cursor.startsLine && !cursor.is("}")) return cursor.error('";"');
+    return new WaybillError("xlang.syntax", {
+      ...cursor.after,
+      message: 'A ";" is missing at the end of the statement.',
+    });
   }
 
   #marks(): Marked {
@@ -81,7 +103,7 @@ export class Parser {
     return this.#cursor.attempt(() => (this.#marks() && this.#cursor.accept(word)) || undefined) ?? false;
   }
 
-  #definition(): Definition | undefined {
+  #definition(): Definition {
     const cursor = this.#cursor;
     const marks = this.#marks();
     this.#oneOf("public", "internal", "private");
@@ -256,8 +278,10 @@ export class Parser {
         return { ...marks, kind, value: this.#ended(this.#expression) };
       case "throw":
       case "suspend":
-      case "terminate":
-        return { ...marks, kind, value: this.#ended(() => (cursor.is(";") ? undefined : this.#expression())) };
+      case "terminate": {
+        const hasValue = ![";", "}", "["].some((next) => cursor.is(next));
+        return { ...marks, kind, value: this.#ended(() => (hasValue ? this.#expression() : undefined)) };
+      }
       case "compensate": {
         const name = cursor.name();
         this.#ended(() => cursor.is("(") && cursor.skipBrackets());

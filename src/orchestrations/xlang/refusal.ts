@@ -36,6 +36,10 @@ export function missing(what: string, symbol: string, at: Place): Refusal {
   return refusal("missing-symbol", message, at, symbol, "needs-code");
 }
 
+export function inShape(shape: string, message: string): string {
+  return `In "${shape}": ${message}`;
+}
+
 export function valueOf<T>({ value, findings }: Compiled<T>): T {
   if (value === undefined) throw new Refusal(findings.filter(blocks));
   return value;

@@ -1,13 +1,15 @@
 // Which statements begin a shape. The designer marks those, but it also writes others, and people add more by hand.
-import type { Defined } from "./odx-files.ts";
-import { designerId, type Block, type DefinitionOf, type ScopeSyntax, type Statement } from "./syntax.ts";
+import type { Place } from "../../base/index.ts";
+import { designerId, type Block, type Definition, type ScopeSyntax, type Statement } from "./syntax.ts";
 
 /** The statements with no mark that go by the name of the shape before them. */
 type Continuation = "code" | "first values" | "none";
 
-/** The name of each shape, by its first statement, in the order of the text. */
-export function shapeNamesOf({ syntax, file }: Defined<DefinitionOf<"service">>): ReadonlyMap<Statement, string> {
-  const designed = file.shapeNames();
+/** The name of each shape, by its first statement. `designed` has the names in the designer, by id. */
+export function shapeNamesOf(
+  service: ScopeSyntax,
+  designed: ReadonlyMap<string, string>,
+): ReadonlyMap<Statement, string> {
   const names = new Map<Statement, string>();
   const visit = (block: Block, atStart: Continuation): void => {
     let continuation = atStart;
@@ -27,8 +29,16 @@ export function shapeNamesOf({ syntax, file }: Defined<DefinitionOf<"service">>)
     // The designer gives variables their first values where a scope's body starts, or after an activating receive.
     for (const [place, block] of blocks.entries()) visit(block, isScope && place === 0 ? "first values" : "none");
   };
-  visitAll(blocksOfScope(syntax), true);
+  visitAll(blocksOfScope(service), true);
   return names;
+}
+
+/** The shape that began last before a place. If none has, the name of the definition. */
+export function shapeNameAt(place: Place, definition: Definition, designed: ReadonlyMap<string, string>): string {
+  const order = (a: Place, b: Place): number => a.line! - b.line! || a.column! - b.column!;
+  const shapes = definition.kind === "service" ? [...shapeNamesOf(definition, designed)] : [];
+  const before = shapes.filter(([{ at }]) => order(at, place) < 0).sort(([a], [b]) => order(a.at, b.at));
+  return before.at(-1)?.[1] ?? definition.name;
 }
 
 /** Whether one Expression shape can hold all of it. */

@@ -7,7 +7,7 @@ import type { LogicalPort, PortName, VariableName } from "../orchestration.ts";
 import type { RoleSend } from "../party-lookup.ts";
 import type { MessageKind } from "./message-view.ts";
 import type { Defined } from "./odx-files.ts";
-import { Refusal, refusal, undeclared } from "./refusal.ts";
+import { inShape, Refusal, refusal, undeclared } from "./refusal.ts";
 import { shapeNamesOf } from "./shape-names.ts";
 import { designerId, type Block, type DefinitionOf, type Marked, type Statement } from "./syntax.ts";
 import type { Toolkit } from "./toolkit.ts";
@@ -193,7 +193,8 @@ export function designerName({ service }: Pick<Site, "service">, syntax: Marked)
 }
 
 export function shapeNamesAt({ build, service }: Site): ReadonlyMap<Statement, string> {
-  if (!build.shapeNames.has(service)) build.shapeNames.set(service, shapeNamesOf(service));
+  if (!build.shapeNames.has(service))
+    build.shapeNames.set(service, shapeNamesOf(service.syntax, service.file.shapeNames()));
   return build.shapeNames.get(service)!;
 }
 
@@ -217,5 +218,5 @@ export function recovering<T>(site: Site, compile: () => T): T | undefined {
 
 export function report({ build, shape }: Site, error: unknown, findings = build.findings): void {
   if (!(error instanceof Refusal) || error.findings[0]?.code === "xlang.too-large") throw error;
-  findings.push(...error.findings.map((finding) => ({ ...finding, message: `In "${shape}": ${finding.message}` })));
+  findings.push(...error.findings.map((finding) => ({ ...finding, message: inShape(shape, finding.message) })));
 }
