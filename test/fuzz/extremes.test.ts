@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { shownProperty } from "../../src/adapters/index.ts";
 import { checkFolder, readSeed } from "../../src/applications/index.ts";
 import { bindingsText } from "../../src/applications/test-support/bindings.ts";
+import { odx } from "../../src/applications/test-support/odx.ts";
 import { salesXml } from "../../src/bam/test-support/sales.ts";
 import { blocks, defaultLimits, describeFinding, GiB } from "../../src/base/index.ts";
 import { scratchFolder } from "../../src/base/test-support/scratch.ts";
@@ -240,6 +241,12 @@ test("a credential is hidden after a million characters that nearly hold one", (
   );
   expect(shownProperty("WCF.To", `${slashes}?key=a@b`).slice(slashes.length)).toBe("?…");
   expect(shownProperty("WCF.To", `https://a:b${slashes}@host/path`)).toBe("https://…@host/path");
+});
+
+test("a type is found in an .odx that repeats it 20,000 times", async () => {
+  const types = "internal porttype FlowPort { oneway Take { System.Xml.XmlDocument }; };".repeat(20_000);
+  const body = "activate receive (In.Take, input); send (Out.Give, input);";
+  expect(await problemsIn({ "Flow.odx": odx({ types, body }) })).toMatch(/^Flow.odx:\d+:\d+: .*Give.*$/);
 });
 
 test("an XPath that is too long for the stack is refused", () => {

@@ -59,7 +59,7 @@ export class OdxFiles {
     const paths = (this.#pathsByName ??= this.#index()).get(name.slice(name.lastIndexOf(".") + 1)) ?? [];
     const wanted = candidatesFor(name, namespace);
     const nearness = (path: string): number => (path === from ? Number.MAX_SAFE_INTEGER : sharedLength(path, from));
-    const found = [from, ...paths].flatMap((path) =>
+    const found = [...new Set([from, ...paths])].flatMap((path) =>
       this.open(path)
         .definitions.filter((defined): defined is Defined<DefinitionOf<Kind>> => defined.syntax.kind === kind)
         .filter(({ fullName }) => wanted.includes(fullName))
