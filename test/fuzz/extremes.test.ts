@@ -275,6 +275,15 @@ test("a sample is made in spite of facets that nothing meets, and refused for a 
   expect(() => sample("string", { length: 999_999_999 })).toThrow('A value of "A" would be too long');
 });
 
+test("the elements of wildcards count towards the size of a sample", async () => {
+  const { sampleOf } = await loadSchemaTools();
+  const any = '<xs:any minOccurs="600000" maxOccurs="unbounded" processContents="skip"/>';
+  const schema = schemaOf(
+    xsd(`<xs:element name="A"><xs:complexType>${sequence(any + any)}</xs:complexType></xs:element>`, ""),
+  );
+  expect(() => sampleOf(schema, schema.elements[0], 1)).toThrow("too large, at an xs:any");
+});
+
 test("a seed package of gigabytes is refused without being read", async () => {
   const file = join(scratchFolder({ "a.seed": "" }), "a.seed");
   truncateSync(file, 3 * GiB);

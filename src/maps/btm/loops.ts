@@ -12,7 +12,7 @@ export function loopPath(node: SchemaNode): LoopPath {
 
 /** The source nodes that a Looping or a Table Looping functoid goes through. */
 export function loopedBy(functoid: Functoid): SchemaNode[] {
-  const nodes = functoid.inputs.flatMap((input) => (input.kind === "node" ? [input.node] : []));
+  const nodes = functoid.inputs.filter((input) => input.kind === "node").map(({ node }) => node);
   return functoid.type.role === "table" ? nodes.slice(0, 1) : nodes;
 }
 

@@ -135,6 +135,7 @@ function rowsOf(text: string, delimiter: string, file: string): Row[] {
       record_delimiter: ["\r\n", "\n", "\r"],
       relax_column_count: true,
       relax_quotes: true,
+      skip_empty_lines: true,
       trim: true,
       on_record: (cells: string[], { lines }) =>
         void rows.push({ cells: cells.map((cell) => cell.trim()), line: lines }),

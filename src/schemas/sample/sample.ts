@@ -149,6 +149,7 @@ class Sampler {
     );
     if (declared.length > 0) return this.#element(this.#random.pick(declared));
     const name = { name: "Any", namespace: negated ? "urn:example:any" : (namespaces[0] ?? "") };
+    if (++this.#elements > mostElements) throw tooManyWildcards(this.#schema);
     const writer = this.#start(name, anyType);
     // A strict wildcard takes an undeclared element if that names its own type.
     if (processContents === "strict") this.#nameType({ namespace: xsdNamespace, name: "string" });
@@ -199,5 +200,13 @@ function endless({ name, place }: Element): WaybillError {
     message: `An instance would have no end, or be too large, at "${name}".`,
     hint: 'Give the element that contains itself minOccurs="0".',
     ...place,
+  });
+}
+
+function tooManyWildcards({ path }: Schema): WaybillError {
+  return new WaybillError("schema.endless", {
+    message: "An instance would be too large, at an xs:any.",
+    hint: "Lower its minOccurs.",
+    file: path,
   });
 }
