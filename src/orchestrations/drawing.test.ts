@@ -74,3 +74,10 @@ test("what the designer writes with no mark is no shape", async () => {
     @Rules scope { System.Object policy_1__; body { Calls.Next(); construct other { other = order; } } }`);
   expect(Object.keys(codes)).toEqual(["Wait", "Take", "Group", "Count", "Rules"]);
 });
+
+test("the unmarked code of a Construct shape, and a transform in a Message Assignment, go by that shape", async () => {
+  const codes = await codesOf(`@Take ${activate}
+    @Copy construct other { n = 1; other = order; }
+    @Build construct reply { @Assign n = 2; transform (reply) = Shop.Accept (order); n = 3; }`);
+  expect(Object.keys(codes)).toEqual(["Take", "Copy", "Build", "Assign"]);
+});

@@ -22,7 +22,8 @@ export function shapeNamesOf(
       const activates = statement.kind === "receive" && statement.activates;
       continuation = isDesigned && isCode(statement) ? "code" : activates ? "first values" : "none";
       if (continuation === "code" || (isDesigned && isCallRules(statement))) continue;
-      visitAll(blocksIn(statement), statement.kind === "scope");
+      if (isDesigned && statement.kind === "construct") visit(statement.body, "code");
+      else visitAll(blocksIn(statement), statement.kind === "scope");
     }
   };
   const visitAll = (blocks: readonly Block[], isScope: boolean): void => {
@@ -41,10 +42,10 @@ export function shapeNameAt(place: Place, definition: Definition, designed: Read
   return before.at(-1)?.[1] ?? definition.name;
 }
 
-/** Whether one Expression shape can hold all of it. */
+/** Whether one Expression or Message Assignment shape can hold all of it. */
 export function isCode(statement: Statement): boolean {
   return (
-    ["expression", "if", "while", "block"].includes(statement.kind) &&
+    ["expression", "transform", "if", "while", "block"].includes(statement.kind) &&
     blocksIn(statement).every((block) => block.every((inner) => continues(inner, "code")))
   );
 }
