@@ -8,6 +8,11 @@ export function withArticle(name: string): string {
   return `${/^(?:[aeio]|u[np]|x[lmps]|sbyte|http)/i.test(name) ? "an" : "a"} ${name}`;
 }
 
+/** Ends a text as a sentence, unless it already is one. */
+export function withFullStop(text: string): string {
+  return /[.?!]$/.test(text) ? text : `${text}.`;
+}
+
 /** `RegExp.escape`, which Node 20 lacks. */
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

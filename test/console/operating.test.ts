@@ -14,6 +14,14 @@ describeInBrowser("operating in the console", (rig) => {
     (await rig.demo.call("GET /instances/causes", {})).items.find((one) => one.service === service)?.count ?? 0;
   const firstOf = async (service: string) =>
     (await rig.demo.call("GET /instances", { service, status: "suspended" })).items[0]!;
+  const stoppedAtBreakpoint = async (orderId: number) => {
+    const page = await rig.open("/orchestrations/Shop.FulfilOrder");
+    await button(page, "Breakpoint before Build invoice").click();
+    await button(page, "Clear 1 breakpoint").waitFor();
+    await rig.demo.post("/orders", order(orderId));
+    await page.getByRole("link", { name: /At the breakpoint/ }).click();
+    return page;
+  };
 
   test("job 10: an operator finds 4,000 failures by their cause and resumes them, and the record names who did", async () => {
     const { demo } = rig;
@@ -158,11 +166,7 @@ describeInBrowser("operating in the console", (rig) => {
   });
 
   test("an instance stops at a breakpoint that is set on the diagram, with its path and variables", async () => {
-    const page = await rig.open("/orchestrations/Shop.FulfilOrder");
-    await button(page, "Breakpoint before Build invoice").click();
-    await button(page, "Clear 1 breakpoint").waitFor();
-    await rig.demo.post("/orders", order(6_002));
-    await page.getByRole("link", { name: /At the breakpoint/ }).click();
+    const page = await stoppedAtBreakpoint(6_002);
     const shapes = (progress: string) => page.locator(`.shape[data-progress=${progress}] strong`).allTextContents();
     await page.getByText("approvalLimit").waitFor();
     expect(await shapes("suspended")).toEqual(["Build invoice"]);
@@ -175,14 +179,10 @@ describeInBrowser("operating in the console", (rig) => {
   });
 
   test("a terminated instance shows where it stood, and its order does not pass for completed", async () => {
-    const page = await rig.open("/orchestrations/Shop.FulfilOrder");
-    await button(page, "Breakpoint before Build invoice").click();
-    await button(page, "Clear 1 breakpoint").waitFor();
-    await rig.demo.post("/orders", order(6_003));
-    await page.getByRole("link", { name: /At the breakpoint/ }).click();
+    const page = await stoppedAtBreakpoint(6_003);
     await button(page, "Clear 1 breakpoint").click();
     await button(page, "Terminate").click();
-    await button(page.getByRole("alertdialog").or(page.getByRole("dialog")), "Terminate").click();
+    await button(page.getByRole("dialog"), "Terminate").click();
     await page.getByRole("heading", { name: "Terminated" }).waitFor();
     expect(await page.locator(".shape[data-progress=terminated] strong").allTextContents()).toEqual(["Build invoice"]);
     const found = await rig.open("/search?key=6003");

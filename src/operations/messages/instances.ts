@@ -29,14 +29,12 @@ export const instance = z.object({
   since: z.iso.datetime(),
 });
 
-const stoppages = (state: string): z.ZodArray<z.ZodObject<{ id: z.ZodString; service: z.ZodString }>> =>
-  z
-    .array(z.object({ id: z.string(), service: z.string() }))
-    .describe(`The messages and orchestrations further along its path that ${state}, nearest first.`);
+const stoppages = z.array(z.object({ id: z.string(), service: z.string() }));
+const furtherOn = "The messages and orchestrations further along its path";
 
 export const laterStoppages = {
-  suspendedLater: stoppages("are suspended"),
-  terminatedLater: stoppages("were terminated"),
+  suspendedLater: stoppages.describe(`${furtherOn} that are suspended, nearest first.`),
+  terminatedLater: stoppages.describe(`${furtherOn} that were terminated, nearest first.`),
 };
 
 export const instanceFilter = z.strictObject({

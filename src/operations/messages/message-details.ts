@@ -48,11 +48,12 @@ export function noBody(id: string): WaybillError {
 /** What is stored for a run of an orchestration is its state, so the oldest message that it holds stands for it. */
 async function heldMessage(state: Message, place: number | undefined): Promise<Message | undefined> {
   const held = (await snapshotOf(state))?.messages ?? [];
-  if (place !== undefined && place >= held.length)
+  if (place !== undefined) {
+    if (place < held.length) return held[place];
     throw new WaybillError("held-message.unknown", {
       message: `The instance holds no message ${place}: it has ${held.length}, counted from 0.`,
     });
-  if (place !== undefined) return held[place];
+  }
   // Ids sort by time, and a message that was constructed may have none.
   const idOf = ({ context }: Message): string => context.text("BTS.MessageID") ?? "z";
   return held.toSorted((a, b) => idOf(a).localeCompare(idOf(b)) || Number(isAsRead(b)) - Number(isAsRead(a)))[0];

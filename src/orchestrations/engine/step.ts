@@ -1,3 +1,4 @@
+import { withFullStop } from "../../base/index.ts";
 import { drawProcess } from "../drawing.ts";
 import type { Process } from "../model.ts";
 import type { Orchestration, StepInput, StepResult, StepRun } from "../orchestration.ts";
@@ -80,6 +81,5 @@ function codeOf({ exception, shape }: Thrown, { language }: Turn): string {
 
 function accountOf({ exception, shape: { name, at } }: Thrown, { language, trace }: Turn): string {
   const trail = trace.length > 0 ? ` Trail: ${trace.slice(-trailLength).join(" > ")}.` : "";
-  const thrown = language.describe(exception).trimEnd();
-  return `"${name}" (${at.file}:${at.line}) threw ${thrown}${/[.!?]$/.test(thrown) ? "" : "."}${trail}`;
+  return `"${name}" (${at.file}:${at.line}) threw ${withFullStop(language.describe(exception).trimEnd())}${trail}`;
 }

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { WaybillError, type Place } from "../../../base/index.ts";
+import { WaybillError, withFullStop, type Place } from "../../../base/index.ts";
 import type { HeldMessage } from "../../engine/values.ts";
 import type { Language, Problem } from "../../model.ts";
 import { FlowError, type FlowErrorKind } from "../flow-error.ts";
@@ -62,7 +62,7 @@ export class TypeScriptLanguage implements Language {
     const name = exception.name === "Error" ? exception.constructor.name : exception.name;
     const { message, cause, stack = "" } = exception;
     const hint = exception instanceof WaybillError ? exception.hint : undefined;
-    const text = [message.replace(/(?<![.?!])$/, "."), hint, cause instanceof Error && `Cause: ${cause.message}.`];
+    const text = [withFullStop(message), hint, cause instanceof Error && `Cause: ${cause.message}.`];
     const frames = stack.split("\n").flatMap((frame) => this.#placeIn(frame) ?? []);
     const trace = frames.length > 0 && `At ${frames.slice(0, mostFrames).join(" < ")}.`;
     return `${name}: ${[...text, trace].filter(Boolean).join(" ")}`;
